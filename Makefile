@@ -1,0 +1,58 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TOOLS := $(CURDIR)/.tools
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+.PHONY: all test test-slow bench lock schema clean
+
+all: .venv/installed
+	@$(BIN)/fitsheet build
+
+.venv/installed: requirements/runtime.txt pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fitsheet needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-deps -r requirements/runtime.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+.venv/dev-installed: requirements/dev.txt .venv/installed
+	$(BIN)/python -m pip install --quiet --no-deps -r requirements/dev.txt
+	touch $@
+
+# Listings run where a student would run them. pandas stays out of .venv because pyarrow imports it if it can.
+.tools/student/installed: requirements/student.txt
+	$(PYTHON) -m venv .tools/student
+	.tools/student/bin/python -m pip install --quiet --no-deps -r requirements/student.txt
+	touch $@
+
+.tools/checks/installed: tests/environment.yml
+	micromamba create --quiet --yes --prefix "$(TOOLS)/checks" --file $<
+	touch $@
+
+.tools/peer/installed: benchmarks/peer/environment.yml
+	micromamba create --quiet --yes --prefix "$(TOOLS)/peer" --file $<
+	touch $@
+
+test: .venv/dev-installed .tools/student/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
+
+test-slow: .venv/dev-installed .tools/student/installed .tools/checks/installed
+	$(BIN)/python -m pytest -m slow
+
+bench: .venv/installed .tools/peer/installed
+	$(BIN)/python benchmarks/run.py $(CASES)
+
+lock:
+	$(COMPILE) pyproject.toml -o requirements/runtime.txt
+	$(COMPILE) pyproject.toml --group dev --constraint requirements/runtime.txt -o requirements/dev.txt
+	$(COMPILE) --group student --constraint requirements/runtime.txt -o requirements/student.txt
+	$(COMPILE) pyproject.toml --extra slurm --constraint requirements/runtime.txt -o requirements/slurm.txt
+
+schema: .venv/installed
+	$(BIN)/python -c 'from fitsheet.cli.init import json_schema; print(json_schema(), end="")' > config/schema.json
+
+clean:
+	rm -rf results .snakemake reports/public reports/private

@@ -1,0 +1,81 @@
+"""What several test folders share."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from html import unescape
+from pathlib import Path
+
+import pypdfium2
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests/reference"
+BIN = Path(sys.executable).parent
+CHECKS = ROOT / ".tools/checks"
+
+
+def data_file(name):
+    return next(path for path in (ROOT / "data" / name, REFERENCE / "data" / name) if path.exists())
+
+
+def reference_models():
+    return json.loads((REFERENCE / "reference.json").read_text())["models"]
+
+
+def run(*command, status=0, cwd=None, env=None):
+    """Run a command, check its exit status, and return all that it printed."""
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True
+    )
+    output = done.stdout + done.stderr
+    assert done.returncode == status, output
+    assert "Traceback" not in output, output
+    return output
+
+
+def fitsheet(*arguments, **options):
+    return run(BIN / "fitsheet", *arguments, **options)
+
+
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def snapshot(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def words(html):
+    """A page's visible text on one line."""
+    html = re.sub(r"(?s)<(style|script)>.*?</\1>", "", html)
+    html = re.sub(r"</?(p|div|li|t[dhr]|h\d)\b[^>]*>", " ", html)
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", html)).split())
+
+
+def pdf_pages(path):
+    with pypdfium2.PdfDocument(path) as pdf:
+        return [" ".join(page.get_textpage().get_text_range().split()) for page in pdf]
+
+
+def text_outside_margins(path, margin=55):
+    """Characters that reach past the side margins, which are 64 points wide."""
+    strays = []
+    with pypdfium2.PdfDocument(path) as pdf:
+        for page in pdf:
+            text = page.get_textpage()
+            for index in range(text.count_chars()):
+                left, _, right, _ = text.get_charbox(index)
+                if right > left and (left < margin or right > page.get_width() - margin):
+                    strays.append(text.get_text_range(index, 1))
+    return "".join(strays).strip()

@@ -1,0 +1,50 @@
+"""Regenerate templates/fonts from the upstream files named in templates/fonts/README.md.
+
+python tools/subset_fonts.py FOLDER_WITH_THE_TTF_FILES
+"""
+
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from fontTools import subset
+from fontTools.ttLib import TTFont
+
+TARGET = Path(__file__).parents[1] / "templates" / "fonts"
+FACES = {
+    "Serif-Regular": "STIXTwoText_400Regular.ttf",
+    "Serif-Italic": "STIXTwoText_400Regular_Italic.ttf",
+    "Serif-Bold": "STIXTwoText_600SemiBold.ttf",
+    "Serif-BoldItalic": "STIXTwoText_600SemiBold_Italic.ttf",
+    "Sans-Regular": "SourceSans3_400Regular.ttf",
+    "Sans-Bold": "SourceSans3_600SemiBold.ttf",
+    "Mono-Regular": "SourceCodePro_400Regular.ttf",
+}
+WEB_TEXT = "20-17F,391-3C9,2010-2044,2070-209F,20AC,2190-2193,2212,2248,2260-2265"
+WEB_MATHS = (
+    "20-7E,A0-B7,D7,F7,2C6-2DC,300-30C,332,391-3F5,2010-2064,20D7,2102-2134,2190-21D4,2200-22A5,22C5,22EF,"
+    "2308-230B,23DE-23DF,27E8-27E9,1D400-1D467,1D49C-1D4B5,1D538-1D550,1D6E2-1D71B"
+)
+
+
+def save(source, face, suffix, unicodes):
+    font = TTFont(source, recalcTimestamp=False)
+    options = subset.Options(hinting=False, layout_features=["kern", "ccmp", "mark", "ssty", "dtls", "flac"])
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(unicodes=subset.parse_unicodes(unicodes))
+    subsetter.subset(font)
+    # The licences reserve the original names for unmodified files.
+    family = f"Fitsheet {face.split('-')[0]}"
+    names = {1: family, 3: f"Fitsheet{face}", 4: f"Fitsheet {face}", 6: f"Fitsheet{face}"}
+    for record in font["name"].names:
+        record.string = names.get(record.nameID, record.string)
+    font.flavor = "woff2" if suffix == "woff2" else None
+    font.save(TARGET / f"{face}.{suffix}")
+
+
+if __name__ == "__main__":
+    for face, name in FACES.items():
+        source = next(Path(sys.argv[1]).rglob(name))
+        save(source, face, "ttf", "20-2FFF")
+        save(source, face, "woff2", WEB_TEXT)
+    save(files("ziamath.fonts") / "STIXTwoMath-Regular.ttf", "Math-Regular", "woff2", WEB_MATHS)

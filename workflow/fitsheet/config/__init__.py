@@ -1,0 +1,1 @@
+"""A project's config file: its schema and its loader."""

@@ -1,0 +1,143 @@
+"""Read a project's config and refuse it, by line, before any job runs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from fitsheet.config.schema import Config
+from fitsheet.config.yaml_text import Key, YamlText
+from fitsheet.errors import InputError, suggestion
+
+CONFIG = Path("config/config.yaml")
+RESERVED = ("index", "public", "analyses", "manifest")
+S = TypeVar("S", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    config: Config
+    source: YamlText | None
+
+    def place(self, *key: str | int) -> str | None:
+        return self.source.place(*key) if self.source else None
+
+    def error(self, message: str, *key: str | int) -> InputError:
+        return InputError(message, self.place(*key))
+
+    def file(self, path: str, *key: str | int) -> Path:
+        """A file that the config names, which must lie in the project."""
+        relative = Path(path.replace("\\", "/"))
+        if relative.is_absolute() or ".." in relative.parts:
+            raise self.error(f"'{path}' is outside the project. Copy or link the file into data/.", *key)
+        if not (self.root / relative).is_file():
+            nearby = [str(found.relative_to(self.root)) for found in (self.root / relative.parent).glob("*")]
+            raise self.error(
+                f"There is no file '{path}'. {suggestion(path, nearby) if nearby else 'Add it.'}", *key
+            )
+        return self.root / relative
+
+
+def require_config(root: Path) -> None:
+    if not (root / CONFIG).is_file():
+        raise InputError(
+            f"There is no {CONFIG} in '{root.resolve()}'. Start a project with: fitsheet init DIR"
+        )
+
+
+def load_project(root: Path) -> Project:
+    require_config(root)
+    source = YamlText((root / CONFIG).read_bytes(), CONFIG.as_posix())
+    project = Project(root, validate(Config, source.value, source), source)
+    _check_references(project)
+    _check_names(project)
+    return project
+
+
+def validate(section: type[S], settings: Any, source: YamlText | None = None) -> S:
+    try:
+        return section.model_validate(settings)
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing, and the misspelling is the better clue.
+        first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+        raise InputError(_explain(first, section), source.place(*first["loc"]) if source else None) from None
+
+
+def _explain(details: ErrorDetails, section: type[BaseModel]) -> str:
+    key, given = details["loc"], details["input"]
+    path = ".".join(str(part) for part in key if isinstance(part, str) and part != "[key]") or "The file"
+    match details["type"]:
+        case "extra_forbidden":
+            return (
+                f"'{key[-1]}' is not a known key. {suggestion(str(key[-1]), _keys_under(section, key[:-1]))}"
+            )
+        case "missing":
+            return f"{path} is missing. Add it."
+        case "value_error":
+            return f"{path}: {details['ctx']['error']}"
+        case "string_pattern_mismatch" if key[-1] == "[key]":
+            return f"'{given}' cannot be a name. Start with a letter, and use letters, digits, - and _."
+        case "model_type" | "dict_type":
+            return f"{path} must hold `key: value` settings. Check the indentation and the space after each colon."
+    if given == {}:
+        return f"{path} has no value. Give one or remove the key."
+    hint = " Write 95% as 0.95." if str(key[-1]).endswith("level") else ""
+    return f"{path} cannot be {given!r}: {details['msg'].replace('Input', 'it', 1)}.{hint}"
+
+
+def _keys_under(section: type[BaseModel], key: Key) -> list[str]:
+    for part in key:
+        if field := section.model_fields.get(str(part)):
+            options = (field.annotation, *get_args(field.annotation))
+            nested = (
+                option for option in options if isinstance(option, type) and issubclass(option, BaseModel)
+            )
+            section = next(nested, section)
+    return list(section.model_fields)
+
+
+def _check_references(project: Project) -> None:
+    config = project.config
+
+    def require(name: str | None, kind: str, known: Iterable[str], *key: str | int) -> None:
+        if name is not None and name not in known:
+            raise project.error(f"There is no {kind} named '{name}'. {suggestion(name, known)}", *key)
+
+    for name, model in config.models.items():
+        require(model.data, "data set", config.datasets, "models", name, "data")
+    for name, members in config.comparisons.items():
+        for index, member in enumerate(members):
+            require(member, "model", config.models, "comparisons", name, index)
+        if len({config.models[member].data for member in members}) > 1:
+            problem = f"The models in '{name}' use different data sets. Compare models of one data set."
+            raise project.error(problem, "comparisons", name)
+    for name, simulation in config.simulations.items():
+        if simulation.x_range[0] >= simulation.x_range[1]:
+            raise project.error("x_range must go from low to high.", "simulations", name, "x_range")
+    for name, document in config.documents.items():
+        if variant := document.variant:
+            require(variant.model, "model", config.models, "documents", name, "variant", "model")
+            require(variant.source, "model", config.models, "documents", name, "variant", "source")
+            if not (document.roster or document.lms):
+                raise project.error(
+                    "A variant needs a `roster` or `lms`. Add one.", "documents", name, "variant"
+                )
+
+
+def _check_names(project: Project) -> None:
+    """Names become file names, which must stay distinct on a disk that ignores letter case."""
+    for section in ("datasets", "models", "documents"):
+        taken = set(RESERVED) if section == "documents" else set()
+        names = list(getattr(project.config, section))
+        if section == "documents":
+            taken |= {f"{name.casefold()}-key" for name in names}
+        for name in names:
+            if name.casefold() in taken:
+                raise project.error(
+                    f"The name '{name}' would clash with another output. Rename it.", section, name
+                )
+            taken.add(name.casefold())

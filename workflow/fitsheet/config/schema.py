@@ -1,0 +1,213 @@
+"""What config/config.yaml may say. The descriptions become the editor's help through the JSON Schema."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from fitsheet.errors import InputError, suggestion
+from fitsheet.laws import LAWS
+from fitsheet.syntax.formula import parse_formula
+from fitsheet.syntax.parser import parse_condition, parse_value
+
+
+def _checked_by(parser: Callable[[str], object]) -> AfterValidator:
+    def check(source: str) -> str:
+        try:
+            parser(source)
+        except InputError as error:
+            raise ValueError(error.message) from None
+        return source
+
+    return AfterValidator(check)
+
+
+def _known_law(name: str) -> None:
+    if name not in LAWS:
+        raise InputError(f"'{name}' is not an error law. {suggestion(name, LAWS)}")
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    if repeated := [item for item in items if items.count(item) > 1]:
+        raise ValueError(f"{repeated[0]} is listed twice. Remove one.")
+    return items
+
+
+OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+Distinct = AfterValidator(_distinct)
+Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
+Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,79}$")]
+Level = Annotated[float, Field(ge=0.5, le=0.9999)]
+Condition = Annotated[str, _checked_by(parse_condition)]
+LawName = Annotated[str, _checked_by(_known_law), WithJsonSchema({"enum": list(LAWS)})]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+
+class Course(Section):
+    title: Text = ""
+    """Printed above each document's title and in its running head."""
+    term: Text = ""
+    """Printed beside the course title."""
+    paper: Annotated[Literal["letter", "a4"], BeforeValidator(lambda text: str(text).lower())] = "letter"
+    """The paper size of every PDF."""
+    code: Annotated[Literal["r", "python"], BeforeValidator(lambda text: str(text).lower())] = "r"
+    """The language of the listings."""
+    language: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] = "en"
+    """The language tag that screen readers and hyphenation use."""
+    logo: str | None = None
+    """An image in the project, shown at the top of each document."""
+
+
+class Column(Section):
+    label: Text | None = None
+    """What prose and figures call the column. Write it as it would stand inside a sentence."""
+    unit: Text | None = None
+    """The unit of measurement. A currency such as US$ is printed before the number."""
+    description: Text | None = None
+    """A line for the table of variables."""
+    levels: Annotated[list[Text], Distinct] | None = None
+    """Makes the column a category with these levels in this order. The first is the baseline."""
+
+
+class Reading(Section):
+    """How to read a data file, where the file itself leaves doubt."""
+
+    sheet: Text | None = None
+    """The workbook sheet to read. The default is the first that has data."""
+    header_line: Annotated[int, Field(ge=1)] | None = None
+    """The line that holds the column names."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark."""
+    date_format: str | None = None
+    """A strptime format, such as %d/%m/%Y."""
+    encoding: str | None = None
+    """The text encoding, if it is not UTF-8, UTF-16 or Windows-1252."""
+    missing: Annotated[list[Text], OneOrMany] | None = None
+    """The markers of a missing value in every column. A blank is always missing."""
+
+
+class Dataset(Reading):
+    file: str
+    """A CSV, TSV, xlsx or Parquet file inside the project."""
+    share: bool = False
+    """Whether students get reports/public/<name>.csv, with the columns that the config mentions."""
+    case: Text = "case"
+    """What one row is, such as bird."""
+    columns: dict[str, Column] = {}
+    """Labels, units and level orders, by column name."""
+
+
+class Analysis(Section):
+    """One regression, apart from the data that it is fitted to."""
+
+    formula: Annotated[str, _checked_by(parse_formula)]
+    """An R formula, such as log(price) ~ log(carat) + cut."""
+    where: Condition | None = None
+    """Keeps only the rows that meet this condition."""
+    weights: Annotated[str, _checked_by(parse_value)] | None = None
+    """Inverse-variance weights: a column, or arithmetic on columns."""
+    order: str | None = None
+    """The column that gives the order of collection, so that independence can be checked."""
+    predict: Annotated[list[dict[str, Text]], OneOrMany, Field(max_length=1000)] = []
+    """Points to predict at, in the data's own units."""
+    level: Level = 0.95
+    """The level of the intervals."""
+    band_level: Level | None = None
+    """The level of the plotted bands and of the coverage check. The default is `level`."""
+    alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
+    """The significance level of worked tests."""
+
+
+class Model(Analysis):
+    data: str
+    """The name of a data set."""
+    title: Text | None = None
+    """The heading of the model's report."""
+
+
+class Simulation(Section):
+    errors: Annotated[list[LawName], OneOrMany, Distinct, Field(min_length=1)] = ["normal"]
+    """The error laws to try."""
+    n: Annotated[
+        list[Annotated[int, Field(ge=3, le=100_000)]], OneOrMany, Distinct, Field(min_length=1, max_length=8)
+    ] = [30]
+    """The sample sizes to try."""
+    replicates: Annotated[int, Field(ge=100, le=10_000_000)] = 5000
+    """Samples per scenario."""
+    level: Level = 0.95
+    """The level of both intervals."""
+    intercept: float = 5
+    """The true intercept."""
+    slope: float = 2
+    """The true slope."""
+    sigma: Annotated[float, Field(gt=0)] = 2
+    """The standard deviation of the errors, under every law."""
+    x_range: tuple[float, float] = (0, 10)
+    """The ends of the evenly spaced x values."""
+    x0: float | None = None
+    """Where the intervals are taken. The default is the middle of `x_range`."""
+
+
+class Variant(Section):
+    model: str | None = None
+    """The model that each student fits to their own data. Optional if the template uses only one."""
+    draw: Literal["simulate", "sample"] = "simulate"
+    """Simulate from the fitted model, or sample its rows without replacement."""
+    source: str | None = None
+    """Draw from this model instead, such as a log model whose fan the students should find."""
+    rows: Annotated[int, Field(ge=4, le=5000)] = 12
+    """Rows per student."""
+    decimals: dict[str, Annotated[int, Field(ge=0, le=10)]] = {}
+    """Printed decimal places by column. The default follows the original data."""
+    require: Annotated[list[Condition], OneOrMany] = []
+    """Conditions that every draw must meet, such as p < 0.001."""
+
+
+class Lms(Section):
+    versions: Annotated[int, Field(ge=1, le=500)] = 10
+    """How many variants the banks hold. A document without variants has one."""
+
+
+class Document(Section):
+    template: str
+    """A file in templates/."""
+    title: Text | None = None
+    """The default is the template's first heading."""
+    roster: str | None = None
+    """A CSV file of students. Each gets their own data, sheet and key."""
+    id_column: str = "id"
+    """The roster column that identifies a student."""
+    name_column: Annotated[list[str], OneOrMany] = []
+    """The roster column or columns whose text is printed on the sheet."""
+    variant: Variant | None = None
+    """How each student's data is drawn."""
+    redraw: dict[str, Annotated[int, Field(ge=1)]] = {}
+    """Student id to a count. Raising the count gives that student new data."""
+    lms: Lms | None = None
+    """Also export the questions as Moodle XML and Canvas QTI."""
+
+
+class Config(Section):
+    """A fitsheet project."""
+
+    format_version: Annotated[int, Field(ge=1, le=1)] = 1
+    """The version of this file's format."""
+    course: Course = Course()
+    """What every document shares."""
+    seed: Annotated[int, Field(ge=0)] = 1
+    """The root of every random stream."""
+    datasets: dict[Identifier, Dataset] = {}
+    """Data files, by name."""
+    models: dict[Identifier, Model] = {}
+    """Regressions, by name. Each gets a report."""
+    comparisons: dict[Identifier, Annotated[list[str], Distinct, Field(min_length=2, max_length=30)]] = {}
+    """Lists of models of one response, to compare on the rows that they share."""
+    simulations: dict[Identifier, Simulation] = {}
+    """Coverage simulations, by name."""
+    documents: dict[Identifier, Document] = {}
+    """Handouts, by name."""

@@ -1,0 +1,41 @@
+"""The two kinds of failure that fitsheet explains instead of showing a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class FitsheetError(Exception):
+    """Something outside the user's input went wrong, such as a full disk."""
+
+    exit_status = 1
+
+
+class InputError(FitsheetError):
+    """The user's input is at fault. The message says what is wrong and how to fix it."""
+
+    exit_status = 2
+
+    def __init__(self, message: str, place: str | None = None) -> None:
+        super().__init__(message, place)
+        self.message, self.place = message, place
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}" if self.place else self.message
+
+    def at(self, place: str | None) -> "InputError":
+        """This error with a place, unless it already names a more exact one."""
+        return InputError(self.message, self.place or place)
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    texts = [str(item) for item in items]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    by_folded = {option.casefold(): option for option in known}
+    if close := get_close_matches(name.casefold(), by_folded, n=1):
+        return f"Did you mean '{by_folded[close[0]]}'?"
+    return f"Choose from: {listing(by_folded.values(), 30)}." if by_folded else "None is defined."

@@ -1,0 +1,257 @@
+"""The figures of one model."""
+
+import textwrap
+from datetime import timedelta
+from typing import Literal
+
+import numpy as np
+
+from fitsheet import formatting as fmt
+from fitsheet.errors import InputError
+from fitsheet.figures.canvas import BLUE, DASHES, GREEN, GREY, INK, ORANGE, PALETTE, SIZES, Canvas, Panel
+from fitsheet.figures.marks import draw_cloud, draw_histogram, draw_qq, draw_zero
+from fitsheet.narrative.findings import effect_label
+from fitsheet.narrative.naming import Naming
+from fitsheet.results import Diagnostics, PlotData, Relation
+from fitsheet.syntax.expression import quoted
+
+MOST_EFFECTS = 24
+Overlay = Literal["line", "smoother", "bands"]
+
+
+class ModelFigures:
+    """Each public method is a kind of figure that templates can ask for."""
+
+    def __init__(self, naming: Naming, diagnostics: Diagnostics, data: PlotData) -> None:
+        self._naming, self._diagnostics, self._data = naming, diagnostics, data
+        self._robust = diagnostics.headline == "hc3"
+
+    def scatter(self) -> list[Panel]:
+        return self._relations("line")
+
+    def smoother(self) -> list[Panel]:
+        return self._relations("smoother")
+
+    def bands(self) -> list[Panel]:
+        return self._relations("bands")
+
+    def original(self) -> list[Panel]:
+        if not self._data.original:
+            return self.bands()
+        return [
+            self._relation(self._data.original, "wide", "bands", self._naming.axis(self._naming.quantity))
+        ]
+
+    def residuals(self) -> list[Panel]:
+        return [self._overview(), self._residuals()]
+
+    def diagnostics(self) -> list[Panel]:
+        shape, axis = self._data.shape, self._residual_axis()
+        if not shape:
+            raise InputError("The fit is exact, so there are no residuals to plot. Remove this figure.")
+        histogram = Canvas("half", axis, "Density")
+        draw_histogram(histogram, shape, keyed=True)
+        qq = Canvas("half", "Normal quantile", axis)
+        draw_qq(qq, shape)
+        return [
+            *self.residuals(),
+            histogram.finish(
+                "Histogram of the residuals, with a density curve and a normal curve.", "normality"
+            ),
+            qq.finish("Normal Q-Q plot of the residuals, with a line through the quartiles.", "normality"),
+        ]
+
+    def influence(self) -> list[Panel]:
+        if not (cloud := self._data.influence):
+            raise InputError("Influence is undefined for this model. Remove this figure.")
+        canvas = Canvas("half", "Leverage", "Studentised residual")
+        draw_cloud(canvas, cloud)
+        draw_zero(canvas)
+        for row in self._diagnostics.unusual_rows[:2]:
+            if row.studentised_residual is not None:
+                is_right = row.leverage > sum(cloud.extent[:2]) / 2
+                label = f"line {row.line}  " if is_right else f"  line {row.line}"
+                canvas.axes.text(
+                    row.leverage,
+                    row.studentised_residual,
+                    label,
+                    size=7.5,
+                    ha="right" if is_right else "left",
+                    va="center",
+                )
+        panels = [canvas.finish("Studentised residuals against leverage.", "influence")]
+        if self._data.in_order:
+            order = f"Position in order of {self._naming.label(self._naming.fit.order or '')}"
+            canvas = Canvas("half", order, self._residual_axis())
+            draw_cloud(canvas, self._data.in_order)
+            draw_zero(canvas)
+            panels.append(canvas.finish("Residuals in the declared order.", "independence"))
+        return panels
+
+    def coefficients(self) -> list[Panel]:
+        """Differences in the response, which share one unit where the raw coefficients do not."""
+        naming = self._naming
+        effects = [effect for effect in naming.fit.effects if effect.se]
+        strongest = sorted(effects, key=lambda effect: -abs(effect.t or 0))[:MOST_EFFECTS]
+        effects = [effect for effect in effects if effect in strongest]
+        if not effects:
+            raise InputError("This model has no coefficient with an interval to plot. Remove this figure.")
+        labels = [
+            "\n".join(textwrap.wrap(effect_label(effect, naming), 40, max_lines=2, placeholder="…"))
+            for effect in effects
+        ]
+        row_height = 22 if any("\n" in label for label in labels) else 13
+        axis = (
+            f"Difference in {naming.y} (%)"
+            if effects[0].relative
+            else f"Difference in {naming.describe(naming.response)}"
+        )
+        unit = f" ({naming.y_unit})" if naming.y_unit and naming.fit.scale == "identity" else ""
+        canvas = Canvas("wide", axis + unit, height=50 + row_height * len(effects))
+        centres = []
+        for position, effect in enumerate(effects):
+            estimate, scale = (effect.relative, 100) if effect.relative else (effect, 1)
+            if interval := naming.headline_interval(estimate, self._robust):
+                canvas.line(
+                    scale * np.array([interval.lower, interval.upper], dtype=float),
+                    [-position] * 2,
+                    color=BLUE,
+                )
+            centres.append(scale * estimate.estimate)
+        canvas.dots(centres, -np.arange(len(effects)), size=4.5)
+        canvas.axes.axvline(0, color=GREY, lw=0.7)
+        canvas.axes.set_ylim(0.4 - len(effects), 0.6)
+        canvas.y_ticks = [(-position, label) for position, label in enumerate(labels)]
+        return [canvas.finish(f"Estimated differences in {naming.y}, each with its interval.", "finding")]
+
+    def _relations(self, overlay: Overlay) -> list[Panel]:
+        relations, naming = self._data.relations, self._naming
+        if not relations:
+            raise InputError("This model has no predictor to plot against. Remove this figure.")
+        size, y_label = "wide" if len(relations) == 1 else "half", naming.axis(naming.response)
+        return [self._relation(relation, size, overlay, y_label) for relation in relations]
+
+    def _overview(self) -> Panel:
+        naming = self._naming
+        if len(naming.fit.predictors) == len(self._data.relations) == 1:
+            return self._relation(self._data.relations[0], "half", "line", naming.axis(naming.response))
+        canvas = Canvas("half", "Fitted value", naming.axis(naming.response))
+        draw_cloud(canvas, self._data.observed)
+        canvas.line(self._data.observed.extent[:2], self._data.observed.extent[:2], color=ORANGE)
+        return canvas.finish(
+            f"Observed {naming.describe(naming.response)} against its fitted values.", "linearity"
+        )
+
+    def _residual_axis(self) -> str:
+        naming = self._naming
+        if naming.fit.weights:
+            return "Weighted residual"
+        return (
+            f"Residual ({naming.y_unit})" if naming.y_unit and naming.fit.scale == "identity" else "Residual"
+        )
+
+    def _residuals(self) -> Panel:
+        against = self._data.residuals_against
+        canvas = Canvas(
+            "half", self._naming.axis(against) if against else "Fitted value", self._residual_axis()
+        )
+        draw_cloud(canvas, self._data.residuals)
+        draw_zero(canvas)
+        if smoother := self._data.residual_smoother:
+            canvas.line(smoother.x, smoother.centre, color=ORANGE)
+        if against:
+            self._date_ticks(canvas, self._naming.fit.predictors[0].name, against)
+        subject = self._naming.describe(against) if against else "the fitted values"
+        return canvas.finish(f"Residuals against {subject}, with a line at zero.", "linearity variance")
+
+    def _relation(self, relation: Relation, size: str, overlay: Overlay, y_label: str) -> Panel:
+        naming = self._naming
+        canvas = Canvas(size, naming.axis(relation.variable), y_label)
+        level, keyed = fmt.percent(naming.fit.band_level), size == "wide"
+        for index, series in enumerate(relation.series):
+            grouped = relation.grouped_by is not None
+            colour, mean = (
+                PALETTE[index] if grouped else ORANGE,
+                series.mean_hc3 if self._robust else series.mean,
+            )
+            draw_cloud(canvas, series.cloud, colour if grouped else BLUE, see_through=grouped)
+            key = f"{naming.label(relation.grouped_by)} = {series.level}" if relation.grouped_by else ""
+            if relation.levels:
+                bars = np.add.outer(mean.x, [-0.3, 0.3, np.nan]).ravel()
+                canvas.line(
+                    bars,
+                    np.repeat(np.array(mean.centre, dtype=float), 3),
+                    key,
+                    color=colour,
+                    ls=DASHES[index],
+                )
+                continue
+            key = key or "Fitted" * (keyed and overlay != "line")
+            canvas.line(mean.x, mean.centre, key, color=colour, ls=DASHES[index])
+            if overlay == "bands" and not naming.fit.exact:
+                name = f"{'Robust ' * self._robust}{level} band for the {'median' if relation is self._data.original and naming.fit.scale != 'identity' else 'mean'}"
+                canvas.ribbon(
+                    mean.x,
+                    mean.lower,
+                    mean.upper,
+                    colour,
+                    0.15 if grouped else 0.35,
+                    name * (keyed and not grouped),
+                )
+                if keyed and not grouped:
+                    nominal = "Nominal " * (self._diagnostics.trust["prediction_interval"].status == "no")
+                    for ends, key in (
+                        (series.individual.lower, f"{nominal}{level} prediction band"),
+                        (series.individual.upper, ""),
+                    ):
+                        canvas.line(mean.x, ends, key, color=INK, lw=0.9, ls=DASHES[1])
+        if overlay == "smoother" and (smoother := relation.smoother):
+            canvas.line(smoother.x, smoother.centre, "Smoother" * keyed, color=INK, ls=DASHES[1])
+            canvas.ribbon(smoother.x, smoother.lower, smoother.upper, GREEN, 0.4, f"Its {level} band" * keyed)
+        self._keep_to_the_data(canvas, relation)
+        self._level_ticks(canvas, relation.levels)
+        self._date_ticks(canvas, relation.predictor, relation.variable)
+        extras = {"line": "the fit", "smoother": "the fit and a smoother", "bands": "the fit and its bands"}[
+            overlay
+        ]
+        description = f"Scatter plot of {y_label} against {naming.axis(relation.variable)}, with {extras}."
+        return canvas.finish(description, "linearity" if overlay == "smoother" else "finding")
+
+    @staticmethod
+    def _keep_to_the_data(canvas: Canvas, relation: Relation) -> None:
+        """A band that explodes at one end must not flatten the data."""
+        low, high = (
+            min(s.cloud.extent[2] for s in relation.series),
+            max(s.cloud.extent[3] for s in relation.series),
+        )
+        bottom, top = canvas.axes.get_ylim()
+        if high > low:
+            canvas.axes.set_ylim(max(bottom, low - (high - low) / 2), min(top, high + (high - low) / 2))
+
+    @staticmethod
+    def _level_ticks(canvas: Canvas, levels: list[str]) -> None:
+        if levels:
+            stride = 1 + (len(levels) - 1) // 8
+            room = int((SIZES[canvas.size][0] - 45) / len(levels[::stride]) / 4.4)
+            wrapped = (
+                "\n".join(textwrap.wrap(level, room, max_lines=3, placeholder="…")) for level in levels
+            )
+            canvas.x_ticks = [(float(index), text) for index, text in enumerate(wrapped)][::stride]
+
+    def _date_ticks(self, canvas: Canvas, name: str, variable: str) -> None:
+        origin = self._naming.predictors[name].origin
+        if origin is None or variable != quoted(name):
+            return
+        from matplotlib.dates import AutoDateLocator
+
+        low, high = canvas.axes.get_xlim()
+        most = 3 if canvas.size == "half" else 5
+        # matplotlib also counts dates in days since 1970.
+        ticks = AutoDateLocator(minticks=2, maxticks=most + 1).tick_values(
+            *(fmt.EPOCH + timedelta(origin + end) for end in (low, high))
+        )
+        inside = [tick for tick in ticks if low <= tick - origin <= high]
+        canvas.x_ticks = [
+            (tick - origin, fmt.date(tick).replace(" ", "\n"))
+            for tick in inside[:: 1 + (len(inside) - 1) // most]
+        ]

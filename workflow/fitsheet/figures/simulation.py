@@ -1,0 +1,29 @@
+"""The sampling distributions of one error law: a row of four panels for each sample size."""
+
+from fitsheet.figures.canvas import Canvas, Panel
+from fitsheet.figures.marks import draw_histogram, draw_qq
+from fitsheet.laws import LAWS
+from fitsheet.results import Scenario
+
+
+def sampling_distributions(scenarios: list[Scenario]) -> list[Panel]:
+    panels = []
+    for scenario in scenarios:
+        for kind, title, quantity in (
+            ("ci", "Mean", "Estimate − true mean"),
+            ("pi", "New case", "Observed − predicted"),
+        ):
+            shape, title = getattr(scenario, kind).errors, f"{title}, n = {scenario.n:,}"
+            subject = f"{quantity.lower().replace('−', 'minus')}, {LAWS[scenario.law].label} errors, n = {scenario.n:,}"
+            histogram, qq = (
+                Canvas("quarter", quantity, title=title),
+                Canvas("quarter", "Normal quantile", title=title),
+            )
+            draw_histogram(histogram, shape, keyed=False)
+            draw_qq(qq, shape)
+            topic = f"{kind} {scenario.n}"
+            panels += [
+                histogram.finish(f"Histogram of {subject}.", topic),
+                qq.finish(f"Normal Q-Q plot of {subject}.", topic),
+            ]
+    return panels

@@ -1,0 +1,106 @@
+"""The one place that rounds numbers and joins words for display."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+MINUS = "−"
+UNDEFINED = "undefined"
+NO_BREAK = "\u00a0"
+CURRENCIES = {"$": "$", "US$": "$", "USD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£", "¥": "¥"}
+EPOCH = datetime(1970, 1, 1)
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def decimals_for(value: float | None, digits: int = 4) -> int:
+    """How many decimal places show `digits` significant figures of a value."""
+    if not value or not math.isfinite(value):
+        return 0
+    return max(0, digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2]))
+
+
+def number(value: float | None, decimals: int | None = None, digits: int = 4) -> str:
+    """A number with grouped digits and a true minus, to `decimals` places or else `digits` figures."""
+    if value is None or not math.isfinite(value):
+        return UNDEFINED
+    places = decimals_for(value, digits) if decimals is None else decimals
+    if value and (places > 10 or abs(value) >= 1e13):
+        mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
+        text = f"{mantissa}{NO_BREAK}×{NO_BREAK}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
+    else:
+        text = f"{value:z,.{places}f}"
+    return text.replace("-", MINUS)
+
+
+def plain(value: float) -> str:
+    """A value as someone would type it into a file: no padding, grouping or exponent."""
+    return format(Decimal(f"{value:z.15g}"), "f")
+
+
+def exact(value: float, digits: int = 10) -> str:
+    """A given value such as a data point: no padding, and no comma in what may be a year."""
+    short = f"{value:.{max(digits, len(f'{abs(value):.0f}'))}g}"
+    text = number(value, len(plain(float(short)).partition(".")[2]))
+    return text.replace(",", "") if abs(value) < 10_000 else text
+
+
+def percent(share: float | None, decimals: int | None = None) -> str:
+    """A share as a percentage. Without `decimals`, a level such as 0.975 keeps exactly its digits."""
+    if share is None or not math.isfinite(share):
+        return UNDEFINED
+    if decimals is None and round(share, 4) == share:
+        return exact(100 * share) + "%"
+    return number(100 * share, 1 if decimals is None else decimals) + "%"
+
+
+def p_value(p: float | None) -> str:
+    """A p-value that is never zero and never rounds onto a customary threshold."""
+    if p is None or math.isnan(p):
+        return UNDEFINED
+    if p < 0.0001:
+        return f"<{NO_BREAK}0.0001"
+    texts = (number(p, digits=digits) for digits in range(2, 7))
+    return next((text for text in texts if float(text) not in (0.001, 0.01, 0.05, 0.1)), exact(p))
+
+
+def p_statement(p: float | None) -> str:
+    text = p_value(p)
+    return f"p{NO_BREAK}{text}" if text.startswith("<") else f"p{NO_BREAK}={NO_BREAK}{text}"
+
+
+def with_unit(text: str, unit: str | None) -> str:
+    if not unit or text == UNDEFINED:
+        return text
+    if unit in CURRENCIES:
+        sign = MINUS if text.startswith(MINUS) else ""
+        return sign + CURRENCIES[unit] + text.removeprefix(MINUS)
+    return text + unit if unit == "%" else f"{text}{NO_BREAK}{unit}"
+
+
+def date(days: float) -> str:
+    """Days since 1970 as an ISO date, with the time of day if there is one."""
+    return (EPOCH + timedelta(seconds=round(days * 86_400))).isoformat(" ").removesuffix(" 00:00:00")
+
+
+def days(text: str) -> float:
+    """The inverse of `date`."""
+    return (datetime.fromisoformat(text) - EPOCH).total_seconds() / 86_400
+
+
+def level_key(level: float) -> str:
+    """How a confidence level is spelt as a key in results: "0.90", "0.95", "0.975"."""
+    return f"{level:.2f}" if round(level, 2) == level else plain(level)
+
+
+def series(items: Iterable[str], conjunction: str = "and") -> str:
+    *first, last = list(items) or [""]
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def count(n: float, noun: str, plural: str | None = None) -> str:
+    return f"{n:,.10g} {noun if n == 1 else plural or noun + 's'}"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,1 @@
+"""Plain sentences about saved results. They describe association, never cause."""

@@ -1,0 +1,151 @@
+"""How far to trust a model, and what to do next."""
+
+from fitsheet import formatting as fmt
+from fitsheet.narrative.naming import Naming
+from fitsheet.narrative.verdicts import concerns
+from fitsheet.results import Contender, Diagnostics, Search
+
+COLLINEAR_VIF = 10
+
+
+def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
+    if naming.fit.exact:
+        return [
+            "Measurements rarely fit exactly. The response is probably constant or calculated from the predictors."
+        ]
+    estimates, inference, prediction = (
+        diagnostics.trust[item] for item in ("estimates", "inference", "prediction_interval")
+    )
+    if estimates.status == "no":
+        return [
+            f"Treat this as a rough summary only: {concerns(estimates, diagnostics)}. Do not rely on its intervals or predictions."
+        ]
+    sentences = []
+    if inference.status == "no":
+        sentences.append(f"Do not rely on the intervals or p-values: {concerns(inference, diagnostics)}.")
+    elif doubts := [name for name in inference.because if name != "robust"]:
+        sentences.append(
+            f"Use the result with care: {concerns(inference.model_copy(update={'because': doubts}), diagnostics)}."
+        )
+    else:
+        sentences.append("The checks found no reason to doubt the estimates.")
+    if diagnostics.headline == "hc3":
+        sentences.append(
+            "The spread is uneven, so the intervals and p-values given first are robust (HC3) ones."
+        )
+    if prediction.status == "no":
+        sentences.append(
+            f"Do not rely on the prediction interval for a single {naming.case}: {concerns(prediction, diagnostics)}."
+        )
+    elif prediction.status == "yes":
+        sentences.append("Prediction intervals passed their coverage check.")
+    return sentences
+
+
+def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) -> list[str]:
+    fit, verdicts = naming.fit, diagnostics.verdicts
+    failing = {name for name, verdict in verdicts.items() if verdict.status == "violated"}
+    steps = []
+    if fit.exact:
+        return ["Check that the formula names the columns that you meant."]
+    if verdicts["influence"].basis == "leverage_one":
+        steps.append(
+            f"Collect more rows like the one on line {verdicts['influence'].line}, or merge its category with another."
+            if fit.factor_levels
+            else f"Collect more rows like the one on line {verdicts['influence'].line}; no other row can confirm it."
+        )
+    elif diagnostics.without_row:
+        steps.append(
+            f"Check line {verdicts['influence'].line} of the file for a mistake. {without_row(naming, diagnostics)}"
+        )
+    if search and search.transformations.recommended:
+        steps.append(
+            f"Fit {search.transformations.recommended} instead; it describes these data clearly better."
+        )
+    elif "influence" not in failing:
+        if "linearity" in failing:
+            steps.append(
+                "Add a curved term or a missing predictor, or fit a narrower range; the residual plot shows where the model misses."
+            )
+        elif "variance" in failing:
+            steps.append(
+                "If you know what drives the spread, give weights, which would also repair the prediction intervals."
+            )
+        elif "normality" in failing:
+            steps.append("Look at the largest residuals for mistakes or a missing predictor.")
+    if "independence" in failing:
+        steps.append("Use a method for ordered data, such as a time-series model.")
+    if collinear := collinear_terms(naming):
+        steps.append(
+            f"Read the separate coefficients of {fmt.series(collinear)} with care: they overlap heavily with other predictors."
+        )
+    if fit.n_dropped_missing >= 0.05 * (fit.n + fit.n_dropped_missing):
+        steps.append(
+            f"Find out why {fmt.count(fit.n_dropped_missing, 'row')} had missing values; leaving them out may bias the result."
+        )
+    if fit.df_residual < 15:
+        steps.append("Collect more rows if you can.")
+    return steps or ["Nothing in these checks calls for a change. Predict only within the range of the data."]
+
+
+def collinear_terms(naming: Naming) -> list[str]:
+    """Powers and interactions overlap with their own parts by construction, which is harmless."""
+    vifs = naming.fit.vif or []
+    if len(vifs) != len(naming.fit.predictors):
+        return []
+    plain = {
+        coefficient.parts[0][0] for coefficient in naming.fit.coefficients if len(coefficient.parts) == 1
+    }
+    return [
+        naming.describe(vif.term)
+        for vif in vifs
+        if vif.term in plain and vif.gvif_adjusted**2 >= COLLINEAR_VIF
+    ][:6]
+
+
+def without_row(naming: Naming, diagnostics: Diagnostics) -> str:
+    """The coefficient that the most influential row moves furthest."""
+    if not (without := diagnostics.without_row):
+        return ""
+    candidates = [each for each in naming.fit.coefficients if each.parts] or naming.fit.coefficients
+    moved = max(candidates, key=lambda each: abs(without[each.term] - each.estimate) / (each.se or 1))
+    name = (
+        "the slope"
+        if naming.fit.simple
+        else f"the coefficient of {naming.term(moved)}"
+        if moved.parts
+        else "the mean"
+    )
+    return f"Without that row, {name} would be {fmt.number(without[moved.term], digits=3)} instead of {fmt.number(moved.estimate, digits=3)}."
+
+
+def transformation(naming: Naming, search: Search) -> str:
+    comparison = search.transformations.comparison
+    if not comparison:
+        return "No other scale applies to this model."
+    own, tried = comparison.models[0], fmt.count(len(comparison.models) - 1, "alternative")
+    better = next((each for each in comparison.models if each.name == comparison.better), None)
+    if not better:
+        return f"Of the {tried} tried, none is clearly better than the model as it stands."
+    return f"Of the {tried} tried, {better.formula} is clearly better. {contrast(better, own, naming)}"
+
+
+def contrast(model: Contender, other: Contender, naming: Naming) -> str:
+    def violated(contender: Contender) -> int:
+        return list(contender.verdicts.values()).count("violated")
+
+    text = f"Its average prediction error is {naming.amount(model.mae)} against {naming.amount(other.mae)}"
+    if violated(model) != violated(other):
+        text += f", and it violates {fmt.count(violated(model), 'assumption') if violated(model) else 'no assumption'} against {violated(other)}"
+    return f"{text}."
+
+
+def box_cox(naming: Naming, search: Search) -> str:
+    if not (found := search.box_cox):
+        return ""
+    ends = (found.ci_95.lower, found.ci_95.upper)
+    reach = " to ".join("no limit" if end is None else fmt.number(end, 2) for end in ends)
+    return (
+        f"With the predictors as they stand, the Box–Cox power for {naming.y} is {fmt.number(found.power, 2)} "
+        f"(95% interval: {reach}), where 1 means no change, 0.5 a square root, 0 a logarithm and −1 a reciprocal."
+    )

@@ -1,0 +1,222 @@
+"""What a model found, in the data's units."""
+
+from fitsheet import formatting as fmt
+from fitsheet.narrative.naming import Naming, coefficient_decimals, interval_decimals
+from fitsheet.results import Diagnostics, Effect, Interval, Prediction, Predictor
+from fitsheet.syntax.formula import LOGS
+
+MOST_PREDICTORS = 3
+MOST_EFFECTS = 3
+
+
+def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
+    fit, robust = naming.fit, diagnostics.headline == "hc3"
+    if fit.fit.r_squared is None:
+        return [f"Every row has the same {naming.y}, so there is no variation to explain."]
+    if not fit.predictors:
+        return [prediction(fit.predictions[0], naming, diagnostics, individual=False)]
+
+    def is_clear(predictor: Predictor) -> bool:
+        return fit.exact or ((predictor.p_hc3 if robust else predictor.p) or 0) < 1 - fit.level
+
+    ranked = sorted(fit.predictors, key=lambda predictor: -predictor.importance)
+    clear = [predictor for predictor in ranked if is_clear(predictor)]
+    unclear = [naming.label(predictor.name) for predictor in ranked if not is_clear(predictor)]
+    sentences = []
+    for predictor in clear[:MOST_PREDICTORS] or ranked[:1]:
+        sentences += [
+            effect_sentence(effect, naming, diagnostics) for effect in _telling_effects(predictor, naming)
+        ]
+    if further := [naming.label(predictor.name) for predictor in clear[MOST_PREDICTORS:]]:
+        sentences.append(
+            f"There {'are also clear links' if further[1:] else 'is also a clear link'} with {_few(further)}."
+        )
+    if unclear:
+        given = "Given the other predictors, the" if len(ranked) > 1 else "The"
+        verdict = f"{given} data show no clear link between {naming.y} and {_few(unclear, 'or')}."
+        sentences.insert(len(sentences) if clear else 0, verdict)
+    return sentences
+
+
+def _few(labels: list[str], conjunction: str = "and") -> str:
+    return fmt.series([*labels[:5], f"{len(labels) - 5} others"] if len(labels) > 6 else labels, conjunction)
+
+
+def _telling_effects(predictor: Predictor, naming: Naming) -> list[Effect]:
+    effects = [effect for effect in naming.fit.effects if effect.predictor == predictor.name]
+    if len(effects) <= (MOST_EFFECTS if len(naming.fit.predictors) <= 2 and not predictor.levels else 2):
+        return effects
+    by_size = sorted(effects, key=lambda effect: effect.estimate)
+    extremes = [by_size[0], by_size[-1]]
+    return (
+        extremes
+        if len(naming.fit.predictors) == 1 or not predictor.levels
+        else [max(extremes, key=lambda each: abs(each.estimate))]
+    )
+
+
+def comparison_clause(effect: Effect, naming: Naming) -> str:
+    name, label = effect.predictor, naming.label(effect.predictor)
+    if effect.change == "percent":
+        return f"{label} is 10% higher"
+    if effect.change == "step":
+        step = _step(effect)
+        if naming.predictors[name].kind == "date":
+            return f"{label} is {fmt.count(step, 'day')} later"
+        return f"{label} is higher by {_difference(naming.value(name, step))}"
+    return f"{label} is {naming.value(name, effect.end)} rather than {naming.value(name, effect.start)}"
+
+
+def effect_label(effect: Effect, naming: Naming) -> str:
+    """The comparison in few words, for a table row or an axis."""
+    name, label = effect.predictor, naming.label(effect.predictor)
+    if effect.change == "step":
+        is_date = naming.predictors[name].kind == "date"
+        text = (
+            f"{label} + {fmt.count(_step(effect), 'day') if is_date else naming.value(name, _step(effect))}"
+        )
+    elif effect.change == "percent":
+        text = f"{label} + 10%"
+    else:
+        text = f"{label}: {naming.value(name, effect.end)} vs {naming.value(name, effect.start)}"
+    return f"{text}, at {naming.point(effect.context)}" if effect.context else text
+
+
+def _step(effect: Effect) -> float:
+    return float(f"{float(effect.end) - float(effect.start):.1g}")
+
+
+def _difference(amount: str) -> str:
+    """A difference between percentages is in points, lest it be read as a relative change."""
+    return (
+        amount.removesuffix("%") + f" percentage point{'s' * (amount != '1%')}"
+        if amount.endswith("%")
+        else amount
+    )
+
+
+def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) -> str:
+    robust = diagnostics.headline == "hc3"
+    start = f"At {naming.point(effect.context)}, where" if effect.context else "Where"
+    start += f" {comparison_clause(effect, naming)},"
+    if naming.fit.scale not in ("identity", *LOGS):
+        return f"{start} typical {naming.y} is {naming.amount(effect.after)} rather than {naming.amount(effect.before)}."
+    estimate = effect.relative or effect
+    interval = naming.headline_interval(estimate, robust)
+    width = (interval.upper or 0) - (interval.lower or 0) if interval else 0
+    scale = 100 if effect.relative else 1
+    decimals = max(
+        fmt.decimals_for(scale * max(abs(estimate.estimate), width), 3), fmt.decimals_for(scale * width, 1)
+    )
+
+    def size(value: float | None) -> str:
+        if effect.relative:
+            return fmt.percent(abs(value or 0), decimals)
+        return naming.amount(abs(value or 0), decimals)
+
+    def signed(value: float | None) -> str:
+        text = size(value) if effect.relative else _difference(size(value))
+        return f"{text} {'lower' if (value or 0) < 0 else 'higher'}"
+
+    subject = f"typical {naming.y} is" if effect.relative else f"{naming.y} is on average"
+    if not interval:
+        return f"{start} {subject} {signed(estimate.estimate)}."
+    ends = [interval.lower or 0, interval.upper or 0]
+    reach = " to ".join(map(signed, ends) if ends[0] < 0 < ends[1] else map(size, sorted(ends, key=abs)))
+    return f"{start} {subject} {signed(estimate.estimate)} ({interval_name(naming, diagnostics, 'inference')}: {reach})."
+
+
+def interval_name(naming: Naming, diagnostics: Diagnostics, item: str) -> str:
+    """An interval that cannot be relied on is only nominally at its level."""
+    nominal = "nominal " * (diagnostics.trust[item].status == "no")
+    if item == "prediction_interval":
+        return f"{nominal}{naming.level} prediction interval"
+    return f"{nominal}{'robust ' * (diagnostics.headline == 'hc3')}{naming.level} interval"
+
+
+def explained(naming: Naming) -> str:
+    fit = naming.fit
+    if fit.exact:
+        return "The fit is exact, so tests, intervals and residual checks are left out."
+    if not fit.predictors:
+        return f"The rows vary around that value with a standard deviation of {_sigma(naming)}."
+    share, response = fmt.percent(fit.fit.r_squared, 1), naming.describe(naming.response)
+    share = "over 99.9%" if share == "100.0%" else share
+    if not fit.intercept:
+        return f"With no intercept, R² ({share}) is uncentred and cannot be compared with the usual R²."
+    accounted = (
+        f"The model accounts for {share} of the {'weighted ' * bool(fit.weights)}variation in {response}"
+    )
+    if fit.scale == "identity" and not fit.weights:
+        return f"{accounted}; the residual standard deviation is {naming.amount(fit.fit.sigma, fmt.decimals_for(fit.fit.sigma, 3))}."
+    return f"{accounted}."
+
+
+def _sigma(naming: Naming) -> str:
+    sigma = naming.fit.fit.sigma
+    return (
+        naming.amount(sigma)
+        if naming.fit.scale == "identity"
+        else f"{fmt.number(sigma)} on the scale of the model"
+    )
+
+
+def slope_meaning(naming: Naming) -> str:
+    """The textbook reading of the slope of a simple regression."""
+    fit, slope, name = naming.fit, naming.fit.coefficients[-1], naming.fit.predictors[0].name
+    x, direction = naming.label(name), "lower" if slope.estimate < 0 else "higher"
+    size, variable = abs(slope.estimate), slope.parts[0][0]
+    x_scale = next((scale for scale in LOGS if variable.startswith(f"{scale}(")), None)
+    if fit.scale in LOGS and x_scale == fit.scale and fit.effects[0].change == "percent":
+        return (
+            f"The slope is an elasticity: where {x} is 1% higher, typical {naming.y} is about "
+            f"{fmt.number(size, digits=3)}% {direction}."
+        )
+    if fit.scale == "identity" and naming.describe(variable) == x:
+        step = (
+            "one day later"
+            if fit.predictors[0].kind == "date"
+            else f"higher by {_difference(naming.value(name, 1))}"
+        )
+        amount = _difference(naming.amount(size, coefficient_decimals(slope)))
+        return f"Where {x} is {step}, {naming.y} is on average {amount} {direction}."
+    response = naming.describe(naming.response)
+    return f"Where {naming.describe(variable)} is higher by 1, {response} is on average {fmt.number(size)} {direction}."
+
+
+def in_data_units(
+    point: Prediction, naming: Naming, robust: bool
+) -> tuple[float | None, Interval | None, Interval | None]:
+    """The prediction, the interval for its mean or median, and the prediction interval."""
+    source = point.back_transformed or point
+    centre = point.back_transformed.median if point.back_transformed else point.fit
+    return centre, naming.interval(source.ci_hc3 if robust else source.ci), naming.interval(source.pi)
+
+
+def prediction(point: Prediction, naming: Naming, diagnostics: Diagnostics, individual: bool = True) -> str:
+    centre, mean, single = in_data_units(point, naming, diagnostics.headline == "hc3")
+    decimals = interval_decimals(mean, centre)
+
+    def reach(interval: Interval) -> str:
+        return " to ".join(
+            "no limit" if end is None else naming.amount(end, decimals)
+            for end in (interval.lower, interval.upper)
+        )
+
+    text = f"At {naming.point(point.at)}, the" if point.at else "The"
+    text += f" {'median' if point.back_transformed else 'mean'} {naming.y} is estimated at {naming.amount(centre, decimals)}"
+    text += f" ({interval_name(naming, diagnostics, 'mean_interval')}: {reach(mean)})." if mean else "."
+    if individual and single:
+        text += f" For a single {naming.case}, the {interval_name(naming, diagnostics, 'prediction_interval')} is {reach(single)}."
+    if point.extrapolation != "none":
+        text += (
+            f" This point is {EXTRAPOLATION[point.extrapolation]}, so the data cannot support these figures."
+        )
+    return text
+
+
+EXTRAPOLATION = {
+    "combination": "a combination unlike any in the data",
+    "outside": "outside the range of the data",
+    "far": "far outside the range of the data",
+}

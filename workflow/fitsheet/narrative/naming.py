@@ -1,0 +1,135 @@
+"""What to call a model's variables, terms and values."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fitsheet import formatting as fmt
+from fitsheet.delimited import find_name
+from fitsheet.results import ByLevel, Coefficient, Estimate, FitResult, Interval, Point
+from fitsheet.syntax.expression import Call, Expression, Name, show
+from fitsheet.syntax.formula import category_of, parse_formula, unscale
+from fitsheet.syntax.parser import parse
+
+
+class Naming:
+    def __init__(
+        self, fit: FitResult, columns: Mapping[str, Mapping[str, Any]] | None = None, case: str = "case"
+    ) -> None:
+        self.fit, self.columns, self.case = fit, columns or {}, case
+        self.response = parse_formula(fit.formula).response
+        self.quantity = unscale(self.response)[1]
+        self.predictors = {predictor.name: predictor for predictor in fit.predictors}
+        self.y = self.describe(self.quantity)
+        self.y_unit = self.unit(self.quantity.text) if isinstance(self.quantity, Name) else None
+        self.level = fmt.percent(fit.level)
+
+    def setting(self, column: str, key: str) -> Any:
+        keys = list(self.columns)
+        return next((self.columns[keys[index]].get(key) for index in find_name(column, keys)), None)
+
+    def label(self, column: str) -> str:
+        return self.setting(column, "label") or column
+
+    def unit(self, column: str) -> str | None:
+        infos = self.fit.usage.source.columns
+        found = find_name(column, [info.name for info in infos])
+        return self.setting(column, "unit") or (infos[found[0]].unit if found else None)
+
+    def describe(self, expression: Expression | str) -> str:
+        """A variable in the reader's words: log(weight), with no I() or factor() around it."""
+        expression = parse(expression) if isinstance(expression, str) else expression
+        expression = (category_of(expression) or (expression,))[0]
+        if isinstance(expression, Call) and expression.function == "I":
+            expression = expression.arguments[0]
+        if (
+            isinstance(expression, Call)
+            and expression.function == "^"
+            and show(expression.arguments[1]) in ("2", "3")
+        ):
+            return (
+                show(expression.arguments[0], self.label, outer=12)
+                + "²³"[show(expression.arguments[1]) == "3"]
+            )
+        return show(expression, self.label)
+
+    def axis(self, expression: Expression | str) -> str:
+        """A variable with its unit: Weight (g), or log(weight in g)."""
+        expression = parse(expression) if isinstance(expression, str) else expression
+        scale, quantity = unscale((category_of(expression) or (expression,))[0])
+        if not isinstance(quantity, Name):
+            return self.describe(expression)
+        label, unit = self.label(quantity.text), self.unit(quantity.text)
+        if scale != "identity":
+            return self.describe(expression).replace(
+                f"({label})", f"({label} in {unit})" if unit else f"({label})"
+            )
+        if self.setting(quantity.text, "label") and label.split()[0].islower():
+            label = fmt.sentence_case(label)
+        return f"{label} ({unit})" if unit and unit not in label.split("(")[-1].rstrip(")").split() else label
+
+    def term(self, coefficient: Coefficient) -> str:
+        parts = (
+            self.describe(name) + (f" = {level}" if level is not None else "")
+            for name, level in coefficient.parts
+        )
+        return " × ".join(parts) or "Intercept"
+
+    def value(self, column: str, value: float | str) -> str:
+        return value if isinstance(value, str) else fmt.with_unit(fmt.exact(value, 6), self.unit(column))
+
+    def point(self, point: Point) -> str:
+        return fmt.series(f"{self.label(name)} = {self.value(name, value)}" for name, value in point.items())
+
+    def span(self, column: str) -> str:
+        """The observed range of a number or date."""
+        predictor = self.predictors[column]
+        ends = (predictor.minimum or 0, predictor.maximum or 0)
+        if predictor.origin is not None:
+            return " to ".join(fmt.date(predictor.origin + end) for end in ends)
+        return " to ".join(self.value(column, end) for end in ends)
+
+    def amount(self, value: float | None, decimals: int | None = None) -> str:
+        """A value of the response, in its unit. Money is never shown to a single decimal."""
+        decimals = fmt.decimals_for(value) if decimals is None else decimals
+        return fmt.with_unit(
+            fmt.number(value, 2 if decimals == 1 and self.y_unit in fmt.CURRENCIES else decimals), self.y_unit
+        )
+
+    def interval(self, by_level: ByLevel) -> Interval | None:
+        return by_level.get(fmt.level_key(self.fit.level))
+
+    def headline_interval(self, estimate: Estimate, robust: bool) -> Interval | None:
+        return self.interval(estimate.ci_hc3 if robust else estimate.ci)
+
+    def equation(self) -> str:
+        """The fitted equation, in terms that a reader can put numbers into."""
+        pieces = []
+        for coefficient in self.fit.coefficients:
+            factors = [self._factor(name, level) for name, level in coefficient.parts]
+            size = fmt.number(abs(coefficient.estimate), coefficient_decimals(coefficient))
+            pieces += [fmt.MINUS if coefficient.estimate < 0 else "+", " × ".join([size, *factors])]
+        text = " ".join(pieces[1:]) if pieces[0] == "+" else pieces[0] + " ".join(pieces[1:])
+        return f"{self.describe(self.response)} = {text}"
+
+    def _factor(self, variable: str, level: str | None) -> str:
+        text, quantity = self.describe(variable), unscale(parse(variable))
+        if level is not None:
+            return f"[{text} = {level}]"
+        is_sum = quantity[0] == "identity" and isinstance(quantity[1], Call) and quantity[1].function in "+-"
+        return f"({text})" if is_sum else text
+
+
+def coefficient_decimals(estimate: Estimate) -> int:
+    """Four figures of the estimate, and more if its standard error is smaller than they show."""
+    by_size, by_error = fmt.decimals_for(estimate.estimate), fmt.decimals_for(estimate.se, 3)
+    return (
+        min(max(by_size, by_error), by_error + 1) if estimate.se else fmt.decimals_for(estimate.estimate, 6)
+    )
+
+
+def interval_decimals(interval: Interval | None, centre: float | None) -> int:
+    """Enough places for four figures of the centre and for the two ends to differ."""
+    if not interval or interval.lower is None or interval.upper is None:
+        return fmt.decimals_for(centre)
+    width = interval.upper - interval.lower
+    return max(fmt.decimals_for(max(abs(centre or 0), width)), fmt.decimals_for(width, 2))

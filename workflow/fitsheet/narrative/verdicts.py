@@ -1,0 +1,171 @@
+"""The reasons for each verdict, and for what can be trusted."""
+
+from collections.abc import Callable
+
+from fitsheet import formatting as fmt
+from fitsheet.narrative.naming import Naming
+from fitsheet.results import Coverage, Diagnostics, FitResult, Report, Search, Trust, Verdict
+
+FEW_ROWS = 30
+CHECK_NAMES = {
+    "influence": "Influence",
+    "linearity": "Linearity",
+    "variance": "Constant variance",
+    "normality": "Normality",
+    "independence": "Independence",
+}
+STATUS_NAMES = {"ok": "OK", "mild": "Mild", "violated": "Violated", "unknown": "Unknown"}
+TRUST_NAMES = {
+    "estimates": "The estimates",
+    "inference": "Their intervals and p-values",
+    "mean_interval": "The interval for the mean",
+    "prediction_interval": "The prediction interval",
+}
+TRUST_STATUS_NAMES = {"yes": "Yes", "caution": "With care", "no": "No"}
+FIFTH_NAMES = ("lowest", "second", "middle", "fourth", "highest")
+_UNKNOWN = {
+    "exact": "The fit is exact, so there are no residuals to examine.",
+    "too_few_rows": "There are too few rows to tell.",
+    "no_order": "No order of collection was declared, so this depends on how the data were gathered.",
+    "groups": "The model gives each group its own mean, so there is no line to check.",
+    "two_values": "Each numeric predictor takes only two values, so a curve could not be seen.",
+    "flat": "The fitted values vary too little to check this against them.",
+}
+
+
+def assemble_report(
+    fit: FitResult, diagnostics: Diagnostics, search: Search, naming: Naming | None = None
+) -> Report:
+    report = Report(**dict(fit), **dict(diagnostics), **dict(search))
+    for judged in filter(None, (report, report.transformations.diagnostics)):
+        for check, verdict in judged.verdicts.items():
+            verdict.reason = reason(check, verdict, naming or Naming(fit))
+    return report
+
+
+def reason(check: str, verdict: Verdict, naming: Naming) -> str:
+    if verdict.status == "unknown":
+        return _UNKNOWN[verdict.basis]
+    if verdict.basis == "leverage_one":
+        others = (
+            f" and {fmt.count(verdict.measures['rows'] - 1, 'other')}" if verdict.measures["rows"] > 1 else ""
+        )
+        return (
+            f"The fit must pass exactly through the row on line {verdict.line}{others} (leverage 1), so part of the "
+            "model rests on one row and its influence measures are undefined."
+        )
+    finding, threshold_met = _FINDINGS[check](verdict, naming)
+    text = f"{finding} ({verdict.test}, {fmt.p_statement(verdict.p)})"
+    if verdict.status != "ok":
+        return f"{text}."
+    if naming.fit.n < FEW_ROWS and check != "influence":
+        return f"{text}; that is no evidence of a problem, but {naming.fit.n} rows are too few to tell."
+    if (verdict.p or 0) < 0.05:
+        return f"{text}, which is detectable but too small to matter."
+    return f"{text}, which chance could well produce." if threshold_met else f"{text}."
+
+
+def _linearity(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    share = verdict.measures["share"]
+    curve = f"A curve in {naming.label(verdict.predictor)}" if verdict.predictor else "A curve"
+    amount = fmt.percent(share, 1) if share >= 0.0005 else "none"
+    return f"{curve} would explain {amount} of the residual variance", share >= 0.02
+
+
+def _variance(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    ratio = verdict.measures["ratio"]
+    factor = max(ratio, 1 / ratio)
+    times = f"{fmt.number(factor, digits=3)} times" if factor < 1000 else "over 1,000 times"
+    if verdict.basis == "groups_differ":
+        across = naming.label(verdict.predictor) if verdict.predictor else "the fitted values"
+        return (
+            f"Across {across}, the residual SD is {times} as large in one group of rows as in another",
+            True,
+        )
+    wide, narrow = ("highest", "lowest") if ratio >= 1 else ("lowest", "highest")
+    return (
+        f"The residual SD in the {wide} fifth of fitted values is {times} that in the {narrow}",
+        factor >= 1.5,
+    )
+
+
+def _normality(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    skewness, kurtosis = verdict.measures["skewness"], verdict.measures["excess_kurtosis"]
+    traits = [f"skewed to the {'right' if skewness > 0 else 'left'}"] * (abs(skewness) >= 0.5)
+    traits += [f"{'heavy' if kurtosis > 0 else 'light'}-tailed"] * (abs(kurtosis) >= 1)
+    numbers = f"skewness {fmt.number(skewness, 2)} and excess kurtosis {fmt.number(kurtosis, 2)}"
+    if verdict.status == "ok":
+        return f"The residuals have {numbers}, where normal ones have 0", bool(traits)
+    return f"The residuals are {fmt.series(traits)}, with {numbers}", True
+
+
+def _influence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    distance = verdict.measures["cooks_distance"]
+    size = fmt.number(distance, 2) if distance >= 0.005 else "below 0.01"
+    largest = verdict.measures["largest_studentised"]
+    outlier = (
+        f"the largest studentised residual is {fmt.number(largest, 2) if largest < 1000 else 'over 1,000'}"
+    )
+    if verdict.status == "ok":
+        return f"The largest Cook’s distance is {size} and {outlier}", False
+    lead = "The fit depends heavily on" if verdict.status == "violated" else "Look at"
+    return f"{lead} the row on line {verdict.line}: its Cook’s distance is {size}, and {outlier}", True
+
+
+def _independence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    r = verdict.measures["autocorrelation"]
+    order = naming.label(naming.fit.order or "")
+    return f"In order of {order}, neighbouring residuals have correlation {fmt.number(r, 2)}", abs(r) >= 0.15
+
+
+_FINDINGS: dict[str, Callable[[Verdict, Naming], tuple[str, bool]]] = {
+    "influence": _influence,
+    "linearity": _linearity,
+    "variance": _variance,
+    "normality": _normality,
+    "independence": _independence,
+}
+# Each concern as a reason for care, and as a reason not to rely on a result.
+_CONCERNS = {
+    "influence": ("one row has a large say in the fit", "one row decides the fit"),
+    "linearity": ("the pattern is slightly curved", "the model misses a curve in the data"),
+    "variance": ("the spread is somewhat uneven", "the spread is far from constant"),
+    "normality": ("the errors do not look normal", "the errors are far from normal"),
+    "independence": ("neighbouring rows are somewhat related", "neighbouring rows are related"),
+    "robust": ("the spread is uneven, so only the robust (HC3) version holds", ""),
+    "few_rows": ("there are too few rows to check the assumptions well", ""),
+    "narrow_band": ("", "with so many rows it is narrower than the slight curve that the model misses"),
+    "exact": ("", "an exact fit gives no measure of error"),
+}
+_SOUND = {
+    "estimates": "No check found a missed curve or a row that dominates.",
+    "inference": "No check found anything that would distort them.",
+    "mean_interval": "No check found anything that would distort it.",
+}
+
+
+def worst_coverage(coverage: Coverage) -> str:
+    share, index = min(
+        (fifth.coverage, index) for index, fifth in enumerate(coverage.fifths) if fifth.coverage is not None
+    )
+    return f"{fmt.percent(share, 0)} of rows in the {FIFTH_NAMES[index]} fifth of fitted values"
+
+
+def concerns(trust: Trust, diagnostics: Diagnostics) -> str:
+    """Why a result needs care or fails, as a clause."""
+    phrases = [
+        f"it covers only {worst_coverage(diagnostics.coverage)}"
+        if name == "coverage" and diagnostics.coverage
+        else _CONCERNS[name][trust.status == "no"]
+        for name in trust.because
+    ]
+    return phrases[0] if len(phrases) == 1 else f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
+
+
+def trust_reason(item: str, diagnostics: Diagnostics) -> str:
+    trust = diagnostics.trust[item]
+    if trust.because:
+        return f"{fmt.sentence_case(concerns(trust, diagnostics))}."
+    if item == "prediction_interval" and diagnostics.coverage:
+        return f"It covers {fmt.percent(diagnostics.coverage.overall, 1)} of rows, each predicted from the others."
+    return _SOUND[item] if diagnostics.coverage else "They describe these rows exactly."

@@ -1,0 +1,213 @@
+"""Look for a key's answers in what students get.
+
+An answer is a blank's value, or a number, code word or sentence in an answer block. A number counts from three
+significant figures, however it is rounded. docs/templates.md says which numbers count as given.
+"""
+
+import base64
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from string import ascii_lowercase
+
+from fitsheet.errors import InputError
+from fitsheet.render.draft import Draft
+
+FEWEST_FIGURES = 3
+FEWEST_WORDS = 7
+_NOT_PROSE = ("image", "given", "table", "figure", "maths")
+_NUMBER = re.compile(
+    r"(?<![\w.])(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(?![\w])( ?%)?|(?<![\w.])()(\.\d+)\b( ?%)?"
+)
+_CODE_WORD = re.compile(r"\b(?=[\w-]*\d)[A-Za-z]{3}[\w-]{3,}|\b[A-Z][A-Z_-]{7,}\b")
+
+
+@dataclass(frozen=True)
+class Number:
+    text: str
+    value: float
+    decimals: int
+    is_percent: bool
+
+    @property
+    def figures(self) -> int:
+        digits = re.sub(r"\D", "", self.text).lstrip("0")
+        return len(digits if self.decimals else digits.rstrip("0"))
+
+    def shows(self, answer: "Number | float") -> bool:
+        """Whether this is the answer, rounded more or less than the key rounds it."""
+        value, decimals = (answer.value, answer.decimals) if isinstance(answer, Number) else (abs(answer), 99)
+        scales = (1, 100) if self.is_percent else (1,)
+        return any(
+            abs(self.value - scale * value) <= 0.5000001 * max(10.0**-self.decimals, scale * 10.0**-decimals)
+            for scale in scales
+        )
+
+
+def numbers(text: str) -> Iterator[Number]:
+    for found in _NUMBER.finditer(text):
+        whole, fraction, percent = (found[index] or found[index + 3] or "" for index in (1, 2, 3))
+        digits = whole.replace(",", "") + fraction
+        yield Number(digits, float(digits), max(len(fraction) - 1, 0), bool(percent))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def spellings(text: str) -> set[str]:
+    return {number.text for number in numbers(text)}
+
+
+def _results(answer: str, prompt: str, inputs: str) -> Iterator[Number]:
+    """The last number of a solution is its result. An earlier one that was typed or read off a table is not."""
+    found, asked, known = list(numbers(answer)), spellings(prompt), spellings(inputs)
+    for number in found:
+        is_input = number.text in asked or (number.text in known and number is not found[-1])
+        if number.figures >= FEWEST_FIGURES and not is_input:
+            yield number
+
+
+def _phrases(prose: str, prompt: str, typed: str) -> Iterator[str]:
+    """A generated sentence with no number in it is stock wording, which any model may share."""
+    for sentence in map(_words, re.split(r"(?<=[.?!])\s|\n", prose)):
+        if sentence.count(" ") >= FEWEST_WORDS - 1 and (
+            re.search(r"\d", sentence) or sentence in _words(typed)
+        ):
+            yield sentence
+    yield from (_words(word) for word in _CODE_WORD.findall(prose) if word not in prompt)
+
+
+@dataclass
+class Secrets:
+    """A key's answers, each with the question that it belongs to."""
+
+    declared: list[tuple[float, str]] = field(default_factory=list)
+    worked: list[tuple[Number, str]] = field(default_factory=list)
+    phrases: list[tuple[str, str]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, key: Draft) -> "Secrets":
+        secrets = cls()
+        hidden = ("solution", "field", "marking", "image")
+        in_answers = {
+            id(node) for each in key.find("solution") for node in key.find("table", within=each.html)
+        }
+        tables = " ".join(
+            key.plain(node.html, hidden) for node in key.find("table") if id(node) not in in_answers
+        )
+        prompts = {node.data["number"]: key.plain(node.html, hidden) for node in key.find("question")}
+        for node in key.find("field", "solution"):
+            where = f"Question {node.data['number']}" if node.data["number"] else "an answer block"
+            prompt = prompts.get(node.data["number"].rstrip(ascii_lowercase), "")
+            body, typed = node.data.get("body", node.html), node.data.get("typed", "")
+            if "exact" in node.data:
+                secrets.declared.append((node.data["exact"], where))
+            elif node.data.get("type") != "choice":
+                answer, prose = key.plain(body, ("image", "given")), key.plain(body, _NOT_PROSE)
+                secrets.worked += [(each, where) for each in _results(answer, prompt, f"{typed} {tables}")]
+                secrets.phrases += [(each, where) for each in _phrases(prose, prompt, typed)]
+        return secrets
+
+    def find(
+        self, text: str, given: set[str], figures: int = FEWEST_FIGURES, worked: bool = True
+    ) -> tuple[str, str] | None:
+        """The first answer that the text shows, and whose answer it is."""
+        words = f" {_words(text)} "
+        for phrase, where in self.phrases:
+            if f" {phrase} " in words:
+                return phrase, where
+        answers: list[tuple[Number | float, str]] = [*self.declared, *(self.worked if worked else ())]
+        for number in dict.fromkeys(numbers(text)):
+            is_year = (
+                not number.decimals and 1900 <= number.value <= 2100 and "," + number.text[1:] not in text
+            )
+            if number.figures >= figures and number.text not in given and not is_year:
+                for answer, where in answers:
+                    if number.shows(answer):
+                        return number.text, where
+        return None
+
+
+def given_numbers(student: Draft, inputs: Iterable[str]) -> set[str]:
+    """Numbers that students are meant to see: data, listings, the config's own values and given()."""
+    texts = [*inputs, *(student.plain(node.html) for node in student.find("given"))]
+    texts += [str(node.data["plot"]).replace(", ", " ") for node in student.find("interactive")]
+    return spellings("\n".join(texts))
+
+
+def refuse(leak: tuple[str, str] | None, file: str, document: str) -> None:
+    if leak:
+        fix = "Move it into the answer block or, if students should see it, print it with given()."
+        raise InputError(
+            f"{file} would show '{leak[0]}', which answers {leak[1]} of {document}. Nothing was published. {fix}"
+        )
+
+
+class _Exposure(HTMLParser):
+    _LAYOUT = (
+        "style",
+        "class",
+        "d",
+        "width",
+        "height",
+        "viewbox",
+        "transform",
+        "points",
+        "x",
+        "y",
+        "xmlns",
+        "lspace",
+        "rspace",
+        "minsize",
+        "maxsize",
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.texts: list[str] = []
+        self.inside = ""
+
+    def handle_starttag(self, tag: str, attributes: list[tuple[str, str | None]]) -> None:
+        self.inside = tag
+        for name, value in attributes:
+            if value and value.startswith("data:image/svg"):
+                drawing = base64.b64decode(value.partition(",")[2]).decode(errors="ignore")
+                self.texts += re.findall(r"(?s)<!--(.*?)-->", drawing) + re.findall(
+                    r"<(?!style)[^<>]*>([^<>]*\w[^<>]*)<", drawing
+                )
+            elif value and not value.startswith("data:") and name not in self._LAYOUT:
+                self.texts.append(f"\n{value}\n")
+
+    def handle_data(self, data: str) -> None:
+        if self.inside == "style":
+            self.texts += re.findall(r"content\s*:([^;}]*)", data) + re.findall(r"(?s)/\*(.*?)\*/", data)
+        elif self.inside != "script":
+            self.texts.append(data)
+
+    def handle_endtag(self, tag: str) -> None:
+        self.inside = ""
+
+    def handle_comment(self, data: str) -> None:
+        self.texts.append(data)
+
+
+def exposed_text(html: str) -> str:
+    """Everything in a page that a curious student could read: text, comments, attributes and the words in drawings."""
+    exposure = _Exposure()
+    exposure.feed(html)
+    return " ".join(exposure.texts)
+
+
+def pdf_text(pdf: bytes) -> str:
+    """What a reader of the finished file can get out of its pages and properties."""
+    import pypdfium2
+
+    with pypdfium2.PdfDocument(pdf) as document:
+        return "\n".join(
+            [
+                *document.get_metadata_dict(skip_empty=True).values(),
+                *(page.get_textpage().get_text_range() for page in document),
+            ]
+        )

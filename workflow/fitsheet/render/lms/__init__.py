@@ -1,0 +1,1 @@
+"""Question banks for Moodle and Canvas, from the same drafts as the paper sheets."""

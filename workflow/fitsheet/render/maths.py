@@ -1,0 +1,104 @@
+"""LaTeX as MathML for the screen and as SVG for print."""
+
+import re
+from copy import deepcopy
+from functools import lru_cache
+from html import unescape
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from fitsheet.errors import InputError
+from fitsheet.render.text import VALUE_END, VALUE_START, reveal
+
+# A dollar opens a formula only after a gap and before a non-space, and closes one only before a gap.
+# That leaves "$5 to $10" and "US$" as prose.
+PATTERN = (
+    r"\$\$(?P<display>(?:[^$\\]|\\.)+?)\$\$|\\\[(?P<bracketed>.+?)\\\]|\\\((?P<round>.+?)\\\)"
+    r"|(?<![^\W_])(?<!\$)\$(?P<inline>(?![\s$])(?:[^$\\\n]|\\.|\n(?!\s*\n))+?)(?<![\s(])\$(?![\d{\ue002])"
+)
+_VALUE = re.compile(f"{VALUE_START}([^{VALUE_END}]*){VALUE_END}")
+_PRINT_ACCENTS = {"^": "\u0302", "~": "\u0303"}
+
+
+def with_values(tex: str) -> str:
+    """Set each value that a template printed into a formula: numbers as numbers, anything else as words."""
+
+    def setting(match: re.Match[str]) -> str:
+        if re.search(r"\\text\w*\{[^{}]*$", tex[: match.start()]):
+            return match[1]
+        if re.fullmatch(r"[−-]?[\d,]*\.?\d+%?", text := reveal(match[1])):
+            return text.replace(",", "{,}").replace("−", "-").replace("%", r"\%")
+        return rf"\text{{{match[1]}}}"
+
+    return " ".join(_VALUE.sub(setting, tex).split())
+
+
+@lru_cache(maxsize=2000)
+def mathml(tex: str, display: bool) -> Element:
+    from latex2mathml.converter import convert_to_element
+
+    bare = re.sub(r"\\[{}\\]", "", tex)
+    if bare.count("{") != bare.count("}"):
+        raise _unreadable(tex, "its braces do not pair up")
+    try:
+        root = convert_to_element(
+            tex.replace("{aligned}", "{align*}"), display="block" if display else "inline"
+        )
+    except Exception:  # latex2mathml's errors share no base class
+        raise _unreadable(tex, "a command lacks an argument or a partner") from None
+    del root.attrib["xmlns"]
+    for element in root.iter():
+        element.attrib.pop("href", None)
+        if element.tag == "mi" and re.fullmatch(r"\\[A-Za-z]+", element.text or ""):
+            raise _unreadable(tex, f"{element.text} is not a known command")
+        if len(element) != {"mfrac": 2, "msub": 2, "msup": 2, "mover": 2}.get(element.tag, len(element)):
+            raise _unreadable(tex, "a command lacks an argument")
+        element.text = element.text and reveal(unescape(element.text))
+    return root
+
+
+def _unreadable(tex: str, why: str) -> InputError:
+    return InputError(
+        f"Cannot typeset the formula '{reveal(tex)}': {why}. Correct it, or write \\$ for a dollar sign."
+    )
+
+
+def as_mathml(tex: str, display: bool) -> str:
+    return ElementTree.tostring(mathml(tex, display), encoding="unicode", short_empty_elements=False)
+
+
+@lru_cache(maxsize=2000)
+def as_svg(tex: str, display: bool) -> tuple[str, float, float]:
+    """The drawing, with its width and its depth below the baseline in ems."""
+    import ziamath
+
+    ziamath.config.svg2, ziamath.config.precision = False, 1
+    root = deepcopy(mathml(tex, display))
+    for operator in root.iter("mo"):
+        if operator.text in _PRINT_ACCENTS:
+            is_narrow = operator.text == "^" and operator.get("stretchy") == "false"
+            operator.text = "ˆ" if is_narrow else _PRINT_ACCENTS[operator.text]
+    try:
+        drawing = ziamath.Math(root, size=100, margin=2).svgxml()
+    except Exception:  # nor do ziamath's
+        raise _unreadable(tex, "it uses a construction that cannot be printed") from None
+    _, top, width, height = map(float, drawing.attrib["viewBox"].split())
+    # One path draws much faster than one for each glyph.
+    if glyphs := [
+        path
+        for path in drawing.findall("path")
+        if set(path.attrib) <= {"d", "fill"} and path.get("fill", "black") == "black"
+    ]:
+        glyphs[0].set("d", " ".join(path.attrib["d"] for path in glyphs))
+        for path in glyphs[1:]:
+            drawing.remove(path)
+    return ElementTree.tostring(drawing, encoding="unicode"), width / 100, (top + height) / 100
+
+
+def as_tex(tex: str) -> str:
+    """LaTeX for a system that does its own typesetting."""
+    return re.sub(
+        "[\U000f0000-\U000f007f]",
+        lambda mark: re.sub(r"[%$#&_{}]", r"\\\g<0>", reveal(mark[0]).replace("\\", "/")),
+        tex,
+    )

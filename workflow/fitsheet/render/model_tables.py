@@ -1,0 +1,376 @@
+"""The tables of one model."""
+
+from collections.abc import Callable, Sequence
+
+from fitsheet import formatting as fmt
+from fitsheet.delimited import find_name
+from fitsheet.errors import InputError
+from fitsheet.narrative import findings, verdicts
+from fitsheet.narrative.naming import Naming, coefficient_decimals, interval_decimals
+from fitsheet.render.questions import Quantity
+from fitsheet.render.tables import Answer, Table
+from fitsheet.results import AnovaRow, Diagnostics, Interval
+from fitsheet.syntax.expression import Name, names
+from fitsheet.syntax.formula import parse_formula, term_name
+from fitsheet.syntax.parser import parse
+
+ABSENT = "–"
+
+
+def optional(value: float | None, write: Callable[[float], str] = fmt.number) -> str:
+    return ABSENT if value is None else write(value)
+
+
+def _statistic(value: float) -> str:
+    return fmt.number(value, 2 if abs(value) < 10_000 else 0)
+
+
+def _ends(interval: Interval | None, decimals: int) -> list[str]:
+    if not interval:
+        return [ABSENT] * 2
+    return [
+        "no limit" if end is None else fmt.number(end, decimals) for end in (interval.lower, interval.upper)
+    ]
+
+
+class ModelTables:
+    """Each public method is a kind of table that templates can ask for."""
+
+    def __init__(self, naming: Naming, diagnostics: Diagnostics) -> None:
+        self._naming, self._fit, self._diagnostics = naming, naming.fit, diagnostics
+        self._robust = diagnostics.headline == "hc3"
+
+    def coefficients(self) -> Table:
+        return self.robust() if self._robust else self.classical()
+
+    def classical(self) -> Table:
+        return self._coefficients(robust=False)
+
+    def robust(self) -> Table:
+        if self._fit.coefficients[0].se_hc3 is None:
+            raise InputError('Robust errors are undefined for this model. Use table("coefficients").')
+        return self._coefficients(robust=True)
+
+    def _coefficients(self, robust: bool) -> Table:
+        naming, rows = self._naming, []
+        if self._fit.exact:
+            largest = max(abs(each.estimate) for each in self._fit.coefficients)
+            values = [
+                [naming.term(each), fmt.exact(each.estimate * (abs(each.estimate) > 1e-13 * largest))]
+                for each in self._fit.coefficients
+            ]
+            return Table(["Term", "Estimate"], values, "Coefficients of the exact fit.")
+        for each in self._fit.coefficients:
+            places = coefficient_decimals(each)
+            estimate = [naming.term(each), fmt.number(each.estimate, places)]
+            ends = _ends(naming.headline_interval(each, robust), places)
+            se, p = fmt.number(each.se, places), fmt.p_value(each.p)
+            if robust:
+                classical = [se, *_ends(naming.interval(each.ci), places), p]
+                rows.append(
+                    [*estimate, fmt.number(each.se_hc3, places), *ends, fmt.p_value(each.p_hc3), *classical]
+                )
+            else:
+                rows.append([*estimate, se, optional(each.t, _statistic), p, *ends])
+        if robust:
+            header = [
+                f"{kind} {column}"
+                for kind in ("Robust", "Classical")
+                for column in ("SE", "lower", "upper", "p")
+            ]
+            caption = f"Coefficients with robust (HC3) standard errors, {naming.level} intervals and p-values, and the classical ones beside them."
+            return Table(["Term", "Estimate", *header], rows, caption)
+        header = ["Term", "Estimate", "SE", "t", "p", f"Lower {naming.level}", f"Upper {naming.level}"]
+        return Table(
+            header,
+            rows,
+            f"Coefficients with classical standard errors, t tests and {naming.level} intervals.",
+        )
+
+    def effects(self) -> Table:
+        naming, rows = self._naming, []
+        for effect in self._fit.effects:
+            estimate, scale = (effect.relative, 100) if effect.relative else (effect, 1)
+            interval = naming.headline_interval(estimate, self._robust)
+            values = [estimate.estimate, *((interval.lower, interval.upper) if interval else (None, None))]
+            places = fmt.decimals_for(scale * max(abs(value or 0) for value in values), 3)
+            cells = [ABSENT if value is None else fmt.number(scale * value, places) for value in values]
+            rows.append(
+                [
+                    findings.effect_label(effect, naming),
+                    *cells,
+                    optional(effect.p_hc3 if self._robust else effect.p, fmt.p_value),
+                ]
+            )
+        is_relative = any(effect.relative for effect in self._fit.effects)
+        subject = (
+            f"Percentage differences in typical {naming.y}"
+            if is_relative
+            else f"Differences in mean {naming.describe(naming.response)}"
+        )
+        unit = f" ({naming.y_unit})" if naming.y_unit and self._fit.scale == "identity" else ""
+        caption = f"{subject}{unit}, with {'robust (HC3) ' * self._robust}{naming.level} intervals."
+        return Table(["Comparison", "Difference", "Lower", "Upper", "p"], rows, caption)
+
+    def fit(self) -> Table:
+        fit, goodness = self._fit, self._fit.fit
+        r_squared = "R²" if fit.intercept else "uncentred R²"
+        measures = {
+            "Rows": f"{fit.n:,}",
+            "Residual df": f"{fit.df_residual:,}",
+            "Residual SD": fmt.number(0 if fit.exact else goodness.sigma),
+            fmt.sentence_case(r_squared): fmt.number(goodness.r_squared, 4),
+            f"Adjusted {r_squared}": fmt.number(goodness.adj_r_squared, 4),
+        }
+        extras = {"r": optional(goodness.r, lambda r: fmt.number(r, 4))}
+        extras |= {
+            "AIC": optional(goodness.aic, lambda aic: fmt.number(aic, 1)),
+            "BIC": optional(goodness.bic, lambda bic: fmt.number(bic, 1)),
+        }
+        extras |= {"PRESS": ABSENT if fit.exact else optional(goodness.press)}
+        measures |= {name: text for name, text in extras.items() if text != ABSENT}
+        note = "AIC and BIC compare only models of the same rows with the response on the same scale." * (
+            not fit.exact
+        )
+        return Table(list(measures), [list(measures.values())], "Summary of the fit.", note)
+
+    def residuals(self) -> Table:
+        if not (summary := self._diagnostics.residuals):
+            raise InputError("The fit is exact, so there are no residuals. Remove this table.")
+        places = fmt.decimals_for(self._fit.fit.sigma, 4)
+        five = [
+            fmt.number(value, places)
+            for value in (summary.min, summary.q1, summary.median, summary.q3, summary.max)
+        ]
+        return Table(
+            ["Minimum", "Lower quartile", "Median", "Upper quartile", "Maximum"], [five], "The residuals."
+        )
+
+    def anova(self) -> Table:
+        return self._anova(
+            self._fit.anova, f"Analysis of variance{'' if self._fit.intercept else ', uncentred'}."
+        )
+
+    def sequential(self) -> Table:
+        return self._anova(
+            self._fit.anova_sequential, "Sequential analysis of variance: each term after those above it."
+        )
+
+    def type2(self) -> Table:
+        rows = self._fit.anova_type2 or self._fit.anova_sequential
+        return self._anova(
+            rows, "Type II analysis of variance: each term after all others that do not contain it."
+        )
+
+    def _term(self, name: str) -> str:
+        terms = {term_name(term): term for term in parse_formula(self._fit.formula).terms}
+        return " × ".join(map(self._naming.describe, terms[name])) if name in terms else name
+
+    def _anova(self, table: Sequence[AnovaRow], caption: str) -> Table:
+        hand = {name: Quantity(worked) for name, worked in self._fit.worked.items()}
+        places = fmt.decimals_for(table[-1].sum_sq, 4)
+        places = max(places, 2) if table[-1].sum_sq < 1e5 else places
+
+        def cell(value: float | None, decimals: int, key: str = "") -> Answer | str:
+            return "" if value is None else Answer(fmt.number(value, decimals), hand.get(key, value))
+
+        rows = []
+        for row in table:
+            total, mean = {"Residuals": ("sse", "mse"), "Total": ("syy", "")}.get(row.term, ("ssr", "ssr"))
+            rows.append([
+                self._term(row.term),
+                cell(row.df, 0),
+                cell(row.sum_sq, places, total),
+                cell(row.mean_sq, max(places, fmt.decimals_for(row.mean_sq)) if row.term == "Residuals" else places, mean),
+                cell(row.f, 2 if (row.f or 0) < 1000 else 1, "f"),
+                "" if row.p is None else Answer(fmt.p_value(row.p)),
+            ])  # fmt: skip
+        note = "These F tests assume constant variance, which is in doubt here." * self._robust
+        return Table(["Source", "df", "Sum of squares", "Mean square", "F", "p"], rows, caption, note)
+
+    def vif(self) -> Table:
+        if not self._fit.vif:
+            raise InputError(
+                "Variance inflation needs an intercept and two or more terms. Remove this table."
+            )
+        rows = [
+            [self._term(row.term), str(row.df), fmt.number(row.gvif, 2), fmt.number(row.gvif_adjusted, 2)]
+            for row in self._fit.vif
+        ]
+        note = "Inflation is how many times wider overlap with the other terms makes an interval. It is harmless among powers and interactions of one predictor."
+        return Table(
+            ["Term", "df", "VIF", "Inflation"],
+            rows,
+            "Variance inflation factors, generalised for categories.",
+            note,
+        )
+
+    def assumptions(self) -> Table:
+        return self._assumptions(list(self._diagnostics.verdicts))
+
+    def conditions(self) -> Table:
+        """The four that a course names, without influence."""
+        return self._assumptions([check for check in self._diagnostics.verdicts if check != "influence"])
+
+    def _assumptions(self, checks: list[str]) -> Table:
+        rows = []
+        for check in checks:
+            verdict = self._diagnostics.verdicts[check]
+            reason = verdicts.reason(check, verdict, self._naming)
+            rows.append(
+                [verdicts.CHECK_NAMES[check], Answer(verdicts.STATUS_NAMES[verdict.status]), Answer(reason)]
+            )
+        return Table(
+            ["Assumption", "Verdict", "Reason"], rows, f"Assumptions of {self._fit.formula}.", wide=(2,)
+        )
+
+    def trust(self) -> Table:
+        rows = [
+            [
+                verdicts.TRUST_NAMES[item],
+                Answer(verdicts.TRUST_STATUS_NAMES[trust.status]),
+                Answer(verdicts.trust_reason(item, self._diagnostics)),
+            ]
+            for item, trust in self._diagnostics.trust.items()
+        ]
+        note = "All of this supposes that the rows are independent." * (
+            self._diagnostics.verdicts["independence"].status == "unknown"
+        )
+        return Table(
+            ["Result", "Rely on it?", "Why"],
+            rows,
+            f"What can be trusted in {self._fit.formula}.",
+            note,
+            wide=(2,),
+        )
+
+    def unusual(self) -> Table:
+        places = fmt.decimals_for(
+            max((abs(row.observed) for row in self._diagnostics.unusual_rows), default=1)
+        )
+        rows = [
+            [
+                str(row.line),
+                fmt.number(row.observed, places),
+                fmt.number(row.fitted, places),
+                fmt.number(row.leverage, digits=2),
+                fmt.number(row.studentised_residual, 2)
+                if abs(row.studentised_residual or 0) < 1000
+                else "over 1,000",
+                fmt.number(row.cooks_distance, digits=2),
+            ]
+            for row in self._diagnostics.unusual_rows
+        ]
+        header = ["Line", "Observed", "Fitted", "Leverage", "Studentised residual", "Cook’s distance"]
+        return Table(header, rows, f"The most unusual rows, by their line in {self._fit.usage.source.file}.")
+
+    def predictions(self) -> Table:
+        naming, rows = self._naming, []
+        points = self._fit.predictions
+        varying = [
+            name for name in points[0].at if len({point.at.get(name) for point in points}) > 1
+        ] or list(points[0].at)
+        fixed = {name: value for name, value in points[0].at.items() if name not in varying}
+        values = [findings.in_data_units(point, naming, self._robust) for point in points]
+        places = min(
+            6 + fmt.decimals_for(values[0][0]),
+            max(interval_decimals(mean, centre) for centre, mean, _ in values),
+        )
+        has_mean = any(point.back_transformed and point.back_transformed.mean_smearing for point in points)
+        for point, (centre, mean, single) in zip(points, values, strict=True):
+            where = (
+                naming.point({name: value for name, value in point.at.items() if name not in fixed})
+                or "Any row"
+            )
+            flag = (
+                f" ({findings.EXTRAPOLATION[point.extrapolation]})" if point.extrapolation != "none" else ""
+            )
+            smeared = (
+                [fmt.number(point.back_transformed.mean_smearing, places)]
+                if has_mean and point.back_transformed
+                else []
+            )
+            rows.append(
+                [
+                    where + flag,
+                    fmt.number(centre, places),
+                    *_ends(mean, places),
+                    *_ends(single, places),
+                    *smeared,
+                ]
+            )
+        centre_name = "Mean" if self._fit.scale == "identity" else "Median"
+        header = [
+            "At",
+            centre_name,
+            "Lower",
+            "Upper",
+            "Prediction lower",
+            "Prediction upper",
+            *["Mean"] * has_mean,
+        ]
+        names_of = [
+            findings.interval_name(naming, self._diagnostics, item)
+            for item in ("mean_interval", "prediction_interval")
+        ]
+        unit = f" ({naming.y_unit})" if naming.y_unit else ""
+        caption = f"Predicted {naming.y}{unit}: the {centre_name.lower()} with its {names_of[0]}, and the {names_of[1]} for a single {naming.case}."
+        notes = [f"Throughout, {naming.point(fixed)}."] * bool(fixed)
+        for item, name in (
+            ("mean_interval", f"the interval for the {centre_name.lower()}"),
+            ("prediction_interval", "the prediction interval"),
+        ):
+            if (trust := self._diagnostics.trust[item]).status == "no" and not self._fit.exact:
+                notes.append(f"Do not rely on {name}: {verdicts.concerns(trust, self._diagnostics)}.")
+        notes += ["The mean is corrected by smearing."] * has_mean
+        notes += ["A new row is given the median weight."] * any(point.weight_assumed for point in points)
+        return Table(header, rows, caption, " ".join(notes))
+
+    def coverage(self) -> Table:
+        if not (coverage := self._diagnostics.band_coverage):
+            raise InputError("Coverage is undefined for this model. Remove this table.")
+        shares = [coverage.overall, *(fifth.coverage for fifth in coverage.fifths)]
+        caption = f"Rows inside their {fmt.percent(coverage.level)} prediction interval, overall and by fifth of the fitted values."
+        header = ["Overall", *map(fmt.sentence_case, verdicts.FIFTH_NAMES)]
+        return Table(
+            header, [[optional(share, lambda value: fmt.percent(value, 1)) for share in shares]], caption
+        )
+
+    def data(self) -> Table:
+        if not (rows := self._fit.rows):
+            raise InputError(
+                f"{self._fit.n:,} rows are too many to print. Set `share: true` on the data set to hand out a file."
+            )
+        columns = []
+        for name in rows[0]:
+            values = [row[name] for row in rows]
+            places = max(
+                len(fmt.plain(value).partition(".")[2]) if isinstance(value, float) else 0 for value in values
+            )
+            texts = [
+                fmt.number(value, places).replace(",", "") if isinstance(value, float) else value
+                for value in values
+            ]
+            columns.append([self._naming.axis(Name(name)), *texts])
+        # Two or three variables read best across the page, in even runs.
+        if len(columns) <= 3 and len(rows) <= 60:
+            return Table(
+                [fmt.sentence_case(self._naming.case), *map(str, range(1, len(rows) + 1))],
+                columns,
+                "The data.",
+            )
+        header, *body = zip(*columns, strict=True)
+        return Table(header, body, "The data.")
+
+    def variables(self) -> Table:
+        naming, kinds = self._naming, {"number": "Quantitative", "date": "Date", "category": "Categorical"}
+        rows = [
+            [
+                info.name,
+                naming.setting(info.name, "description") or naming.axis(Name(info.name)),
+                kinds[info.kind],
+            ]
+            for info in self._fit.usage.source.columns
+            if find_name(info.name, [*naming.columns, *names(parse(self._fit.formula))])
+        ]
+        return Table(["Variable", "Meaning", "Type"], rows, "The variables.")

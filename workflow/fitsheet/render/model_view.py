@@ -1,0 +1,339 @@
+"""A model as a template sees it. docs/templates.md lists everything public here."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from markupsafe import Markup
+
+from fitsheet import formatting as fmt
+from fitsheet.errors import InputError, suggestion
+from fitsheet.narrative import advice, data_used, findings, verdicts
+from fitsheet.narrative.naming import Naming, coefficient_decimals
+from fitsheet.render.comparison_tables import ComparisonTables
+from fitsheet.render.interactive import interactive_plot
+from fitsheet.render.listings import ModelListing
+from fitsheet.render.model_tables import ModelTables
+from fitsheet.render.questions import Quantity
+from fitsheet.render.sandbox import Record
+from fitsheet.render.studio import Studio, choose
+from fitsheet.render.text import protect
+from fitsheet.results import Coefficient, Diagnostics, Interval, PlotData, Prediction, Search
+from fitsheet.syntax.expression import Expression, Name
+from fitsheet.syntax.formula import unscale
+from fitsheet.syntax.parser import parse
+
+LISTINGS = ("fit", "summary", "predict", "anova")
+SIMPLE_LISTINGS = ("diagnostics", "bands", "slope")
+
+
+@dataclass(frozen=True)
+class ModelResults:
+    name: str
+    naming: Naming
+    diagnostics: Diagnostics
+    plots: Callable[[], PlotData]
+    search: Search | None
+    # The file that students are given, and the command that reports on another formula.
+    file: str | None
+    command: list[str]
+
+
+class ModelView:
+    def __init__(self, results: ModelResults, studio: Studio) -> None:
+        self._results, self._studio, self._naming, self._diagnostics = (
+            results,
+            studio,
+            results.naming,
+            results.diagnostics,
+        )
+        self._fit = fit = results.naming.fit
+        self.name, self.case, self.file = (
+            results.name,
+            protect(self._naming.case),
+            protect(results.file or ""),
+        )
+        self.formula, self.where = protect(fit.formula), protect(fit.subset or "")
+        self.n, self.df, self.rows_in_file = fit.n, fit.df_residual, fit.usage.source.rows
+        self.rows_filtered_out = fit.usage.filtered_out
+        self.level, self.band_level, self.alpha = fit.level, fit.band_level, fit.alpha
+        self.simple, self.exact, self.scale = fit.simple, fit.exact, fit.scale
+        self.r_squared, self.r, self.sigma = fit.fit.r_squared, fit.fit.r, fit.fit.sigma
+        self.predictors = [protect(self._naming.label(each.name)) for each in fit.predictors]
+        self.robust = self._diagnostics.headline == "hc3"
+
+    @cached_property
+    def results(self) -> Record:
+        search = self._results.search
+        return Record.of(
+            self._fit.model_dump() | self._diagnostics.model_dump() | (search.model_dump() if search else {})
+        )
+
+    @property
+    def y(self) -> Record:
+        return self._variable(self._naming.response)
+
+    @property
+    def x(self) -> Record:
+        self._require_simple("x")
+        span, origin = (
+            protect(self._naming.span(self._fit.predictors[0].name)),
+            self._fit.predictors[0].origin,
+        )
+        return Record(
+            self._variable(parse(self._fit.coefficients[1].parts[0][0])),
+            range=span,
+            origin="" if origin is None else protect(fmt.date(origin)),
+        )
+
+    def _variable(self, expression: Expression) -> Record:
+        naming, (scale, quantity) = self._naming, unscale(expression)
+        unit = naming.unit(quantity.text) if isinstance(quantity, Name) else None
+        texts = {"label": naming.describe(quantity), "term": naming.describe(expression), "unit": unit or ""}
+        return Record({key: protect(text) for key, text in texts.items()}, scale=scale)
+
+    @property
+    def slope(self) -> Record:
+        self._require_simple("slope")
+        return self._coefficient(self._fit.coefficients[1])
+
+    @property
+    def intercept(self) -> Record:
+        return self.coefficient("(Intercept)")
+
+    def coefficient(self, term: str) -> Record:
+        return self._coefficient(choose(term, "term", {each.term: each for each in self._fit.coefficients}))
+
+    def _coefficient(self, each: Coefficient) -> "Printable":
+        def inference(suffix: str) -> Record:
+            numbers = {key: getattr(each, key + suffix) for key in ("se", "t", "p")}
+            return Record(numbers, **_ends(self._naming.interval(getattr(each, f"ci{suffix}"))))
+
+        record = Printable(
+            inference(""),
+            estimate=each.estimate,
+            robust=inference("_hc3"),
+            decimals=coefficient_decimals(each),
+        )
+        record._printed = fmt.number(each.estimate, record["decimals"])
+        return record
+
+    @cached_property
+    def hand(self) -> Record:
+        self._require_simple("hand")
+        if self.exact:
+            raise InputError(
+                "The fit is exact, so there is no test or interval to work. Use data with some scatter."
+            )
+        return Record(
+            {name: Quantity(worked) for name, worked in self._fit.worked.items() if "." not in name}
+        )
+
+    @cached_property
+    def points(self) -> list[Record]:
+        return [self._point(point, index) for index, point in enumerate(self._fit.predictions)]
+
+    @property
+    def inside(self) -> Record:
+        return self._practice(0)
+
+    @property
+    def outside(self) -> Record:
+        return self._practice(1)
+
+    def _practice(self, index: int) -> Record:
+        self.hand  # noqa: B018 - raises if the model is not a simple regression with scatter
+        if index >= len(self._fit.practice):
+            raise InputError("Add a point beyond the data to this model's `predict`.")
+        return self._point(self._fit.practice[index], len(self._fit.predictions) + index)
+
+    def _point(self, point: Prediction, index: int) -> Record:
+        naming, back = self._naming, point.back_transformed
+        centre, mean, single = findings.in_data_units(point, naming, robust=False)
+        hand = {
+            name.partition(".")[0]: Quantity(each)
+            for name, each in self._fit.worked.items()
+            if name.endswith(f".{index}")
+        }
+        return Record(
+            at=protect(fmt.series(naming.value(name, value) for name, value in point.at.items())),
+            where=protect(naming.point(point.at)),
+            estimate=centre,
+            mean=back.mean_smearing if back else centre,
+            ci=Record(_ends(mean)),
+            pi=Record(_ends(single)),
+            extrapolated=point.extrapolation != "none",
+            sentence=protect(findings.prediction(point, naming, self._diagnostics)),
+            hand=Record(hand),
+        )
+
+    @cached_property
+    def verdicts(self) -> Record:
+        return Record({
+            check: Record(status=verdict.status, reason=protect(verdicts.reason(check, verdict, self._naming)), **verdict.measures)
+            for check, verdict in self._diagnostics.verdicts.items()
+        })  # fmt: skip
+
+    @property
+    def violated(self) -> list[str]:
+        return [
+            verdicts.CHECK_NAMES[check].lower()
+            for check, each in self._diagnostics.verdicts.items()
+            if each.status == "violated"
+        ]
+
+    @cached_property
+    def trust(self) -> Record:
+        return Record({
+            item: Record(status=trust.status, reason=protect(verdicts.trust_reason(item, self._diagnostics)))
+            for item, trust in self._diagnostics.trust.items()
+        })  # fmt: skip
+
+    def amount(self, value: float, decimals: int | None = None) -> str:
+        return protect(self._naming.amount(float(value), decimals))
+
+    def sentences(self, topic: str) -> list[str]:
+        naming, diagnostics = self._naming, self._diagnostics
+        topics = {
+            "finding": lambda: findings.findings(naming, diagnostics),
+            "explained": lambda: [findings.explained(naming)],
+            "slope": lambda: [self._require_simple("slope") or findings.slope_meaning(naming)],
+            "reliability": lambda: advice.reliability(naming, diagnostics),
+            "next_steps": lambda: advice.next_steps(naming, diagnostics, self._results.search),
+            "without_row": lambda: [advice.without_row(naming, diagnostics)],
+            "transformation": lambda: [advice.transformation(naming, self._search)],
+            "box_cox": lambda: [advice.box_cox(self._naming, self._search)],
+            "data": lambda: data_used.data_used(naming),
+            "equation": lambda: data_used.equation_notes(naming),
+        }
+        return [protect(sentence) for sentence in choose(topic, "topic", topics)() if sentence]
+
+    def say(self, topic: str) -> str:
+        return " ".join(self.sentences(topic))
+
+    def equation(self) -> Markup:
+        sheet = self._studio.sheet
+        return sheet.add("table", sheet.components.equation(protect(self._naming.equation())))
+
+    def table(
+        self, kind: str, caption: str | None = None, id: str | None = None, blank: bool = False
+    ) -> Markup:
+        table = choose(kind, "table", ModelTables(self._naming, self._diagnostics))()
+        return self._studio.table(
+            table, caption, id, blank, "given" if kind in ("data", "variables") else "table"
+        )
+
+    def figure(
+        self,
+        kind: str = "scatter",
+        caption: str | None = None,
+        id: str | None = None,
+        interactive: bool = False,
+    ) -> Markup:
+        sheet, default = self._studio.sheet, choose(kind, "figure", self._captions())
+        content = self._studio.panels(f"models.{self.name}", kind, self._interpret)
+        if interactive:
+            if kind != "scatter" or not self.simple:
+                raise InputError('Only the "scatter" figure of a simple regression can be interactive.')
+            content = sheet.draft.add(
+                "interactive",
+                content,
+                plot=interactive_plot(self._results.plots().relations[0], self._naming),
+            )
+        return sheet.set_figure(content, sheet.caption(caption, default), id)
+
+    def _captions(self) -> dict[str, str]:
+        naming, level = self._naming, fmt.percent(self._fit.band_level)
+        response, several = naming.describe(naming.response), len(self._fit.predictors) > 1
+        against = "each leading predictor" if several else fmt.series(map(naming.label, naming.predictors))
+        against = naming.describe(self._fit.coefficients[-1].parts[0][0]) if self.simple else against
+        plot = f"{'Partial-residual plots' if several else 'Plot'} of {response} against {against}"
+        held = " Predictors that a panel does not show are held at typical values." * several
+        shaded = " Darker shading means more points." * (self._fit.n > 1200)
+        return {
+            "scatter": f"{plot}, with the fit.{held}{shaded}",
+            "smoother": f"{plot}, with the fit and a smoother with its {level} band.{held}{shaded}",
+            "bands": f"{plot}, with the fit and its {level} {'band' if several else 'bands'}.{held}{shaded}",
+            "original": f"The fit and its {level} bands in the data’s own units.{shaded}",
+            "residuals": f"The fit of {self._fit.formula} and its residuals.{shaded}",
+            "diagnostics": f"Diagnostic plots of {self._fit.formula}: the fit, the residuals, their histogram and their normal Q-Q plot.{shaded}",
+            "influence": "Studentised residuals against leverage"
+            + ", and residuals in the declared order" * bool(self._fit.order)
+            + ".",
+            "coefficients": f"The differences that go with each predictor, with {'robust ' * self.robust}{naming.level} intervals.",
+        }
+
+    def _interpret(self, topic: str) -> str:
+        if topic == "finding":
+            return findings.findings(self._naming, self._diagnostics)[0]
+        return " ".join(
+            verdicts.reason(check, self._diagnostics.verdicts[check], self._naming) for check in topic.split()
+        )
+
+    def code(self, *steps: str) -> Markup:
+        if not self._results.file:
+            raise InputError(
+                "Students need the data to run a listing. Set `share: true` on this model's data set."
+            )
+        listing = ModelListing(self.name, self._results.file, self._naming, self._studio.language)
+        return self._studio.code(
+            steps or ("fit", "summary"), LISTINGS + SIMPLE_LISTINGS * self.simple, listing
+        )
+
+    @property
+    def alternatives(self) -> "Alternatives":
+        return Alternatives(self._search, self._results, self._studio)
+
+    @property
+    def _search(self) -> Search:
+        if not self._results.search:
+            raise InputError(
+                'Write "transformation", "box_cox" or `alternatives` literally, so that the build knows to try other scales.'
+            )
+        return self._results.search
+
+    def _require_simple(self, what: str) -> str:
+        if not self.simple:
+            advice = suggestion(what, [each.term for each in self._fit.coefficients])
+            raise InputError(
+                f"'{what}' needs a simple regression, which {self._fit.formula} is not. Use coefficient(term). {advice}"
+            )
+        return ""
+
+
+class Printable(Record):
+    _printed: str
+
+
+class Alternatives:
+    """The other scales that were tried for a model."""
+
+    def __init__(self, search: Search, results: ModelResults, studio: Studio) -> None:
+        self._found, self._results, self._studio = search.transformations, results, studio
+        self.tried = self._found.comparison is not None
+        self.recommended = protect(self._found.recommended or "")
+        self.command = protect(
+            shlex.join([*results.command[:3], self._found.recommended or "", *results.command[3:]])
+        )
+
+    def table(self, kind: str, caption: str | None = None, id: str | None = None) -> Markup:
+        naming, found = self._results.naming, self._found
+        if not found.comparison:
+            raise InputError("No other scale applies to this model. Test `alternatives.tried` first.")
+        if kind != "predictions":
+            table = choose(kind, "table", ComparisonTables(found.comparison, naming.y_unit, naming.fit.n))()
+            return self._studio.table(table, caption, id, blank=False)
+        if not (found.diagnostics and found.predictions):
+            return Markup("")
+        scale = next(model.scale for model in found.comparison.models if model.name == found.recommended)
+        fit = naming.fit.model_copy(
+            update={"formula": found.recommended, "scale": scale, "predictions": found.predictions}
+        )
+        table = ModelTables(Naming(fit, naming.columns, naming.case), found.diagnostics).predictions()
+        table.caption = f"From {found.recommended}. {table.caption}"
+        return self._studio.table(table, caption, id, blank=False)
+
+
+def _ends(interval: Interval | None) -> Mapping[str, float | None]:
+    return {"lower": interval.lower if interval else None, "upper": interval.upper if interval else None}

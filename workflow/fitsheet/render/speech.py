@@ -1,0 +1,61 @@
+"""A formula in spoken words, for the alternative text of its image."""
+
+import unicodedata
+from xml.etree.ElementTree import Element
+
+_SYMBOLS = {
+    "=": "equals", "+": "plus", "−": "minus", "-": "minus", "±": "plus or minus", "×": "times", "·": "times",
+    "⋅": "times", "/": "over", "<": "is less than", ">": "is greater than", "≤": "is at most", "≥": "is at least",
+    "≠": "is not equal to", "≈": "is about", "∼": "is distributed as", "~": "is distributed as",
+    "∝": "is proportional to", "∑": "the sum", "∏": "the product", "∫": "the integral", "∞": "infinity",
+    "(": "open bracket", ")": "close bracket", "[": "open bracket", "]": "close bracket", "|": "bar",
+    "∣": "given", "%": "percent", "*": "star", "∗": "star", "′": "prime", "→": "tends to", "…": "and so on",
+}  # fmt: skip
+_ACCENTS = {"^": "hat", "¯": "bar", "―": "bar", "~": "tilde", "˙": "dot", "→": "vector"}
+_POWERS = {"2": "squared", "3": "cubed", "star": "star", "prime": "prime"}
+
+
+def speak(element: Element) -> str:
+    parts = [speak(child) for child in element]
+    match element.tag, parts:
+        case "mfrac", [top, bottom]:
+            text = (
+                f"{top} over {bottom}"
+                if " " not in top + bottom
+                else f"the fraction {top}, over {bottom}, end fraction"
+            )
+        case "msqrt", _:
+            text = f"the square root of {' '.join(parts)}, end root"
+        case "mroot", [base, index]:
+            text = f"root {index} of {base}, end root"
+        case "msubsup" | "munderover", [base, low, high] if base.startswith("the "):
+            text = f"{base} from {low} to {high} of"
+        case "msubsup", [base, low, high]:
+            text = f"{base} sub {low} {_power(high)}"
+        case "msub" | "munder", [base, low]:
+            text = f"{base} sub {low}"
+        case "msup", [base, high]:
+            text = f"{base} {_power(high)}"
+        case "mover", [base, above]:
+            text = f"{base} {_ACCENTS.get(element[1].text or '', f'with {above} above')}"
+        case "mtable" | "mtr", _:
+            text = "; ".join(parts)
+        case "mtext" | "mn", _:
+            text = element.text or ""
+        case _:
+            text = " ".join([_word(element.text or ""), *parts])
+    return " ".join(text.split()).replace(" ,", ",")
+
+
+def _power(exponent: str) -> str:
+    return _POWERS.get(exponent, f"to the power {exponent}{', end power' * (' ' in exponent)}")
+
+
+def _word(text: str) -> str:
+    if text in _SYMBOLS:
+        return _SYMBOLS[text]
+    text = unicodedata.normalize("NFKC", text)
+    if len(text) != 1 or text.isascii():
+        return text
+    name = unicodedata.name(text, "").lower()
+    return name.rpartition(" ")[2].replace("lamda", "lambda") if name.startswith("greek") else name

@@ -1,0 +1,1 @@
+"""Running jobs: in warm workers, under Snakemake or directly."""

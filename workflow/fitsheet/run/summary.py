@@ -1,0 +1,43 @@
+"""What to tell the user after a build."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from fitsheet import formatting as fmt
+from fitsheet.jobs import REPORTS, Outcome
+
+MOST_CHANGES = 60
+
+
+def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
+    lines = []
+    for heading, paths in (("Built", outcome.written), ("Removed", outcome.removed)):
+        by_folder: dict[PurePosixPath, list[str]] = defaultdict(list)
+        for path in map(PurePosixPath, paths):
+            by_folder[path.parent].append(path.name)
+        lines += [f"{heading}:"] * bool(paths)
+        for folder, names in by_folder.items():
+            contents = fmt.count(len(names), "file") if len(names) > 12 else ", ".join(names)
+            lines.append(f"  {root / REPORTS / folder}/  {contents}")
+    lines = lines or ["No file in reports/ changed."]
+    if outcome.changes:
+        lines.append("Answers and verdicts that changed:")
+        # Verdicts are few and matter most, and their labels name no question.
+        changes = sorted(outcome.changes, key=lambda change: "question" in change[0])
+        lines += [f"  {label}: {_short(old)} -> {_short(new)}" for label, old, new in changes[:MOST_CHANGES]]
+        lines += [f"  and {len(changes) - MOST_CHANGES:,} more"] * (len(changes) > MOST_CHANGES)
+    if outcome.out_of_date:
+        lines.append(
+            f"Not asked for, and now out of date: {fmt.count(outcome.out_of_date, 'output')}. A full build updates them."
+        )
+    warnings = [
+        *outcome.warnings[:20],
+        *[f"{len(outcome.warnings) - 20} more"] * (len(outcome.warnings) > 20),
+        *notices,
+    ]
+    return "\n".join(lines + [f"warning: {warning}" for warning in warnings])
+
+
+def _short(value: str) -> str:
+    return value if len(value) <= 70 else value[:67] + "..."

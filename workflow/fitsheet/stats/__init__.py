@@ -1,0 +1,1 @@
+"""The statistics. They return results with full precision and never format them."""

@@ -1,0 +1,92 @@
+"""Sums of squares and collinearity, all from the small QR triangle."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fitsheet.results import AnovaRow, Vif
+from fitsheet.stats.inference import f_test
+from fitsheet.stats.least_squares import Fit
+from fitsheet.syntax.formula import Term, term_name
+
+
+def columns_of(fit: Fit, wanted: Callable[[Term], object]) -> list[int]:
+    return [index for index, regressor in enumerate(fit.design.regressors) if wanted(regressor.term)]
+
+
+def extra_sum_of_squares(fit: Fit, added: list[int], given: list[int]) -> float:
+    """What the `added` columns explain beyond the `given` ones."""
+    effects = fit.triangle @ fit.coefficients
+    if given + added != list(range(len(given) + len(added))):
+        effects = np.linalg.qr(fit.triangle[:, given + added])[0].T @ effects
+    return float(np.sum(effects[len(given) : len(given) + len(added)] ** 2))
+
+
+def regression_sum_of_squares(fit: Fit) -> float:
+    """Centred with an intercept and uncentred without, as in R."""
+    explained = extra_sum_of_squares(fit, columns_of(fit, len), columns_of(fit, lambda term: not term))
+    return 0.0 if fit.design.formula.intercept and np.ptp(fit.design.y) == 0 else explained
+
+
+def overall(fit: Fit) -> list[AnovaRow]:
+    df, explained = len(columns_of(fit, len)), regression_sum_of_squares(fit)
+    regression = [_row(fit, "Regression", df, explained)] if df else []
+    return [*regression, _residuals(fit), AnovaRow(term="Total", df=df + fit.df, sum_sq=explained + fit.sse)]
+
+
+def sequential(fit: Fit) -> list[AnovaRow]:
+    order = ((), *fit.design.formula.terms)
+    return _by_term(fit, lambda term, other: order.index(other) < order.index(term))
+
+
+def type2(fit: Fit) -> list[AnovaRow] | None:
+    """Each term after all others that do not contain it."""
+    if len(fit.design.formula.terms) < 2:
+        return None
+    return _by_term(fit, lambda term, other: not set(term) <= set(other))
+
+
+def _by_term(fit: Fit, adjusts_for: Callable[[Term, Term], bool]) -> list[AnovaRow]:
+    rows = []
+    for term in fit.design.formula.terms:
+        given = {other for other in ((), *fit.design.formula.terms) if adjusts_for(term, other)}
+        own = columns_of(fit, term.__eq__)
+        rows.append(
+            _row(
+                fit,
+                term_name(term),
+                len(own),
+                extra_sum_of_squares(fit, own, columns_of(fit, given.__contains__)),
+            )
+        )
+    return [*rows, _residuals(fit)]
+
+
+def _row(fit: Fit, term: str, df: int, sum_sq: float) -> AnovaRow:
+    row = AnovaRow(term=term, df=df, sum_sq=sum_sq, mean_sq=sum_sq / df)
+    if not fit.exact:
+        test = f_test(sum_sq, df, fit.sse, fit.df)
+        row.f, row.p = test.statistic, test.p
+    return row
+
+
+def _residuals(fit: Fit) -> AnovaRow:
+    return AnovaRow(term="Residuals", df=fit.df, sum_sq=fit.sse, mean_sq=fit.sse / fit.df)
+
+
+def variance_inflation(fit: Fit) -> list[Vif] | None:
+    """Fox and Monette's generalised VIF: a term's volume alone over its volume given the other terms."""
+    formula = fit.design.formula
+    if len(formula.terms) < 2 or not formula.intercept:
+        return None
+
+    def log_volume(vectors: np.ndarray) -> float:
+        return float(2 * np.log(np.abs(np.diag(np.linalg.qr(vectors, mode="r")))).sum())
+
+    rows = []
+    for term in formula.terms:
+        own = columns_of(fit, term.__eq__)
+        log_gvif = log_volume(fit.triangle[1:, own]) + log_volume(fit.inverse[own].T)
+        gvif, adjusted = np.exp(min(log_gvif, 700)), np.exp(log_gvif / (2 * len(own)))
+        rows.append(Vif(term=term_name(term), gvif=gvif, df=len(own), gvif_adjusted=adjusted))
+    return rows

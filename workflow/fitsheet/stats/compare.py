@@ -1,0 +1,127 @@
+"""Models of one response, compared on the same rows and in the response's own units."""
+
+from collections.abc import Mapping
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+
+from fitsheet.data.design import Design
+from fitsheet.data.frame import ModelFrame
+from fitsheet.data.table import Floats
+from fitsheet.errors import InputError
+from fitsheet.results import Comparison, Contender, NestedTest
+from fitsheet.stats.inference import defined, f_test
+from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.scales import invert, log_jacobian, smeared_mean
+from fitsheet.stats.summary import log_likelihood, r_squared
+from fitsheet.stats.trust import coverage
+from fitsheet.stats.verdicts import SEVERITY, judge_assumptions
+from fitsheet.syntax.expression import show
+from fitsheet.syntax.formula import unscale
+
+
+def compare(frames: Mapping[str, ModelFrame], level: float) -> Comparison:
+    if len(responses := {show(unscale(frame.formula.response)[1]) for frame in frames.values()}) > 1:
+        raise InputError(
+            f"These models explain different things: {' and '.join(sorted(responses))}. Compare models of one response."
+        )
+    shared = reduce(
+        lambda a, b: np.intersect1d(a, b, assume_unique=True), (frame.lines for frame in frames.values())
+    )
+    if not len(shared):
+        raise InputError("These models have no row in common. Give them conditions that overlap.")
+    fits = {name: Fit(Design(frame.take(np.isin(frame.lines, shared)))) for name, frame in frames.items()}
+    comparison = compare_fits(fits, level)
+    comparison.rows_by_model = {name: len(frame.lines) for name, frame in frames.items()}
+    comparison.nested = [
+        _nested_test(*sorted(pair, key=lambda item: item[1].p)) for pair in pairwise(fits.items())
+    ]
+    return comparison
+
+
+def compare_fits(fits: Mapping[str, Fit], level: float) -> Comparison:
+    """The first fit is the one to beat, and among equals an earlier fit is preferred."""
+    # A row that one model cannot leave out is left out of every model's score.
+    usable = np.all([np.isfinite(fit.slack) for fit in fits.values()], axis=0)
+    errors = {
+        name: np.abs(fit.design.original_y - invert(fit, _left_out(fit)))[usable]
+        for name, fit in fits.items()
+    }
+    contenders = [_contender(name, fit, errors[name], usable, level) for name, fit in fits.items()]
+    best = first = contenders[0]
+    for rival in contenders[1:]:
+        if all(_clearly_beats(rival, holder, errors, not usable.all()) for holder in (first, best)):
+            best = rival
+    n = len(usable)
+    better = None if best is first else best.name
+    return Comparison(
+        n=n, rows_by_model=dict.fromkeys(fits, n), level=level, models=contenders, nested=[], better=better
+    )
+
+
+def _left_out(fit: Fit) -> Floats:
+    """Each row's fitted value from the fit without it."""
+    return fit.design.y - fit.raw_residuals / fit.slack
+
+
+def _contender(name: str, fit: Fit, errors: Floats, usable: np.ndarray, level: float) -> Contender:
+    design, y = fit.design, fit.design.original_y
+    with np.errstate(all="ignore"):
+        explained = 1 - np.mean((y - smeared_mean(fit, fit.fitted)) ** 2) / y.var()
+        rmse = (
+            np.sqrt(np.mean((y - smeared_mean(fit, _left_out(fit)))[usable] ** 2)) if usable.any() else None
+        )
+    aic = None if fit.exact else 2 * (fit.p + 1) - 2 * (log_likelihood(fit) + log_jacobian(design.scale, y))
+    return Contender(
+        name=name,
+        formula=str(design.formula),
+        scale=design.scale,
+        intercept=design.formula.intercept,
+        r_squared=r_squared(fit),
+        r_squared_original=defined(explained),
+        rmse=defined(rmse),
+        mae=defined(errors.mean()) if usable.any() else None,
+        aic_original=defined(aic),
+        coverage=coverage(fit, level),
+        verdicts={check: verdict.status for check, verdict in judge_assumptions(fit).items()},
+    )
+
+
+def _faults(contender: Contender) -> int:
+    failed_coverage = bool(contender.coverage and not contender.coverage.passed)
+    return sum(SEVERITY[status] for status in contender.verdicts.values()) + 2 * failed_coverage
+
+
+def _clearly_beats(
+    rival: Contender, holder: Contender, errors: Mapping[str, Floats], has_lone_rows: bool
+) -> bool:
+    """Fewer faults at much the same error, or a smaller error that is no accident with no more faults."""
+    if rival.mae is None or not holder.mae or rival.verdicts["normality"] == "unknown":
+        return False
+    # Where one row decides the fit, the remedy is to look at that row.
+    if rival.verdicts["influence"] == "violated" and not has_lone_rows:
+        return False
+    cured = _faults(holder) - _faults(rival)
+    gain = errors[holder.name] - errors[rival.name]
+    is_more_accurate = rival.mae <= 0.9 * holder.mae and gain.mean() * np.sqrt(len(gain)) > 2 * gain.std()
+    return bool((cured >= 2 and rival.mae <= 1.05 * holder.mae) or (cured >= 0 and is_more_accurate))
+
+
+def _nested_test(smaller: tuple[str, Fit], larger: tuple[str, Fit]) -> NestedTest:
+    (small_name, small), (large_name, large) = smaller, larger
+    test = NestedTest(smaller=small_name, larger=large_name, f=None, obstacle=None)
+    columns = small.design.matrix * large.root_weights[:, None]
+    if small.design.scale != large.design.scale:
+        test.obstacle = "scale"
+    elif not np.allclose(small.root_weights, large.root_weights):
+        test.obstacle = "weights"
+    elif np.any(np.linalg.norm(large.unexplained(columns), axis=0) > 1e-8 * np.linalg.norm(columns, axis=0)):
+        test.obstacle = "not_nested"
+    elif small.p == large.p:
+        test.obstacle = "same"
+    elif large.exact:
+        test.obstacle = "exact"
+    else:
+        test.f = f_test(small.sse - large.sse, large.p - small.p, large.sse, large.df)
+    return test

@@ -1,0 +1,110 @@
+"""Everything that a fit says about whether to believe it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fitsheet.data.table import Floats
+from fitsheet.results import Diagnostics, Influence, RankedRow, Residuals, Tests, UnusualRow
+from fitsheet.stats import residual_tests
+from fitsheet.stats.inference import critical_t, defined
+from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.scales import invert
+from fitsheet.stats.trust import assess_trust, coverage, needs_robust_errors
+from fitsheet.stats.verdicts import judge_assumptions
+
+MOST_UNUSUAL_ROWS = 8
+
+
+def diagnose(fit: Fit, level: float, band_level: float | None = None) -> Diagnostics:
+    verdicts = judge_assumptions(fit)
+    covered, robust = coverage(fit, level), needs_robust_errors(fit, verdicts)
+    influential = verdicts["influence"].basis == "cook" and verdicts["influence"].status != "ok"
+    return Diagnostics(
+        residuals=None if fit.exact else _residuals(fit.residuals),
+        tests=None if fit.exact else _tests(fit),
+        influence=None if fit.exact else _influence(fit),
+        unusual_rows=[] if fit.exact else _unusual_rows(fit),
+        without_row=_without_row(fit, int(fit.cooks_distance.argmax())) if influential else None,
+        negative_fitted=np.sum(fit.fitted < 0)
+        if fit.design.scale == "identity" and fit.design.y.min() > 0
+        else 0,
+        coverage=covered,
+        band_coverage=covered if band_level in (None, level) else coverage(fit, band_level or level),
+        verdicts=verdicts,
+        trust=assess_trust(fit, verdicts, covered, robust),
+        headline="hc3" if robust else "classical",
+    )
+
+
+def _residuals(residuals: Floats) -> Residuals:
+    low, q1, median, q3, high = np.quantile(residuals, [0, 0.25, 0.5, 0.75, 1])
+    skewness, kurtosis = residual_tests.moments(residuals)
+    return Residuals(
+        min=low, q1=q1, median=median, q3=q3, max=high, skewness=skewness, excess_kurtosis=kurtosis
+    )
+
+
+def _tests(fit: Fit) -> Tests:
+    reset = residual_tests.reset(fit)
+    return Tests(
+        breusch_pagan=residual_tests.breusch_pagan(fit),
+        reset=reset if reset and reset.df1 == 2 else None,
+        shapiro_wilk=residual_tests.shapiro_wilk(fit.residuals),
+        durbin_watson=residual_tests.durbin_watson(fit.residuals),
+    )
+
+
+def _largest(values: Floats, most: int) -> NDArray[np.intp]:
+    """The rows of the largest defined values by size, ties going to the earlier row."""
+    sizes = np.abs(values).astype(np.float32)
+    np.nan_to_num(sizes, copy=False, nan=-1)
+    threshold = max(np.partition(sizes, -min(most, len(sizes)))[-min(most, len(sizes))], 0)
+    rows = np.flatnonzero(sizes >= threshold)
+    return rows[np.argsort(-sizes[rows], kind="stable")][:most]
+
+
+def _influence(fit: Fit) -> Influence:
+    frame = fit.design.frame
+
+    def top(values: Floats) -> list[RankedRow]:
+        return [
+            RankedRow(row=frame.positions[i] + 1, line=frame.lines[i], value=values[i])
+            for i in _largest(values, 3)
+        ]
+
+    return Influence(
+        cooks_distance=top(fit.cooks_distance),
+        leverage=top(fit.leverage),
+        studentised_residual=top(fit.studentised),
+        rows_with_leverage_one=(frame.positions[np.isnan(fit.standardised)] + 1).tolist(),
+    )
+
+
+def _unusual_rows(fit: Fit) -> list[UnusualRow]:
+    distances, t = fit.cooks_distance, fit.studentised
+    # About one clean sample in five has a residual this far out.
+    far = max(2.5, critical_t(1 - 0.2 / fit.n, max(fit.df - 1, 1)))
+    rows = [
+        *np.flatnonzero(np.isnan(distances))[:MOST_UNUSUAL_ROWS],
+        *(row for row in _largest(distances, MOST_UNUSUAL_ROWS) if distances[row] >= 0.5),
+        *(row for row in _largest(t, MOST_UNUSUAL_ROWS) if abs(t[row]) >= far),
+    ]
+    return [
+        UnusualRow(
+            line=fit.design.frame.lines[row],
+            observed=fit.design.original_y[row],
+            fitted=defined(invert(fit, fit.fitted[row])),
+            leverage=fit.leverage[row],
+            studentised_residual=defined(t[row]),
+            cooks_distance=defined(distances[row]),
+        )
+        for row in list(dict.fromkeys(rows))[:MOST_UNUSUAL_ROWS]
+    ]
+
+
+def _without_row(fit: Fit, row: int) -> dict[str, float]:
+    pull = fit.root_weights[row] * fit.residuals[row] / (1 - fit.leverage[row])
+    coefficients = fit.coefficients - fit.inverse @ (fit.design.matrix[row] @ fit.inverse) * pull
+    return {
+        regressor.name: value for regressor, value in zip(fit.design.regressors, coefficients, strict=True)
+    }

@@ -1,0 +1,132 @@
+"""What each predictor goes with, as differences between predictions. This serves every model shape alike."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from fitsheet.data.design import Design
+from fitsheet.results import ByLevel, Effect, Estimate, Interval, Predictor
+from fitsheet.stats.anova import columns_of, extra_sum_of_squares, regression_sum_of_squares
+from fitsheet.stats.inference import defined, estimates, f_test, robust_p
+from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.predict import Stored, encode, observed_quantiles, typical_point
+from fitsheet.stats.scales import LOG_OF_BASE, invert
+from fitsheet.syntax.expression import Name, names
+from fitsheet.syntax.formula import LOGS, Term, unscale
+
+Change = Literal["step", "percent", "span", "level"]
+MOST_CONTEXTS = 6
+
+
+def _reads(term: Term) -> set[str]:
+    return {name for variable in term for name in names(variable)}
+
+
+def describe_predictors(fit: Fit) -> list[Predictor]:
+    design, described = fit.design, []
+    typical = design.shown(typical_point(design))
+    total = regression_sum_of_squares(fit) + fit.sse
+    for name in design.formula.predictors:
+        column = design.frame.columns[name]
+        predictor = Predictor(name=name, kind=column.info.kind, typical=typical[name])
+        if category := design.categories(name):
+            predictor.kind, predictor.levels = "category", list(category.levels)
+        elif column.info.kind != "category":
+            predictor.minimum, predictor.maximum = float(column.values.min()), float(column.values.max())
+            predictor.origin = design.frame.origins.get(name)
+        terms = {term for term in design.formula.terms if name in _reads(term)}
+        own = columns_of(fit, terms.__contains__)
+        explained = extra_sum_of_squares(fit, own, [index for index in range(fit.p) if index not in own])
+        predictor.importance = explained / total if total else 0
+        if not fit.exact:
+            predictor.p, predictor.p_hc3 = f_test(explained, len(own), fit.sse, fit.df).p, robust_p(fit, own)
+        described.append(predictor)
+    return described
+
+
+def partners(design: Design, name: str) -> list[str]:
+    """The predictors that share a term with this one, categories first."""
+    shared = {other for term in design.formula.terms if name in _reads(term) for other in _reads(term)}
+    others = [other for other in design.formula.predictors if other in shared and other != name]
+    return sorted(others, key=lambda other: not design.categories(other))
+
+
+def effects(fit: Fit, levels: Sequence[float]) -> list[Effect]:
+    design = fit.design
+    typical = typical_point(design)
+    cases = [
+        (name, change, context, typical | context | {name: start}, typical | context | {name: end})
+        for name in design.formula.predictors
+        for context in _contexts(design, name, typical)
+        for change, start, end in _changes(design, name)
+    ]
+    if not cases:
+        return []
+    starts, ends = encode(design, [case[3] for case in cases]), encode(design, [case[4] for case in cases])
+    found = []
+    for (name, change, context, start, end), before, after in zip(cases, starts, ends, strict=True):
+        if np.isfinite(after - before).all():
+            [difference] = estimates(fit, (after - before)[None], levels)
+            found.append(
+                Effect(
+                    **dict(difference),
+                    predictor=name,
+                    change=change,
+                    start=start[name] if change == "step" else design.shown({name: start[name]})[name],
+                    end=end[name] if change == "step" else design.shown({name: end[name]})[name],
+                    context=design.shown(context),
+                    before=defined(invert(fit, before @ fit.coefficients)),
+                    after=defined(invert(fit, after @ fit.coefficients)),
+                    relative=_relative(fit, difference) if design.scale in LOG_OF_BASE else None,
+                )
+            )
+    return found
+
+
+def _contexts(design: Design, name: str, typical: Stored) -> list[Stored]:
+    others = partners(design, name)
+    if not others:
+        return [{}]
+    category = design.categories(others[0])
+    values = category.keys[:MOST_CONTEXTS] if category else _spread(design, others[0], [0.25, 0.75])
+    return [{other: typical[other] for other in others} | {others[0]: value} for value in values]
+
+
+def _spread(design: Design, name: str, shares: Sequence[float]) -> list[float]:
+    values = list(dict.fromkeys(observed_quantiles(design, name, shares)))
+    column = design.frame.columns[name].values
+    return values if len(values) > 1 else [float(column.min()), float(column.max())]
+
+
+def _changes(design: Design, name: str) -> Iterator[tuple[Change, float, float]]:
+    if category := design.categories(name):
+        yield from (("level", category.keys[0], key) for key in category.keys[1:])
+        return
+    uses = {unscale(variable) for variable in design.formula.variables if name in names(variable)}
+    low, *_, high = _spread(design, name, [0.1, 0.9])
+    middle = observed_quantiles(design, name, [0.5])[0]
+    # On a root or reciprocal scale no single step describes the response everywhere.
+    is_uniform = design.scale in ("identity", *LOGS) and len(uses) == 1
+    if is_uniform and uses == {("identity", Name(name))}:
+        step = 1.0 if 1 <= high - low < 100 else 10.0 ** np.floor(np.log10((high - low) / 2))
+        yield "step", middle, middle + step
+    elif is_uniform and uses <= {(scale, Name(name)) for scale in LOGS} and name not in design.frame.origins:
+        yield "percent", middle, middle * 1.1
+    else:
+        yield from (("span", start, end) for start, end in pairwise(_spread(design, name, [0.1, 0.5, 0.9])))
+
+
+def _relative(fit: Fit, difference: Estimate) -> Estimate:
+    def share(value: float | None) -> float:
+        return float(np.expm1(min((value or 0) * LOG_OF_BASE[fit.design.scale], 700)))
+
+    def shares(by_level: ByLevel) -> ByLevel:
+        return {
+            key: Interval(lower=share(each.lower), upper=share(each.upper)) for key, each in by_level.items()
+        }
+
+    return Estimate(
+        estimate=share(difference.estimate), ci=shares(difference.ci), ci_hc3=shares(difference.ci_hc3)
+    )

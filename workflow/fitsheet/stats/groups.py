@@ -1,0 +1,25 @@
+"""Splitting rows by rank."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fitsheet.data.table import Floats
+
+FIFTHS = (0.2, 0.4, 0.6, 0.8)
+
+
+def fifths(values: Floats) -> NDArray[np.int8]:
+    """Each row's fifth, from 0 to 4. Ties stay together, so fifths can be unequal or empty."""
+    group = np.zeros(len(values), dtype=np.int8)
+    for edge in np.quantile(values, FIFTHS):
+        group += values > edge
+    return group
+
+
+def mean_ranks(values: Floats) -> Floats:
+    order = np.argsort(values)
+    starts = np.flatnonzero(np.diff(values[order], prepend=-np.inf))
+    sizes = np.diff(starts, append=len(values))
+    ranks = np.empty(len(values))
+    ranks[order] = np.repeat(starts + (sizes + 1) / 2, sizes)
+    return ranks

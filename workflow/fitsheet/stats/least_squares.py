@@ -1,0 +1,170 @@
+"""Weighted least squares by QR of the scaled columns, refined in extended precision."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from fitsheet.data.design import Design
+from fitsheet.data.table import Floats
+from fitsheet.errors import InputError, listing
+from fitsheet.results import Solution
+from fitsheet.stats.compensated import dot
+
+# A column is redundant if less than this share of it is new. NIST's Filip, which is not, has 5e-8.
+RANK_TOLERANCE = 1e-11
+EXACT_TOLERANCE = 1e-14
+LEVERAGE_ONE = 1 - 1e-10
+
+
+def blocks(n: int, width: int) -> Iterator[slice]:
+    """Row ranges that keep temporary matrices small."""
+    size = max(8 * width, 100_000 // width)
+    return (slice(start, start + size) for start in range(0, n, size))
+
+
+def root_weights(design: Design) -> Floats:
+    return np.broadcast_to(1.0, design.n) if design.weights is None else np.sqrt(design.weights)
+
+
+def solve(design: Design) -> Solution:
+    matrix, root = design.matrix, root_weights(design)
+    n, p = matrix.shape
+    # Powers of two scale without rounding.
+    scales = 2.0 ** np.frexp(np.maximum(matrix.max(axis=0), -matrix.min(axis=0)))[1]
+    stacked = np.empty((0, p + 1))
+    for rows in blocks(n, p):
+        block = np.column_stack([matrix[rows] / scales, design.y[rows]]) * root[rows, None]
+        stacked = np.asarray(np.linalg.qr(np.vstack([stacked, block]), mode="r"))
+    triangle = stacked[:p, :p]
+    _refuse_redundant_columns(design, triangle)
+    coefficients = np.linalg.solve(triangle, stacked[:p, p]) / scales
+    if np.linalg.cond(triangle) > (30 if n * p <= 100_000 else 1e6):
+        coefficients = _refine(design, triangle * scales, coefficients)
+    return Solution(scales=scales.tolist(), triangle=triangle.tolist(), coefficients=coefficients.tolist())
+
+
+def _refine(design: Design, triangle: Floats, coefficients: Floats) -> Floats:
+    """Correct the coefficients until the residuals are orthogonal to the columns in extended precision."""
+    inverse, weights = np.linalg.inv(triangle), root_weights(design) ** 2
+    for _ in range(3):
+        parts: list[Floats] = []
+        for rows in blocks(*design.matrix.shape):
+            block = design.matrix[rows]
+            residuals, lost = dot(np.column_stack([design.y[rows], block]), np.append(1, -coefficients))
+            parts += [*dot(block.T, residuals * weights[rows]), block.T @ (lost * weights[rows])]
+        gradient = np.array([math.fsum(column) for column in zip(*parts, strict=True)])
+        coefficients = coefficients + inverse @ (inverse.T @ gradient)
+    return coefficients
+
+
+def _refuse_redundant_columns(design: Design, triangle: Floats) -> None:
+    norms = np.linalg.norm(triangle, axis=0)
+    for index in np.flatnonzero(np.abs(np.diag(triangle)) <= RANK_TOLERANCE * norms):
+        name = design.regressors[index].name
+        if not norms[index]:
+            raise InputError(
+                f"{name} is zero in every row: no row has that combination. Drop the interaction, or merge levels."
+            )
+        shares = (
+            np.linalg.solve(triangle[:index, :index], triangle[:index, index]) * norms[:index] / norms[index]
+        )
+        others = listing(design.regressors[other].name for other in np.flatnonzero(np.abs(shares) > 1e-7))
+        problem = f"{name} can be worked out from {others}, so their coefficients cannot be told apart."
+        raise InputError(f"{problem} Remove one of them from the formula.")
+
+
+class Fit:
+    """A solved design. Residuals are multiplied by the root of their weight unless they are called raw."""
+
+    def __init__(self, design: Design, solution: Solution | None = None) -> None:
+        self.design = design
+        self.solution = solution or solve(design)
+        self.n, self.p = design.matrix.shape
+        self.df = self.n - self.p
+        self.coefficients = np.array(self.solution.coefficients)
+        self.triangle = np.array(self.solution.triangle) * self.solution.scales
+        self.inverse = np.linalg.inv(self.triangle)
+        self.root_weights = root_weights(design)
+        # Column by column, so that equal rows get exactly equal fitted values.
+        self.fitted = np.zeros(self.n)
+        for column, coefficient in zip(design.matrix.T, self.coefficients, strict=True):
+            self.fitted += column * coefficient
+        self.residuals = self.raw_residuals * self.root_weights
+        self.sse = float(self.residuals @ self.residuals)
+        self.sigma = float(np.sqrt(self.sse / self.df))
+        size = np.linalg.norm(self.triangle, axis=0) @ np.abs(self.coefficients)
+        self.exact = bool(np.sqrt(self.sse) <= EXACT_TOLERANCE * size)
+
+    @property
+    def raw_residuals(self) -> Floats:
+        return self.design.y - self.fitted
+
+    def orthonormal(self) -> Iterator[tuple[slice, Floats]]:
+        """The Q of the QR decomposition, a block of rows at a time."""
+        for rows in blocks(self.n, self.p):
+            yield rows, (self.design.matrix[rows] @ self.inverse) * self.root_weights[rows, None]
+
+    def project(self, columns: Floats) -> Floats:
+        """The coordinates in Q of a vector or of each column of a matrix."""
+        return self.inverse.T @ (self.design.matrix.T @ (columns.T * self.root_weights).T)
+
+    def unexplained(self, columns: Floats) -> Floats:
+        """What the model's columns leave of a weighted vector or matrix."""
+        for _ in range(2):  # the second pass removes the rounding error of the first
+            columns = (
+                columns
+                - ((self.design.matrix @ (self.inverse @ self.project(columns))).T * self.root_weights).T
+            )
+        return columns
+
+    @cached_property
+    def leverage(self) -> Floats:
+        leverage = np.empty(self.n)
+        for rows, block in self.orthonormal():
+            leverage[rows] = np.einsum("ij,ij->i", block, block)
+        return np.minimum(leverage, 1, out=leverage)
+
+    @property
+    def slack(self) -> Floats:
+        """One minus leverage. It is NaN for a row that the fit must pass through, which cannot be left out."""
+        return np.where(self.leverage > LEVERAGE_ONE, np.nan, 1 - self.leverage)
+
+    @cached_property
+    def standardised(self) -> Floats:
+        return self.residuals / (self.sigma * np.sqrt(self.slack))
+
+    @property
+    def deleted_sigma(self) -> Floats:
+        """The residual SD of the fit without each row."""
+        if self.df < 2:
+            return np.full(self.n, np.nan)
+        return self.sigma * np.sqrt(np.maximum(self.df - self.standardised**2, 1e-16) / (self.df - 1))
+
+    @cached_property
+    def studentised(self) -> Floats:
+        return self.standardised * self.sigma / self.deleted_sigma
+
+    @property
+    def cooks_distance(self) -> Floats:
+        return self.standardised**2 * self.leverage / (self.p * self.slack)
+
+    @cached_property
+    def hc3_core(self) -> Floats | None:
+        """The middle of the HC3 sandwich, in the coordinates of Q."""
+        if self.exact or self.leverage.max() > LEVERAGE_ONE:
+            return None
+        core = np.zeros((self.p, self.p))
+        for rows, block in self.orthonormal():
+            block *= (self.residuals[rows] / (1 - self.leverage[rows]))[:, None]
+            core += block.T @ block
+        return core
+
+    def standard_errors(self, contrasts: Floats) -> tuple[Floats, Floats | None]:
+        """Classical and HC3 standard errors of each row of `contrasts` times the coefficients."""
+        rotated = contrasts @ self.inverse
+        classical = self.sigma * np.linalg.norm(rotated, axis=1)
+        if self.hc3_core is None:
+            return classical, None
+        return classical, np.sqrt(np.maximum(np.einsum("ij,ij->i", rotated @ self.hc3_core, rotated), 0))

@@ -1,0 +1,54 @@
+"""Going back from the scale of the model to the units of the data."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitsheet.data.table import Floats
+from fitsheet.results import ByLevel, Interval
+from fitsheet.stats.inference import defined
+from fitsheet.stats.least_squares import Fit
+from fitsheet.syntax.formula import Scale
+
+LOG_OF_BASE = {"log": 1.0, "log10": np.log(10), "log2": np.log(2)}
+
+
+def invert(fit: Fit, values: ArrayLike) -> Floats:
+    """Values in the response's own units. A reciprocal that crosses zero is unbounded."""
+    scale, values = fit.design.scale, np.asarray(values, dtype=float)
+    with np.errstate(all="ignore"):
+        if scale in LOG_OF_BASE:
+            return np.exp(values * LOG_OF_BASE[scale])
+        if scale == "sqrt":
+            return np.maximum(values, 0) ** 2
+        if scale == "reciprocal":
+            side = np.sign(fit.design.y[0])
+            return np.where(values * side > 0, 1 / values, side * np.inf)
+    return values
+
+
+def invert_intervals(fit: Fit, by_level: ByLevel) -> ByLevel:
+    ends = {key: np.sort(invert(fit, [each.lower or 0, each.upper or 0])) for key, each in by_level.items()}
+    return {key: Interval(lower=defined(lower), upper=defined(upper)) for key, (lower, upper) in ends.items()}
+
+
+def smearing_factor(fit: Fit) -> float | None:
+    """Duan's factor, which turns a back-transformed logarithm from a median into a mean."""
+    return defined(invert(fit, fit.raw_residuals).mean()) if fit.design.scale in LOG_OF_BASE else None
+
+
+def smeared_mean(fit: Fit, values: Floats) -> Floats:
+    """The mean response at fitted values, in its own units. A reciprocal has no usable mean, so keeps its median."""
+    if fit.design.scale == "sqrt":
+        return invert(fit, values) + np.mean(fit.raw_residuals**2)
+    return invert(fit, values) * (smearing_factor(fit) or 1)
+
+
+def log_jacobian(scale: Scale, original: Floats) -> float:
+    """What puts a log-likelihood on the scale of the untransformed response."""
+    if scale == "identity":
+        return 0.0
+    with np.errstate(divide="ignore"):
+        logs = float(np.log(np.abs(original)).sum())
+    if scale in LOG_OF_BASE:
+        return -logs - len(original) * np.log(LOG_OF_BASE[scale])
+    return -2 * logs if scale == "reciprocal" else -logs / 2 - len(original) * np.log(2)

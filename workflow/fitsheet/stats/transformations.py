@@ -1,0 +1,119 @@
+"""Try the sensible scales for a model, and recommend one only when it is clearly better."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from fitsheet.data.design import Design
+from fitsheet.data.frame import ModelFrame
+from fitsheet.errors import InputError
+from fitsheet.results import BoxCox, Point, Search, Transformations
+from fitsheet.stats.box_cox import box_cox
+from fitsheet.stats.compare import compare_fits
+from fitsheet.stats.diagnostics import diagnose
+from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.predict import predict, read_point
+from fitsheet.stats.residual_tests import added_powers
+from fitsheet.syntax.expression import Call, Expression, Literal, Name, names
+from fitsheet.syntax.formula import LOGS, Formula, Scale, rescale, unscale
+
+MOST_ROWS = 60_000
+MOST_CELLS = 1_200_000
+
+
+def search(fit: Fit, points: Sequence[Point], level: float) -> Search:
+    found = Transformations(comparison=None, recommended=None, predictions=[], diagnostics=None)
+    if fit.exact or not fit.design.formula.terms:
+        return Search(box_cox=box_cox(fit), transformations=found)
+    frame, sample = fit.design.frame, _sample(fit)
+    fits = {} if sample is not frame else {str(frame.formula): fit}
+    own = _fit_once(fits, sample, frame.formula)
+    power = box_cox(own) if own and fit.design.original_y.min() > 0 else None
+    for formula in _candidates(fit.design, _most_curved(own), power) if own else ():
+        _fit_once(fits, sample, formula)
+    if len(fits) > 1:
+        found.comparison = compare_fits(fits, level)
+        found.recommended = found.comparison.better
+    if found.recommended:
+        better = fits[found.recommended]
+        better = better if sample is frame else Fit(Design(replace(frame, formula=better.design.formula)))
+        found.diagnostics = diagnose(better, level)
+        for point in points:
+            with suppress(InputError):  # a point such as 0 may not exist on the other scale
+                found.predictions += predict(better, [read_point(better.design, point)], [level])
+    return Search(box_cox=power, transformations=found)
+
+
+def _sample(fit: Fit) -> ModelFrame:
+    """All rows, or a fixed random sample of a large table: choosing a scale does not need a million."""
+    size = max(min(MOST_ROWS, MOST_CELLS // fit.p), 30 * fit.p)
+    if fit.n <= size:
+        return fit.design.frame
+    return fit.design.frame.take(np.sort(np.random.default_rng(0).choice(fit.n, size, replace=False)))
+
+
+def _fit_once(fits: dict[str, Fit], frame: ModelFrame, formula: Formula) -> Fit | None:
+    if str(formula) not in fits:
+        with suppress(InputError):  # a scale on which terms coincide is simply not a candidate
+            fits[str(formula)] = Fit(Design(replace(frame, formula=formula)))
+    return fits.get(str(formula))
+
+
+def _candidates(design: Design, curved: Expression | None, power: BoxCox | None) -> Iterator[Formula]:
+    """In order of how easy each is to explain."""
+    formula, y = design.formula, design.original_y
+    scales: list[Scale] = [design.scale, "identity"]
+    # Without an intercept a change of scale changes what passing through zero means.
+    if formula.intercept and y.min() > 0 and design.scale not in LOGS:
+        scales.insert(0, "log")
+    if formula.intercept and y.min() >= 0:
+        scales.append("sqrt")
+    if power and power.power < -0.5:
+        scales.append("reciprocal")
+    quantity = unscale(formula.response)[1]
+    logged = {
+        variable: rescale("log", variable)
+        for variable in formula.variables
+        if _can_be_logged(design, variable)
+    }
+    unlogged = {
+        v: unscale(v)[1]
+        for v in formula.variables
+        if unscale(v)[0] != "identity" and isinstance(unscale(v)[1], Name)
+    }
+    swaps: list[dict[Expression, Expression]] = [logged, {}, unlogged] if formula.intercept else [{}]
+    for scale in dict.fromkeys(scales):
+        response = formula.response if scale == design.scale else rescale(scale, quantity)
+        for swap in swaps if scale in ("identity", *LOGS) else [{}]:
+            terms = tuple(tuple(swap.get(variable, variable) for variable in term) for term in formula.terms)
+            yield Formula(response, terms, formula.intercept)
+    if curved:
+        square = Call("I", (Call("^", (curved, Literal(2.0))),))
+        yield Formula(formula.response, (*formula.terms, (square,)), formula.intercept)
+
+
+def _most_curved(fit: Fit) -> Expression | None:
+    design = fit.design
+    straight = [v for v in design.variables.values() if not v.keys and _is_used_once(design, v.expression)]
+    tests = {v.expression: added_powers(fit, v.values(design.frame.columns)) for v in straight}
+    strengths = {expression: test.statistic for expression, test in tests.items() if test}
+    return max(strengths, key=strengths.__getitem__, default=None)
+
+
+def _is_used_once(design: Design, variable: Expression) -> bool:
+    is_plain = isinstance(variable, Name) or unscale(variable)[0] in LOGS
+    return is_plain and sum(names(variable)[0] in names(other) for other in design.formula.variables) == 1
+
+
+def _can_be_logged(design: Design, variable: Expression) -> bool:
+    if not isinstance(variable, Name) or design.frame.columns[variable.text].info.kind != "number":
+        return False
+    values = design.frame.columns[variable.text].values
+    # Over a narrow range, such as calendar years, a logarithm is almost a straight line.
+    return (
+        _is_used_once(design, variable)
+        and 0 < 1.3 * values.min() < values.max()
+        and len(np.unique(values[:10_000])) > 4
+    )

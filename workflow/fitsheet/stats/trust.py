@@ -1,0 +1,104 @@
+"""From the verdicts and the coverage check to what can be relied on."""
+
+import numpy as np
+from scipy import special
+
+from fitsheet.results import Coverage, Fifth, Trust, Verdict
+from fitsheet.stats import residual_tests
+from fitsheet.stats.groups import fifths
+from fitsheet.stats.inference import critical_t
+from fitsheet.stats.least_squares import Fit
+
+SMALL_SAMPLE = 30
+LARGE_SAMPLE = 100
+
+
+def coverage(fit: Fit, level: float) -> Coverage | None:
+    """A row falls inside the interval fitted without it exactly when its studentised residual is small enough."""
+    if fit.exact or fit.df < 2:
+        return None
+    t, reach = fit.studentised, critical_t(level, fit.df - 1)
+    usable = np.isfinite(t)
+    groups, t = fifths(fit.fitted)[usable], t[usable]
+    counts, misses = np.bincount(groups, minlength=5), np.bincount(groups[np.abs(t) > reach], minlength=5)
+    # A failure is half as many misses again overall, or twice as many in a fifth, and too many to be chance.
+    limits = [
+        (misses.sum(), len(t), 1.5),
+        *((missed, n, 2) for missed, n in zip(misses, counts, strict=True) if n),
+    ]
+    failed = any(
+        missed >= factor * (1 - level) * n and special.bdtrc(missed - 1, n, 1 - level) < 0.01 / len(limits)
+        for missed, n, factor in limits
+    )
+    is_positive = fit.design.scale == "identity" and fit.design.y.min() > 0
+    return Coverage(
+        level=level,
+        overall=1 - misses.sum() / len(t),
+        above=np.mean(t > reach),
+        below=np.mean(t < -reach),
+        fifths=[
+            Fifth(n=n, coverage=1 - missed / n if n else None)
+            for missed, n in zip(misses, counts, strict=True)
+        ],
+        passed=not failed,
+        negative_lower=np.mean(fit.fitted * fit.root_weights < reach * fit.sigma * np.sqrt(1 + fit.leverage))
+        if is_positive
+        else 0,
+    )
+
+
+def needs_robust_errors(fit: Fit, verdicts: dict[str, Verdict]) -> bool:
+    """Unequal spread, or a pattern in it that makes some classical standard error a fifth too small."""
+    classical, robust = fit.standard_errors(np.eye(fit.p))
+    if robust is None:
+        return False
+    if verdicts["variance"].status in ("mild", "violated"):
+        return True
+    if fit.n < LARGE_SAMPLE or (robust / classical).max() < 1.25:
+        return False
+    test = residual_tests.breusch_pagan(fit)
+    return bool(test and (test.p or 0) < 0.01)
+
+
+def assess_trust(
+    fit: Fit, verdicts: dict[str, Verdict], covered: Coverage | None, robust: bool
+) -> dict[str, Trust]:
+    """Each concern is 0 (none), 1 (use with care) or 2 (do not rely on it)."""
+    if fit.exact:
+        return {
+            "estimates": _worst({}),
+            **dict.fromkeys(("inference", "mean_interval", "prediction_interval"), _worst({"exact": 2})),
+        }
+    grade = {name: {"mild": 1, "violated": 2}.get(verdict.status, 0) for name, verdict in verdicts.items()}
+    # A lone row in its own category decides only its own coefficient.
+    is_lone_level = verdicts["influence"].basis == "leverage_one" and any(
+        v.keys for v in fit.design.variables.values()
+    )
+    estimates = {"influence": 1 if is_lone_level else grade["influence"], "linearity": grade["linearity"]}
+    few_rows = int(fit.df < SMALL_SAMPLE - 2)
+    # Averaging over many rows makes the shape of the errors harmless, except to a prediction.
+    shape = grade["normality"] if few_rows else grade["normality"] // 2 * (fit.n < LARGE_SAMPLE)
+    spread = {"robust": 1} if robust else {"variance": grade["variance"]}
+    inference = (
+        estimates | spread | {"normality": shape, "independence": grade["independence"], "few_rows": few_rows}
+    )
+    # With many rows the band is so narrow that even a slight curve leaves it.
+    curve = verdicts["linearity"]
+    outruns_band = curve.measures.get("share", 0) * fit.n > 16 * fit.p and (curve.p or 0) < 0.001
+    mean_interval = inference | ({"narrow_band": 2} if outruns_band and grade["linearity"] < 2 else {})
+    prediction = (
+        grade | estimates | {"coverage": 2 * bool(covered and not covered.passed), "few_rows": few_rows}
+    )
+    concerns = {
+        "estimates": estimates,
+        "inference": inference,
+        "mean_interval": mean_interval,
+        "prediction_interval": prediction,
+    }
+    return {name: _worst(each) for name, each in concerns.items()}
+
+
+def _worst(concerns: dict[str, int]) -> Trust:
+    worst = max(concerns.values(), default=0)
+    because = [name for name, weight in concerns.items() if weight and weight == worst]
+    return Trust(status="no" if worst == 2 else "caution" if worst else "yes", because=because)

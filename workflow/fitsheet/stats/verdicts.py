@@ -1,0 +1,209 @@
+"""A verdict on each assumption.
+
+A verdict needs both a departure that is large enough to matter and evidence that it is real. The size protects
+large samples, where every test rejects; the p-value protects small ones. docs/methods.md lists the thresholds.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from fitsheet.data.table import Floats
+from fitsheet.results import FTest, Status, Verdict
+from fitsheet.stats import residual_tests
+from fitsheet.stats.groups import fifths, mean_ranks
+from fitsheet.stats.inference import f_test, two_sided_p
+from fitsheet.stats.least_squares import Fit
+from fitsheet.syntax.expression import names
+
+FEWEST_DF = 4
+FEWEST_IN_A_GROUP = 20
+SEVERITY: dict[Status, int] = {"unknown": 0, "ok": 0, "mild": 1, "violated": 2}
+
+
+def _grade(is_large: bool, is_noticeable: bool, p: float) -> Status:
+    return "violated" if is_large and p < 0.01 else "mild" if is_noticeable and p < 0.05 else "ok"
+
+
+def _unless_outweighed(main: Verdict, others: Iterable[Verdict]) -> Verdict:
+    """A second look, which makes many comparisons, overrules the main check only to declare a violation."""
+    if main.status == "violated":
+        return main
+    return min(
+        (other for other in others if other.status == "violated"),
+        key=lambda other: other.p or 0,
+        default=main,
+    )
+
+
+def _numeric_predictors(fit: Fit) -> dict[str, Floats]:
+    design = fit.design
+    found: dict[str, Floats] = {}
+    for variable in design.variables.values():
+        if not variable.keys:
+            found.setdefault(names(variable.expression)[0], variable.values(design.frame.columns))
+    return found
+
+
+def linearity(fit: Fit) -> Verdict:
+    def judge(test: FTest, name: str, comparisons: int = 1, **details: Any) -> Verdict:
+        share = max(0, 1 - (test.df1 + test.df2) / (test.df2 + test.df1 * test.statistic))
+        p = min(1, test.p * comparisons)
+        status = _grade(share >= 0.05, share >= 0.02, p)
+        return Verdict(status=status, basis="curve", test=name, p=p, measures={"share": share}, **details)
+
+    numeric = _numeric_predictors(fit)
+    if not (test := residual_tests.reset(fit)):
+        has_a_mean_per_group = not numeric or all(len(np.unique(values)) == 2 for values in numeric.values())
+        return Verdict(
+            status="unknown",
+            basis="two_values"
+            if numeric and has_a_mean_per_group
+            else "groups"
+            if has_a_mean_per_group
+            else "flat",
+        )
+    # RESET sees only the fitted values, so a curve in a weak predictor can hide from it.
+    tests = (
+        {name: residual_tests.added_powers(fit, values) for name, values in numeric.items()}
+        if len(fit.design.formula.predictors) > 1
+        else {}
+    )
+    others = (
+        judge(each, "F test of added powers", len(tests), predictor=name)
+        for name, each in tests.items()
+        if each
+    )
+    return _unless_outweighed(judge(test, "RESET"), others)
+
+
+def variance(fit: Fit) -> Verdict:
+    usable = np.isfinite(fit.standardised)
+    fitted, residuals, sizes = (
+        v if usable.all() else v[usable] for v in (fit.fitted, fit.residuals, np.abs(fit.standardised))
+    )
+    low, high = np.quantile(fitted, [0.2, 0.8])
+    bottom, top = residuals[fitted <= low], residuals[fitted >= high]
+    if np.ptp(fitted) <= 1e-12 * np.abs(fitted).max() or min(len(bottom), len(top)) < 2:
+        main = Verdict(status="unknown", basis="flat" if len(bottom) > 1 else "too_few_rows")
+    else:
+        floor = 1e-6 * fit.sigma
+        ratio = max(top.std(ddof=1), floor) / max(bottom.std(ddof=1), floor)
+        r = np.corrcoef(sizes, mean_ranks(fitted))[0, 1] if np.ptp(sizes) > 1e-9 else 0
+        p = two_sided_p(r * np.sqrt((len(sizes) - 2) / max(1 - r * r, 1e-16)), len(sizes) - 2)
+        factor = max(ratio, 1 / ratio)
+        status = _grade(factor >= 2, factor >= 1.5, p)
+        main = Verdict(status=status, basis="trend", test="rank trend test", p=p, measures={"ratio": ratio})
+    if main.status == "violated":
+        return main
+    # A trend test misses spread that peaks in the middle, or that follows a weak predictor.
+    groupings: dict[str | None, NDArray[np.integer]] = {None: fifths(fitted)}
+    for name in fit.design.formula.predictors if fit.p > 2 else ():
+        values = fit.design.frame.columns[name].values[usable]
+        groupings[name] = (
+            np.unique(values, return_inverse=True)[1] if fit.design.categories(name) else fifths(values)
+        )
+    return _unless_outweighed(
+        main, (_spread_by_group(sizes, g, name, len(groupings)) for name, g in groupings.items())
+    )
+
+
+def _spread_by_group(
+    sizes: Floats, groups: NDArray[np.integer], predictor: str | None, comparisons: int
+) -> Verdict:
+    counts = np.bincount(groups)
+    large = counts >= max(FEWEST_IN_A_GROUP, len(sizes) / 50)
+    if large.sum() < 2:
+        return Verdict(status="unknown", basis="too_few_rows")
+    n = counts[large]
+    means, squares = (np.bincount(groups, values)[large] / n for values in (sizes, sizes**2))
+    between = n @ (means - n @ means / n.sum()) ** 2
+    p = min(1, comparisons * f_test(between, len(n) - 1, float(n @ (squares - means**2)), n.sum() - len(n)).p)
+    ratio = np.sqrt(squares.max() / max(squares.min(), 1e-12))
+    status = _grade(ratio >= 2, False, p)
+    return Verdict(
+        status=status,
+        basis="groups_differ",
+        test="Levene test",
+        p=p,
+        measures={"ratio": ratio},
+        predictor=predictor,
+    )
+
+
+def normality(fit: Fit) -> Verdict:
+    skewness, kurtosis = residual_tests.moments(fit.residuals)
+    shapiro = residual_tests.shapiro_wilk(fit.residuals)
+    p = (shapiro or residual_tests.jarque_bera(fit.residuals)).p or 0
+    return Verdict(
+        status=_grade(abs(skewness) >= 1 or kurtosis >= 3, abs(skewness) >= 0.5 or abs(kurtosis) >= 1, p),
+        basis="shape",
+        test="Shapiro–Wilk test" if shapiro else "Jarque–Bera test",
+        p=p,
+        measures={"skewness": skewness, "excess_kurtosis": kurtosis},
+    )
+
+
+def influence(fit: Fit) -> Verdict:
+    lines = fit.design.frame.lines
+    if (pinned := np.isnan(fit.standardised)).any():
+        return Verdict(
+            status="violated",
+            basis="leverage_one",
+            line=lines[pinned.argmax()],
+            measures={"rows": pinned.sum()},
+        )
+    distances = fit.cooks_distance
+    row = int(distances.argmax())
+    distance, t = distances[row], np.abs(fit.studentised).max()
+    p = min(1, fit.n * two_sided_p(t, fit.df - 1))
+    status: Status = "mild" if distance >= 1 or (distance >= 0.1 and p < 0.05) else "ok"
+    if p < 0.01 and (distance >= 1 or (distance >= 0.1 and t >= 10)):
+        status = "violated"
+    measures = {"cooks_distance": distance, "largest_studentised": t}
+    return Verdict(
+        status=status, basis="cook", test="Bonferroni outlier test", p=p, measures=measures, line=lines[row]
+    )
+
+
+def residuals_in_order(fit: Fit) -> Floats | None:
+    frame = fit.design.frame
+    return (
+        fit.residuals[np.argsort(frame.columns[frame.order].values, kind="stable")] if frame.order else None
+    )
+
+
+def independence(fit: Fit) -> Verdict:
+    if (residuals := residuals_in_order(fit)) is None:
+        return Verdict(status="unknown", basis="no_order")
+    centred = residuals - residuals.mean()
+    r = centred[1:] @ centred[:-1] / (centred @ centred or 1)
+    p = 2 * special.ndtr(-abs(r) * np.sqrt(fit.n))
+    status = _grade(abs(r) >= 0.3, abs(r) >= 0.15, p)
+    return Verdict(
+        status=status, basis="lag", test="lag-1 autocorrelation test", p=p, measures={"autocorrelation": r}
+    )
+
+
+# Influence comes first because one bad row can trip every other check.
+CHECKS: dict[str, Callable[[Fit], Verdict]] = {
+    "influence": influence,
+    "linearity": linearity,
+    "variance": variance,
+    "normality": normality,
+    "independence": independence,
+}
+
+
+def judge_assumptions(fit: Fit) -> dict[str, Verdict]:
+    if fit.exact:
+        return {name: Verdict(status="unknown", basis="exact") for name in CHECKS}
+    verdicts = {name: Verdict(status="unknown", basis="too_few_rows") for name in CHECKS}
+    if fit.df >= FEWEST_DF:
+        return {name: check(fit) for name, check in CHECKS.items()}
+    if np.isnan(fit.standardised).any():
+        verdicts["influence"] = influence(fit)
+    return verdicts

@@ -1,0 +1,27 @@
+"""Write a model's results.json."""
+
+import textwrap
+
+from fitsheet.jobs import Job
+from fitsheet.narrative import advice, findings
+from fitsheet.narrative.naming import Naming
+from fitsheet.narrative.verdicts import assemble_report
+from fitsheet.results import Diagnostics, FitResult, Search
+from fitsheet.steps import Notes, stored
+
+
+def run(job: Job) -> Notes:
+    fit, diagnostics = (
+        stored.read(job.inputs["fit"], FitResult),
+        stored.read(job.inputs["diagnose"], Diagnostics),
+    )
+    naming = Naming(fit, job.settings["columns"], job.settings["case"])
+    report = assemble_report(fit, diagnostics, stored.read(job.inputs["transform"], Search), naming)
+    stored.stage(job, report.model_dump_json(indent=1) + "\n")
+    finding = [*findings.findings(naming, report), findings.explained(naming)]
+    paragraphs = finding, advice.reliability(naming, report), advice.next_steps(naming, report, report)
+    return Notes(
+        summary="\n\n".join(
+            textwrap.fill(" ".join(sentences), 100, break_on_hyphens=False) for sentences in paragraphs
+        )
+    )

@@ -1,0 +1,167 @@
+"""A model formula: its response, and its terms expanded as R expands them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal as OneOf
+
+from fitsheet.errors import InputError
+from fitsheet.syntax.expression import Call, Expression, Literal, Name, is_logical, names, show
+from fitsheet.syntax.parser import check_value, parse
+
+MAX_TERMS = 500
+LOGS = ("log", "log10", "log2")
+Scale = OneOf["identity", "log", "log10", "log2", "sqrt", "reciprocal"]
+Term = tuple[Expression, ...]
+EVERY_COLUMN = Name(".")
+
+
+@dataclass(frozen=True)
+class Formula:
+    response: Expression
+    terms: tuple[Term, ...]
+    intercept: bool
+
+    @property
+    def variables(self) -> list[Expression]:
+        return list(dict.fromkeys(variable for term in self.terms for variable in term))
+
+    @property
+    def predictors(self) -> list[str]:
+        return list(dict.fromkeys(name for variable in self.variables for name in names(variable)))
+
+    def __str__(self) -> str:
+        right = ([] if self.intercept else ["0"]) + [term_name(term) for term in self.terms]
+        return f"{show(self.response)} ~ {' + '.join(right) or 1}"
+
+
+def term_name(term: Term) -> str:
+    return ":".join(show(variable) for variable in term)
+
+
+def unscale(expression: Expression) -> tuple[Scale, Expression]:
+    """Split log(price) into its scale and the quantity on that scale."""
+    match expression:
+        case Call("I", (inner,)):
+            return unscale(inner)
+        case Call("log" | "log10" | "log2" | "sqrt" as scale, (inner,)):
+            return scale, inner
+        case Call("/", (Literal(1), inner)):
+            return "reciprocal", inner
+    return "identity", expression
+
+
+def rescale(scale: Scale, quantity: Expression) -> Expression:
+    if scale == "reciprocal":
+        return Call("I", (Call("/", (Literal(1), quantity)),))
+    if scale == "identity":
+        return quantity if isinstance(quantity, Name) else Call("I", (quantity,))
+    return Call(scale, (quantity,))
+
+
+def category_of(variable: Expression) -> tuple[Expression, Literal | None] | None:
+    """What factor() or relevel() wraps and the chosen baseline; None for any other variable."""
+    match variable:
+        case Call("relevel", (inner, Literal() as baseline)):
+            return (category_of(inner) or (inner,))[0], baseline
+        case Call("factor", (inner,)):
+            return inner, None
+    return None
+
+
+def parse_formula(source: str, columns: Sequence[str] = (".",)) -> Formula:
+    """Parse a formula. A dot stands for those `columns` that the response does not use."""
+    tree = parse(source)
+    if not (isinstance(tree, Call) and tree.function == "~"):
+        raise InputError(f"The formula '{source}' has no ~. Write it as response ~ predictor.")
+    response, right = tree.arguments
+    check_value(response, source)
+    if not names(response) or is_logical(unscale(response)[1]):
+        raise InputError(f"The left side of '{source}' must be a numeric column, such as y or log(y).")
+    if isinstance(response, Call) and response.function in "+-*:" and len(names(response)) > 1:
+        raise InputError(f"'{source}' has more than one response. For arithmetic write I({show(response)}).")
+    used = {name.casefold() for name in names(response)}
+    expander = _Expander(source, [Name(name) for name in columns if name.casefold() not in used])
+    terms = expander.expand(right)
+    ordered = (tuple(sorted(term, key=expander.seen.index)) for term in sorted(terms, key=len))
+    formula = Formula(response, tuple(ordered), expander.intercept)
+    if not formula.terms and not formula.intercept:
+        raise InputError(f"The formula '{source}' has nothing to estimate. Add a predictor.")
+    if any(set(names(variable)) == set(names(response)) for variable in formula.variables):
+        raise InputError(f"'{source}' has the response on both sides. Remove it from the right.")
+    return formula
+
+
+class _Expander:
+    def __init__(self, source: str, other_columns: list[Name]) -> None:
+        self.source, self.other_columns = source, other_columns
+        self.intercept = True
+        self.seen: list[Expression] = []
+
+    def expand(self, node: Expression) -> list[frozenset[Expression]]:
+        match node:
+            case Literal(0 | 1 as value):
+                self.intercept = bool(value)
+                return []
+            case Call("-", (Literal(1),)):
+                return self.expand(Literal(0))
+            case Call("-", (left, Literal(1))):
+                return self.expand(left) + self.expand(Literal(0))
+            case Call("+", (left, right)):
+                return self.distinct(self.expand(left) + self.expand(right))
+            case Call("-", (left, right)):
+                return self.subtract(node, self.expand(left), self.expand(right))
+            case Call("*" | ":" as operator, (left, right)) if names(left) and names(right):
+                first, second = self.expand(left), self.expand(right)
+                if operator == "*" and first == second and len(first) == 1:
+                    raise self.needs_wrapping(node)
+                return self.cross(first, second, keep_margins=operator == "*")
+            case Call("^", (left, Literal(float(power)))) if power.is_integer() and 1 <= power <= 10:
+                base = terms = self.expand(left)
+                if len(base) < 2 and left != EVERY_COLUMN:
+                    raise self.needs_wrapping(node)
+                for _ in range(int(power) - 1):
+                    terms = self.cross(terms, base, keep_margins=True)
+                return terms
+            case Name("."):
+                return [self.variable(column) for column in self.other_columns]
+            case Name():
+                return [self.variable(node)]
+            case Call(function, _) if function[0].isalpha() and names(node):
+                check_value((category_of(node) or (node,))[0], self.source)
+                return [self.variable(node)]
+            case Call("|" | "~", _) | Literal():
+                raise InputError(
+                    f"In '{self.source}', {show(node)} is not a term. Join columns with +, * or :, "
+                    "and quote a name with backticks, as in `Body mass`."
+                )
+        raise self.needs_wrapping(node)
+
+    def variable(self, node: Expression) -> frozenset[Expression]:
+        self.seen.append(node)
+        return frozenset([node])
+
+    def cross(
+        self, first: list[frozenset[Expression]], second: list[frozenset[Expression]], keep_margins: bool
+    ) -> list[frozenset[Expression]]:
+        return self.distinct((first + second) * keep_margins + [a | b for a in first for b in second])
+
+    def subtract(
+        self, node: Expression, kept: list[frozenset[Expression]], removed: list[frozenset[Expression]]
+    ) -> list[frozenset[Expression]]:
+        unexpanded = any(EVERY_COLUMN in term for term in kept)
+        if not removed or not (unexpanded or set(removed) <= set(kept)):
+            raise InputError(
+                f"In '{self.source}', the minus in {show(node)} removes a term that is not in the model. "
+                "Put a column name that has a hyphen in backticks, as in `pre-test`, and a difference in I()."
+            )
+        return [term for term in kept if term not in removed]
+
+    def distinct(self, terms: list[frozenset[Expression]]) -> list[frozenset[Expression]]:
+        unique = list(dict.fromkeys(terms))
+        if len(unique) > MAX_TERMS:
+            raise InputError(f"'{self.source}' has more than {MAX_TERMS} terms, the limit. Use fewer.")
+        return unique
+
+    def needs_wrapping(self, node: Expression) -> InputError:
+        text = show(node)
+        return InputError(f"In a formula, {text} does not mean arithmetic. Write I({text}) to calculate it.")

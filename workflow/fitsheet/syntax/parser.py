@@ -1,0 +1,176 @@
+"""Text to expression tree."""
+
+import re
+import unicodedata
+from functools import cache
+
+from fitsheet.errors import InputError, suggestion
+from fitsheet.syntax.expression import (
+    COMPARISONS,
+    PLAIN_NAME,
+    PRECEDENCE,
+    PREFIX_PRECEDENCE,
+    Call,
+    Expression,
+    Literal,
+    Name,
+    is_logical,
+    walk,
+)
+
+MAX_TOKENS = 600
+MAX_NESTING = 40
+FUNCTIONS = ("log", "log10", "log2", "sqrt", "exp", "abs", "I", "factor", "relevel", "is.na", "c")
+_ADVICE = {
+    "poly": "Write the powers out, as in x + I(x^2).",
+    "ln": "The natural logarithm is log().",
+    "C": "Write factor() for a category.",
+}
+_SYNONYMS = {"&&": "&", "and": "&", "||": "|", "or": "|", "not": "!", "in": "%in%", "**": "^", "−": "-"}
+_TOKEN = re.compile(
+    rf"""\s*(?:
+      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
+    | (?P<symbol>%in%|[<>=!]=|&&|\|\||\*\*|(?:and|or|not|in)(?![\w.])|[-−+*/^:~<>=!&|(),\[\]])
+    | (?P<name>{PLAIN_NAME.pattern})
+    | `(?P<column>(?:[^`\\]|\\.)+)`
+    | (?P<quote>["'])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*)(?P=quote)
+    | (?P<stray>\S[\w.]*))""",
+    re.VERBOSE,
+)
+_BACKTICKS = "Put a column name that has spaces or symbols in backticks, as in `Body mass (g)`."
+
+
+@cache
+def parse(source: str) -> Expression:
+    parser = _Parser(source)
+    expression = parser.expression()
+    parser.expect("")
+    return expression
+
+
+def parse_value(source: str) -> Expression:
+    """An expression that gives one value per row, such as weights."""
+    expression = parse(source)
+    check_value(expression, source)
+    return expression
+
+
+def parse_condition(source: str) -> Expression:
+    expression = parse_value(source)
+    if not is_logical(expression):
+        raise InputError(f"'{source}' is not a condition. Write a comparison, such as x < 1 or g == \"a\".")
+    return expression
+
+
+def check_value(expression: Expression, source: str) -> None:
+    calls = [node for node in walk(expression) if isinstance(node, Call)]
+    lists = [call.arguments[1] for call in calls if call.function == "%in%"]
+    for call in calls:
+        if call.function in ("~", ":", "factor", "relevel") or (call.function == "c" and call not in lists):
+            raise InputError(f"In '{source}', {call.function} cannot be part of a calculation. Remove it.")
+    for options in lists:
+        listed = isinstance(options, Call) and options.function == "c"
+        if not listed or any(isinstance(node, Name) for node in walk(options)):
+            raise InputError(f'In \'{source}\', %in% needs a list of values, as in g %in% c("a", "b").')
+
+
+class _Parser:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.depth = 0
+        self.tokens = [("symbol", "")]
+        for match in reversed(list(_TOKEN.finditer(unicodedata.normalize("NFC", source)))):
+            kind = str(match.lastgroup)
+            text = re.sub(r"\\([\\`'\"])", r"\1", match[kind])
+            self.tokens.append((kind, _SYNONYMS.get(text, text) if kind == "symbol" else text))
+        if len(self.tokens) > MAX_TOKENS:
+            raise InputError(f"An expression may have {MAX_TOKENS} parts. Use y ~ . to name every column.")
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"Cannot read '{self.source}': {problem}")
+
+    def unexpected(self, text: str) -> InputError:
+        if not text:
+            return self.error("it ends too soon. Check for a missing name or closing bracket.")
+        if text == "=":
+            return self.error("a single = is not understood. Write == to compare, or ~ in a formula.")
+        return self.error(f"'{text}' is not expected there. {_BACKTICKS}")
+
+    def accept(self, symbol: str) -> bool:
+        found = self.tokens[-1] == ("symbol", symbol)
+        if found:
+            self.tokens.pop()
+        return found
+
+    def expect(self, symbol: str) -> None:
+        if not self.accept(symbol):
+            raise self.unexpected(self.tokens[-1][1])
+
+    def expression(self, weakest: int = 0) -> Expression:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise self.error(f"it is nested more than {MAX_NESTING} deep. Remove some brackets.")
+        left = self.operand()
+        while self.tokens[-1][0] == "symbol" and PRECEDENCE.get(self.tokens[-1][1], -1) >= weakest:
+            operator = self.tokens.pop()[1]
+            left = Call(operator, (left, self.expression(PRECEDENCE[operator] + (operator != "^"))))
+            if operator in COMPARISONS and self.tokens[-1][1] in COMPARISONS:
+                raise self.error("comparisons cannot be chained. Write a < x & x < b.")
+        self.depth -= 1
+        return left
+
+    def operand(self) -> Expression:
+        match self.tokens.pop():
+            case "number", text:
+                return Literal(float(text))
+            case "text", text:
+                return Literal(text)
+            case "name", "TRUE" | "FALSE" | "True" | "False" as text:
+                return Literal(text.upper())
+            case "name", text if self.accept("("):
+                return self.call(text.removeprefix("as."))
+            case "name" | "column", text:
+                return Name(text)
+            case "symbol", "(":
+                inner = self.expression()
+                self.expect(")")
+                return inner
+            case "symbol", "[":
+                return Call("c", self.items("]"))
+            case "symbol", operator if operator in PREFIX_PRECEDENCE:
+                return Call(operator, (self.expression(PREFIX_PRECEDENCE[operator]),))
+            case _, text:
+                raise self.unexpected(text)
+        raise AssertionError
+
+    def items(self, closing: str) -> tuple[Expression, ...]:
+        items = [self.expression()]
+        while self.accept(","):
+            items.append(self.expression())
+        self.expect(closing)
+        return tuple(items)
+
+    def call(self, function: str) -> Expression:
+        if function not in FUNCTIONS:
+            advice = _ADVICE.get(function) or f"{suggestion(function, FUNCTIONS)} {_BACKTICKS}"
+            raise self.error(f"{function}() is not an allowed function. {advice}")
+        if function == "c":
+            return Call("c", self.items(")"))
+        argument = self.expression()
+        if function in ("factor", "relevel") and self.accept(","):
+            return self.with_baseline(Call("factor", (argument,)) if function == "factor" else argument)
+        if function == "relevel" or self.tokens[-1] == ("symbol", ","):
+            raise self.error(
+                f'{function}() has the wrong number of arguments. Write log(x) or relevel(g, ref = "a").'
+            )
+        self.expect(")")
+        return Call(function, (argument,))
+
+    def with_baseline(self, category: Expression) -> Expression:
+        if self.tokens[-2:] == [("symbol", "="), ("name", "ref")]:
+            del self.tokens[-2:]
+        baseline = self.operand()
+        if not isinstance(baseline, Literal):
+            raise self.error('name the baseline in quotes, as in factor(g, ref = "a").')
+        self.expect(")")
+        return Call("relevel", (category, baseline))
