@@ -26,11 +26,19 @@ def number(value: float | None, decimals: int | None = None, digits: int = 4) ->
         return UNDEFINED
     places = decimals_for(value, digits) if decimals is None else decimals
     if value and (places > 10 or abs(value) >= 1e13):
-        mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
-        text = f"{mantissa}{NO_BREAK}×{NO_BREAK}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
-    else:
-        text = f"{value:z,.{places}f}"
-    return text.replace("-", MINUS)
+        return _scientific(value, digits)
+    return f"{value:z,.{places}f}".replace("-", MINUS)
+
+
+def compact(value: float) -> str:
+    """A number for a narrow column: from ten million up, four figures and a power of ten."""
+    return _scientific(value, 4) if abs(value) >= 1e7 else number(value)
+
+
+def _scientific(value: float, digits: int) -> str:
+    mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
+    power = str(int(exponent)).translate(_SUPERSCRIPTS)
+    return f"{mantissa.replace('-', MINUS)}{NO_BREAK}×{NO_BREAK}10{power}"
 
 
 def plain(value: float) -> str:

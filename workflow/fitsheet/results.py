@@ -266,6 +266,7 @@ class Verdict(Result):
     measures: dict[str, float] = {}
     predictor: str | None = None
     line: int | None = None
+    at: Point = {}
     reason: str = ""
 
 

@@ -37,7 +37,7 @@ BLUE, ORANGE, GREEN, PURPLE, YELLOW, SKY = PALETTE = (
 INK, GREY = "#22262b", "#7a828c"
 DASHES = ("solid", (0, (5, 2)), (0, (1.5, 1.5)), (0, (5, 1.5, 1.5, 1.5)), (0, (8, 2)), (0, (3, 3)))
 # Width and height in points, and the size of the text.
-SIZES = {"wide": (374, 208, 9), "half": (226, 162, 8.5), "quarter": (113, 98, 7.5)}
+SIZES = {"wide": (374, 196, 9), "half": (226, 146, 8.5), "quarter": (113, 92, 7.5)}
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.color": INK,
@@ -62,7 +62,9 @@ class Panel:
             stream, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
         )
         svg = stream.getvalue()
-        return re.sub(r"\s+", " ", re.sub(r"<!--.*?-->", "", svg[svg.index("<svg") :], flags=re.DOTALL))
+        svg = re.sub(r"(?s)<!--.*?-->", "", svg[svg.index("<svg") :])
+        # A hundredth of a point is finer than any printer, and halves the size.
+        return " ".join(re.sub(r"(?<=\d\.\d\d)\d+(?= [-\d. ]*\n)", "", svg).split())
 
     def png(self) -> bytes:
         stream = io.BytesIO()
@@ -137,6 +139,7 @@ class Canvas:
             + 3 * bool(y_lines)
             + max((self._length(text) for _, text in y_ticks), default=0)
         )
+        left = max(left, 46 * (self.size == "half"))  # so that the axes of stacked panels line up
         plot_width = self.width - left - 10
         x_ticks = self._x_ticks(*x_limits, plot_width)
         x_lines, title = self._wrap(self.x_label, plot_width + 16), self._wrap(self.title, self.width - 8)

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from fitsheet.figures.canvas import BLUE, GREY, INK, ORANGE, Canvas
+from fitsheet.figures.canvas import BLUE, INK, ORANGE, Canvas
 from fitsheet.results import Cloud, Shape
 
 SHADES = 6
@@ -41,12 +41,9 @@ def draw_zero(canvas: Canvas) -> None:
 
 
 def draw_histogram(canvas: Canvas, shape: Shape, keyed: bool) -> None:
+    corners = np.column_stack([np.zeros(len(shape.heights)), shape.heights, shape.heights]).ravel()
     canvas.axes.fill(
-        np.repeat(shape.edges, 2),
-        [0, *np.repeat(shape.heights, 2), 0],
-        facecolor="#c5dcec",
-        edgecolor=GREY,
-        lw=0.4,
+        np.repeat(shape.edges, 3)[1:-1], [*corners, 0], facecolor="#bcd7ea", edgecolor="white", lw=0.4
     )
     x = np.linspace(shape.edges[0], shape.edges[-1], len(shape.density))
     normal = np.exp(-(((x - shape.mean) / shape.sd) ** 2) / 2) / (shape.sd * np.sqrt(2 * np.pi))

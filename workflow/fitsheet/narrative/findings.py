@@ -127,11 +127,10 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
 
 
 def interval_name(naming: Naming, diagnostics: Diagnostics, item: str) -> str:
-    """An interval that cannot be relied on is only nominally at its level."""
-    nominal = "nominal " * (diagnostics.trust[item].status == "no")
+    """A prediction interval that cannot be relied on is only nominally at its level."""
     if item == "prediction_interval":
-        return f"{nominal}{naming.level} prediction interval"
-    return f"{nominal}{'robust ' * (diagnostics.headline == 'hc3')}{naming.level} interval"
+        return f"{'nominal ' * (diagnostics.trust[item].status == 'no')}{naming.level} prediction interval"
+    return f"{'robust ' * (diagnostics.headline == 'hc3')}{naming.level} interval"
 
 
 def explained(naming: Naming) -> str:

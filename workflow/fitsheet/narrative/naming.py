@@ -90,7 +90,8 @@ class Naming:
 
     def amount(self, value: float | None, decimals: int | None = None) -> str:
         """A value of the response, in its unit. Money is never shown to a single decimal."""
-        decimals = fmt.decimals_for(value) if decimals is None else decimals
+        if decimals is None:
+            decimals = fmt.decimals_for(value, 3 if self.y_unit in fmt.CURRENCIES else 4)
         return fmt.with_unit(
             fmt.number(value, 2 if decimals == 1 and self.y_unit in fmt.CURRENCIES else decimals), self.y_unit
         )

@@ -20,7 +20,7 @@ def coverage(scenarios: list[Scenario], level: float) -> str:
         records: list[IntervalRecord] = [getattr(scenario, kind) for scenario in scenarios]
         shares = fmt.series(fmt.percent(record.coverage.value, 1) for record in records)
         directions = {departure(record, level) for record in records} - {0}
-        remark = {(): "close to", (1,): "at worst well above", (-1,): "at worst well below"}.get(
+        remark = {(): "close to", (1,): "which can be well above", (-1,): "which can be well below"}.get(
             tuple(directions), "both below and above"
         )
         clauses.append(f"the {name} covers {shares}, {remark} the nominal {fmt.percent(level)}")
@@ -50,7 +50,11 @@ def shapes(scenarios: list[Scenario]) -> str:
     def trend(kind: str) -> str:
         first, last = (describe_shape(getattr(scenario, kind).errors) for scenario in (small, large))
         if first == last:
-            return first + " at the smallest and the largest n alike" * (small is not large)
+            return (
+                first + " throughout" * (len(scenarios) > 1)
+                if len({describe_shape(getattr(each, kind).errors) for each in scenarios}) == 1
+                else f"{first} at n = {small.n:,} and n = {large.n:,}"
+            )
         return f"{first} at n = {small.n:,} and {last} at n = {large.n:,}"
 
     return f"With {LAWS[small.law].label} errors, the estimated mean is {trend('ci')}; the prediction error is {trend('pi')}."

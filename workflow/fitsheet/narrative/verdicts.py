@@ -109,7 +109,11 @@ def _influence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     if verdict.status == "ok":
         return f"The largest Cook’s distance is {size} and {outlier}", False
     lead = "The fit depends heavily on" if verdict.status == "violated" else "Look at"
-    return f"{lead} the row on line {verdict.line}: its Cook’s distance is {size}, and {outlier}", True
+    values = f" ({naming.point(verdict.at)})" if 0 < len(verdict.at) <= 2 else ""
+    return (
+        f"{lead} the row on line {verdict.line} of the file{values}: its Cook’s distance is {size}, and {outlier}",
+        True,
+    )
 
 
 def _independence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:

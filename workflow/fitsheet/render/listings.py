@@ -49,9 +49,9 @@ class ModelListing:
         self.alpha, self.band_alpha = (
             fmt.plain(round(1 - level, 10)) for level in (self._fit.level, self._fit.band_level)
         )
-        self.has_text = any(
-            info.levels or info.missing or quoted(info.name) != info.name for info in self._infos.values()
-        )
+        texts = (self._fit.formula, self._fit.subset, self._fit.weights)
+        read = [self._info(name) for text in texts if text for name in names(parse(text))]
+        self.has_text = any(info.levels or quoted(info.name) != info.name for info in read)
         self.where = self._fit.subset and self._code(parse(self._fit.subset), in_formula=self._r)
         self.weights = self._fit.weights and self._code(parse(self._fit.weights), in_formula=self._r)
         self.y = self._code(self._formula.response)

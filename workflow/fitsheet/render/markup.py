@@ -125,7 +125,9 @@ class Typesetter:
             elif rows is None:
                 if token.type == "fence":
                     token = _html(highlight(reveal(token.content), token.info.strip().lower()))
-                kept.append(_html(self._render_inline(token)) if token.type == "inline" else token)
+                if token.type == "inline":
+                    token.children = [_html(self._render_inline(token))]
+                kept.append(token)
             elif token.type == "tr_open":
                 rows.append([])
             elif token.type == "inline":

@@ -72,7 +72,7 @@ def as_svg(tex: str, display: bool) -> tuple[str, float, float]:
     """The drawing, with its width and its depth below the baseline in ems."""
     import ziamath
 
-    ziamath.config.svg2, ziamath.config.precision = False, 1
+    ziamath.config.svg2, ziamath.config.precision = False, 2
     root = deepcopy(mathml(tex, display))
     for operator in root.iter("mo"):
         if operator.text in _PRINT_ACCENTS:
@@ -83,15 +83,6 @@ def as_svg(tex: str, display: bool) -> tuple[str, float, float]:
     except Exception:  # nor do ziamath's
         raise _unreadable(tex, "it uses a construction that cannot be printed") from None
     _, top, width, height = map(float, drawing.attrib["viewBox"].split())
-    # One path draws much faster than one for each glyph.
-    if glyphs := [
-        path
-        for path in drawing.findall("path")
-        if set(path.attrib) <= {"d", "fill"} and path.get("fill", "black") == "black"
-    ]:
-        glyphs[0].set("d", " ".join(path.attrib["d"] for path in glyphs))
-        for path in glyphs[1:]:
-            drawing.remove(path)
     return ElementTree.tostring(drawing, encoding="unicode"), width / 100, (top + height) / 100
 
 

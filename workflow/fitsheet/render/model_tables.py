@@ -73,13 +73,11 @@ class ModelTables:
             else:
                 rows.append([*estimate, se, optional(each.t, _statistic), p, *ends])
         if robust:
-            header = [
-                f"{kind} {column}"
-                for kind in ("Robust", "Classical")
-                for column in ("SE", "lower", "upper", "p")
-            ]
-            caption = f"Coefficients with robust (HC3) standard errors, {naming.level} intervals and p-values, and the classical ones beside them."
-            return Table(["Term", "Estimate", *header], rows, caption)
+            groups = {index: "Robust (HC3)" if index < 6 else "Classical" for index in range(2, 10)}
+            caption = f"Coefficients with standard errors, {naming.level} intervals and p-values. The robust ones allow for uneven spread."
+            return Table(
+                ["Term", "Estimate", *["SE", "Lower", "Upper", "p"] * 2], rows, caption, groups=groups
+            )
         header = ["Term", "Estimate", "SE", "t", "p", f"Lower {naming.level}", f"Upper {naming.level}"]
         return Table(
             header,
@@ -127,7 +125,7 @@ class ModelTables:
             "AIC": optional(goodness.aic, lambda aic: fmt.number(aic, 1)),
             "BIC": optional(goodness.bic, lambda bic: fmt.number(bic, 1)),
         }
-        extras |= {"PRESS": ABSENT if fit.exact else optional(goodness.press)}
+        extras |= {"PRESS": ABSENT if fit.exact else optional(goodness.press, fmt.compact)}
         measures |= {name: text for name, text in extras.items() if text != ABSENT}
         note = "AIC and BIC compare only models of the same rows with the response on the same scale." * (
             not fit.exact
@@ -300,15 +298,10 @@ class ModelTables:
                 ]
             )
         centre_name = "Mean" if self._fit.scale == "identity" else "Median"
-        header = [
-            "At",
-            centre_name,
-            "Lower",
-            "Upper",
-            "Prediction lower",
-            "Prediction upper",
-            *["Mean"] * has_mean,
-        ]
+        header = ["At", centre_name, *["Lower", "Upper"] * 2, *["Mean"] * has_mean]
+        groups = dict.fromkeys((2, 3), f"For the {centre_name.lower()}") | dict.fromkeys(
+            (4, 5), f"For one {naming.case}"
+        )
         names_of = [
             findings.interval_name(naming, self._diagnostics, item)
             for item in ("mean_interval", "prediction_interval")
@@ -324,7 +317,7 @@ class ModelTables:
                 notes.append(f"Do not rely on {name}: {verdicts.concerns(trust, self._diagnostics)}.")
         notes += ["The mean is corrected by smearing."] * has_mean
         notes += ["A new row is given the median weight."] * any(point.weight_assumed for point in points)
-        return Table(header, rows, caption, " ".join(notes))
+        return Table(header, rows, caption, " ".join(notes), groups=groups)
 
     def coverage(self) -> Table:
         if not (coverage := self._diagnostics.band_coverage):

@@ -108,7 +108,7 @@ class SimulationView:
         shares = choose(
             kind, "table", {"coverage": ["coverage"], "misses": ["coverage", "miss_above", "miss_below"]}
         )
-        titles = {"coverage": "covers", "miss_above": "target above", "miss_below": "target below"}
+        titles = {"coverage": "Covers", "miss_above": "Target above", "miss_below": "Target below"}
         rows = [
             [
                 fmt.sentence_case(LAWS[each.law].label),
@@ -122,14 +122,11 @@ class SimulationView:
             for scenarios in self._by_law.values()
             for each in scenarios
         ]
-        header = [
-            "Errors",
-            "n",
-            *(f"{interval} {titles[share]}" for interval in ("CI", "PI") for share in shares),
-        ]
+        header = ["Errors", "n", *[titles[share] for share in shares] * 2]
+        groups = {2 + index: "CI" if index < len(shares) else "PI" for index in range(2 * len(shares))}
         default = f"Coverage of the {fmt.percent(self.level)} interval for the mean (CI) and prediction interval (PI)."
         note = f"From {self.replicates:,} samples each. The Monte Carlo standard error is at most {fmt.number(100 * self.mc_se, 2)} points."
-        return self._studio.table(Table(header, rows, default, note), caption, id, blank)
+        return self._studio.table(Table(header, rows, default, note, groups=groups), caption, id, blank)
 
     def figure(self, law: str, caption: str | None = None, id: str | None = None) -> Markup:
         by_size = {str(each.n): each for each in choose(law, "error law", self._by_law)}

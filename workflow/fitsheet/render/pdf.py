@@ -11,6 +11,7 @@ from typing import Any
 
 from fitsheet import files
 from fitsheet.errors import InputError
+from fitsheet.render import vector
 from fitsheet.render.draft import Draft
 from fitsheet.render.page import font_rules, print_page
 from fitsheet.resources import FONTS, library_file
@@ -94,9 +95,19 @@ def to_pdf(draft: Draft, settings: Mapping[str, Any]) -> tuple[bytes, list[str]]
     css += f"\n@page{{size:{look['paper']}}}"
     stylesheet, fonts, css_complaints = _stylesheet(css, tuple(map(tuple, look["fonts"])))
     logger.handlers = [complaints]
-    page = print_page(draft, settings, lambda svg: assets.add(svg.encode(), "image/svg+xml"))
+    forms: dict[str, vector.Form] = {}
+
+    def embed(svg: str) -> str:
+        form = vector.to_form(svg)
+        forms[form.id] = form
+        return assets.add(form.stand_in, "image/jpeg")
+
+    page = print_page(draft, settings, embed)
     pdf = weasyprint.HTML(string=page, url_fetcher=assets).write_pdf(
-        stylesheets=[stylesheet], font_config=fonts, pdf_variant="pdf/ua-1"
+        stylesheets=[stylesheet],
+        font_config=fonts,
+        pdf_variant="pdf/ua-1",
+        finisher=lambda _, pdf: vector.swap_in(pdf, forms),
     )
     if any(
         message.startswith(("Failed to load image", "Failed to render SVG"))

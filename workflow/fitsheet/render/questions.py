@@ -18,12 +18,12 @@ from fitsheet.render.text import protect
 from fitsheet.results import Worked
 
 MISTAKES = {
-    "z_for_t": "z used for t",
-    "ci_for_pi": "the interval for the mean",
-    "pi_for_ci": "the prediction interval",
-    "swapped": "x and y swapped",
-    "no_back_transform": "not back-transformed",
-    "r_for_r_squared": "r, not R²",
+    "z_for_t": "using z for t",
+    "ci_for_pi": "using the CI formula",
+    "pi_for_ci": "using the PI formula",
+    "swapped": "swapping x and y",
+    "no_back_transform": "not transforming back",
+    "r_for_r_squared": "reporting r",
 }
 
 
@@ -75,7 +75,7 @@ class Questions:
         total = sum(current.part_points) or _points(points)
         self.sheet.draft.points += total
         html = self.components.question(
-            label, self.typeset.inline(title), points_text(total), body, bool(current.part_points)
+            label, self.typeset.inline(title), points_text(total), body, self._is_short(body)
         )
         own_points = 0 if any(current.part_points) else total
         return self.sheet.add("question", html, number=current.number, points=own_points, body=str(body))
@@ -97,7 +97,9 @@ class Questions:
         self.open.append(_Open(question.number + letter))
         body = self.typeset.block(caller())
         self.open.pop()
-        html = self.components.part(label, letter, self.typeset.inline(title), points_text(points), body)
+        html = self.components.part(
+            label, letter, self.typeset.inline(title), points_text(points), body, self._is_short(body)
+        )
         return self.sheet.add("part", html, number=question.number + letter, points=points, body=str(body))
 
     def answer_block(self, lines: int = 3, *, typed: str, caller: Callable[[], str]) -> Markup:
@@ -106,7 +108,11 @@ class Questions:
         with self.sheet.answering():
             body = self.typeset.block(caller())
         return self.sheet.add(
-            "solution", self.components.solution(body), typed=typed, body=str(body), number=self._number()
+            "solution",
+            self.components.solution(body, self._is_short(body)),
+            typed=typed,
+            body=str(body),
+            number=self._number(),
         )
 
     def blank(
@@ -181,6 +187,12 @@ class Questions:
             self.components.choice([Markup(text) for text in data["options"]], data.get("correct")),
             block=True,
         )
+
+    def _is_short(self, body: str) -> bool:
+        """Whether it can be kept on one page without leaving much of the last one empty."""
+        draft = self.sheet.draft
+        blocks = sum(node.block * 400 for node in draft.find("figure", "table", "given", "part", within=body))
+        return blocks + 600 * len([*draft.find("image", within=body)][2:]) + len(draft.plain(body)) < 1100
 
     def _number(self) -> str:
         return self.open[-1].number if self.open else ""
@@ -270,5 +282,5 @@ def marking_note(fields: list[dict[str, Any]]) -> str:
         {mistake["name"]: fmt.exact(mistake["value"]) for mistake in data["mistakes"]} for data in fields
     ]
     shared = [name for name in by_name[0] if all(name in mistakes for mistakes in by_name)]
-    wrong = [f"{together([mistakes[name] for mistakes in by_name])} is {name}" for name in shared]
+    wrong = [f"{name} gives {together([mistakes[name] for mistakes in by_name])}" for name in shared]
     return f"{note} Common mistakes: {'; '.join(wrong)}." if wrong else note

@@ -56,12 +56,23 @@ class Sheet:
 
     def set_table(self, table: Table, id: str | None = None, kind: str = "table") -> Markup:
         for row in table.rows:
-            for title, cell in zip(table.header, row, strict=False):
+            for index, (title, cell) in enumerate(zip(table.header, row, strict=False)):
                 for field in self.draft.find("field", within=str(cell)):
                     side = [] if SLOT.search(str(row[0])) else [escape(row[0])]
-                    field.data["label"] = field.data["label"] or ", ".join([*side, escape(title)])
+                    field.data["label"] = field.data["label"] or ", ".join(
+                        [*side, *filter(None, [table.groups.get(index)]), escape(title)]
+                    )
         label = self.number("Table", id) if table.caption else ""
-        return self.add(kind, self.components.table(lay_out(table), label, table.caption, table.note))
+        return self.add(
+            kind, self.components.table(lay_out(table, self._cell_words), label, table.caption, table.note)
+        )
+
+    def _cell_words(self, cell: Any) -> str:
+        """A cell's text, for alignment. An empty blank for a number takes the room of one."""
+        is_empty_number = any(
+            node.data["type"] == "numeric" for node in self.draft.find("field", within=str(cell))
+        )
+        return self.draft.plain(str(cell)) or "00000000" * is_empty_number
 
     def set_figure(self, content: str, caption: str, id: str | None) -> Markup:
         return self.add("figure", self.components.figure(Markup(content), self.number("Figure", id), caption))

@@ -1,17 +1,20 @@
 """A table of text, and how to set it so that digits align and nothing leaves the page."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from fitsheet import formatting as fmt
-from fitsheet.render.text import reveal
 
 # About how many digits fit across a page, and the widths of a digit and a point in ems.
-LINE_LENGTH = 100
+LINE_LENGTH = 97
 DIGIT, POINT = 0.497, 0.249
 _NUMBER = re.compile(r"(?:<\s)?[−+-]?[$€£¥]?[\d,]+(?P<fraction>\.\d+)?%?")
+_OTHER_NUMBER = re.compile(r"\S+\s×\s10\S+|no limit|over 1,000")
+_GAPS = ("", "–", fmt.UNDEFINED)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Table:
     note: str = ""
     # Columns of prose, which get the spare width.
     wide: tuple[int, ...] = ()
+    # A heading shared by neighbouring columns, by their index.
+    groups: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -45,43 +50,50 @@ class Cell:
 class Slab:
     """As many of a table's columns as fit the page, always with the first."""
 
-    header: list[Cell] = field(default_factory=list)
-    columns: list[list[Cell]] = field(default_factory=list)
-
-    @property
-    def rows(self) -> list[tuple[Cell, ...]]:
-        return list(zip(*self.columns, strict=True))
+    header: list[Cell]
+    rows: list[tuple[Cell, ...]]
+    # Headings above runs of columns, each with its span. Empty if there are none.
+    groups: list[tuple[str, int]]
 
 
-def lay_out(table: Table) -> list[Slab]:
-    (first_header, first_cells, first_width), *others = (
-        _column(index, table) for index in range(len(table.header))
+@dataclass
+class _Column:
+    header: Cell
+    cells: list[Cell]
+    group: str
+    width: float
+
+
+def lay_out(table: Table, words: Callable[[Any], str]) -> list[Slab]:
+    """Split a table that is too wide into as few runs of columns as will fit, of about equal length."""
+    first, *others = (_column(index, table, words) for index in range(len(table.header)))
+    runs = [others]
+    for size in range(len(others), 0, -1):
+        size = math.ceil(len(others) / math.ceil(len(others) / size))
+        runs = [others[start : start + size] for start in range(0, len(others), size)]
+        if all(first.width + sum(column.width for column in run) <= LINE_LENGTH for run in runs):
+            break
+    return [_slab([first, *run]) for run in runs]
+
+
+def _slab(columns: list[_Column]) -> Slab:
+    groups = [(group, len(list(run))) for group, run in groupby(column.group for column in columns)]
+    rows = list(zip(*(column.cells for column in columns), strict=True))
+    return Slab(
+        [column.header for column in columns], rows, groups if any(name for name, _ in groups) else []
     )
-    slabs, used = [Slab([first_header], [first_cells])], first_width
-    for header, cells, width in others:
-        if used + width > LINE_LENGTH:
-            slabs.append(Slab([first_header], [first_cells]))
-            used = first_width
-        slabs[-1].header.append(header)
-        slabs[-1].columns.append(cells)
-        used += width
-    return slabs
 
 
-def _column(index: int, table: Table) -> tuple[Cell, list[Cell], int]:
-    texts = [_words(row[index]) for row in table.rows]
+def _column(index: int, table: Table, words: Callable[[Any], str]) -> _Column:
+    texts, title = [words(row[index]) for row in table.rows], words(table.header[index])
     numbers = [_NUMBER.fullmatch(text) for text in texts]
-    others = [
-        text
-        for text, found in zip(texts, numbers, strict=True)
-        if not found and text not in ("", "–", fmt.UNDEFINED)
-    ]
-    numeric = any(numbers) and all("×" in text or text.endswith("limit") for text in others)
+    filled = [(text, found) for text, found in zip(texts, numbers, strict=True) if text not in _GAPS]
+    numeric = bool(filled) and all(found or _OTHER_NUMBER.fullmatch(text) for text, found in filled)
     tails = [
         POINT + DIGIT * (len(found["fraction"]) - 1) if found and found["fraction"] else 0
         for found in numbers
     ]
-    longest_tail = max(tails, default=0)
+    longest_tail = max(tails, default=0) if numeric else 0
     cells = [
         Cell(
             row[index],
@@ -91,14 +103,16 @@ def _column(index: int, table: Table) -> tuple[Cell, list[Cell], int]:
         )
         for row, text, found, tail in zip(table.rows, texts, numbers, tails, strict=True)
     ]
-    title = _words(table.header[index])
     header = Cell(table.header[index], numeric, wide=index in table.wide, breakable=_longest_word(title) > 14)
-    least = max((len(text) if numeric else min(len(text), 18) for text in texts), default=0)
-    return header, cells, 3 + max(least, min(_longest_word(title), 14))
-
-
-def _words(cell: Any) -> str:
-    return reveal(re.sub(r"<[a-z/][^>]*>", "", str(cell))).replace("&lt;", "<")
+    lengths = [
+        len(text) - (text.count(",") + text.count(".")) / 2 + cell.padding / DIGIT
+        if numeric
+        else min(len(text), 18)
+        for text, cell in zip(texts, cells, strict=True)
+    ]
+    return _Column(
+        header, cells, table.groups.get(index, ""), 2 + max(*lengths, 0, 1.05 * min(_longest_word(title), 14))
+    )
 
 
 def _longest_word(text: str) -> int:

@@ -163,9 +163,17 @@ def influence(fit: Fit) -> Verdict:
     status: Status = "mild" if distance >= 1 or (distance >= 0.1 and p < 0.05) else "ok"
     if p < 0.01 and (distance >= 1 or (distance >= 0.1 and t >= 10)):
         status = "violated"
+    columns = fit.design.frame.columns
+    at = fit.design.shown({name: columns[name].values[row] for name in fit.design.formula.predictors})
     measures = {"cooks_distance": distance, "largest_studentised": t}
     return Verdict(
-        status=status, basis="cook", test="Bonferroni outlier test", p=p, measures=measures, line=lines[row]
+        status=status,
+        basis="cook",
+        test="Bonferroni outlier test",
+        p=p,
+        measures=measures,
+        line=lines[row],
+        at=at,
     )
 
 

@@ -85,7 +85,7 @@ def _options(item: Item) -> str:
         )
     tolerance = fmt.plain(field["tolerance"])
     wrong = [
-        f"%0%{fmt.plain(each['value'])}:{tolerance}#Check your method: this is {each['name']}."
+        f"%0%{fmt.plain(each['value'])}:{tolerance}#This comes from {each['name']}."
         for each in field["mistakes"]
     ]
     return "NUMERICAL:" + "~".join([f"={fmt.plain(field['value'])}:{tolerance}", *wrong])
