@@ -13,6 +13,7 @@ all: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --no-deps -r requirements/runtime.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q workflow
 	touch $@
 
 .venv/dev-installed: requirements/dev.txt .venv/installed
@@ -42,7 +43,8 @@ test: .venv/dev-installed .tools/student/installed
 test-slow: .venv/dev-installed .tools/student/installed .tools/checks/installed
 	$(BIN)/python -m pytest -m slow
 
-bench: .venv/installed .tools/peer/installed
+bench: .venv/dev-installed .tools/peer/installed
+	$(BIN)/python -m compileall -q workflow
 	$(BIN)/python benchmarks/run.py $(CASES)
 
 lock:

@@ -47,7 +47,7 @@ include: "workflow/rules/publish.smk"
 
 
 onstart:
-    build.warm()
+    build.start()
 
 
 onerror:

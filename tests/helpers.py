@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from html import unescape
 from pathlib import Path
 
@@ -79,3 +80,11 @@ def text_outside_margins(path, margin=55):
                 if right > left and (left < margin or right > page.get_width() - margin):
                     strays.append(text.get_text_range(index, 1))
     return "".join(strays).strip()
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return result

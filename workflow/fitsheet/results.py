@@ -118,6 +118,10 @@ class Predictor(Result):
     p: float | None = None
     p_hc3: float | None = None
     importance: float = 0
+    # The predictors that it interacts with, and the test of those interactions.
+    partners: list[str] = []
+    p_interaction: float | None = None
+    p_interaction_hc3: float | None = None
 
 
 class Effect(Estimate):

@@ -27,7 +27,9 @@ class _Version(argparse.Action):
 
 def _add_reading_options(command: argparse.ArgumentParser) -> None:
     reading = command.add_argument_group("reading the file, where it leaves doubt")
-    reading.add_argument("--sheet", metavar="NAME", help="the workbook sheet (default: the first with data)")
+    reading.add_argument(
+        "--sheet", metavar="NAME", help="the workbook sheet (default: the first with a table)"
+    )
     reading.add_argument("--header-line", metavar="N", help="the line that holds the column names")
     reading.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark")
     reading.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")

@@ -66,7 +66,7 @@ def _run_snakemake(build: Build, extra: list[str]) -> int:
     # Snakemake speaks for itself only to those who pass it options.
     log = sys.stderr if extra else io.StringIO()
     status = 0
-    with _progress(build, shown=not extra), _stop_at_once(build), redirect_stderr(log):
+    with _progress(build, shown=not extra), redirect_stderr(log):
         try:
             main([*extra, *arguments])
         except SystemExit as exit:
@@ -76,22 +76,6 @@ def _run_snakemake(build: Build, extra: list[str]) -> int:
     if status and isinstance(log, io.StringIO):
         raise FitsheetError(f"Snakemake stopped:\n{log.getvalue()[-3000:]}")
     return status
-
-
-@contextmanager
-def _stop_at_once(build: Build) -> Iterator[None]:
-    """Snakemake would let running jobs finish. Ours are safe to kill, so Ctrl-C need not wait."""
-
-    def stop(number: int, frame: FrameType | None) -> None:
-        build.failure = FitsheetError("The build was interrupted. The last good documents are untouched.")
-        build.workers.close()
-        raise KeyboardInterrupt
-
-    previous = signal.signal(signal.SIGINT, stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 @contextmanager

@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    WithJsonSchema,
+)
 
 from fitsheet.errors import InputError, suggestion
 from fitsheet.laws import LAWS
@@ -33,7 +41,13 @@ def _distinct(items: list[Any]) -> list[Any]:
     return items
 
 
-OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+class _OneOrMany(BeforeValidator):
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        many = handler(schema)
+        return {"anyOf": [many, many["items"]]}
+
+
+OneOrMany = _OneOrMany(lambda value: value if isinstance(value, list | tuple) else [value])
 Distinct = AfterValidator(_distinct)
 Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,79}$")]
@@ -78,7 +92,7 @@ class Reading(Section):
     """How to read a data file, where the file itself leaves doubt."""
 
     sheet: Text | None = None
-    """The workbook sheet to read. The default is the first that has data."""
+    """The workbook sheet to read. The default is the first that holds a table."""
     header_line: Annotated[int, Field(ge=1)] | None = None
     """The line that holds the column names."""
     decimal: Literal["point", "comma"] | None = None
@@ -113,7 +127,7 @@ class Analysis(Section):
     """Inverse-variance weights: a column, or arithmetic on columns."""
     order: str | None = None
     """The column that gives the order of collection, so that independence can be checked."""
-    predict: Annotated[list[dict[str, Text]], OneOrMany, Field(max_length=1000)] = []
+    predict: Annotated[list[dict[str, Text]], Field(max_length=1000), OneOrMany] = []
     """Points to predict at, in the data's own units."""
     level: Level = 0.95
     """The level of the intervals."""
@@ -131,10 +145,10 @@ class Model(Analysis):
 
 
 class Simulation(Section):
-    errors: Annotated[list[LawName], OneOrMany, Distinct, Field(min_length=1)] = ["normal"]
+    errors: Annotated[list[LawName], Field(min_length=1), Distinct, OneOrMany] = ["normal"]
     """The error laws to try."""
     n: Annotated[
-        list[Annotated[int, Field(ge=3, le=100_000)]], OneOrMany, Distinct, Field(min_length=1, max_length=8)
+        list[Annotated[int, Field(ge=3, le=100_000)]], Field(min_length=1, max_length=8), Distinct, OneOrMany
     ] = [30]
     """The sample sizes to try."""
     replicates: Annotated[int, Field(ge=100, le=10_000_000)] = 5000

@@ -4,6 +4,7 @@ import io
 import re
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -88,8 +89,10 @@ def _read_workbook(content: bytes, file: str, reading: Reading) -> Cells:
                     f"There is no sheet '{reading.sheet}'. {suggestion(reading.sheet, titles)}", file
                 )
             titles = [titles[found[0]]]
-        sheet = next((sheet for sheet in map(book.get_sheet_by_name, titles) if sheet.height), None)
-        rows = sheet.to_python(skip_empty_area=False) if sheet else []
+        sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
+        first = next(sheets)
+        sheet = next((each for each in chain([first], sheets) if each.width > 1 and each.height > 2), first)
+        rows = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise InputError(f"This is not a readable workbook ({error}). Save it again as xlsx.", file) from None
     preview = [[_cell_text(cell) for cell in row] for row in rows[: delimited.PREVIEW_ROWS]]
@@ -97,7 +100,7 @@ def _read_workbook(content: bytes, file: str, reading: Reading) -> Cells:
     body = zip(*rows[header + 1 :], strict=True)
     columns = [pa.chunked_array([[_cell_text(cell) for cell in column]], pa.string()) for column in body]
     cells = Cells(file, preview[header], columns, np.arange(header + 2, len(rows) + 1))
-    if sheet and len(book.sheet_names) > 1:
+    if len(book.sheet_names) > 1:
         cells.notes.append(f"The sheet read is '{sheet.name}', out of {listing(book.sheet_names)}.")
     return cells
 

@@ -26,6 +26,7 @@ _DAYS = [
     ),
 ]
 _FORMATS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")]
+SPREADSHEET_1970 = 25_569
 Parser = Callable[[str], datetime]
 
 
@@ -59,3 +60,16 @@ def read_dates(texts: Sequence[str], declared: str | None) -> list[NDArray[np.fl
                 readings.append(reading)
     most = max((np.isfinite(reading).sum() for reading in readings), default=0)
     return [reading for reading in readings if np.isfinite(reading).sum() == most]
+
+
+def numbered_days(name: str, values: NDArray[np.float64]) -> NDArray[np.float64] | None:
+    """A column that calls itself a date and holds 20240131, or a spreadsheet's serial numbers such as 45322."""
+    if not re.search(r"(?i:(?<![a-z])date(?![a-z]))|[a-z]Date", name) or np.isnan(values).all():
+        return None
+    if np.nanmin(values) >= 10_000 and np.nanmax(values) <= 80_000:
+        return values - SPREADSHEET_1970
+    distinct, position = np.unique(values, return_inverse=True)
+    if not 18_000_101 <= np.nanmin(values) <= np.nanmax(values) <= 22_001_231:
+        return None
+    read = np.array([days(f"{value:.0f}") for value in distinct])
+    return read[position] if np.array_equal(np.isnan(read), np.isnan(distinct)) else None

@@ -1,6 +1,7 @@
 """Decide what each column holds. A doubtful column is marked, and refused only if a model uses it."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from fitsheet import files
 from fitsheet.config.schema import Reading
 from fitsheet.data.cells import Cells, read_cells
-from fitsheet.data.dates import LOOKS_LIKE_A_DATE, read_dates
+from fitsheet.data.dates import LOOKS_LIKE_A_DATE, numbered_days, read_dates
 from fitsheet.data.numbers import Mark, NumberReadings, mask, read_numbers
 from fitsheet.data.table import Column, Table
 from fitsheet.delimited import tidy
@@ -58,6 +59,13 @@ def type_cells(cells: Cells, reading: Reading, sha256: str) -> Table:
     marks = {typer.numbers.evidence for typer in typers if typer.numbers and typer.is_numeric} - {None}
     columns = [typer.column(marks.copy().pop() if len(marks) == 1 else None) for typer in typers]
     _refuse_unlabelled_totals(columns, cells)
+    for index, column in enumerate(columns):
+        if (
+            column.info.kind == "number"
+            and (days := numbered_days(column.info.name, column.values)) is not None
+        ):
+            columns[index] = Column(column.info.model_copy(update={"kind": "date"}), days)
+            cells.notes.append(f"The numbers in {column.info.name} are read as dates.")
     if "comma" in (reading.decimal, *marks):
         cells.notes.append("Numbers have a decimal comma.")
     infos = [column.info for column in columns]
@@ -76,6 +84,12 @@ def _refuse_unlabelled_totals(columns: list[Column], cells: Cells) -> None:
     if len(cells.lines) > 5 and len(numbers) > 1 and all(is_sum):
         problem = "This row is the sum of the rows above it. Remove it, or label it Total."
         raise InputError(problem, f"{cells.file}, line {cells.lines[-1]}")
+
+
+def _bare(level: str) -> str:
+    if not level.isascii():
+        level = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", level))
+    return level.casefold().rstrip(".")
 
 
 class _Typer:
@@ -112,6 +126,8 @@ class _Typer:
     def column(self, file_mark: Mark | None) -> Column:
         if self.numbers is None:
             return self.stored_numbers()
+        if self.text.null_count == len(self.text) and set(self.missing) - {""} and not self.reading.missing:
+            return self.categories(*self.without([""]))
         if self.is_numeric:
             return self.written_numbers(self.numbers, file_mark)
         distinct = pc.unique(self.text).drop_null()
@@ -195,11 +211,12 @@ class _Typer:
         codes = np.array([rank[level] for level in tidied] + [np.nan])[
             pc.index_in(text, distinct).fill_null(-1).to_numpy()
         ]
-        for index in range(1, len(levels)):
-            if not problem and levels[index].casefold() == levels[index - 1].casefold():
-                rarer, commoner = sorted((index, index - 1), key=lambda code: int((codes == code).sum()))
+        first_spelling: dict[str, int] = {}
+        for index, level in enumerate(levels):
+            if (twin := first_spelling.setdefault(_bare(level), index)) != index and not problem:
+                rarer, commoner = sorted((index, twin), key=lambda code: int((codes == code).sum()))
                 fix = f"Spell them alike, or write factor({quoted(self.name)}) to keep them apart."
-                remark = f"which differs from '{levels[commoner]}' only in letter case. {fix}"
+                remark = f"which differs from '{levels[commoner]}' only in letter case, accents or a full stop. {fix}"
                 problem = self.problem(int(np.argmax(codes == rarer)), remark)
         return Column(
             ColumnInfo(name=self.name, kind="category", levels=levels, missing=missing, problem=problem),

@@ -1,7 +1,7 @@
 """How far to trust a model, and what to do next."""
 
 from fitsheet import formatting as fmt
-from fitsheet.narrative.naming import Naming
+from fitsheet.narrative.naming import Naming, brief_formula
 from fitsheet.narrative.verdicts import concerns
 from fitsheet.results import Contender, Diagnostics, Search
 
@@ -60,7 +60,7 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) 
         )
     if search and search.transformations.recommended:
         steps.append(
-            f"Fit {search.transformations.recommended} instead; it describes these data clearly better."
+            f"Fit {brief_formula(search.transformations.recommended, fit.formula)} instead; it describes these data clearly better."
         )
     elif "influence" not in failing:
         if "linearity" in failing:
@@ -127,7 +127,7 @@ def transformation(naming: Naming, search: Search) -> str:
     better = next((each for each in comparison.models if each.name == comparison.better), None)
     if not better:
         return f"Of the {tried} tried, none is clearly better than the model as it stands."
-    return f"Of the {tried} tried, {better.formula} is clearly better. {contrast(better, own, naming)}"
+    return f"Of the {tried} tried, {brief_formula(better.formula, own.formula)} is clearly better. {contrast(better, own, naming)}"
 
 
 def contrast(model: Contender, other: Contender, naming: Naming) -> str:
@@ -143,9 +143,10 @@ def contrast(model: Contender, other: Contender, naming: Naming) -> str:
 def box_cox(naming: Naming, search: Search) -> str:
     if not (found := search.box_cox):
         return ""
+    places = max(2, min(4, fmt.decimals_for((found.ci_95.upper or 9) - (found.ci_95.lower or 0), 1)))
     ends = (found.ci_95.lower, found.ci_95.upper)
-    reach = " to ".join("no limit" if end is None else fmt.number(end, 2) for end in ends)
+    reach = " to ".join("no limit" if end is None else fmt.number(end, places) for end in ends)
     return (
-        f"With the predictors as they stand, the Box–Cox power for {naming.y} is {fmt.number(found.power, 2)} "
+        f"With the predictors as they stand, the Box–Cox power for {naming.y} is {fmt.number(found.power, places)} "
         f"(95% interval: {reach}), where 1 means no change, 0.5 a square root, 0 a logarithm and −1 a reciprocal."
     )

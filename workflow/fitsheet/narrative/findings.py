@@ -27,6 +27,15 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         sentences += [
             effect_sentence(effect, naming, diagnostics) for effect in _telling_effects(predictor, naming)
         ]
+    if interacting := next(
+        (each for each in clear[:MOST_PREDICTORS] if each.partners and not fit.exact), None
+    ):
+        p = (interacting.p_interaction_hc3 if robust else interacting.p_interaction) or 0
+        link = f"the link with {naming.label(interacting.name)}"
+        others = _few([naming.label(name) for name in interacting.partners])
+        sentences.append(
+            f"There is {'clear' if p < 1 - fit.level else 'no clear'} evidence that {link} depends on {others}."
+        )
     if further := [naming.label(predictor.name) for predictor in clear[MOST_PREDICTORS:]]:
         sentences.append(
             f"There {'are also clear links' if further[1:] else 'is also a clear link'} with {_few(further)}."

@@ -7,8 +7,12 @@ from fitsheet import formatting as fmt
 from fitsheet.delimited import find_name
 from fitsheet.results import ByLevel, Coefficient, Estimate, FitResult, Interval, Point
 from fitsheet.syntax.expression import Call, Expression, Name, show
-from fitsheet.syntax.formula import category_of, parse_formula, unscale
+from fitsheet.syntax.formula import category_of, parse_formula, term_name, unscale
 from fitsheet.syntax.parser import parse
+
+
+MOST_TERMS = 24
+LONGEST_FORMULA = 70
 
 
 class Naming:
@@ -102,13 +106,26 @@ class Naming:
     def headline_interval(self, estimate: Estimate, robust: bool) -> Interval | None:
         return self.interval(estimate.ci_hc3 if robust else estimate.ci)
 
+    def tidied(self, coefficient: Coefficient) -> float:
+        """A coefficient of an exact fit, with rounding noise around zero removed."""
+        largest = max(abs(each.estimate) for each in self.fit.coefficients)
+        return coefficient.estimate * (abs(coefficient.estimate) > 1e-13 * largest)
+
     def equation(self) -> str:
         """The fitted equation, in terms that a reader can put numbers into."""
         pieces = []
-        for coefficient in self.fit.coefficients:
+        for coefficient in self.fit.coefficients[:MOST_TERMS]:
             factors = [self._factor(name, level) for name, level in coefficient.parts]
             size = fmt.number(abs(coefficient.estimate), coefficient_decimals(coefficient))
-            pieces += [fmt.MINUS if coefficient.estimate < 0 else "+", " × ".join([size, *factors])]
+            size = fmt.exact(abs(self.tidied(coefficient))) if self.fit.exact else size
+            pieces += [
+                fmt.MINUS if coefficient.estimate < 0 and size != "0" else "+",
+                " × ".join([size, *factors]),
+            ]
+            # A line breaks between terms, unless one is too long for that.
+            pieces[-1] = pieces[-1].replace(" ", fmt.NO_BREAK) if len(pieces[-1]) < 40 else pieces[-1]
+        if rest := len(self.fit.coefficients[MOST_TERMS:]):
+            pieces += ["+", f"… ({fmt.count(rest, 'more term')})"]
         text = " ".join(pieces[1:]) if pieces[0] == "+" else pieces[0] + " ".join(pieces[1:])
         return f"{self.describe(self.response)} = {text}"
 
@@ -118,6 +135,17 @@ class Naming:
             return f"[{text} = {level}]"
         is_sum = quantity[0] == "identity" and isinstance(quantity[1], Call) and quantity[1].function in "+-"
         return f"({text})" if is_sum else text
+
+
+def brief_formula(formula: str, base: str) -> str:
+    """A long formula by how it differs from another."""
+    if len(formula) <= LONGEST_FORMULA:
+        return formula
+    parsed, known = parse_formula(formula), parse_formula(base).terms
+    new = [term_name(term) for term in parsed.terms if term not in known]
+    if len(new) == len(parsed.terms) <= 2:
+        return formula
+    return " + ".join([f"{show(parsed.response)} ~ …", *new[:2], *["…"] * (len(new) > 2)])
 
 
 def coefficient_decimals(estimate: Estimate) -> int:

@@ -1,6 +1,7 @@
 """The tables of a comparison of models."""
 
 from fitsheet import formatting as fmt
+from fitsheet.narrative.naming import LONGEST_FORMULA, brief_formula
 from fitsheet.narrative.verdicts import CHECK_NAMES, FIFTH_NAMES, STATUS_NAMES
 from fitsheet.render.model_tables import ABSENT, optional
 from fitsheet.render.tables import Answer, Table
@@ -20,6 +21,13 @@ class ComparisonTables:
 
     def __init__(self, comparison: Comparison, unit: str | None, whole: int | None = None) -> None:
         self._comparison, self._unit = comparison, f" ({unit})" if unit else ""
+        # A long formula gives way to the author's name for the model, if it has one.
+        self._labels = {
+            model.name: brief_formula(model.formula, comparison.models[0].formula)
+            if model.name == model.formula or len(model.formula) <= LONGEST_FORMULA
+            else model.name
+            for model in comparison.models
+        }
         self._rows = f"the same {fmt.count(comparison.n, 'row')}"
         if whole and whole > comparison.n:
             self._rows += f", drawn at random from {whole:,}"
@@ -35,7 +43,7 @@ class ComparisonTables:
 
         rows = [
             [
-                model.formula + " (uncentred R²)" * (not model.intercept),
+                self._labels[model.name] + " (uncentred R²)" * (not model.intercept),
                 *(cell(share, 4) for share in (model.r_squared, model.r_squared_original)),
                 *(cell(error, places) for error in (model.mae, model.rmse)),
                 cell(model.aic_original, 1),
@@ -68,7 +76,7 @@ class ComparisonTables:
             )
             rows.append(
                 [
-                    model.formula,
+                    self._labels[model.name],
                     *(
                         ABSENT if share is None else Answer(fmt.percent(share, 1), 100 * share)
                         for share in shares
@@ -90,7 +98,7 @@ class ComparisonTables:
             statuses = [Answer(STATUS_NAMES[model.verdicts[check]]) for check in checks]
             rows.append(
                 [
-                    model.formula,
+                    self._labels[model.name],
                     *statuses,
                     *(optional(share, lambda value: fmt.percent(value, 0)) for share in covered),
                 ]
@@ -101,10 +109,10 @@ class ComparisonTables:
         )
 
     def nested(self) -> Table:
-        formulas, rows = {model.name: model.formula for model in self._comparison.models}, []
+        rows = []
         for test in self._comparison.nested:
             result = _OBSTACLES[test.obstacle] if test.obstacle else ""
             if test.f:
                 result = f"F = {fmt.number(test.f.statistic, 2)} on {test.f.df1:,} and {test.f.df2:,} df, {fmt.p_statement(test.f.p)}"
-            rows.append([formulas[test.smaller], formulas[test.larger], Answer(result)])
+            rows.append([self._labels[test.smaller], self._labels[test.larger], Answer(result)])
         return Table(["Smaller model", "Larger model", "Test"], rows, f"Nested F tests on {self._rows}.")

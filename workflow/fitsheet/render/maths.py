@@ -14,7 +14,7 @@ from fitsheet.render.text import VALUE_END, VALUE_START, reveal
 # That leaves "$5 to $10" and "US$" as prose.
 PATTERN = (
     r"\$\$(?P<display>(?:[^$\\]|\\.)+?)\$\$|\\\[(?P<bracketed>.+?)\\\]|\\\((?P<round>.+?)\\\)"
-    r"|(?<![^\W_])(?<!\$)\$(?P<inline>(?![\s$])(?:[^$\\\n]|\\.|\n(?!\s*\n))+?)(?<![\s(])\$(?![\d{\ue002])"
+    r"|(?<![^\W_])(?<!\$)\$(?![\d\ue002][^$\\]*\s[a-z]{2,}\s)(?P<inline>(?![\s$])(?:[^$\\\n]|\\.|\n(?!\s*\n))+?)(?<![\s(])(?<!US)\$(?![\d{\ue002])"
 )
 _VALUE = re.compile(f"{VALUE_START}([^{VALUE_END}]*){VALUE_END}")
 _PRINT_ACCENTS = {"^": "\u0302", "~": "\u0303"}

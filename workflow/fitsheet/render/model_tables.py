@@ -54,11 +54,7 @@ class ModelTables:
     def _coefficients(self, robust: bool) -> Table:
         naming, rows = self._naming, []
         if self._fit.exact:
-            largest = max(abs(each.estimate) for each in self._fit.coefficients)
-            values = [
-                [naming.term(each), fmt.exact(each.estimate * (abs(each.estimate) > 1e-13 * largest))]
-                for each in self._fit.coefficients
-            ]
+            values = [[naming.term(each), fmt.exact(naming.tidied(each))] for each in self._fit.coefficients]
             return Table(["Term", "Estimate"], values, "Coefficients of the exact fit.")
         for each in self._fit.coefficients:
             places = coefficient_decimals(each)

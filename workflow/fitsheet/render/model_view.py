@@ -251,12 +251,13 @@ class ModelView:
         plot = f"{'Partial-residual plots' if several else 'Plot'} of {response} against {against}"
         held = " Predictors that a panel does not show are held at typical values." * several
         shaded = " Darker shading means more points." * (self._fit.n > 1200)
+        bands = f", with {level} bands" * (not self._fit.factor_levels)
         trimmed = " The histogram may leave out the most remote values." * (self._fit.n >= 1000)
         return {
             "scatter": f"{plot}, with the fit.{held}{shaded}",
             "smoother": f"{plot}, with the fit and a smoother with its {level} band.{held}{shaded}",
             "bands": f"{plot}, with the fit and its {level} {'band' if several else 'bands'}.{held}{shaded}",
-            "original": f"The fit and its {level} bands in the data’s own units.{shaded}",
+            "original": f"The data and the fit{bands * (not self.exact)}{', in the original units' * (self.scale != 'identity')}.{shaded}",
             "residuals": f"The fit of {self._fit.formula} and its residuals.{shaded}",
             "diagnostics": f"Diagnostic plots of {self._fit.formula}: the fit, the residuals, their histogram and their normal Q-Q plot.{shaded}{trimmed}",
             "influence": "Studentised residuals against leverage"

@@ -28,7 +28,7 @@ from weasyprint.urls import URLFetcher, URLFetcherResponse
 _SPARE_FONTS = (library_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf"),)
 
 
-class _Assets(URLFetcher):  # type: ignore[misc]
+class Assets(URLFetcher):  # type: ignore[misc]
     """Addresses are made from content, because WeasyPrint writes a hash of an image's address into the PDF."""
 
     def __init__(self) -> None:
@@ -67,7 +67,7 @@ class _Complaints(logging.Handler):
 def _stylesheet(
     css: str, own_fonts: tuple[tuple[str, str], ...]
 ) -> tuple[weasyprint.CSS, FontConfiguration, list[str]]:
-    assets, configuration, complaints = _Assets(), FontConfiguration(), _Complaints()
+    assets, configuration, complaints = Assets(), FontConfiguration(), _Complaints()
 
     def address(font: Path) -> str:
         return assets.add(font.read_bytes(), "font/ttf")
@@ -88,7 +88,7 @@ def _stylesheet(
 
 def to_pdf(draft: Draft, settings: Mapping[str, Any]) -> tuple[bytes, list[str]]:
     """The document, and anything that it could not show."""
-    logger, assets, complaints = logging.getLogger("weasyprint"), _Assets(), _Complaints()
+    logger, assets, complaints = logging.getLogger("weasyprint"), Assets(), _Complaints()
     logger.propagate = False
     look = settings["look"]
     css = "\n".join(look["sources"][name][0] for name in ("style.css", "print.css", "custom.css"))

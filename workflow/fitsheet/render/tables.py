@@ -3,14 +3,14 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
 from fitsheet import formatting as fmt
 
 # About how many digits fit across a page, and the widths of a digit and a point in ems.
-LINE_LENGTH = 97
+LINE_LENGTH, DENSE_LINE_LENGTH = 97, 116
 DIGIT, POINT = 0.497, 0.249
 _NUMBER = re.compile(r"(?:<\s)?[−+-]?[$€£¥]?[\d,]+(?P<fraction>\.\d+)?%?")
 _OTHER_NUMBER = re.compile(r"\S+\s×\s10\S+|no limit|over 1,000")
@@ -54,6 +54,8 @@ class Slab:
     rows: list[tuple[Cell, ...]]
     # Headings above runs of columns, each with its span. Empty if there are none.
     groups: list[tuple[str, int]]
+    # Set smaller, to avoid splitting.
+    dense: bool = False
 
 
 @dataclass
@@ -67,6 +69,8 @@ class _Column:
 def lay_out(table: Table, words: Callable[[Any], str]) -> list[Slab]:
     """Split a table that is too wide into as few runs of columns as will fit, of about equal length."""
     first, *others = (_column(index, table, words) for index in range(len(table.header)))
+    if LINE_LENGTH < first.width + sum(column.width for column in others) <= DENSE_LINE_LENGTH:
+        return [replace(_slab([first, *others]), dense=True)]
     runs = [others]
     for size in range(len(others), 0, -1):
         size = math.ceil(len(others) / math.ceil(len(others) / size))

@@ -1,11 +1,13 @@
 """One build of a project. The Snakefile's rules call this, whether `fitsheet build` or `snakemake` started it."""
 
 import json
+import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from types import FrameType
 from typing import Any, ClassVar
 
 from filelock import FileLock, Timeout
@@ -20,12 +22,14 @@ from fitsheet.plan.project import FORMATS, Plan, Request
 from fitsheet.run.summary import describe
 from fitsheet.run.workers import Workers
 
+LOCK = Path(".snakemake/fitsheet.lock")
+
 
 def project_lock() -> AbstractContextManager[Any]:
     """Take the project's lock. The operating system releases it when its holder dies, so it is never stale."""
     require_config(Path())
-    Path(".snakemake").mkdir(exist_ok=True)
-    lock = FileLock(Path(".snakemake/fitsheet.lock").resolve(), thread_local=False)
+    LOCK.parent.mkdir(exist_ok=True)
+    lock = FileLock(LOCK.resolve(), thread_local=False)
     try:
         return lock.acquire(timeout=0)
     except Timeout:
@@ -84,6 +88,18 @@ class Build:
     def warm(self) -> None:
         self.workers.warm([*(job.rule for job in self.pending()), "html"])
 
+    def start(self) -> None:
+        """Snakemake would let running jobs finish after Ctrl-C. Ours are safe to kill, so nobody need wait."""
+
+        def stop(number: int, frame: FrameType | None) -> None:
+            self.failure = FitsheetError("The build was interrupted. The last good documents are untouched.")
+            self.workers.close()
+            raise KeyboardInterrupt
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+        self.warm()
+
     def targets(self) -> list[str]:
         return [str(job.marker) for job in self.plan.targets(self.outputs)]
 
@@ -101,7 +117,12 @@ class Build:
         raise InputError(f"The config does not produce {REPORTS / path}.")
 
     def targets_for(self, path: str) -> list[str]:
-        return [str(job.marker) for job in self.plan.targets(self.outputs_for(path))]
+        """Snakemake remakes an existing file only for a newer input, so one that is behind is given the lock."""
+        outputs = self.outputs_for(path)
+        if self.plan.is_published(outputs, self.request.strict):
+            return []
+        LOCK.touch()
+        return [str(LOCK), *(str(job.marker) for job in self.plan.targets(outputs))]
 
     def run(self, marker: str) -> None:
         job = self.plan.graph.jobs[Path(marker)]
@@ -124,6 +145,8 @@ class Build:
             return self.workers.run(job)
         except FitsheetError as error:
             self.failure = self.failure or error
+            if not isinstance(error, InputError):
+                self.workers.close()
             raise WorkflowError(str(error)) from None
 
     def exit_on_failure(self) -> None:

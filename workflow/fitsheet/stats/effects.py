@@ -37,13 +37,23 @@ def describe_predictors(fit: Fit) -> list[Predictor]:
             predictor.minimum, predictor.maximum = float(column.values.min()), float(column.values.max())
             predictor.origin = design.frame.origins.get(name)
         terms = {term for term in design.formula.terms if name in _reads(term)}
-        own = columns_of(fit, terms.__contains__)
-        explained = extra_sum_of_squares(fit, own, [index for index in range(fit.p) if index not in own])
-        predictor.importance = explained / total if total else 0
-        if not fit.exact:
-            predictor.p, predictor.p_hc3 = f_test(explained, len(own), fit.sse, fit.df).p, robust_p(fit, own)
+        explained, predictor.p, predictor.p_hc3 = _joint_test(fit, terms)
+        predictor.importance, predictor.partners = explained / total if total else 0, partners(design, name)
+        if interactions := {term for term in terms if len(_reads(term)) > 1}:
+            _, predictor.p_interaction, predictor.p_interaction_hc3 = _joint_test(fit, interactions)
         described.append(predictor)
     return described
+
+
+def _joint_test(fit: Fit, terms: set[Term]) -> tuple[float, float | None, float | None]:
+    """What some terms explain beyond all the others, with its classical and robust p-values."""
+    own = columns_of(fit, terms.__contains__)
+    explained = extra_sum_of_squares(fit, own, [index for index in range(fit.p) if index not in own])
+    return (
+        explained,
+        None if fit.exact else f_test(explained, len(own), fit.sse, fit.df).p,
+        robust_p(fit, own),
+    )
 
 
 def partners(design: Design, name: str) -> list[str]:

@@ -24,6 +24,8 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
     points = prediction_points(fit, analysis, predictors)
     coefficients = zip(design.regressors, estimates(fit, np.eye(fit.p), levels), strict=True)
     predictions = predict(fit, points, levels)
+    if not analysis.predict:
+        predictions = [each for each in predictions if each.extrapolation == "none"] or predictions
     practice, worked = [], {}
     if is_simple(fit) and not fit.exact:
         practice = practice_points(design, points if analysis.predict else [])

@@ -75,7 +75,7 @@ def assess_trust(
         v.keys for v in fit.design.variables.values()
     )
     estimates = {"influence": 1 if is_lone_level else grade["influence"], "linearity": grade["linearity"]}
-    few_rows = int(fit.df < SMALL_SAMPLE - 2)
+    few_rows = int(fit.n < SMALL_SAMPLE or fit.df < SMALL_SAMPLE / 2)
     # Averaging over many rows makes the shape of the errors harmless, except to a prediction.
     shape = grade["normality"] if few_rows else grade["normality"] // 2 * (fit.n < LARGE_SAMPLE)
     spread = {"robust": 1} if robust else {"variance": grade["variance"]}

@@ -1,0 +1,211 @@
+"""fitsheet beside the fastest R route, and how its cost grows. docs/performance.md explains the cases.
+
+python benchmarks/run.py [CASE]...
+"""
+
+import itertools
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.request import urlopen
+
+import numpy as np
+import pyarrow as pa
+from measure import Side, alternate
+from pyarrow import csv
+
+ROOT = Path(__file__).resolve().parents[1]
+BIN, PEER = Path(sys.executable).parent, ROOT / ".tools/peer"
+ROUNDS = int(os.environ.get("ROUNDS", 3))
+EDITS = itertools.count()
+
+
+def fitsheet(*arguments, prepare=lambda: None):
+    return Side([BIN / "fitsheet", *arguments], prepare)
+
+
+def peer(*arguments, fresh=True):
+    command = [
+        "micromamba",
+        "run",
+        "-p",
+        PEER,
+        "Rscript",
+        ROOT / "benchmarks/peer/bench.R",
+        "peer",
+        *arguments,
+    ]
+    return Side(command, lambda: fresh and shutil.rmtree("peer", ignore_errors=True))
+
+
+def from_nothing(project, *arguments):
+    def clear():
+        for folder in ("results", "reports", ".snakemake"):
+            shutil.rmtree(Path(project, folder), ignore_errors=True)
+
+    return fitsheet("build", project, *arguments, prepare=clear)
+
+
+def course(name="course", students=0):
+    fitsheet("init", name, "--example").seconds()
+    if students:
+        Path(name, "data/roster.csv").write_text(
+            "id\n" + "".join(f"{index:06}\n" for index in range(students))
+        )
+    return name
+
+
+def edit_a_sentence():
+    path = Path("course/templates/worksheet.md.j2")
+    path.write_text(
+        re.sub(r"Two questions remain[^.]*", f"Two questions remain, take {next(EDITS)}", path.read_text())
+    )
+
+
+def table(rows, predictors=1, levels=0):
+    rng = np.random.default_rng(rows)
+    columns = {f"x{index or ''}": rng.uniform(1, 10, rows).round(5) for index in range(predictors)}
+    columns["y"] = (5 + 2 * sum(columns.values()) + rng.normal(0, 2, rows)).round(5)
+    return pa.table(
+        columns | ({"g": np.char.add("g", rng.integers(levels, size=rows).astype(str))} if levels else {})
+    )
+
+
+def report(rows, predictors=1, levels=0):
+    csv.write_csv(table(rows, predictors, levels), name := f"d{rows}-{predictors}-{levels}.csv")
+    return fitsheet("report", name, "y ~ .", "-o", name.removesuffix(".csv"))
+
+
+def workbook(rows):
+    import openpyxl
+
+    book, data = openpyxl.Workbook(write_only=True), table(rows, 4)
+    sheet = book.create_sheet()
+    for row in (data.column_names, *zip(*data.to_pydict().values(), strict=True)):
+        sheet.append(row)
+    book.save(name := f"d{rows}.xlsx")
+    return fitsheet("report", name, "y ~ x")
+
+
+def project(name, config, template=""):
+    files = {"config/config.yaml": json.dumps(config), "templates/a.md.j2": template}
+    for path, text in (files | {"data/d.csv": (ROOT / "data/trees.csv").read_text()}).items():
+        Path(name, path).parent.mkdir(parents=True, exist_ok=True)
+        Path(name, path).write_text(text)
+    return from_nothing(name)
+
+
+def models(count):
+    each = {
+        f"m{index}": {"data": "d", "formula": "Volume ~ Girth", "where": f"Volume < {50 + index}"}
+        for index in range(count)
+    }
+    return project(f"models{count}", {"datasets": {"d": {"file": "data/d.csv"}}, "models": each})
+
+
+def replicates(count):
+    simulation = {"errors": ["normal", "uniform", "lognormal"], "n": [3, 30, 500], "replicates": count}
+    config = {"simulations": {"s": simulation}, "documents": {"a": {"template": "a.md.j2"}}}
+    return project(f"replicates{count}", config, "{{ simulations.s.table() }}")
+
+
+def show(case, first, second, ratio, memory=()):
+    sizes = " / ".join(f"{size:,.0f} MB" for size in memory)
+    print(f"{case:<14}{first:>9.2f} s{second:>9.2f} s{ratio:>8.2f}x   {sizes}", flush=True)
+
+
+def compare(case, first, second, rounds=ROUNDS):
+    memory = first.megabytes(), second.megabytes()  # which also warms the disk cache
+    show(case, *alternate(first.seconds, second.seconds, rounds), memory)
+
+
+def watch(case):
+    """From saving the template to holding the new page, as the browser's script does it."""
+    with (
+        subprocess.Popen(
+            [BIN / "fitsheet", "watch", course(), "--no-browser"], stdout=subprocess.PIPE, text=True
+        ) as server,
+        ExitStack() as cleanup,
+    ):
+        cleanup.callback(server.terminate)
+        address = next(found[0] for line in server.stdout if (found := re.search(r"http://[\d.:]+", line)))
+
+        def refresh():
+            version = urlopen(f"{address}/changes").read().decode()
+            began = time.perf_counter()
+            edit_a_sentence()
+            urlopen(f"{address}/changes?{version}").read()
+            assert b"remain, take" in urlopen(f"{address}/public/worksheet.html").read()
+            seconds = time.perf_counter() - began
+            idle()
+            return seconds
+
+        def idle():
+            """Wait for the PDFs, so that they do not slow the peer."""
+            next(line for line in server.stdout if "worksheet.pdf" in line)
+
+        idle()
+        (cached := peer("cached", fresh=False)).seconds()
+        show(case, *alternate(refresh, cached.seconds, ROUNDS + 2))
+
+
+def nothing_to_do(case):
+    fitsheet("build", course()).seconds()
+    Path("Snakefile").touch()
+    empty = Side([BIN / "snakemake", "--cores", "1"])
+    show(case, *alternate(empty.seconds, fitsheet("build", "course").seconds, 5))
+    bare = Side([BIN / "snakemake", "--snakefile", ROOT / "Snakefile"], options={"cwd": "course"})
+    show("  snakemake", *alternate(empty.seconds, bare.seconds, 5))
+    show("  --help", *alternate(empty.seconds, fitsheet("--help").seconds, 5))
+
+
+HANDOUTS = ("--only", "lecture", "--only", "worksheet")
+AGAINST_R = {
+    "handouts": lambda case: compare(case, from_nothing(course(), *HANDOUTS), peer("handouts")),
+    "watch": watch,
+    "edit": lambda case: compare(
+        case, fitsheet("build", course(), *HANDOUTS, prepare=edit_a_sentence), peer("cached", fresh=False)
+    ),
+    "report-1k": lambda case: compare(case, ours := report(1000), peer("report", ours.command[2])),
+    "report-1m": lambda case: compare(case, ours := report(10**6), peer("report", ours.command[2])),
+    "class-200": lambda case: compare(
+        case, from_nothing(course(students=200), "--only", "homework"), peer("class", 200), 1
+    ),
+}
+GROWTH = {
+    "rows": lambda case: compare(case, report(10**6), report(10**7), 1),
+    "predictors": lambda case: compare(case, report(10**5, 5), report(10**5, 50), 1),
+    "levels": lambda case: compare(case, report(10**5, 1, 20), report(10**5, 1, 200), 1),
+    "xlsx": lambda case: compare(case, workbook(10**4), workbook(10**5), 1),
+    "models": lambda case: compare(case, models(10), models(100), 1),
+    "replicates": lambda case: compare(case, replicates(10**5), replicates(10**6), 1),
+    "students": lambda case: compare(
+        case, *(from_nothing(course(f"c{n}", n), "--only", "homework") for n in (200, 2000)), 1
+    ),
+}
+GROUPS = {
+    f"{'':<14}{'fitsheet':>11}{'R':>11}{'speed-up':>9}   peak memory": AGAINST_R,
+    f"{'':<14}{'empty':>11}{'fitsheet':>11}{'ratio':>9}": {"nothing-to-do": nothing_to_do},
+    f"{'':<14}{'a tenth':>11}{'full size':>11}{'ratio':>9}   peak memory": GROWTH,
+}
+
+if __name__ == "__main__":
+    known = [case for cases in GROUPS.values() for case in cases]
+    wanted = sys.argv[1:] or known
+    if not set(wanted) <= set(known):
+        raise SystemExit(f"Choose from: {' '.join(known)}")
+    for heading, cases in GROUPS.items():
+        if chosen := [case for case in cases if case in wanted]:
+            print(heading)
+        for case in chosen:
+            with tempfile.TemporaryDirectory() as folder:
+                os.chdir(folder)
+                cases[case](case)
+                os.chdir(ROOT)

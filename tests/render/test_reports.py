@@ -1,0 +1,93 @@
+"""The standard report, for every shape of model."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from helpers import data_file, words
+
+RNG = np.random.default_rng(3)
+X = RNG.uniform(1, 9, 80).round(2)
+COLUMNS = {
+    "x": X,
+    "z": RNG.uniform(0.001, 0.009, 80).round(5),
+    "g": np.tile(["a", "b"], 40),
+    "h": np.repeat(["p", "q", "r", "s"], 20),
+    "smoker": RNG.choice(["TRUE", "FALSE"], 80),
+    "day": np.datetime64("2024-01-01") + 3 * np.arange(80),
+    "R&D %": RNG.uniform(0, 30, 80).round(1),
+    "lone": ["one", *np.tile(["u", "v"], 40)[1:]],
+    "y": (50 - 2 * X + np.tile([0, 9], 40) + RNG.normal(size=80)).round(2),
+    "line": 2 * X + 1,
+    "flat": np.full(80, 2),
+}
+CSV = "\n".join(",".join(map(str, row)) for row in [COLUMNS, *zip(*COLUMNS.values(), strict=True)])
+
+
+@pytest.fixture
+def report(build):
+    def report(formula, csv=CSV, **settings):
+        config = {
+            "datasets": {"d": {"file": "data/d.csv"}},
+            "models": {"m": {"data": "d", "formula": formula, **settings}},
+        }
+        reports = build(files={"config/config.yaml": json.dumps(config), "data/d.csv": csv}, only=["m"])
+        return words((reports / "private/analyses/m/report.html").read_text())
+
+    return report
+
+
+@pytest.mark.parametrize(
+    ("formula", "settings", "expected"),
+    [
+        ("y ~ x + g", {}, r"Where g is b rather than a, y is on average [89]\.\d+ higher"),
+        ("y ~ x", {}, r"Where x is higher by 1, y is on average [12]\.\d+ lower.* y = \S+ − \S+ × x"),
+        ("y ~ 1", {}, r"The mean y is estimated at 4\d"),
+        ("y ~ smoker", {}, r"no clear link between y and smoker"),
+        ("y ~ g * h", {}, r"At h = \w, where g is b rather than a"),
+        ("y ~ x * g", {"order": "day"}, r"At g = b, where x is higher by 1.*In order of day"),
+        ("y ~ x * z", {}, r"At z = 0.00\d+, where x"),
+        ("y ~ x + I(x^2)", {}, r"Where x is \S+ rather than \S+, y is on average"),
+        ("log(y) ~ log(x)", {}, r"Where x is 10% higher, typical y is 1\.\d+% lower"),
+        ("log10(y) ~ x", {}, r"Where x is higher by 1, typical y is [345]\.\d+% lower"),
+        ("y ~ log2(x)", {}, r"Where x is 10% higher, y is on average 0\.\d+ lower"),
+        ("sqrt(y) ~ x", {}, r"typical y is 4\d\.\d+ rather than"),
+        ("1/y ~ sqrt(x)", {}, r"typical y is 4\d\.\d+ rather than"),
+        ("log(y + 1) ~ x + I(1/x)", {}, r"typical y \+ 1 is"),
+        ("y ~ 0 + x", {}, r"uncentred"),
+        ("y ~ 0 + g", {}, r"Where g is b rather than a"),
+        ("y ~ x", {"weights": "1 / z"}, r"weighted by 1 / z.*median weight"),
+        ("y ~ day", {}, r"per day since 2024-01-01"),
+        ("y ~ `R&D %` + x", {}, r"× R&D %"),
+        ("y ~ I(x > 5)", {}, r"Where x is"),
+        ("y ~ x + lone", {}, r"line 2 .*undefined"),
+        ("y ~ . - line - flat - lone", {}, r"Regression of y on 7 predictors"),
+        ("line ~ x", {}, r"The fit is exact.* line = 1 \+ 2 × x"),
+        ("flat ~ x", {}, r"Every row has the same flat"),
+        ("y ~ x", {"where": "x < 1.6 & g == 'a'"}, r"too few rows"),
+    ],
+)
+def test_every_shape_reads_as_prose(report, formula, settings, expected):
+    text = report(formula, **settings)
+    assert re.search(expected, text), text
+    assert not re.search(
+        r"\bnan\b|\binf\b|None|\{|\}|\+ [-−]|p = 0\b(?!\.)|\.\.| ,|causes|[\ue000-\uf8ff\U000f0000-\U000fffff]",
+        text,
+    )
+
+
+def test_three_rows_are_enough(report):
+    assert "too few rows" in report("y ~ x", "x,y\n1,2\n2,5\n4,6")
+
+
+def test_failed_intervals_are_not_offered_for_use(report):
+    text = report("price ~ carat", data_file("diamonds.csv").read_text(), where="carat <= 3")
+    assert "robust 95% interval: 7,776 to 7,862" in text
+    assert "Do not rely on the prediction interval" in text
+    assert "fitsheet report data/d.csv 'log(price) ~ log(carat)' --where 'carat <= 3'" in text
+
+
+def test_influence_leads_the_advice(report):
+    text = report("y3 ~ x3", data_file("anscombe.csv").read_text())
+    assert "What to do next Check line 4 of the file" in text

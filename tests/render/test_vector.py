@@ -1,0 +1,39 @@
+"""Our translation of drawings against WeasyPrint's own rendering of the same SVG."""
+
+import numpy as np
+import pypdfium2
+import pytest
+
+from fitsheet.figures.canvas import ORANGE, Canvas, house_style
+from fitsheet.figures.marks import draw_cloud
+from fitsheet.render import maths, vector
+from fitsheet.render.pdf import Assets, weasyprint
+from fitsheet.stats.binning import cloud
+
+
+def figure():
+    with house_style():
+        canvas = Canvas("wide", "Größe ($5 to $10)", "Price")
+        draw_cloud(canvas, cloud(*np.random.default_rng(1).normal(size=(2, 5000))))
+        canvas.line([-9, 9], [-9, 9], "Fitted", color=ORANGE, ls="dashed")
+        canvas.ribbon([-2, 2], [-3, 1], [-1, 3], ORANGE, 0.3)
+        canvas.axes.set_xlim(-4, 4)
+        return canvas.finish("").svg()
+
+
+def pixels(content, media_type, **options):
+    assets = Assets()
+    html = f'<img style="width:600px" src="{assets.add(content, media_type)}">'
+    with pypdfium2.PdfDocument(weasyprint.HTML(string=html, url_fetcher=assets).write_pdf(**options)) as pdf:
+        return np.asarray(pdf[0].render(scale=1.5).to_pil(), dtype=float)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [figure, lambda: maths.as_svg(r"\hat y \pm \sqrt{\frac{\bar x^2}{S_{xx}}} + \overline{ab}", True)[0]],
+)
+def test_a_form_looks_like_its_svg(draw):
+    form = vector.to_form(svg := draw())
+    ours = pixels(form.stand_in, "image/jpeg", finisher=lambda _, pdf: vector.swap_in(pdf, {form.id: form}))
+    theirs = pixels(svg.encode(), "image/svg+xml")
+    assert np.abs(ours - theirs).sum() < 0.1 * (255 - theirs).sum()

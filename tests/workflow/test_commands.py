@@ -1,0 +1,115 @@
+import json
+import re
+import shlex
+import subprocess
+from http.client import HTTPConnection
+
+import pytest
+from helpers import BIN, ROOT, data_file, edit, fitsheet, pdf_pages, run, wait_for, write
+
+from fitsheet.plan import fingerprint
+from fitsheet.plan.project import Request
+from fitsheet.run.build import Build
+
+TREES = data_file("trees.csv")
+
+
+def test_report_writes_three_files_and_nothing_else(tmp_path):
+    for folder in ("home", "tmp", "work"):
+        (tmp_path / folder).mkdir()
+    write(tmp_path, {"work/my trees.csv": TREES.read_bytes()})
+    places = {
+        "cwd": tmp_path / "work",
+        "env": {"HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path / "tmp")},
+    }
+    output = fitsheet(
+        "report", "my trees.csv", "Volume ~ Girth", "--at", "Girth=15", "--level", "0.9", **places
+    )
+    written = {str(path.relative_to(tmp_path / "work")) for path in tmp_path.rglob("*") if path.is_file()}
+    assert written == {"my trees.csv", "report/report.html", "report/report.pdf", "report/results.json"}
+    assert "90% interval" in pdf_pages(tmp_path / "work/report/report.pdf")[0]
+    # The command that it recommends runs, and may replace our own files.
+    fitsheet(*shlex.split(re.search(r"fitsheet (report .*)", output)[1]), **places)
+    results = json.loads((tmp_path / "work/report/results.json").read_text())
+    assert (results["formula"], results["level"], results["predictions"][0]["at"]) == (
+        "log(Volume) ~ log(Girth)",
+        0.9,
+        {"Girth": 15},
+    )
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.pdf", "results.json"])
+def test_report_keeps_a_file_that_it_did_not_write(tmp_path, name):
+    write(tmp_path, {name: "mine"})
+    assert "did not write it" in fitsheet("report", TREES, "Volume ~ Girth", "-o", tmp_path, status=2)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["report", "nothing.csv", "y ~ x"], "no file"),
+        (["report", TREES, "Volume ~ Grith"], "Did you mean 'Girth'"),
+        (["report", TREES, "Volume ~ Girth", "--at", "15"], "name=value"),
+        (["report", TREES, "Volume ~ Girth", "--level", "95"], "0.95"),
+        (["report", TREES, "Volume ~ Girth", "--format", "docx"], "not a format"),
+        (["init", "new", "--data", TREES, "--formula", "Volume ~ x"], "no column 'x'"),
+        (["build"], "fitsheet init"),
+        (["build", ROOT, "--only", "lectures"], "Did you mean 'lecture'"),
+    ],
+)
+def test_bad_input_exits_with_2_and_leaves_nothing(tmp_path, arguments, message):
+    assert message in fitsheet(*arguments, cwd=tmp_path, status=2)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("formula", ["mpg ~ wt", "log(mpg) ~ wt + factor(am)"])
+def test_init_writes_a_worksheet_that_builds(tmp_path, formula):
+    fitsheet("init", tmp_path, "--data", data_file("mtcars.csv"), "--formula", formula)
+    fitsheet("build", tmp_path, "--strict", "--format", "html", "--only", "worksheet")
+    assert "Question 3" in (tmp_path / "reports/private/worksheet-key.html").read_text()
+
+
+def test_init_overwrites_nothing_and_keeps_secrets_out_of_git(tmp_path):
+    write(tmp_path, {".gitignore": "mine\n"})
+    fitsheet("init", tmp_path, "--example")
+    run("git", "init", "--quiet", cwd=tmp_path)
+    secrets = ["mine", "data/roster.csv", "reports/private/worksheet-key.pdf", "results/x"]
+    assert run("git", "check-ignore", *secrets, cwd=tmp_path).split() == secrets
+    edit(tmp_path / "config/config.yaml", "350", "351")
+    assert "already has config/config.yaml" in fitsheet("init", tmp_path, "--example", status=2)
+
+
+def test_without_pango_html_still_builds(build, monkeypatch):
+    build("Hello")
+    monkeypatch.setattr(fingerprint, "can_print", lambda: False)
+    planned = Build(Request())
+    assert {output.format for output in planned.outputs} == {"html", "json", None}
+    assert "install" in planned.notices[0]
+
+
+def test_watch_refreshes_and_survives_an_error(tmp_path):
+    fitsheet("init", tmp_path)
+    with subprocess.Popen(
+        [BIN / "fitsheet", "watch", tmp_path, "--no-browser"], stdout=subprocess.PIPE, text=True
+    ) as watch:
+        try:
+            port = next(
+                found[1] for line in watch.stdout if (found := re.search(r"http://127.0.0.1:(\d+)", line))
+            )
+
+            def get(path="/public/worksheet.html", **headers):
+                connection = HTTPConnection("127.0.0.1", int(port))
+                connection.request("GET", path, headers=headers)
+                return connection.getresponse().read().decode()
+
+            template = tmp_path / "templates/worksheet.md.j2"
+            edit(template, "# Predicting", "# {{ oops }}")
+            wait_for(lambda: "worksheet.md.j2, line 2" in get())
+            edit(template, "{{ oops }}", "Guessing")
+            wait_for(lambda: "Guessing" in get() and '"error": null' in get())
+            wait_for((tmp_path / "reports/public/worksheet.pdf").exists)
+            assert "403" in get(Host="other.example")
+            assert "seed" not in get("/../config/config.yaml")
+        finally:
+            watch.terminate()

@@ -1,0 +1,171 @@
+"""One edit, and exactly which jobs it calls for."""
+
+import os
+import re
+import shutil
+
+import pytest
+from helpers import BIN, ROOT, edit, fitsheet, run, snapshot, write
+
+from fitsheet.config.loading import load_project
+from fitsheet.plan import fingerprint
+from fitsheet.plan.project import Plan, Request
+
+PROJECT = {
+    "config/config.yaml": """\
+course: {title: Birds}
+seed: 1
+datasets:
+  birds:
+    file: data/birds.csv
+    columns: {Weight: {label: weight}}
+  trees: {file: data/trees.csv}
+models:
+  birds: {data: birds, formula: WingLength ~ Weight}
+  trees: {data: trees, formula: Volume ~ Girth}
+simulations:
+  sim: {errors: [normal], n: [5], replicates: 200}
+documents:
+  quiz: {template: quiz.md.j2}
+  notes: {template: notes.md.j2}
+""",
+    "data/birds.csv": (ROOT / "data/birds.csv").read_text(),
+    "data/trees.csv": (ROOT / "data/trees.csv").read_text(),
+    "templates/quiz.md.j2": '{% set m = models.birds %}Some prose. {{ m.figure("scatter") }}\n{{ ready.line(m) }}',
+    "templates/notes.md.j2": '{% include "intro.md" %} {{ models.trees.n }} {{ simulations.sim.table() }}',
+    "templates/intro.md": "Welcome.",
+    "templates/custom.css": "h1 { color: teal }",
+}
+ONLY = ("--only", "quiz", "--only", "notes", "--format", "html")
+QUIZ = "compose quiz, compose quiz-key, html quiz, html quiz-key"
+NOTES = "compose notes, html notes"
+BIRDS = f"fit birds, diagnose birds, figure birds scatter, {QUIZ}"
+CONFIG = "config/config.yaml"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    fitsheet("build", project := write(tmp_path_factory.mktemp("built"), PROJECT), *ONLY)
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(built, tmp_path / "copy"))
+    return tmp_path / "copy"
+
+
+def pending(project):
+    plan = Plan(load_project(project))
+    return {
+        job.key for job in plan.graph.closure(plan.targets(plan.select(Request(["quiz", "notes"], ["html"]))))
+    }
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "jobs"),
+    [
+        (CONFIG, "seed: 1", "seed: 1  # a comment", ""),
+        (
+            CONFIG,
+            "{data: birds, formula: WingLength ~ Weight}",
+            "{formula: WingLength ~ Weight, data: birds}",
+            "",
+        ),
+        (CONFIG, "{title: Birds}", "{title: Birds, paper: a4}", ""),
+        ("data/birds.csv", "24.9", "24.9", ""),
+        ("data/birds.csv", "24.9", "24.8", f"load birds, {BIRDS}"),
+        (CONFIG, "WingLength ~ Weight", "WingLength ~ log(Weight)", BIRDS),
+        (CONFIG, "Volume ~ Girth", "Volume ~ Height", f"fit trees, diagnose trees, {NOTES}"),
+        (CONFIG, "label: weight", "label: mass", f"figure birds scatter, {QUIZ}"),
+        (CONFIG, "[normal]", "[normal, uniform]", f"simulate sim.uniform, {NOTES}"),
+        (CONFIG, "seed: 1", "seed: 2", f"simulate sim.normal, {NOTES}"),
+        ("templates/quiz.md.j2", "Some prose", "More prose", QUIZ),
+        ("templates/intro.md", "Welcome", "Hello", NOTES),
+        ("templates/custom.css", "teal", "navy", "html quiz, html quiz-key, html notes"),
+    ],
+)
+def test_one_edit(project, file, old, new, jobs):
+    edit(project / file, old, new)
+    os.utime(project / file, (0, 0) if old != new else None)
+    expected = set(filter(None, jobs.split(", ")))
+    assert pending(project) == expected
+    # Snakemake agrees with the plan.
+    dry_run = fitsheet("build", *ONLY, "--", "--dry-run")
+    assert len(re.findall(r"output: results/", dry_run)) == len(expected)
+
+
+@pytest.mark.parametrize(
+    ("changed", "jobs"),
+    [
+        ("matplotlib", f"figure birds scatter, {QUIZ}, {NOTES}"),
+        ("render/**/*.py", f"{QUIZ}, {NOTES}"),
+        ("weasyprint", ""),
+    ],
+)
+def test_a_library_or_our_own_code(project, monkeypatch, request, changed, jobs):
+    for name in ("version", "_sources"):
+        real = getattr(fingerprint, name)
+        monkeypatch.setattr(
+            fingerprint, name, lambda key, real=real: "other" if key == changed else real(key)
+        )
+    for cached in (fingerprint.fingerprint, fingerprint._libraries):
+        cached.cache_clear()
+        request.addfinalizer(cached.cache_clear)
+    assert pending(project) == set(filter(None, jobs.split(", ")))
+
+
+def test_a_rebuild_says_why_and_what_changed_and_equals_a_clean_one(project):
+    assert "Nothing to do" in fitsheet("build", *ONLY)
+    edit(project / "data/birds.csv", "32.4", "28.4")
+    output = fitsheet("build", *ONLY)
+    assert "because data/birds.csv changed" in output
+    assert re.search(r"Slope b_1: 0.125 -> 0.079", output)
+    assert "birds, linearity: mild -> ok" in output
+    in_steps = snapshot(project / "reports")
+    for folder in ("results", "reports", ".snakemake"):
+        shutil.rmtree(project / folder)
+    fitsheet("build", *ONLY)
+    assert snapshot(project / "reports") == in_steps
+
+
+def test_only_our_own_files_are_removed(project):
+    write(project, {"reports/public/mine.txt": "mine", "reports/private/quiz-key.html": "my notes"})
+    edit(project / CONFIG, "  quiz: {template: quiz.md.j2}\n", "")
+    fitsheet("build", "--only", "notes", "--format", "html")
+    assert {path.name for path in project.glob("reports/public/*")} == {
+        "index.html",
+        "notes.html",
+        "mine.txt",
+    }
+    assert (project / "reports/private/quiz-key.html").read_text() == "my notes"
+
+
+def test_a_file_that_we_did_not_write_is_not_overwritten(project):
+    write(project, {"reports/public/notes.pdf": "mine"})
+    assert "did not write it" in fitsheet("build", "--only", "notes", status=2)
+    assert (project / "reports/public/notes.pdf").read_text() == "mine"
+
+
+def test_a_damaged_output_is_restored(project):
+    before = snapshot(project / "reports")
+    (project / "reports/public/quiz.html").write_text("oops")
+    fitsheet("build", *ONLY)
+    assert snapshot(project / "reports") == before
+
+
+def test_bare_snakemake(project):
+    def snakemake(*arguments, **options):
+        return run(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *arguments, **options)
+
+    edit(project / "templates/intro.md", "Welcome", "Hello")
+    snakemake("reports/public/notes.html")
+    assert "Hello" in (project / "reports/public/notes.html").read_text()
+    assert "Nothing to be done" in snakemake("reports/public/notes.html")
+    assert "digraph" in snakemake("--dag")
+    before = snapshot(project / "reports")
+    edit(project / "templates/intro.md", "Hello", "{{ oops }}")
+    assert "templates/intro.md, line 1" in snakemake("reports/public/notes.html", status=2)
+    assert snapshot(project / "reports") == before
+    edit(project / CONFIG, "seed", "sede")
+    assert "line 2" in snakemake(status=2)

@@ -1,0 +1,244 @@
+import base64
+import csv
+import hashlib
+import io
+import re
+import zipfile
+from decimal import Decimal
+from statistics import NormalDist
+from xml.etree import ElementTree
+
+import numpy as np
+import pikepdf
+import pytest
+from helpers import pdf_pages, snapshot
+from moodle_xml_parser.parser import parse_file
+from scipy import stats
+
+from fitsheet import InputError
+from fitsheet.config.schema import Document
+from fitsheet.plan.roster import read_roster
+
+TEMPLATE = "{{ ready.data(m) }}{{ ready.line(m) }}{{ ready.test(m) }}{{ ready.intervals(m) }}"
+
+
+@pytest.fixture
+def homework(build):
+    def homework(ids="007\nann@uni.example", settings="", template=TEMPLATE):
+        roster = {"data/roster.csv": f"id\n{ids}\n"}
+        return (
+            build(template, roster, formats=["pdf"], document=f"roster: data/roster.csv, {settings}")
+            / "private/sheet"
+        )
+
+    return homework
+
+
+def columns(path):
+    table = np.genfromtxt(path, delimiter=",", names=True)
+    return table["Weight"], table["WingLength"]
+
+
+def test_answers_come_from_the_printed_data(homework):
+    folder = homework()
+    x, y = columns(folder / "data/007.csv")
+    assert all(f"{value:.1f}" in pdf_pages(folder / "sheets/007.pdf")[0] for value in (*x, *y))
+    line = stats.linregress(x, y)
+    s = line.stderr * np.sqrt(((x - x.mean()) ** 2).sum())
+    upper = (
+        line.intercept
+        + 140 * line.slope
+        + stats.t.ppf(0.975, 10) * s * np.sqrt(1 + 1 / 12 + (140 - x.mean()) ** 2 / (12 * x.var()))
+    )
+    answers = {
+        row["item"]: row for row in csv.DictReader((folder / "answers.csv").open()) if row["id"] == "007"
+    }
+    for item, value in {
+        "Slope b_1": line.slope,
+        "Test statistic t": line.slope / line.stderr,
+        "Prediction interval, upper limit": upper,
+    }.items():
+        assert float(answers[item]["answer"]) == pytest.approx(value, rel=6e-4)
+    assert "using z for t" in answers["Prediction interval, upper limit"]["common_mistakes"]
+
+
+def test_issued_data_never_changes(homework):
+    """Derived from the recipe in docs/students.md and R's fit. If this fails, released sheets have changed."""
+    shares = [
+        (
+            int(hashlib.sha256(f'[1, "sheet", "student", "007", 0, 0, {i}]'.encode()).hexdigest()[:12], 16)
+            + 0.5
+        )
+        / 2**48
+        for i in range(24)
+    ]
+    x = [round(105.6 + share * (181.2 - 105.6), 1) for share in shares[:12]]
+    y = [
+        round(8.42304 + 0.125047 * each + 0.917279 * NormalDist().inv_cdf(share), 1)
+        for each, share in zip(x, shares[12:], strict=True)
+    ]
+    assert [list(column) for column in columns(homework("007") / "data/007.csv")] == [x, y]
+
+
+def test_a_late_enrolment_or_a_redraw_changes_nobody_else(homework):
+    def personal(folder):
+        return {path: content for path, content in snapshot(folder).items() if "/" in path}
+
+    before = personal(homework("b\nc"))
+    after = personal(homework("a\nb\nc", "redraw: {c: 1}"))
+    assert {path for path in before if before[path] != after[path]} == {
+        "sheets/c.pdf",
+        "keys/c.pdf",
+        "data/c.csv",
+    }
+    assert personal(homework("b")).keys() == {"sheets/b.pdf", "keys/b.pdf", "data/b.csv"}
+
+
+def test_conditions_hold_for_everyone(homework):
+    folder = homework("a\nb\nc", "variant: {require: [slope > 0.135, max_x < 175]}", "{{ m.n }}")
+    for path in folder.glob("data/*.csv"):
+        x, y = columns(path)
+        assert stats.linregress(x, y).slope > 0.135
+        assert x.max() < 175
+
+
+def test_a_sample_takes_real_rows_once_each(homework, tmp_path):
+    drawn = (homework("a", "variant: {draw: sample, rows: 6}", "{{ m.n }}") / "data/a.csv").read_text()
+    rows = {tuple(map(float, line.split(",")))[::-1] for line in drawn.split()[1:]}
+    assert len(rows) == 6
+    assert rows <= set(zip(*columns(tmp_path / "data/birds.csv"), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("variant: {require: [max_x > 999]}", "None of 2,000 draws.*max_x > 999"),
+        ("variant: {require: [slop > 0]}", "Did you mean 'slope'"),
+        ("variant: {draw: sample}", "Cannot sample 12 rows from 8"),
+        ("redraw: {nobody: 1}", "not on the roster"),
+    ],
+)
+def test_impossible_settings(homework, settings, message):
+    with pytest.raises(InputError, match=f"config.yaml, line 10: .*{message}"):
+        homework("a", settings, "{{ m.n }}")
+
+
+def test_a_sheet_cannot_show_its_own_answer(homework):
+    with pytest.raises(InputError, match="would show"):
+        homework("a", template="{{ m.hand.slope }}" + TEMPLATE)
+
+
+def test_each_sheet_starts_on_fresh_paper(homework):
+    folder = homework(
+        "a\nb",
+        template='{{ m.n }}{{ page_break() }}{{ ref("q") }}{{ page_break() }}{% question id="q" %}x{% endquestion %}',
+    )
+    sheets = [pdf_pages(folder / f"sheets/{id}.pdf") for id in "ab"]
+    assert pdf_pages(folder / "all-sheets.pdf") == [*sheets[0], "", *sheets[1], ""]
+    with pikepdf.open(folder / "all-sheets.pdf") as pdf:
+        assert pdf.check_pdf_syntax() == []
+
+
+def test_a_name_is_never_a_spreadsheet_formula(build):
+    roster = {"data/roster.csv": 'id,name\n1,"=HYPERLINK(""x"")"'}
+    reports = build(TEMPLATE, roster, formats=["pdf"], document="roster: data/roster.csv, name_column: name")
+    assert next(csv.DictReader((reports / "private/sheet/answers.csv").open()))["name"] == '\'=HYPERLINK("x")'
+
+
+@pytest.mark.parametrize(
+    ("export", "column"),
+    [
+        (
+            'Student,ID,SIS User ID,Quiz (1)\n,,,Manual Posting\n    Points Possible,,,10.00\n"Núñez, A",5,007,\n"Student, Test",6,,\n',
+            "SIS User ID",
+        ),
+        ('\ufeff"First name";"Last name";"ID number"\r\nA;Núñez;007\r\n;;\r\n', "id number"),
+        ("Class list\n\nID\n007\n", "id"),
+    ],
+)
+def test_rosters_as_exported(export, column):
+    [student] = read_roster(export.encode(), Document(template="", roster="r.csv", id_column=column))
+    assert student.id == "007"
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("ab,x\nAB,y", "line 3.*also on line 2"),
+        ("../up,x", "line 2"),
+        ("=1+1,x", "line 2"),
+        ("a/b,x", "line 2"),
+        (",x", "has no id"),
+        ("", "1 to"),
+    ],
+)
+def test_a_bad_roster(rows, message):
+    with pytest.raises(InputError, match=message):
+        read_roster(f"id,name\n{rows}".encode(), Document(template="", roster="r.csv"))
+
+
+@pytest.fixture
+def banks(build):
+    extra = '{% question points=1 %}{1:SA:=x} {{ m.figure() }}{{ numeric("Tiny", 0.00001234) }}{% endquestion %}{{ ready.anova(m) }}'
+    return build(TEMPLATE + extra, document="lms: {versions: 2}, variant: {rows: 10}") / "private/sheet"
+
+
+def test_moodle(banks):
+    questions = ElementTree.parse(banks / "moodle.xml").findall("question[@type='cloze']")
+    assert len({question.findtext("idnumber") for question in questions}) == 2
+    for question in questions:
+        for field in (question.find("questiontext"), question.find("generalfeedback")):
+            assert set(re.findall(r'@@PLUGINFILE@@/([^"]+)', field.findtext("text"))) == {
+                file.get("name") for file in field.iter("file")
+            }
+        gaps = re.findall(r"\{(\d+):([A-Z]+):([^}]*)\}", question.findtext("questiontext/text"))
+        assert [kind for _, kind, _ in gaps] == ["NUMERICAL"] * 3 + ["MULTICHOICE"] + ["NUMERICAL"] * 14
+        for options in (options.split("~") for _, kind, options in gaps if kind == "NUMERICAL"):
+            (right, tolerance), *wrong = (
+                map(float, re.fullmatch(r"(?:=|%0%)(-?[\d.]+):([\d.]+)(?:#.*)?", option).groups())
+                for option in options
+            )
+            assert all(abs(value - right) > tolerance for value, _ in wrong)
+        # The first gap is the slope of the attached data.
+        data = io.BytesIO(base64.b64decode(question.find("questiontext/file").text))
+        assert float(gaps[0][2][1:].partition(":")[0]) == pytest.approx(
+            stats.linregress(*columns(data)).slope, rel=6e-4
+        )
+
+
+def test_moodle_through_an_independent_parser(banks):
+    parsed = parse_file(str(banks / "moodle.xml"))["cloze"]
+    assert [question.name[-10:] for question in parsed] == ["version 01", "version 02"]
+    for question in parsed:
+        kinds = [gap.sub_type for gap in question.gaps if gap.sub_type in ("NUMERICAL", "MULTICHOICE", "SA")]
+        assert (kinds.count("NUMERICAL"), kinds.count("MULTICHOICE"), len(kinds)) == (17, 1, 18)
+
+
+def test_canvas(banks):
+    package = zipfile.ZipFile(banks / "canvas.zip")
+    trees = {
+        name: ElementTree.fromstring(package.read(name))
+        for name in package.namelist()
+        if name.endswith(".xml")
+    }
+    assert {file.get("href") for file in trees["imsmanifest.xml"].iterfind(".//{*}file")} == set(
+        package.namelist()
+    ) - {"imsmanifest.xml"}
+    items = [item for tree in trees.values() for item in tree.iterfind(".//{*}item")]
+    assert len({item.get("ident") for item in items}) == len(items) == 2 * 18
+    for tree in trees.values():
+        for quiz in tree.iterfind("{*}assessment"):
+            assert f"{quiz.get('ident')}/assessment_meta.xml" in trees
+    for item in items:
+        prompt = item.findtext("{*}presentation/{*}material/{*}mattext")
+        assert "<table" in prompt
+        assert len(prompt.encode()) < 16_384
+        assert set(re.findall(r'FILEBASE%24/([^"]+)', prompt)) <= set(package.namelist())
+        if item.find(".//{*}vargte") is not None:
+            [exact], [low], [high] = (
+                [Decimal(each.text) for each in item.iterfind(f".//{{*}}{tag}")]
+                for tag in ("varequal", "vargte", "varlte")
+            )
+            assert high - exact == exact - low
+            assert exact == round(exact, 4) != 0
+            assert prompt.count("[?]") == 2
