@@ -23,7 +23,7 @@ def figure():
 
 def pixels(content, media_type, **options):
     assets = Assets()
-    html = f'<img style="width:600px" src="{assets.add(content, media_type)}">'
+    html = f'<img style="display:block;width:600px" src="{assets.add(content, media_type)}">'
     with pypdfium2.PdfDocument(weasyprint.HTML(string=html, url_fetcher=assets).write_pdf(**options)) as pdf:
         return np.asarray(pdf[0].render(scale=1.5).to_pil(), dtype=float)
 

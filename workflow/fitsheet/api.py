@@ -47,5 +47,5 @@ def fit(
         table = type_cells(cells, reading, sha256="")
     model = Fit(Design(select(table, analysis, levels or {})))
     summary = summarise(model, analysis)
-    found = search(model, [prediction.at for prediction in summary.predictions], analysis.level)
+    found = search(model.design.frame, summary)
     return assemble_report(summary, diagnose(model, analysis.level, analysis.band_level), found)

@@ -1,6 +1,7 @@
 """The command line. Each command's module is imported only when it runs, so that --help is instant."""
 
 import atexit
+import gc
 import os
 import signal
 import sys
@@ -30,6 +31,8 @@ def run(argv: list[str]) -> int:
 
 
 def main() -> None:
+    # Starting up only allocates, so frequent collections find nothing.
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="replace", line_buffering=True)  # type: ignore[union-attr]
     status = run(sys.argv[1:])

@@ -46,8 +46,14 @@ class Documents:
         self.outputs: list[Output] = []
         self.handouts: dict[str, Handout] = {}
         self.readers: dict[str, list[str]] = {name: [] for name in self.config.datasets}
+        # Nothing runs this job. Its folder holds typeset formulas for as long as the code that set them lasts.
+        formulas = self.graph.add("formulas", "all", {})
         self.looks = {"html": self._look("screen.css", "plot.js"), "pdf": self._look("print.css")}
-        self.looks["pdf"] |= {"paper": self.config.course.paper, "fonts": subjects.fonts}
+        self.looks["pdf"] |= {
+            "paper": self.config.course.paper,
+            "fonts": subjects.fonts,
+            "formulas": formulas.folder.as_posix(),
+        }
         for name, document in self.config.documents.items():
             self._document(name, document)
         for name in self.config.models:

@@ -29,7 +29,7 @@ RULES = {
     **dict.fromkeys(("fit", "diagnose", "transform", "compare", "simulate", "variant"), ("stats",)),
     **dict.fromkeys(("compose", "html", "script", "results"), ("pages",)),
     "publish": ("pages", "publishing"),
-    **dict.fromkeys(("pdf", "sheet", "binder"), ("pages", "print")),
+    **dict.fromkeys(("pdf", "sheet", "binder", "formulas"), ("pages", "print")),
     "figure": ("figures",),
     "version": ("pages", "figures"),
     "bank": ("pages", "data"),

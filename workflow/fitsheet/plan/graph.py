@@ -25,9 +25,9 @@ class Graph:
         inputs: Mapping[str, Job] | None = None,
         place: str | None = None,
         figures: Mapping[str, Job] | None = None,
-        drawn: Sequence[Job] = (),
+        after: Sequence[Job] = (),
     ) -> Job:
-        """`figures` are the figure jobs that it may run itself, and `drawn` those that run before it."""
+        """`figures` are the figure jobs that it may run itself, and `after` any others that run before it."""
         inputs, figures = inputs or {}, figures or {}
         # Where a data file is makes no difference to what is in it.
         hashed = {key: self._digest(value) for key, value in settings.items() if key != "path"}
@@ -36,7 +36,7 @@ class Graph:
         job = Job(
             rule, name, digest, settings, {role: job.folder for role, job in inputs.items()}, place, figures
         )
-        self._register(job, [*inputs.values(), *drawn])
+        self._register(job, [*inputs.values(), *after])
         return job
 
     def part_of(self, job: Job, part: str) -> Job:

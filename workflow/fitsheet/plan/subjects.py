@@ -91,9 +91,10 @@ class Subjects:
         model, place = self.config.models[name], self.project.place("models", name)
         table, settings = self.tables[model.data], self.analysis(name)
         fit = self.graph.add("fit", name, settings, {"table": table}, place)
-        diagnose, search = (
-            self.graph.add(rule, name, settings, {"table": table, "fit": fit}, place)
-            for rule in ("diagnose", "transform")
+        diagnose = self.graph.add("diagnose", name, settings, {"table": table, "fit": fit}, place)
+        # Waiting for the diagnosis keeps two copies of a large table from being in memory at once.
+        search = self.graph.add(
+            "transform", name, settings, {"table": table, "fit": fit}, place, after=[diagnose]
         )
         file = f"{model.data}.csv" if self.config.datasets[model.data].share else None
         subject = self.model_subject(name, name, {"fit": fit, "diagnose": diagnose}, search, file)

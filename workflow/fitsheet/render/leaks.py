@@ -8,6 +8,7 @@ import base64
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from html.parser import HTMLParser
 from string import ascii_lowercase
 
@@ -56,13 +57,14 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
 
 
-def spellings(text: str) -> set[str]:
-    return {number.text for number in numbers(text)}
+@lru_cache(maxsize=16)
+def spellings(text: str) -> frozenset[str]:
+    return frozenset(number.text for number in numbers(text))
 
 
-def _results(answer: str, prompt: str, inputs: str) -> Iterator[Number]:
+def _results(answer: str, prompt: str, typed: str, tables: str) -> Iterator[Number]:
     """The last number of a solution is its result. An earlier one that was typed or read off a table is not."""
-    found, asked, known = list(numbers(answer)), spellings(prompt), spellings(inputs)
+    found, asked, known = list(numbers(answer)), spellings(prompt), spellings(typed) | spellings(tables)
     for number in found:
         is_input = number.text in asked or (number.text in known and number is not found[-1])
         if number.figures >= FEWEST_FIGURES and not is_input:
@@ -106,7 +108,7 @@ class Secrets:
                 secrets.declared.append((node.data["exact"], where))
             elif node.data.get("type") != "choice":
                 answer, prose = key.plain(body, ("image", "given")), key.plain(body, _NOT_PROSE)
-                secrets.worked += [(each, where) for each in _results(answer, prompt, f"{typed} {tables}")]
+                secrets.worked += [(each, where) for each in _results(answer, prompt, typed, tables)]
                 secrets.phrases += [(each, where) for each in _phrases(prose, prompt, typed)]
         return secrets
 
@@ -130,7 +132,7 @@ class Secrets:
         return None
 
 
-def given_numbers(student: Draft, inputs: Iterable[str]) -> set[str]:
+def given_numbers(student: Draft, inputs: Iterable[str]) -> frozenset[str]:
     """Numbers that students are meant to see: data, listings, the config's own values and given()."""
     texts = [*inputs, *(student.plain(node.html) for node in student.find("given"))]
     texts += [str(node.data["plot"]).replace(", ", " ") for node in student.find("interactive")]

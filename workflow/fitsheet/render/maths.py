@@ -4,9 +4,11 @@ import re
 from copy import deepcopy
 from functools import lru_cache
 from html import unescape
+from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from fitsheet import files
 from fitsheet.errors import InputError
 from fitsheet.render.text import VALUE_END, VALUE_START, reveal
 
@@ -68,8 +70,20 @@ def as_mathml(tex: str, display: bool) -> str:
 
 
 @lru_cache(maxsize=2000)
-def as_svg(tex: str, display: bool) -> tuple[str, float, float]:
-    """The drawing, with its width and its depth below the baseline in ems."""
+def as_svg(tex: str, display: bool, store: Path | None = None) -> tuple[str, float, float]:
+    """The drawing, with its width and its depth below the baseline in ems. `store` keeps it for later builds."""
+    saved = store and store / f"{files.digest(tex, display)}.svg"
+    if saved and saved.exists():
+        svg = saved.read_text("utf-8")
+    else:
+        svg = _typeset(tex, display)
+        if saved:
+            files.write(saved, svg)
+    _, top, width, height = map(float, svg.partition('viewBox="')[2].partition('"')[0].split())
+    return svg, width / 100, (top + height) / 100
+
+
+def _typeset(tex: str, display: bool) -> str:
     import ziamath
 
     ziamath.config.svg2, ziamath.config.precision = False, 2
@@ -82,8 +96,7 @@ def as_svg(tex: str, display: bool) -> tuple[str, float, float]:
         drawing = ziamath.Math(root, size=100, margin=2).svgxml()
     except Exception:  # nor do ziamath's
         raise _unreadable(tex, "it uses a construction that cannot be printed") from None
-    _, top, width, height = map(float, drawing.attrib["viewBox"].split())
-    return ElementTree.tostring(drawing, encoding="unicode"), width / 100, (top + height) / 100
+    return ElementTree.tostring(drawing, encoding="unicode")
 
 
 def as_tex(tex: str) -> str:

@@ -73,7 +73,7 @@ def print_page(draft: Draft, settings: Mapping[str, Any], embed: Embed) -> str:
         if node.kind != "maths":
             return image_tag(node, embed) if node.kind == "image" else None
         tex, display = node.data["tex"], node.data["display"]
-        svg, width, depth = maths.as_svg(tex, display)
+        svg, width, depth = maths.as_svg(tex, display, Path(settings["look"]["formulas"]).absolute())
         style = f"width:{width:.3f}em" + f";vertical-align:{-depth:.3f}em" * (not display)
         alt = escape(speak(maths.mathml(tex, display)) or "blank")
         return f'<img class="{"display" if display else "maths"}" style="{style}" src="{embed(svg)}" alt="{alt}">'

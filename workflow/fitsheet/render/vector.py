@@ -8,6 +8,7 @@ the few elements that matplotlib and ziamath write are translated; an author's S
 import io
 import math
 import re
+import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -21,8 +22,8 @@ from fitsheet import files
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _STAND_IN = re.compile(rb"fitsheet drawing ([0-9a-f]{24})")
-_SEGMENT = re.compile(r"([A-Za-z])([^A-Za-z]*(?:e[-+]?\d[^A-Za-z]*)*)")
-_OPERATORS = {"M": "m", "L": "l", "C": "c", "Z": "h", "z": "h"}
+_COMMAND = re.compile(r"([MLCQZz])")
+_OPERATORS = str.maketrans("MLCQZz", "mlcchh")
 _LINE_ENDS = {"butt": 0, "miter": 0, "round": 1, "square": 2, "bevel": 2}
 _DEFAULTS = {
     "fill": "black",
@@ -54,7 +55,11 @@ def to_form(svg: str) -> Form:
         stream, "JPEG", comment=f"fitsheet drawing {id}"
     )
     return Form(
-        id, " ".join(translator.operators).encode(), view_box, translator.opacities, stream.getvalue()
+        id,
+        zlib.compress(" ".join(translator.operators).encode(), 2),
+        view_box,
+        translator.opacities,
+        stream.getvalue(),
     )
 
 
@@ -69,10 +74,11 @@ def swap_in(pdf: pydyf.PDF, forms: dict[str, Form]) -> None:
             }
             # An image fills the unit square, and an SVG's y axis points down.
             matrix = (1 / width, 0, 0, -1 / height, -left / width, 1 + top / height)
-            image.stream, image.compress = [form.content], True
+            image.stream, image.compress = [form.content], False
             image.extra = {
                 "Type": "/XObject",
                 "Subtype": "/Form",
+                "Filter": "/FlateDecode",
                 "BBox": pydyf.Array((left, top, left + width, top + height)),
                 "Matrix": pydyf.Array(f"{value:.10f}" for value in matrix),
                 "Resources": pydyf.Dictionary({"ExtGState": pydyf.Dictionary(states)}),
@@ -81,21 +87,28 @@ def swap_in(pdf: pydyf.PDF, forms: dict[str, Form]) -> None:
 
 @lru_cache(maxsize=1000)
 def _path(data: str) -> str:
-    operators, here = [], ""
-    for command, numbers in _SEGMENT.findall(data):
-        if command == "Q":  # PDF has cubic curves only
-            x0, y0, x1, y1, x, y = map(float, [*here.split()[-2:], *numbers.split()])
-            operators.append(
-                f"{(x0 + 2 * x1) / 3:.2f} {(y0 + 2 * y1) / 3:.2f} {(x + 2 * x1) / 3:.2f} {(y + 2 * y1) / 3:.2f} {x:f} {y:f} c"
-            )
-        else:
-            operators.append(f"{numbers if 'e' not in numbers else _decimals(numbers)}{_OPERATORS[command]}")
-        here = numbers
-    return " ".join(operators)
+    """SVG puts each command before its numbers, and PDF after them."""
+    pieces = _COMMAND.split(data)
+    commands, numbers = pieces[1::2], pieces[2::2]
+    if "e" in data:
+        numbers = [_decimals(each) for each in numbers]
+    if "Q" in data:
+        numbers = [
+            _cubic(numbers[index - 1], each) if commands[index] == "Q" else each
+            for index, each in enumerate(numbers)
+        ]
+    pieces[1::2], pieces[2::2] = numbers, commands
+    return "".join(pieces).translate(_OPERATORS)
+
+
+def _cubic(previous: str, quadratic: str) -> str:
+    """PDF has no quadratic curve."""
+    x0, y0, x1, y1, x, y = map(float, [*previous.split()[-2:], *quadratic.split()])
+    return f" {(x0 + 2 * x1) / 3:.2f} {(y0 + 2 * y1) / 3:.2f} {(x + 2 * x1) / 3:.2f} {(y + 2 * y1) / 3:.2f} {x:f} {y:f} "
 
 
 def _decimals(numbers: str) -> str:
-    return "".join(f"{float(number):f} " for number in numbers.split())
+    return " " + "".join(f"{float(number):f} " for number in numbers.split())
 
 
 @lru_cache(maxsize=64)
@@ -103,6 +116,7 @@ def _colour(name: str) -> str:
     return " ".join(f"{channel / 255:.3f}" for channel in ImageColor.getrgb(name))
 
 
+@lru_cache(maxsize=1000)
 def _matrices(transform: str) -> str:
     matrices = []
     for name, arguments in re.findall(r"(\w+)\(([^)]*)\)", transform):

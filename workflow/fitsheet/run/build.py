@@ -86,7 +86,7 @@ class Build:
         return self.plan.graph.closure(self.plan.targets(self.outputs))
 
     def warm(self) -> None:
-        self.workers.warm([*(job.rule for job in self.pending()), "html"])
+        self.workers.warm([*(job.rule for job in self.pending()), "publish"])
 
     def start(self) -> None:
         """Snakemake would let running jobs finish after Ctrl-C. Ours are safe to kill, so nobody need wait."""

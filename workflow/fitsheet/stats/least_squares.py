@@ -113,10 +113,9 @@ class Fit:
     def unexplained(self, columns: Floats) -> Floats:
         """What the model's columns leave of a weighted vector or matrix."""
         for _ in range(2):  # the second pass removes the rounding error of the first
-            columns = (
-                columns
-                - ((self.design.matrix @ (self.inverse @ self.project(columns))).T * self.root_weights).T
-            )
+            explained = (self.design.matrix @ (self.inverse @ self.project(columns))).T
+            explained *= self.root_weights
+            columns = np.subtract(columns, explained.T, out=explained.T)
         return columns
 
     @cached_property

@@ -27,8 +27,9 @@ def added_powers(fit: Fit, values: Floats, centre: bool = True) -> FTest | None:
         return None
     z = (values - values.mean() * centre) / spread
     directions: list[Floats] = []
-    for power in (z * z, z * z * z):
-        power *= fit.root_weights
+    power = z * fit.root_weights
+    for _ in ("square", "cube"):
+        power *= z
         new = fit.unexplained(power)
         for direction in directions:
             new -= direction * (direction @ new)

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from fitsheet.data.design import Design
+from fitsheet.data.evaluate import numbers
 from fitsheet.data.frame import ModelFrame
 from fitsheet.errors import InputError
-from fitsheet.results import BoxCox, Point, Search, Transformations
+from fitsheet.results import BoxCox, FitResult, Search, Transformations
 from fitsheet.stats.box_cox import box_cox
 from fitsheet.stats.compare import compare_fits
 from fitsheet.stats.diagnostics import diagnose
@@ -23,35 +24,36 @@ MOST_ROWS = 60_000
 MOST_CELLS = 1_200_000
 
 
-def search(fit: Fit, points: Sequence[Point], level: float) -> Search:
+def search(frame: ModelFrame, summary: FitResult) -> Search:
     found = Transformations(comparison=None, recommended=None, predictions=[], diagnostics=None)
-    if fit.exact or not fit.design.formula.terms:
-        return Search(box_cox=box_cox(fit), transformations=found)
-    frame, sample = fit.design.frame, _sample(fit)
-    fits = {} if sample is not frame else {str(frame.formula): fit}
-    own = _fit_once(fits, sample, frame.formula)
-    power = box_cox(own) if own and fit.design.original_y.min() > 0 else None
-    for formula in _candidates(fit.design, _most_curved(own), power) if own else ():
-        _fit_once(fits, sample, formula)
+    fits: dict[str, Fit] = {}
+    sample = _sample(frame, len(summary.coefficients))
+    if not (own := _fit_once(fits, sample, frame.formula)):
+        return Search(box_cox=None, transformations=found)
+    lowest = float(numbers(unscale(frame.formula.response)[1], frame.columns).min())
+    power = box_cox(own) if lowest > 0 else None
+    if not summary.exact and frame.formula.terms:
+        for formula in _candidates(frame, lowest, _most_curved(own), power):
+            _fit_once(fits, sample, formula)
     if len(fits) > 1:
-        found.comparison = compare_fits(fits, level)
+        found.comparison = compare_fits(fits, summary.level)
         found.recommended = found.comparison.better
     if found.recommended:
         better = fits[found.recommended]
         better = better if sample is frame else Fit(Design(replace(frame, formula=better.design.formula)))
-        found.diagnostics = diagnose(better, level)
-        for point in points:
+        found.diagnostics = diagnose(better, summary.level)
+        for point in summary.predictions:
             with suppress(InputError):  # a point such as 0 may not exist on the other scale
-                found.predictions += predict(better, [read_point(better.design, point)], [level])
+                found.predictions += predict(better, [read_point(better.design, point.at)], [summary.level])
     return Search(box_cox=power, transformations=found)
 
 
-def _sample(fit: Fit) -> ModelFrame:
+def _sample(frame: ModelFrame, coefficients: int) -> ModelFrame:
     """All rows, or a fixed random sample of a large table: choosing a scale does not need a million."""
-    size = max(min(MOST_ROWS, MOST_CELLS // fit.p), 30 * fit.p)
-    if fit.n <= size:
-        return fit.design.frame
-    return fit.design.frame.take(np.sort(np.random.default_rng(0).choice(fit.n, size, replace=False)))
+    size, n = max(min(MOST_ROWS, MOST_CELLS // coefficients), 30 * coefficients), len(frame.lines)
+    return (
+        frame if n <= size else frame.take(np.sort(np.random.default_rng(0).choice(n, size, replace=False)))
+    )
 
 
 def _fit_once(fits: dict[str, Fit], frame: ModelFrame, formula: Formula) -> Fit | None:
@@ -61,22 +63,24 @@ def _fit_once(fits: dict[str, Fit], frame: ModelFrame, formula: Formula) -> Fit 
     return fits.get(str(formula))
 
 
-def _candidates(design: Design, curved: Expression | None, power: BoxCox | None) -> Iterator[Formula]:
+def _candidates(
+    frame: ModelFrame, lowest: float, curved: Expression | None, power: BoxCox | None
+) -> Iterator[Formula]:
     """In order of how easy each is to explain."""
-    formula, y = design.formula, design.original_y
-    scales: list[Scale] = [design.scale, "identity"]
+    formula = frame.formula
+    own_scale, quantity = unscale(formula.response)
+    scales: list[Scale] = [own_scale, "identity"]
     # Without an intercept a change of scale changes what passing through zero means.
-    if formula.intercept and y.min() > 0 and design.scale not in LOGS:
+    if formula.intercept and lowest > 0 and own_scale not in LOGS:
         scales.insert(0, "log")
-    if formula.intercept and y.min() >= 0:
+    if formula.intercept and lowest >= 0:
         scales.append("sqrt")
     if power and power.power < -0.5:
         scales.append("reciprocal")
-    quantity = unscale(formula.response)[1]
     logged = {
         variable: rescale("log", variable)
         for variable in formula.variables
-        if _can_be_logged(design, variable)
+        if _can_be_logged(frame, variable)
     }
     unlogged = {
         v: unscale(v)[1]
@@ -85,7 +89,7 @@ def _candidates(design: Design, curved: Expression | None, power: BoxCox | None)
     }
     swaps: list[dict[Expression, Expression]] = [logged, {}, unlogged] if formula.intercept else [{}]
     for scale in dict.fromkeys(scales):
-        response = formula.response if scale == design.scale else rescale(scale, quantity)
+        response = formula.response if scale == own_scale else rescale(scale, quantity)
         for swap in swaps if scale in ("identity", *LOGS) else [{}]:
             terms = tuple(tuple(swap.get(variable, variable) for variable in term) for term in formula.terms)
             yield Formula(response, terms, formula.intercept)
@@ -96,24 +100,26 @@ def _candidates(design: Design, curved: Expression | None, power: BoxCox | None)
 
 def _most_curved(fit: Fit) -> Expression | None:
     design = fit.design
-    straight = [v for v in design.variables.values() if not v.keys and _is_used_once(design, v.expression)]
+    straight = [
+        v for v in design.variables.values() if not v.keys and _is_used_once(design.formula, v.expression)
+    ]
     tests = {v.expression: added_powers(fit, v.values(design.frame.columns)) for v in straight}
     strengths = {expression: test.statistic for expression, test in tests.items() if test}
     return max(strengths, key=strengths.__getitem__, default=None)
 
 
-def _is_used_once(design: Design, variable: Expression) -> bool:
+def _is_used_once(formula: Formula, variable: Expression) -> bool:
     is_plain = isinstance(variable, Name) or unscale(variable)[0] in LOGS
-    return is_plain and sum(names(variable)[0] in names(other) for other in design.formula.variables) == 1
+    return is_plain and sum(names(variable)[0] in names(other) for other in formula.variables) == 1
 
 
-def _can_be_logged(design: Design, variable: Expression) -> bool:
-    if not isinstance(variable, Name) or design.frame.columns[variable.text].info.kind != "number":
+def _can_be_logged(frame: ModelFrame, variable: Expression) -> bool:
+    if not isinstance(variable, Name) or frame.columns[variable.text].info.kind != "number":
         return False
-    values = design.frame.columns[variable.text].values
+    values = frame.columns[variable.text].values
     # Over a narrow range, such as calendar years, a logarithm is almost a straight line.
     return (
-        _is_used_once(design, variable)
+        _is_used_once(frame.formula, variable)
         and 0 < 1.3 * values.min() < values.max()
         and len(np.unique(values[:10_000])) > 4
     )

@@ -92,7 +92,9 @@ def variance(fit: Fit) -> Verdict:
     else:
         floor = 1e-6 * fit.sigma
         ratio = max(top.std(ddof=1), floor) / max(bottom.std(ddof=1), floor)
-        r = np.corrcoef(sizes, mean_ranks(fitted))[0, 1] if np.ptp(sizes) > 1e-9 else 0
+        ranks = mean_ranks(fitted) - np.float64(len(sizes) + 1) / 2
+        r = sizes @ ranks / np.sqrt(len(sizes) * (ranks @ ranks)) / sizes.std() if np.ptp(sizes) > 1e-9 else 0
+        del ranks
         p = two_sided_p(r * np.sqrt((len(sizes) - 2) / max(1 - r * r, 1e-16)), len(sizes) - 2)
         factor = max(ratio, 1 / ratio)
         status = _grade(factor >= 2, factor >= 1.5, p)

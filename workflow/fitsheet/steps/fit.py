@@ -19,22 +19,21 @@ _latest: dict[Path, Fit] = {}
 
 
 def run(job: Job) -> None:
-    _latest.clear()
     fit = _latest[job.folder.resolve()] = Fit(Design(model_frame(job.inputs["table"], job.settings)))
     stored.save(job, fit.solution, summarise(fit, Analysis(**job.settings["analysis"])))
 
 
 def model_frame(table: Path, settings: Mapping[str, Any]) -> ModelFrame:
+    _latest.clear()
     analysis = Analysis(**settings["analysis"])
     return select(Table.load(table, columns_needed(analysis)), analysis, settings["levels"])
 
 
-def restore(job: Job, settings: Mapping[str, Any]) -> Fit:
+def restore(job: Job, settings: Mapping[str, Any], keep: bool = True) -> Fit:
     """The fit among a job's inputs, from its saved solution."""
     folder = job.inputs["fit"].resolve()
     if folder not in _latest:
-        _latest.clear()
         _latest[folder] = Fit(
             Design(model_frame(job.inputs["table"], settings)), stored.read(folder, Solution)
         )
-    return _latest[folder]
+    return _latest[folder] if keep else _latest.pop(folder)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pyarrow
+
 from fitsheet.config.schema import Reading
 from fitsheet.data.reading import read_table
 from fitsheet.errors import InputError
@@ -14,3 +16,5 @@ def run(job: Job) -> None:
     if table.source.sha256 != settings["sha256"]:
         raise InputError("The file changed during the build. Build again.", settings["file"])
     table.save(job.folder)
+    del table
+    pyarrow.default_memory_pool().release_unused()

@@ -4,11 +4,9 @@ from fitsheet.jobs import Job
 from fitsheet.results import FitResult
 from fitsheet.stats.transformations import search
 from fitsheet.steps import stored
-from fitsheet.steps.fit import restore
+from fitsheet.steps.fit import model_frame
 
 
 def run(job: Job) -> None:
-    summary = stored.read(job.inputs["fit"], FitResult)
-    stored.save(
-        job, search(restore(job, job.settings), [point.at for point in summary.predictions], summary.level)
-    )
+    frame = model_frame(job.inputs["table"], job.settings)
+    stored.save(job, search(frame, stored.read(job.inputs["fit"], FitResult)))

@@ -29,5 +29,5 @@ def run(job: Job) -> None:
         plot_data(fit, summary.predictors, summary.band_level),
     )
     if settings["tries_scales"]:
-        stored.save(job, search(fit, [point.at for point in summary.predictions], summary.level))
+        stored.save(job, search(fit.design.frame, summary))
     files.write(job.folder / "data.csv", table_csv(table))

@@ -1,0 +1,12 @@
+# A second way to install, which brings Python and Pango too. From a checkout:
+#   micromamba create -y -f environment.yml && micromamba run -n fitsheet fitsheet build
+name: fitsheet
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pango
+  - harfbuzz
+  - pip
+  - pip:
+      - -r requirements/runtime.txt
+      - -e .

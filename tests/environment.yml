@@ -1,0 +1,4 @@
+# Programs for `make test-slow`. Chromium and Slurm come from the system.
+name: fitsheet-checks
+channels: [conda-forge]
+dependencies: [actionlint, r-base=4.5, verapdf]

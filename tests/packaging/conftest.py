@@ -1,0 +1,49 @@
+import shutil
+import sys
+
+import pytest
+from helpers import ROOT, run
+
+
+@pytest.fixture(scope="session")
+def source(tmp_path_factory):
+    """The working tree as a git repository of its own."""
+    folder = tmp_path_factory.mktemp("source")
+    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    run("git", "init", "--quiet", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run(
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.org",
+        "commit",
+        "--quiet",
+        "-m",
+        "Test",
+        cwd=folder,
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def install():
+    def install(folder, package, lock="runtime"):
+        run(sys.executable, "-m", "venv", folder)
+        run(
+            folder / "bin/python",
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--constraint",
+            ROOT / f"requirements/{lock}.txt",
+            package,
+        )
+        return folder / "bin/fitsheet"
+
+    return install
