@@ -18,6 +18,10 @@ A [link](https://example.org), ![a black box](box.svg) and Größe λ.
 1. One
    - nested $x^2$
 
+2. Two
+
+   More
+
 | | Left |
 |---|---|
 | Row | {{ blank(3) }} |

@@ -133,11 +133,9 @@ class ModelListing:
         if category := category_of(variable):
             inner, baseline = self._code(category[0], in_formula=True), category[1]
             if self._r:
-                return (
-                    f"relevel(factor({inner}), ref = {string_literal(show(baseline).strip(chr(34)))})"
-                    if baseline
-                    else f"factor({inner})"
-                )
+                # Naming every level keeps the coding the same in a prediction, whose data has only some.
+                levels = self._vector(list(self._fit.factor_levels[show(variable)]))
+                return f"factor({inner}, {levels})" if baseline else f"factor({inner})"
             is_text = isinstance(category[0], Name) and self._info(category[0].text).kind == "category"
             level = baseline and (show(baseline) if is_text else show(baseline).strip('"'))
             return f"C({inner}, Treatment({level}))" if level else f"C({inner})"

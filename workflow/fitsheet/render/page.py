@@ -78,7 +78,12 @@ def print_page(draft: Draft, settings: Mapping[str, Any], embed: Embed) -> str:
         alt = escape(speak(maths.mathml(tex, display)) or "blank")
         return f'<img class="{"display" if display else "maths"}" style="{style}" src="{embed(svg)}" alt="{alt}">'
 
-    return _page(draft, settings, medium, style="", script="")
+    # PDF/UA wants a list item's paragraphs inside a list body, and WeasyPrint makes one from a <dd>.
+    return (
+        _page(draft, settings, medium, style="", script="")
+        .replace("<li>", "<li><dd>")
+        .replace("</li>", "</dd></li>")
+    )
 
 
 def _page(
