@@ -30,18 +30,18 @@ class Side:
             raise SystemExit(f"failed: {self.command}")
         return time.perf_counter() - began
 
-    def megabytes(self):
-        """The peak over all its processes, counting shared pages once. Sampling is slow, so this is a run of its own."""
+    def seconds_and_megabytes(self, pause=0.02):
+        """The peak is over all its processes, counting shared pages once. Frequent sampling slows the run."""
         self.prepare()
-        process, peak = self.start(), 0
-        while process.poll() is None:
+        began, process, peak = time.perf_counter(), self.start(), 0
+        while True:
             with suppress(psutil.Error):
                 root = psutil.Process(process.pid)
-                peak = max(
-                    peak, sum(each.memory_full_info().pss for each in (root, *root.children(recursive=True)))
-                )
-            time.sleep(0.02)
-        return peak / 1e6
+                peak = max(peak, sum(each.memory_full_info().pss for each in (root, *root.children(True))))
+            with suppress(subprocess.TimeoutExpired):
+                if process.wait(pause):
+                    raise SystemExit(f"failed: {self.command}")
+                return time.perf_counter() - began, peak / 1e6
 
 
 def alternate(first, second, rounds):

@@ -122,8 +122,14 @@ def show(case, first, second, ratio, memory=()):
 
 
 def compare(case, first, second, rounds=ROUNDS):
-    memory = first.megabytes(), second.megabytes()  # which also warms the disk cache
+    memory = [side.seconds_and_megabytes()[1] for side in (first, second)]  # which also warms the disk cache
     show(case, *alternate(first.seconds, second.seconds, rounds), memory)
+
+
+def compare_once(case, first, second):
+    """For runs of minutes: one each, with memory sampled too rarely to slow it."""
+    seconds, memory = zip(first.seconds_and_megabytes(1), second.seconds_and_megabytes(1), strict=True)
+    show(case, *seconds, seconds[1] / seconds[0], memory)
 
 
 def watch(case):
@@ -175,8 +181,8 @@ AGAINST_R = {
     ),
     "report-1k": lambda case: compare(case, ours := report(1000), peer("report", ours.command[2])),
     "report-1m": lambda case: compare(case, ours := report(10**6), peer("report", ours.command[2])),
-    "class-200": lambda case: compare(
-        case, from_nothing(course(students=200), "--only", "homework"), peer("class", 200), 1
+    "class-200": lambda case: compare_once(
+        case, from_nothing(course(students=200), "--only", "homework"), peer("class", 200)
     ),
 }
 GROWTH = {
@@ -184,10 +190,10 @@ GROWTH = {
     "predictors": lambda case: compare(case, report(10**5, 5), report(10**5, 50), 1),
     "levels": lambda case: compare(case, report(10**5, 1, 20), report(10**5, 1, 200), 1),
     "xlsx": lambda case: compare(case, workbook(10**4), workbook(10**5), 1),
-    "models": lambda case: compare(case, models(10), models(100), 1),
-    "replicates": lambda case: compare(case, replicates(10**5), replicates(10**6), 1),
-    "students": lambda case: compare(
-        case, *(from_nothing(course(f"c{n}", n), "--only", "homework") for n in (200, 2000)), 1
+    "models": lambda case: compare_once(case, models(10), models(100)),
+    "replicates": lambda case: compare_once(case, replicates(10**5), replicates(10**6)),
+    "students": lambda case: compare_once(
+        case, *(from_nothing(course(f"c{n}", n), "--only", "homework") for n in (200, 2000))
     ),
 }
 GROUPS = {

@@ -2,13 +2,11 @@
 
 import io
 import os
-import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
-from types import FrameType
 
 from fitsheet import manifest
 from fitsheet.errors import FitsheetError, InputError

@@ -10,7 +10,6 @@ from fitsheet.syntax.expression import Call, Expression, Name, show
 from fitsheet.syntax.formula import category_of, parse_formula, term_name, unscale
 from fitsheet.syntax.parser import parse
 
-
 MOST_TERMS = 24
 LONGEST_FORMULA = 70
 

@@ -1,6 +1,6 @@
 """Try the sensible scales for a model, and recommend one only when it is clearly better."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 

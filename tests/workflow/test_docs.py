@@ -1,0 +1,94 @@
+"""The examples in the docs run, and the references are complete."""
+
+import re
+import shlex
+import shutil
+import sys
+
+import pytest
+import yaml
+from helpers import ROOT, fitsheet, run, snapshot, write
+
+from fitsheet.config import schema
+from fitsheet.jobs import MODEL_FIGURES
+from fitsheet.render.model_tables import ModelTables
+from fitsheet.results import Report
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text())
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md", "docs/report.md"])
+def test_following_a_page_from_top_to_bottom(name, tmp_path):
+    write(tmp_path, snapshot(ROOT / "data"))
+    config = tmp_path / "my-course/config/config.yaml"
+    for language, text in blocks(ROOT / name):
+        if language == "sh":
+            for line in text.splitlines():
+                assert fitsheet(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
+        elif language == "python":
+            assert run(sys.executable, "-c", text, cwd=tmp_path)
+        elif language == "yaml":
+            config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | yaml.safe_load(text)))
+        else:
+            write(
+                tmp_path / "my-course",
+                {{"jinja": "templates/worksheet.md.j2", "csv": "data/roster.csv"}[language]: text},
+            )
+
+
+def test_the_template_reference(build, tmp_path):
+    shutil.copytree(ROOT / "data", tmp_path / "data", dirs_exist_ok=True)
+    config = yaml.safe_load((ROOT / "config/config.yaml").read_text()) | {
+        "documents": {"sheet": {"template": "sheet.md.j2"}}
+    }
+    for _, text in blocks(ROOT / "docs/templates.md"):
+        reports = build(files={"config/config.yaml": yaml.safe_dump(config), "templates/sheet.md.j2": text})
+        assert "<main>" in (reports / "public/sheet.html").read_text()
+
+
+def test_every_documented_kind_works(build):
+    reference = (ROOT / "docs/templates.md").read_text()
+    calls = [
+        f'{{{{ m.{method}("{kind}") }}}}'
+        for method, kinds in re.findall(r"\| `m\.(table|figure|say|code)\(.*?\| (.*) \|", reference)
+        for kind in re.findall(r"`(\w+)`", kinds)
+        if kind != "vif"
+    ]
+    assert len(calls) > 40
+    assert "Figure 8." in (build("\n\n".join(calls)) / "public/sheet.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("pages", "names"),
+    [
+        (
+            "config data students",
+            [
+                key
+                for section in (*schema.Section.__subclasses__(), schema.Dataset, schema.Model)
+                for key in section.model_fields
+            ],
+        ),
+        ("templates", [*MODEL_FIGURES, *(name for name in vars(ModelTables) if name[0] != "_")]),
+        ("results", list(Report.model_fields)),
+    ],
+)
+def test_the_reference_names_everything(pages, names):
+    text = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages.split())
+    assert [name for name in names if not re.search(rf"`{name}(\[\])?`", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https|photo)([^)#]*)#?([^)]*)\)", page.read_text()):
+        assert (path := page.parent / (target or page.name)).exists()
+        if anchor:
+            assert anchor in [
+                re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-")
+                for line in path.read_text().splitlines()
+                if line.startswith("#")
+            ]
