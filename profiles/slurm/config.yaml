@@ -15,7 +15,6 @@ groups:
   diagnose: models
   transform: models
   compare: models
-  variant: students
   sheet: students
 group-components:
   students: 25

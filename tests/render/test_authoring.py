@@ -29,8 +29,8 @@ def test_questions_are_numbered_and_points_add_up(build):
         {% endquestion %}""")
     text = words(page(reports))
     assert (
-        "See Question 2b of 6.5 points. Question 1. First (2 points) One Question 2 (4.5 points) (a) (1.5 points) Two (b) Last (3 points) Three"
-        in text
+        "See Question 2b of 6.5 points. Question 1. First (2 points) One Question 2 (4.5 points) "
+        "(a) (1.5 points) Two (b) Last (3 points) Three" in text
     )
     assert "Four" not in text
     assert "Three Four" in words(page(reports, "private/sheet-key"))
@@ -48,7 +48,8 @@ def test_blanks_are_filled_only_in_the_key(build):
     assert "Slope: cm/g up down Source df Error Document" in words(page(reports))
     key = words(page(reports, "private/sheet-key"))
     assert re.search(
-        r"Slope: 0.1250 cm/g Accept ±0.0002.*swapping x and y gives 7.32.* up \(correct\) down Source df Error 6",
+        r"Slope: 0.1250 cm/g Accept ±0.0002.*swapping x and y gives 7.32.* up \(correct\) down "
+        r"Source df Error 6",
         key,
     )
 
@@ -128,7 +129,10 @@ def test_an_image_outside_the_project_is_refused(build, tmp_path, tmp_path_facto
 
 
 def test_a_drawing_cannot_pull_in_another_file(build, tmp_path):
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image href="file://{tmp_path}/a.png" width="9" height="9"/></svg>'
+    svg = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image '
+        f'href="file://{tmp_path}/a.png" width="9" height="9"/></svg>'
+    )
     with pytest.raises(InputError, match="refers to another file"):
         build("![A drawing](a.svg)", {"templates/a.svg": svg, "a.png": png()}, formats=["pdf"])
 
@@ -174,9 +178,14 @@ def test_wide_tables_and_long_names_stay_on_the_page(build):
         f"  m{index}: {{data: d, formula: y ~ {' + '.join(names[: index + 1][-2:])}}}\n"
         for index, _ in enumerate(names)
     )
-    config = f"datasets:\n  d: {{file: data/d.csv}}\nmodels:\n{models}comparisons:\n  all: [{', '.join(f'm{i}' for i in range(10))}]\n"
-    template = """{% for kind in ["fit", "coverage", "verdicts", "nested"] %}{{ comparisons.all.table(kind) }}{% endfor %}
-        {{ comparisons.all.figure() }} {{ table(range(100000, 100030) | list, [range(500000, 500030) | list]) }}
+    config = (
+        f"datasets:\n  d: {{file: data/d.csv}}\nmodels:\n{models}comparisons:\n  all: "
+        f"[{', '.join(f'm{i}' for i in range(10))}]\n"
+    )
+    template = """{% for kind in ["fit", "coverage", "verdicts", "nested"] %}
+        {{ comparisons.all.table(kind) }}{% endfor %}
+        {{ comparisons.all.figure() }}
+        {{ table(range(100000, 100030) | list, [range(500000, 500030) | list]) }}
         $${% for i in range(40) %}x_{ {{ i }} } + {% endfor %}1$$"""
     own = {
         "data/d.csv": "\n".join([",".join([*names, "y"]), *rows]),

@@ -8,7 +8,8 @@ from fitsheet import InputError
 QUESTION = """
 {% question %}A bird of 140 g and another of 152.5 g cost 1,250 each.
 {{ numeric("Wing length", m.points[0].estimate) }}
-{% answer %}SENTINEL-7391. At 152.5 g and 1,250, s is {{ m.sigma }}. Heavier birds need longer wings to stay in the air.{% endanswer %}
+{% answer %}SENTINEL-7391. At 152.5 g and 1,250, s is {{ m.sigma }}.
+Heavier birds need longer wings to stay in the air.{% endanswer %}
 {% endquestion %}
 """
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><title>25.93</title></svg>'
@@ -43,7 +44,7 @@ def test_alternative_text_interprets_only_in_the_key(build):
     ("leak", "files"),
     [
         ("The answer is {{ m.points[0].estimate }}.", {}),
-        ("About 25.93, or so.", {}),
+        ("About 25.93cm, or so.", {}),
         ("{{ m.points[0].estimate | number(6) }}", {}),
         ("$y = 25.93$", {}),
         ("The spread is {{ m.sigma }}.", {}),
@@ -81,10 +82,19 @@ def test_another_handout_cannot_give_the_answer(build, tmp_path, lecture):
         build(QUESTION, {"config/config.yaml": config, "templates/talk.md.j2": lecture}, only=["public"])
 
 
-def test_an_author_may_give_a_number_on_purpose(build):
-    assert (
-        "25.93" in (build("{{ given(m.points[0].estimate) }}" + QUESTION) / "public/sheet.html").read_text()
+@pytest.mark.parametrize("number", ["{{ m.sigma }}", "0.9173"])
+def test_a_question_cannot_state_its_own_result(build, number):
+    with pytest.raises(InputError, match=r"would show '0.9173'"):
+        build(
+            f"{{% question %}}Hint: {number}{{% answer %}}It is {number}.{{% endanswer %}}{{% endquestion %}}"
+        )
+
+
+def test_an_author_may_give_an_answer_on_purpose(build):
+    hints = (
+        '{{ given(m.points[0].estimate) }} {{ given("Heavier birds need longer wings to stay in the air") }}'
     )
+    assert "25.93 Heavier" in (build(hints + QUESTION) / "public/sheet.html").read_text()
 
 
 def test_only_mentioned_columns_are_handed_out(build):

@@ -72,7 +72,8 @@ def test_every_shape_reads_as_prose(report, formula, settings, expected):
     text = report(formula, **settings)
     assert re.search(expected, text), text
     assert not re.search(
-        r"\bnan\b|\binf\b|None|\{|\}|\+ [-−]|p = 0\b(?!\.)|\.\.| ,|causes|[\ue000-\uf8ff\U000f0000-\U000fffff]",
+        r"\bnan\b|\binf\b|None|\{|\}|\+ [-−]|p = 0\b(?!\.)"
+        r"|\.\.| ,|causes|[\ue000-\uf8ff\U000f0000-\U000fffff]",
         text,
     )
 

@@ -26,7 +26,8 @@ A [link](https://example.org), ![a black box](box.svg) and Größe λ.
 |---|---|
 | Row | {{ blank(3) }} |
 
-{% question "Pick", id="q" %}{{ choice("$a$", "b", correct="A") }}{% answer %}See {{ ref("q") }}.{% endanswer %}{% endquestion %}
+{% question "Pick", id="q" %}{{ choice("$a$", "b", correct="A") }}
+{% answer %}See {{ ref("q") }}.{% endanswer %}{% endquestion %}
 """
 
 

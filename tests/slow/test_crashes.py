@@ -10,7 +10,10 @@ pytestmark = pytest.mark.slow
 
 
 def test_killed_at_twenty_random_moments(tmp_path):
-    """The project flips between two states. After each kill every file is whole, and the next build recovers."""
+    """The project flips between two states.
+
+    After each kill every file is whole, and the next build recovers.
+    """
     project, config = tmp_path / "project", tmp_path / "project/config/config.yaml"
     fitsheet("init", project)
     formulas, clean = ("Volume ~ Girth", "log(Volume) ~ Girth"), []

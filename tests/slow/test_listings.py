@@ -54,7 +54,8 @@ def test_the_r_listings_reproduce_the_key(example, tmp_path):
 def test_awkward_models_give_the_same_predictions(tmp_path, language, command):
     rng = np.random.default_rng(5)
     rows = [
-        f"{rng.uniform(2, 4):.3f};{rng.normal():.2f};{rng.uniform(1, 5):.2f};{['a', 'NA', 'z'][i % 3]};{i % 4};2024-02-{1 + i % 28:02};{i % 5 < 2};{'' if i == 7 else i % 9}"
+        f"{rng.uniform(2, 4):.3f};{rng.normal():.2f};{rng.uniform(1, 5):.2f};{['a', 'NA', 'z'][i % 3]};"
+        f"{i % 4};2024-02-{1 + i % 28:02};{i % 5 < 2};{'' if i == 7 else i % 9}"
         for i in range(60)
     ]
     config = {

@@ -12,7 +12,7 @@ from helpers import ROOT, fitsheet, run, snapshot, write
 from fitsheet.config import schema
 from fitsheet.jobs import MODEL_FIGURES
 from fitsheet.render.model_tables import ModelTables
-from fitsheet.results import Report
+from fitsheet.results.report import Report
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -31,7 +31,7 @@ documents:
 """,
     "data/birds.csv": (ROOT / "data/birds.csv").read_text(),
     "data/trees.csv": (ROOT / "data/trees.csv").read_text(),
-    "templates/quiz.md.j2": '{% set m = models.birds %}Some prose. {{ m.figure("scatter") }}\n{{ ready.line(m) }}',
+    "templates/quiz.md.j2": "{% set m = models.birds %}Some prose. {{ m.figure() }}{{ ready.line(m) }}",
     "templates/notes.md.j2": '{% include "intro.md" %} {{ models.trees.n }} {{ simulations.sim.table() }}',
     "templates/intro.md": "Welcome.",
     "templates/custom.css": "h1 { color: teal }",

@@ -63,7 +63,10 @@ def test_answers_come_from_the_printed_data(homework):
 
 
 def test_issued_data_never_changes(homework):
-    """Derived from the recipe in docs/students.md and R's fit. If this fails, released sheets have changed."""
+    """Derived from the recipe in docs/students.md and R's fit.
+
+    If this fails, released sheets have changed.
+    """
     shares = [
         (
             int(hashlib.sha256(f'[1, "sheet", "student", "007", 0, 0, {i}]'.encode()).hexdigest()[:12], 16)
@@ -131,7 +134,10 @@ def test_a_sheet_cannot_show_its_own_answer(homework):
 def test_each_sheet_starts_on_fresh_paper(homework):
     folder = homework(
         "a\nb",
-        template='{{ m.n }}{{ page_break() }}{{ ref("q") }}{{ page_break() }}{% question id="q" %}x{% endquestion %}',
+        template=(
+            '{{ m.n }}{{ page_break() }}{{ ref("q") }}{{ page_break() }}{% question id="q" %}x{% '
+            "endquestion %}"
+        ),
     )
     sheets = [pdf_pages(folder / f"sheets/{id}.pdf") for id in "ab"]
     assert pdf_pages(folder / "all-sheets.pdf") == [*sheets[0], "", *sheets[1], ""]
@@ -149,7 +155,8 @@ def test_a_name_is_never_a_spreadsheet_formula(build):
     ("export", "column"),
     [
         (
-            'Student,ID,SIS User ID,Quiz (1)\n,,,Manual Posting\n    Points Possible,,,10.00\n"Núñez, A",5,007,\n"Student, Test",6,,\n',
+            "Student,ID,SIS User ID,Quiz (1)\n,,,Manual Posting\n    Points "
+            'Possible,,,10.00\n"Núñez, A",5,007,\n"Student, Test",6,,\n',
             "SIS User ID",
         ),
         ('\ufeff"First name";"Last name";"ID number"\r\nA;Núñez;007\r\n;;\r\n', "id number"),
@@ -179,7 +186,10 @@ def test_a_bad_roster(rows, message):
 
 @pytest.fixture
 def banks(build):
-    extra = '{% question points=1 %}{1:SA:=x} {{ m.figure() }}{{ numeric("Tiny", 0.00001234) }}{% endquestion %}{{ ready.anova(m) }}'
+    extra = (
+        '{% question points=1 %}{1:SA:=x} {{ m.figure() }}{{ numeric("Tiny", '
+        "0.00001234) }}{% endquestion %}{{ ready.anova(m) }}"
+    )
     return build(TEMPLATE + extra, document="lms: {versions: 2}, variant: {rows: 10}") / "private/sheet"
 
 

@@ -15,7 +15,7 @@ from fitsheet.data.frame import select
 from fitsheet.data.reading import read_table, type_cells
 from fitsheet.errors import InputError
 from fitsheet.narrative.verdicts import assemble_report
-from fitsheet.results import Report
+from fitsheet.results.report import Report
 from fitsheet.stats.diagnostics import diagnose
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.summary import summarise

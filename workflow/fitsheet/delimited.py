@@ -44,7 +44,10 @@ def read_rows(text: str, separator: str, file: str, most: int | None = None) -> 
 
 
 def find_separator(text: str, file: str) -> str:
-    """The separator that gives the most rows of one width. A comma loses ties, as it may be a decimal mark."""
+    """The separator that gives the most rows of one width.
+
+    A comma loses ties, as it may be a decimal mark.
+    """
 
     def agreement(separator: str) -> tuple[int, int]:
         widths = Counter(

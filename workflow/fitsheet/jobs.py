@@ -1,9 +1,9 @@
 """A unit of cached work.
 
-A job's folder is named after a hash of everything that decides its contents: its settings, the code and libraries
-that it runs, and the hashes of the jobs that it reads. So a result that exists is current, whatever any timestamp
-says, and no rebuild touches the result that it replaces. The marker file is written last; without it the
-folder counts as empty.
+A job's folder is named after a hash of everything that decides its contents: its settings, the code and
+libraries that it runs, and the hashes of the jobs that it reads. So a result that exists is current,
+whatever any timestamp says, and no rebuild touches the result that it replaces. The marker file is written
+last; without it the folder counts as empty.
 """
 
 from collections.abc import Mapping
@@ -36,6 +36,7 @@ class Job:
     # What it was given beyond its hash: where in the config it comes from, and jobs that it may run itself.
     place: str | None = None
     figures: Mapping[str, "Job"] = field(default_factory=dict, repr=False)
+    first: "Job | None" = field(default=None, repr=False)
     # A subject's figures share a folder and differ in this.
     part: str = "job"
 

@@ -1,5 +1,6 @@
 """reports/private/manifest.json: what was published, from what, and with which hashes."""
 
+from collections.abc import Container, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -35,3 +36,12 @@ def read_manifest() -> dict[str, Any]:
 
 def is_intact(path: str, entry: dict[str, Any]) -> bool:
     return bool(files.file_sha256(REPORTS / path) == entry["sha256"])
+
+
+def warnings(outputs: Mapping[str, dict[str, Any]], jobs: Container[str]) -> list[str]:
+    """Each warning about these jobs' files, once, with the first file that it concerns."""
+    first: dict[str, str] = {}
+    for path, entry in sorted(outputs.items()):
+        for warning in entry.get("warnings", []) if entry["job"] in jobs else []:
+            first.setdefault(warning, path)
+    return [f"{REPORTS / path}: {warning}" for warning, path in first.items()]

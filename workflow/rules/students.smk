@@ -1,19 +1,5 @@
-rule variant:
-    """Draw and analyse one student's data."""
-    input:
-        needs("variant"),
-    output:
-        result("variant"),
-    priority: 1
-    resources:
-        mem_mb=1000,
-        runtime=2,
-    run:
-        build.run(output[0])
-
-
 rule sheet:
-    """Make one student's sheet and key."""
+    """Draw one student's data unless it is cached, and make their sheet and key."""
     input:
         needs("sheet"),
     output:

@@ -28,7 +28,8 @@ def run(options: Namespace) -> int:
     with project_lock():
         build = Build.current = Build(Request(options.only, options.format, options.strict))
         if build.is_published and not options.snakemake:
-            warnings = [*manifest.read_manifest().get("warnings", []), *build.notices]
+            jobs = {output.job.key for output in build.outputs}
+            warnings = [*manifest.warnings(manifest.read_manifest()["outputs"], jobs), *build.notices]
             print(
                 f"Nothing to do: {options.project / REPORTS}/ is up to date.",
                 *(f"warning: {each}" for each in warnings),
@@ -37,6 +38,7 @@ def run(options: Namespace) -> int:
             return 0
         if not build.is_published:
             print(f"Building because {build.plan.why(build.outputs)}.")
+        if not options.snakemake:
             build.warm()
         status = _run_snakemake(build, options.snakemake)
     if build.outcome:

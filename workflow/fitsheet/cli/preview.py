@@ -14,7 +14,10 @@ from fitsheet.jobs import REPORTS
 from fitsheet.resources import TEMPLATES
 
 USUAL_PORT = 8350
-_WAITING = '<!doctype html><html lang="en"><meta charset="utf-8"><title>fitsheet</title><body><main><h1>Not built yet</h1></main></body></html>'
+_WAITING = (
+    '<!doctype html><html lang="en"><meta charset="utf-8"><title>fitsheet</title><body><main><h1>Not '
+    "built yet</h1></main></body></html>"
+)
 
 
 class Preview:
@@ -50,7 +53,8 @@ class _Handler(SimpleHTTPRequestHandler):
         super().__init__(*arguments, directory=directory)
 
     def parse_request(self) -> bool:
-        # The keys are served too, so a web site must not reach them through a name of its own for this address.
+        # The keys are served too, so a web site must not reach them through a name of its own for this
+        # address.
         if not super().parse_request():
             return False
         if self.headers.get("Host", "").partition(":")[0] in ("127.0.0.1", "localhost"):

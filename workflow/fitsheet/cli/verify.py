@@ -52,7 +52,8 @@ def run(options: Namespace) -> int:
             print(f"These were built with {name} {then}; this is {version}.")
     if unbuilt:
         print(
-            f"Not compared, because they were never built here: {fmt.count(len(unbuilt), 'file')}, and so the indexes and manifest."
+            f"Not compared, because they were never built here: {fmt.count(len(unbuilt), 'file')}, "
+            "and so the indexes and manifest."
         )
     print(
         f"{len(different)} of {len(paths)} files do not match."

@@ -82,7 +82,10 @@ def _explain(details: ErrorDetails, section: type[BaseModel]) -> str:
         case "string_pattern_mismatch" if key[-1] == "[key]":
             return f"'{given}' cannot be a name. Start with a letter, and use letters, digits, - and _."
         case "model_type" | "dict_type":
-            return f"{path} must hold `key: value` settings. Check the indentation and the space after each colon."
+            return (
+                f"{path} must hold `key: value` settings. "
+                "Check the indentation and the space after each colon."
+            )
     if given == {}:
         return f"{path} has no value. Give one or remove the key."
     hint = " Write 95% as 0.95." if str(key[-1]).endswith("level") else ""

@@ -175,7 +175,10 @@ def _split(body: pa.Buffer, cells: Cells, header_line: int, has_quotes: bool) ->
             csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
     except pa.ArrowInvalid:
-        problem = f"Most rows do not have {len(keys)} cells like the header. Check the separators and quotation marks."
+        problem = (
+            f"Most rows do not have {len(keys)} cells like the header. "
+            "Check the separators and quotation marks."
+        )
         raise InputError(problem, cells.file) from None
 
     # Records are rows and misfits in file order. A record spans several lines when a cell holds a line break.
@@ -208,7 +211,10 @@ def _check_misfits(misfits: list[tuple[csv.InvalidRow, int]], cells: Cells) -> N
             if row.actual_columns > row.expected_columns
             else "Complete it"
         )
-        problem = f"This row has {row.actual_columns} cells but the header has {row.expected_columns}. {fix}, or remove it."
+        problem = (
+            f"This row has {row.actual_columns} cells but the header has {row.expected_columns}. {fix}, "
+            "or remove it."
+        )
         raise InputError(problem, f"{cells.file}, line {line}")
 
 

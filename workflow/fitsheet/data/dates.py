@@ -63,7 +63,7 @@ def read_dates(texts: Sequence[str], declared: str | None) -> list[NDArray[np.fl
 
 
 def numbered_days(name: str, values: NDArray[np.float64]) -> NDArray[np.float64] | None:
-    """A column that calls itself a date and holds 20240131, or a spreadsheet's serial numbers such as 45322."""
+    """A column named as a date that holds 20240131, or a spreadsheet's serial numbers such as 45322."""
     if not re.search(r"(?i:(?<![a-z])date(?![a-z]))|[a-z]Date", name) or np.isnan(values).all():
         return None
     if np.nanmin(values) >= 10_000 and np.nanmax(values) <= 80_000:

@@ -12,7 +12,8 @@ from fitsheet.data.frame import ModelFrame, label_of
 from fitsheet.data.table import Column, Floats
 from fitsheet.errors import InputError, listing
 from fitsheet.formatting import count
-from fitsheet.results import ColumnInfo, Point
+from fitsheet.results.base import Point
+from fitsheet.results.source import ColumnInfo
 from fitsheet.syntax.expression import Expression, Name, names, show
 from fitsheet.syntax.formula import LOGS, Scale, Term, category_of, unscale
 
@@ -122,7 +123,10 @@ class Design:
             given = numbers(quantity, self.frame.columns)
             rows = listing(f"line {self.frame.lines[row]} ({given[row]:g})" for row in bad[:10])
             fix = f"leave them out with the condition {show(quantity)} {needs}" if needs else "correct them"
-            problem = f"{show(expression)} is undefined in {count(len(bad), 'row')}: {rows}{', ...' * (len(bad) > 10)}."
+            problem = (
+                f"{show(expression)} is undefined in {count(len(bad), 'row')}: "
+                f"{rows}{', ...' * (len(bad) > 10)}."
+            )
             raise InputError(f"{problem} Use another scale, or {fix}.", self.frame.usage.source.file)
         if (size := max(values.max(), -values.min())) and not SIZES[0] < size < SIZES[1]:
             limits = f"{SIZES[0]:g} to {SIZES[1]:g}"
@@ -193,6 +197,9 @@ class Design:
 
     def _refuse_too_few_rows(self, coefficients: int) -> None:
         if self.n <= coefficients:
-            problem = f"A model with {count(coefficients, 'coefficient')} needs at least {coefficients + 1} complete rows"
+            problem = (
+                f"A model with {count(coefficients, 'coefficient')} needs at least {coefficients + 1} "
+                "complete rows"
+            )
             have = f"there {'is' if self.n == 1 else 'are'} {self.n}"
             raise InputError(f"{problem}, and {have}. Add data, or use fewer terms or categories.")

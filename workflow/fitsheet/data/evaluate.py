@@ -9,12 +9,13 @@ import numpy as np
 from fitsheet.data.dates import days
 from fitsheet.data.table import Column, Floats
 from fitsheet.errors import InputError, suggestion
-from fitsheet.results import ColumnInfo
+from fitsheet.results.source import ColumnInfo
 from fitsheet.syntax.expression import Call, Expression, Literal, Name, show
 
 Frame = Mapping[str, Column]
 _ARITHMETIC: dict[str, Callable[..., Floats]] = {
-    "+": np.add, "-": lambda a, b=None: -a if b is None else a - b, "*": np.multiply, "/": np.divide, "^": np.power,
+    "+": np.add, "-": lambda a, b=None: -a if b is None else a - b,
+    "*": np.multiply, "/": np.divide, "^": np.power,
     "log": np.log, "log10": np.log10, "log2": np.log2, "sqrt": np.sqrt, "exp": np.exp, "abs": np.abs,
 }  # fmt: skip
 _COMPARE = {
@@ -117,7 +118,10 @@ def value_of(given: str | float, info: ColumnInfo, name: str) -> float:
             known = ", ".join(info.levels[:30])
             close = suggestion(text, info.levels)
             raise InputError(
-                f"{name} has no level '{text}'. Its levels are: {known}. {close * close.startswith('Did')}".strip()
+                (
+                    f"{name} has no level '{text}'. Its levels are: {known}. "
+                    f"{close * close.startswith('Did')}"
+                ).strip()
             )
         return float(info.levels.index(text))
     try:

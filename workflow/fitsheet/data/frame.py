@@ -13,7 +13,7 @@ from fitsheet.data.table import Column, Table
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError
 from fitsheet.formatting import count, date, plain
-from fitsheet.results import ColumnInfo, Usage
+from fitsheet.results.source import ColumnInfo, Usage
 from fitsheet.syntax.expression import Expression, Name, names, quoted
 from fitsheet.syntax.formula import Formula, category_of, parse_formula
 from fitsheet.syntax.parser import parse
@@ -107,7 +107,10 @@ def _column(table: Table, name: str, levels: Levels, as_text: bool = False) -> C
             codes[column.values == value_of(level, column.info, name)] = code
     if (unlisted := np.isnan(codes) & ~np.isnan(column.values)).any():
         row = int(unlisted.argmax())
-        problem = f"Column '{name}' holds '{label_of(column.values[row], column.info)}', which is not among its `levels`."
+        problem = (
+            f"Column '{name}' holds '{label_of(column.values[row], column.info)}', "
+            "which is not among its `levels`."
+        )
         raise InputError(f"{problem} Add it there, or correct the cell.", table.place(table.lines[row]))
     return Column(column.info.model_copy(update={"kind": "category", "levels": list(declared)}), codes)
 

@@ -31,7 +31,10 @@ def mask(array: pa.ChunkedArray) -> NDArray[np.bool_]:
 
 @dataclass
 class NumberReadings:
-    """A column of text read with either decimal mark. NaN is a cell that is missing or does not fit the mark."""
+    """A column of text read with either decimal mark.
+
+    NaN is a cell that is missing or does not fit the mark.
+    """
 
     values: dict[Mark, NDArray[np.float64]]
     unit: str | None = None

@@ -16,7 +16,7 @@ from fitsheet.data.numbers import Mark, NumberReadings, mask, read_numbers
 from fitsheet.data.table import Column, Table
 from fitsheet.delimited import tidy
 from fitsheet.errors import InputError
-from fitsheet.results import ColumnInfo, Source
+from fitsheet.results.source import ColumnInfo, Source
 from fitsheet.syntax.expression import quoted
 
 MAX_BYTES = 4_000_000_000
@@ -196,7 +196,10 @@ class _Typer:
         alike = sum(bool(_NUMBER_LIKE.fullmatch(text)) for text in sample) / len(sample)
         if np.isfinite(values).sum() < 0.2 * present.sum() and alike < 0.5:
             return None
-        fix = f"Correct the cell, list it under `missing` (--missing), or write factor({quoted(self.name)}) for categories."
+        fix = (
+            "Correct the cell, list it under `missing` (--missing), "
+            f"or write factor({quoted(self.name)}) for categories."
+        )
         return self.problem(
             int(np.argmax(np.isnan(values) & present)), f"which is not a number like the others. {fix}"
         )
@@ -216,7 +219,10 @@ class _Typer:
             if (twin := first_spelling.setdefault(_bare(level), index)) != index and not problem:
                 rarer, commoner = sorted((index, twin), key=lambda code: int((codes == code).sum()))
                 fix = f"Spell them alike, or write factor({quoted(self.name)}) to keep them apart."
-                remark = f"which differs from '{levels[commoner]}' only in letter case, accents or a full stop. {fix}"
+                remark = (
+                    f"which differs from '{levels[commoner]}' only in letter case, "
+                    f"accents or a full stop. {fix}"
+                )
                 problem = self.problem(int(np.argmax(codes == rarer)), remark)
         return Column(
             ColumnInfo(name=self.name, kind="category", levels=levels, missing=missing, problem=problem),

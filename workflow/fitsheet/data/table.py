@@ -12,7 +12,7 @@ from pyarrow import parquet
 from fitsheet import files
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, suggestion
-from fitsheet.results import ColumnInfo, Source
+from fitsheet.results.source import ColumnInfo, Source
 from fitsheet.syntax.expression import quoted
 
 Floats = NDArray[np.float64]

@@ -90,7 +90,7 @@ def house_style(extra_fonts: Sequence[Path] = ()) -> Iterator[None]:
 
 
 class Canvas:
-    """Margins come from counting characters and ticks are drawn here, which saves matplotlib's layout passes."""
+    """Sets its own margins and ticks, which saves matplotlib's slow layout passes."""
 
     def __init__(
         self, size: str, x_label: str = "", y_label: str = "", title: str = "", height: float = 0

@@ -3,7 +3,7 @@
 from fitsheet import formatting as fmt
 from fitsheet.figures.canvas import DASHES, GREY, PALETTE, Canvas, Panel
 from fitsheet.narrative.verdicts import FIFTH_NAMES
-from fitsheet.results import Comparison
+from fitsheet.results.comparison import Comparison
 
 
 def coverage_by_fifth(comparison: Comparison) -> list[Panel]:

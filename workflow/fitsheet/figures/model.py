@@ -12,7 +12,8 @@ from fitsheet.figures.canvas import BLUE, DASHES, GREEN, GREY, INK, ORANGE, PALE
 from fitsheet.figures.marks import draw_cloud, draw_histogram, draw_qq, draw_zero
 from fitsheet.narrative.findings import effect_label
 from fitsheet.narrative.naming import Naming
-from fitsheet.results import Diagnostics, PlotData, Relation
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.plots import PlotData, Relation
 from fitsheet.syntax.expression import quoted
 
 MOST_EFFECTS = 24
@@ -189,7 +190,8 @@ class ModelFigures:
             key = key or "Fitted" * (keyed and overlay != "line")
             canvas.line(mean.x, mean.centre, key, color=colour, ls=DASHES[index])
             if overlay == "bands" and not naming.fit.exact:
-                name = f"{'Robust ' * self._robust}{level} band for the {'median' if relation is self._data.original and naming.fit.scale != 'identity' else 'mean'}"
+                is_median = relation is self._data.original and naming.fit.scale != "identity"
+                name = f"{'Robust ' * self._robust}{level} band for the {'median' if is_median else 'mean'}"
                 canvas.ribbon(
                     mean.x,
                     mean.lower,

@@ -3,7 +3,7 @@
 from fitsheet.figures.canvas import Canvas, Panel
 from fitsheet.figures.marks import draw_histogram, draw_qq
 from fitsheet.laws import LAWS
-from fitsheet.results import Scenario
+from fitsheet.results.simulation import Scenario
 
 
 def sampling_distributions(scenarios: list[Scenario]) -> list[Panel]:
@@ -14,7 +14,10 @@ def sampling_distributions(scenarios: list[Scenario]) -> list[Panel]:
             ("pi", "New case", "Observed − predicted"),
         ):
             shape, title = getattr(scenario, kind).errors, f"{title}, n = {scenario.n:,}"
-            subject = f"{quantity.lower().replace('−', 'minus')}, {LAWS[scenario.law].label} errors, n = {scenario.n:,}"
+            subject = (
+                f"{quantity.lower().replace('−', 'minus')}, {LAWS[scenario.law].label} errors, "
+                f"n = {scenario.n:,}"
+            )
             histogram, qq = (
                 Canvas("quarter", quantity, title=title),
                 Canvas("quarter", "Normal quantile", title=title),

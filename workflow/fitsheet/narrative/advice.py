@@ -3,7 +3,8 @@
 from fitsheet import formatting as fmt
 from fitsheet.narrative.naming import Naming, brief_formula
 from fitsheet.narrative.verdicts import concerns
-from fitsheet.results import Contender, Diagnostics, Search
+from fitsheet.results.comparison import Contender, Search
+from fitsheet.results.diagnostics import Diagnostics
 
 COLLINEAR_VIF = 10
 
@@ -11,21 +12,24 @@ COLLINEAR_VIF = 10
 def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
     if naming.fit.exact:
         return [
-            "Measurements rarely fit exactly. The response is probably constant or calculated from the predictors."
+            "Measurements rarely fit exactly. "
+            "The response is probably constant or calculated from the predictors."
         ]
     estimates, inference, prediction = (
         diagnostics.trust[item] for item in ("estimates", "inference", "prediction_interval")
     )
     if estimates.status == "no":
         return [
-            f"Treat this as a rough summary only: {concerns(estimates, diagnostics)}. Do not rely on its intervals or predictions."
+            f"Treat this as a rough summary only: {concerns(estimates, diagnostics)}. "
+            "Do not rely on its intervals or predictions."
         ]
     sentences = []
     if inference.status == "no":
         sentences.append(f"Do not rely on the intervals or p-values: {concerns(inference, diagnostics)}.")
     elif doubts := [name for name in inference.because if name != "robust"]:
         sentences.append(
-            f"Use the result with care: {concerns(inference.model_copy(update={'because': doubts}), diagnostics)}."
+            "Use the result with care: "
+            f"{concerns(inference.model_copy(update={'because': doubts}), diagnostics)}."
         )
     else:
         sentences.append("The checks found no reason to doubt the estimates.")
@@ -35,10 +39,13 @@ def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         )
     if prediction.status == "no":
         sentences.append(
-            f"Do not rely on the prediction interval for a single {naming.case}: {concerns(prediction, diagnostics)}."
+            f"Do not rely on the prediction interval for a single {naming.case}: "
+            f"{concerns(prediction, diagnostics)}."
         )
     elif prediction.status == "yes":
         sentences.append("Prediction intervals passed their coverage check.")
+    if diagnostics.verdicts["independence"].status == "unknown":
+        sentences.append("All of this supposes that the rows are independent of one another.")
     return sentences
 
 
@@ -50,26 +57,36 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) 
         return ["Check that the formula names the columns that you meant."]
     if verdicts["influence"].basis == "leverage_one":
         steps.append(
-            f"Collect more rows like the one on line {verdicts['influence'].line}, or merge its category with another."
+            f"Collect more rows like the one on line {verdicts['influence'].line}, "
+            "or merge its category with another."
             if fit.factor_levels
-            else f"Collect more rows like the one on line {verdicts['influence'].line}; no other row can confirm it."
+            else (
+                f"Collect more rows like the one on line {verdicts['influence'].line}; "
+                "no other row can confirm it."
+            )
         )
     elif diagnostics.without_row:
         steps.append(
-            f"Check line {verdicts['influence'].line} of the file for a mistake. {without_row(naming, diagnostics)}"
+            f"Check line {verdicts['influence'].line} of the file for a mistake. "
+            f"{without_row(naming, diagnostics)}"
         )
-    if search and search.transformations.recommended:
+    if fit.two_valued:
+        steps.append(f"Consider logistic regression, since {naming.y} takes only two values.")
+    elif search and search.transformations.recommended:
         steps.append(
-            f"Fit {brief_formula(search.transformations.recommended, fit.formula)} instead; it describes these data clearly better."
+            f"Fit {brief_formula(search.transformations.recommended, fit.formula)} instead; "
+            "it describes these data clearly better."
         )
     elif "influence" not in failing:
         if "linearity" in failing:
             steps.append(
-                "Add a curved term or a missing predictor, or fit a narrower range; the residual plot shows where the model misses."
+                "Add a curved term or a missing predictor, or fit a narrower range; "
+                "the residual plot shows where the model misses."
             )
         elif "variance" in failing:
             steps.append(
-                "If you know what drives the spread, give weights, which would also repair the prediction intervals."
+                "If you know what drives the spread, give weights, "
+                "which would also repair the prediction intervals."
             )
         elif "normality" in failing:
             steps.append("Look at the largest residuals for mistakes or a missing predictor.")
@@ -77,11 +94,13 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) 
         steps.append("Use a method for ordered data, such as a time-series model.")
     if collinear := collinear_terms(naming):
         steps.append(
-            f"Read the separate coefficients of {fmt.series(collinear)} with care: they overlap heavily with other predictors."
+            f"Read the separate coefficients of {fmt.series(collinear)} with care: "
+            "they overlap heavily with other predictors."
         )
     if fit.n_dropped_missing >= 0.05 * (fit.n + fit.n_dropped_missing):
         steps.append(
-            f"Find out why {fmt.count(fit.n_dropped_missing, 'row')} had missing values; leaving them out may bias the result."
+            f"Find out why {fmt.count(fit.n_dropped_missing, 'row')} had missing values; "
+            "leaving them out may bias the result."
         )
     if fit.df_residual < 15:
         steps.append("Collect more rows if you can.")
@@ -116,7 +135,10 @@ def without_row(naming: Naming, diagnostics: Diagnostics) -> str:
         if moved.parts
         else "the mean"
     )
-    return f"Without that row, {name} would be {fmt.number(without[moved.term], digits=3)} instead of {fmt.number(moved.estimate, digits=3)}."
+    return (
+        f"Without that row, {name} would be {fmt.number(without[moved.term], digits=3)} instead of "
+        f"{fmt.number(moved.estimate, digits=3)}."
+    )
 
 
 def transformation(naming: Naming, search: Search) -> str:
@@ -127,7 +149,10 @@ def transformation(naming: Naming, search: Search) -> str:
     better = next((each for each in comparison.models if each.name == comparison.better), None)
     if not better:
         return f"Of the {tried} tried, none is clearly better than the model as it stands."
-    return f"Of the {tried} tried, {brief_formula(better.formula, own.formula)} is clearly better. {contrast(better, own, naming)}"
+    return (
+        f"Of the {tried} tried, {brief_formula(better.formula, own.formula)} is clearly better. "
+        f"{contrast(better, own, naming)}"
+    )
 
 
 def contrast(model: Contender, other: Contender, naming: Naming) -> str:
@@ -136,7 +161,11 @@ def contrast(model: Contender, other: Contender, naming: Naming) -> str:
 
     text = f"Its average prediction error is {naming.amount(model.mae)} against {naming.amount(other.mae)}"
     if violated(model) != violated(other):
-        text += f", and it violates {fmt.count(violated(model), 'assumption') if violated(model) else 'no assumption'} against {violated(other)}"
+        text += (
+            ", and it violates "
+            f"{fmt.count(violated(model), 'assumption') if violated(model) else 'no assumption'} "
+            f"against {violated(other)}"
+        )
     return f"{text}."
 
 
@@ -147,6 +176,8 @@ def box_cox(naming: Naming, search: Search) -> str:
     ends = (found.ci_95.lower, found.ci_95.upper)
     reach = " to ".join("no limit" if end is None else fmt.number(end, places) for end in ends)
     return (
-        f"With the predictors as they stand, the Box–Cox power for {naming.y} is {fmt.number(found.power, places)} "
-        f"(95% interval: {reach}), where 1 means no change, 0.5 a square root, 0 a logarithm and −1 a reciprocal."
+        "With the predictors as they stand, "
+        f"the Box–Cox power for {naming.y} is {fmt.number(found.power, places)} "
+        f"(95% interval: {reach}), where 1 means no change, 0.5 a square root, "
+        "0 a logarithm and −1 a reciprocal."
     )

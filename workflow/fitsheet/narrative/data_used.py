@@ -34,7 +34,8 @@ def data_used(naming: Naming) -> list[str]:
                 sentences.append(f"Cells of {info.name} read as missing: {markers}.")
             for level in (level for level in info.levels if level in _MARKER_LIKE):
                 sentences.append(
-                    f"In {info.name}, {level} is read as a category; list it under “missing” if it marks a missing value."
+                    f"In {info.name}, {level} is read as a category; "
+                    "list it under “missing” if it marks a missing value."
                 )
     return sentences
 

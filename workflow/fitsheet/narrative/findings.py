@@ -2,7 +2,9 @@
 
 from fitsheet import formatting as fmt
 from fitsheet.narrative.naming import Naming, coefficient_decimals, interval_decimals
-from fitsheet.results import Diagnostics, Effect, Interval, Prediction, Predictor
+from fitsheet.results.base import Interval
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import Effect, Prediction, Predictor
 from fitsheet.syntax.formula import LOGS
 
 MOST_PREDICTORS = 3
@@ -34,7 +36,8 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         link = f"the link with {naming.label(interacting.name)}"
         others = _few([naming.label(name) for name in interacting.partners])
         sentences.append(
-            f"There is {'clear' if p < 1 - fit.level else 'no clear'} evidence that {link} depends on {others}."
+            f"There is {'clear' if p < 1 - fit.level else 'no clear'} evidence that {link} depends "
+            f"on {others}."
         )
     if further := [naming.label(predictor.name) for predictor in clear[MOST_PREDICTORS:]]:
         sentences.append(
@@ -109,7 +112,10 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
     start = f"At {naming.point(effect.context)}, where" if effect.context else "Where"
     start += f" {comparison_clause(effect, naming)},"
     if naming.fit.scale not in ("identity", *LOGS):
-        return f"{start} typical {naming.y} is {naming.amount(effect.after)} rather than {naming.amount(effect.before)}."
+        return (
+            f"{start} typical {naming.y} is {naming.amount(effect.after)} rather than "
+            f"{naming.amount(effect.before)}."
+        )
     estimate = effect.relative or effect
     interval = naming.headline_interval(estimate, robust)
     width = (interval.upper or 0) - (interval.lower or 0) if interval else 0
@@ -132,7 +138,10 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
         return f"{start} {subject} {signed(estimate.estimate)}."
     ends = [interval.lower or 0, interval.upper or 0]
     reach = " to ".join(map(signed, ends) if ends[0] < 0 < ends[1] else map(size, sorted(ends, key=abs)))
-    return f"{start} {subject} {signed(estimate.estimate)} ({interval_name(naming, diagnostics, 'inference')}: {reach})."
+    return (
+        f"{start} {subject} {signed(estimate.estimate)} "
+        f"({interval_name(naming, diagnostics, 'inference')}: {reach})."
+    )
 
 
 def interval_name(naming: Naming, diagnostics: Diagnostics, item: str) -> str:
@@ -156,7 +165,10 @@ def explained(naming: Naming) -> str:
         f"The model accounts for {share} of the {'weighted ' * bool(fit.weights)}variation in {response}"
     )
     if fit.scale == "identity" and not fit.weights:
-        return f"{accounted}; the residual standard deviation is {naming.amount(fit.fit.sigma, fmt.decimals_for(fit.fit.sigma, 3))}."
+        return (
+            f"{accounted}; the residual standard deviation is "
+            f"{naming.amount(fit.fit.sigma, fmt.decimals_for(fit.fit.sigma, 3))}."
+        )
     return f"{accounted}."
 
 
@@ -189,7 +201,10 @@ def slope_meaning(naming: Naming) -> str:
         amount = _difference(naming.amount(size, coefficient_decimals(slope)))
         return f"Where {x} is {step}, {naming.y} is on average {amount} {direction}."
     response = naming.describe(naming.response)
-    return f"Where {naming.describe(variable)} is higher by 1, {response} is on average {fmt.number(size)} {direction}."
+    return (
+        f"Where {naming.describe(variable)} is higher by 1, "
+        f"{response} is on average {fmt.number(size)} {direction}."
+    )
 
 
 def in_data_units(
@@ -212,10 +227,16 @@ def prediction(point: Prediction, naming: Naming, diagnostics: Diagnostics, indi
         )
 
     text = f"At {naming.point(point.at)}, the" if point.at else "The"
-    text += f" {'median' if point.back_transformed else 'mean'} {naming.y} is estimated at {naming.amount(centre, decimals)}"
+    text += (
+        f" {'median' if point.back_transformed else 'mean'} {naming.y} is estimated at "
+        f"{naming.amount(centre, decimals)}"
+    )
     text += f" ({interval_name(naming, diagnostics, 'mean_interval')}: {reach(mean)})." if mean else "."
     if individual and single:
-        text += f" For a single {naming.case}, the {interval_name(naming, diagnostics, 'prediction_interval')} is {reach(single)}."
+        text += (
+            f" For a single {naming.case}, "
+            f"the {interval_name(naming, diagnostics, 'prediction_interval')} is {reach(single)}."
+        )
     if point.extrapolation != "none":
         text += (
             f" This point is {EXTRAPOLATION[point.extrapolation]}, so the data cannot support these figures."

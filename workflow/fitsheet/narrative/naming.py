@@ -5,7 +5,8 @@ from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.delimited import find_name
-from fitsheet.results import ByLevel, Coefficient, Estimate, FitResult, Interval, Point
+from fitsheet.results.base import ByLevel, Interval, Point
+from fitsheet.results.fit import Coefficient, Estimate, FitResult
 from fitsheet.syntax.expression import Call, Expression, Name, show
 from fitsheet.syntax.formula import category_of, parse_formula, term_name, unscale
 from fitsheet.syntax.parser import parse

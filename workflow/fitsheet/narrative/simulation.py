@@ -2,7 +2,8 @@
 
 from fitsheet import formatting as fmt
 from fitsheet.laws import LAWS
-from fitsheet.results import IntervalRecord, Scenario, Shape
+from fitsheet.results.plots import Shape
+from fitsheet.results.simulation import IntervalRecord, Scenario
 
 INTERVAL_NAMES = {"ci": "interval for the mean", "pi": "prediction interval"}
 
@@ -30,7 +31,8 @@ def coverage(scenarios: list[Scenario], level: float) -> str:
     above, below = largest.pi.miss_above, largest.pi.miss_below
     if abs(above.value - below.value) > max((1 - level) / 4, 4 * (above.mc_se + below.mc_se)):
         text += (
-            f" The misses are lopsided: at n = {largest.n:,}, {fmt.percent(above.value, 1)} of new observations fall above "
+            f" The misses are lopsided: at n = {largest.n:,}, "
+            f"{fmt.percent(above.value, 1)} of new observations fall above "
             f"the prediction interval and {fmt.percent(below.value, 1)} below it."
         )
     return text
@@ -38,7 +40,10 @@ def coverage(scenarios: list[Scenario], level: float) -> str:
 
 def describe_shape(shape: Shape) -> str:
     if abs(shape.skewness) >= 0.3:
-        return f"{'strongly' if abs(shape.skewness) >= 2 else 'somewhat'} skewed to the {'right' if shape.skewness > 0 else 'left'}"
+        return (
+            f"{'strongly' if abs(shape.skewness) >= 2 else 'somewhat'} skewed to the "
+            f"{'right' if shape.skewness > 0 else 'left'}"
+        )
     if abs(shape.excess_kurtosis) >= 0.6:
         return "symmetric but heavy-tailed" if shape.excess_kurtosis > 0 else "symmetric but flat-topped"
     return "close to normal"
@@ -57,4 +62,7 @@ def shapes(scenarios: list[Scenario]) -> str:
             )
         return f"{first} at n = {small.n:,} and {last} at n = {large.n:,}"
 
-    return f"With {LAWS[small.law].label} errors, the estimated mean is {trend('ci')}; the prediction error is {trend('pi')}."
+    return (
+        f"With {LAWS[small.law].label} errors, the estimated mean is {trend('ci')}; "
+        f"the prediction error is {trend('pi')}."
+    )

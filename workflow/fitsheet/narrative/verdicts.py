@@ -4,7 +4,10 @@ from collections.abc import Callable
 
 from fitsheet import formatting as fmt
 from fitsheet.narrative.naming import Naming
-from fitsheet.results import Coverage, Diagnostics, FitResult, Report, Search, Trust, Verdict
+from fitsheet.results.comparison import Search
+from fitsheet.results.diagnostics import Coverage, Diagnostics, Trust, Verdict
+from fitsheet.results.fit import FitResult
+from fitsheet.results.report import Report
 
 FEW_ROWS = 30
 CHECK_NAMES = {
@@ -51,7 +54,8 @@ def reason(check: str, verdict: Verdict, naming: Naming) -> str:
             f" and {fmt.count(verdict.measures['rows'] - 1, 'other')}" if verdict.measures["rows"] > 1 else ""
         )
         return (
-            f"The fit must pass exactly through the row on line {verdict.line}{others} (leverage 1), so part of the "
+            f"The fit must pass exactly through the row on line {verdict.line}{others} (leverage "
+            "1), so part of the "
             "model rests on one row and its influence measures are undefined."
         )
     finding, threshold_met = _FINDINGS[check](verdict, naming)
@@ -111,7 +115,8 @@ def _influence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     lead = "The fit depends heavily on" if verdict.status == "violated" else "Look at"
     values = f" ({naming.point(verdict.at)})" if 0 < len(verdict.at) <= 2 else ""
     return (
-        f"{lead} the row on line {verdict.line} of the file{values}: its Cook’s distance is {size}, and {outlier}",
+        f"{lead} the row on line {verdict.line} of the file{values}: its Cook’s distance is {size}, "
+        f"and {outlier}",
         True,
     )
 
@@ -171,5 +176,8 @@ def trust_reason(item: str, diagnostics: Diagnostics) -> str:
     if trust.because:
         return f"{fmt.sentence_case(concerns(trust, diagnostics))}."
     if item == "prediction_interval" and diagnostics.coverage:
-        return f"It covers {fmt.percent(diagnostics.coverage.overall, 1)} of rows, each predicted from the others."
+        return (
+            f"It covers {fmt.percent(diagnostics.coverage.overall, 1)} of rows, "
+            "each predicted from the others."
+        )
     return _SOUND[item] if diagnostics.coverage else "They describe these rows exactly."

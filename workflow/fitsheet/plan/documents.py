@@ -46,7 +46,8 @@ class Documents:
         self.outputs: list[Output] = []
         self.handouts: dict[str, Handout] = {}
         self.readers: dict[str, list[str]] = {name: [] for name in self.config.datasets}
-        # Nothing runs this job. Its folder holds typeset formulas for as long as the code that set them lasts.
+        # Nothing runs this job. Its folder holds typeset formulas for as long as the code that set them
+        # lasts.
         formulas = self.graph.add("formulas", "all", {})
         self.looks = {"html": self._look("screen.css", "plot.js"), "pdf": self._look("print.css")}
         self.looks["pdf"] |= {
@@ -114,7 +115,10 @@ class Documents:
             guessed = subject.kinds if key.startswith("simulations") else subject.kinds[:1]
             wanted = [kind for kind in subject.kinds if kind in kinds or ("*" in kinds and kind in guessed)]
             drawn += [] if key in own else [self.graph.part_of(subject.figure, kind) for kind in wanted]
-        return self.graph.add(rule, name, settings | {"subjects": about}, inputs, place, figures, drawn)
+        variant = next((job for job in inputs.values() if job.rule == "variant"), None)
+        return self.graph.add(
+            rule, name, settings | {"subjects": about}, inputs, place, figures, drawn, variant
+        )
 
     def _pages(self, draft: Job, id: str, path: str, owner: str, guards: tuple[Job, ...] = ()) -> list[Job]:
         jobs = []
@@ -218,7 +222,10 @@ class Documents:
         used = [key.partition(".")[2] for key in reads.subjects if key.startswith("models.")]
         model = variant.model or (used[0] if len(used) == 1 else None)
         if model not in used or model is None:
-            problem = f"Set `variant: {{model: ...}}` to the model that each student fits, and use it in {document.template}."
+            problem = (
+                f"Set `variant: {{model: ...}}` to the model that each student fits, "
+                f"and use it in {document.template}."
+            )
             raise self.project.error(problem, "documents", name, "variant")
         source = variant.source or model
         settings = {

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from fitsheet import files
 from fitsheet.resources import FONTS, PACKAGE
 
-_COMMON = ("*.py", "config/*.py", "syntax/*.py", "steps/__init__.py", "steps/stored.py")
+_COMMON = ("*.py", "config/*.py", "results/*.py", "syntax/*.py", "steps/__init__.py", "steps/stored.py")
 _STAGES = {
     "data": (("data/*.py",), ("numpy", "pyarrow", "python-calamine", "charset-normalizer", "pydantic")),
     "stats": (("data/*.py", "stats/*.py", "steps/fit.py"), ("numpy", "scipy", "pydantic")),
@@ -78,7 +78,10 @@ def _system_version(function: str) -> str | None:
 
 @cache
 def can_print() -> bool:
-    """Whether WeasyPrint will load. Importing it is slow, so that is tried only if Pango is not where it usually is."""
+    """Whether WeasyPrint will load.
+
+    Importing it is slow, so that is tried only if Pango is not where it usually is.
+    """
     if _system_version("pango_version_string"):
         return True
     import subprocess

@@ -26,17 +26,30 @@ class Graph:
         place: str | None = None,
         figures: Mapping[str, Job] | None = None,
         after: Sequence[Job] = (),
+        first: Job | None = None,
     ) -> Job:
-        """`figures` are the figure jobs that it may run itself, and `after` any others that run before it."""
+        """`figures` are the figure jobs that it may run itself, and `after` any others that run before it.
+
+        `first` is an input so small that it runs inside this job. Snakemake's cost grows with the square of
+        the number of jobs, so a large class is better off with one for each student.
+        """
         inputs, figures = inputs or {}, figures or {}
         # Where a data file is makes no difference to what is in it.
         hashed = {key: self._digest(value) for key, value in settings.items() if key != "path"}
         upstream = [{role: job.digest for role, job in jobs.items()} for jobs in (inputs, figures)]
         digest = files.digest(rule, name, hashed, upstream, fingerprint(rule))
         job = Job(
-            rule, name, digest, settings, {role: job.folder for role, job in inputs.items()}, place, figures
+            rule,
+            name,
+            digest,
+            settings,
+            {role: job.folder for role, job in inputs.items()},
+            place,
+            figures,
+            first,
         )
-        self._register(job, [*inputs.values(), *after])
+        scheduled = [need for need in inputs.values() if need is not first]
+        self._register(job, [*scheduled, *after, *(self.needs[first.marker] if first else ())])
         return job
 
     def part_of(self, job: Job, part: str) -> Job:

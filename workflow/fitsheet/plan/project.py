@@ -127,7 +127,7 @@ class Plan:
         entries = published["outputs"].items()
         return (
             published.get("id") == self.publication((), strict).digest
-            and not (strict and published.get("warnings"))
+            and not (strict and manifest.warnings(published["outputs"], wanted))
             and not manifest.JOURNAL.exists()
             and wanted.items() <= published["jobs"].items()
             and published["jobs"].keys() <= planned

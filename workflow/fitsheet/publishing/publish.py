@@ -23,27 +23,31 @@ def publish(job: Job) -> Outcome:
     jobs = {key: digest for key, digest in before["jobs"].items() if key in planned and key not in wanted}
     outputs: Entries = {path: entry for path, entry in before["outputs"].items() if entry["job"] in jobs}
     staged: dict[str, Path | bytes] = {}
-    warnings: dict[str, None] = {}
     for key, (digest, marker) in wanted.items():
         notes, jobs[key] = files.read_json(marker), digest
         for path, sha256 in notes["files"].items():
-            outputs[path] = {"sha256": sha256, "job": key, "title": notes["title"]}
+            outputs[path] = {
+                "sha256": sha256,
+                "job": key,
+                "title": notes["title"],
+                "warnings": notes["warnings"],
+            }
             staged[path] = marker.parent / path
-        warnings |= dict.fromkeys(f"{next(iter(notes['files']))}: {warning}" for warning in notes["warnings"])
+    warnings = manifest.warnings(outputs, wanted)
     if warnings and settings["strict"]:
         raise InputError("\n".join([*warnings, "Nothing was published, because of --strict."]))
     refuse_leaks(settings["handouts"])
 
     for folder in ("public", "private"):
         page = staged[f"{folder}/index.html"] = index_page(folder, outputs, settings["look"]).encode()
-        outputs[f"{folder}/index.html"] = {"sha256": files.sha256(page), "job": "index", "title": ""}
+        outputs[f"{folder}/index.html"] = {"sha256": files.sha256(page), "job": "index"}
     stale = sorted(key for key, digest in jobs.items() if digest != planned[key])
     record = {"format_version": manifest.FORMAT_VERSION, "id": job.digest, **settings["record"]}
-    record |= {"jobs": jobs, "outputs": outputs, "out_of_date": stale, "warnings": sorted(warnings)}
+    record |= {"jobs": jobs, "outputs": outputs, "out_of_date": stale}
     written, removed = _replace(staged, outputs, before["outputs"], files.to_json(record))
     changes = _update_history(settings)
     _forget_unplanned(settings["markers"])
-    return Outcome(written, removed, list(warnings), changes, len(stale))
+    return Outcome(written, removed, warnings, changes, len(stale))
 
 
 def _replace(

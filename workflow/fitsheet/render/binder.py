@@ -110,7 +110,8 @@ class _Binder:
         self.write(PAGES, b"<</Type/Pages/Count %d/Kids%s>>" % (len(self.pages), _references(self.pages)))
         self.write(
             CATALOG,
-            b"<</Type/Catalog/Pages %d 0 R/StructTreeRoot %d 0 R/Metadata %d 0 R/Lang%s/MarkInfo<</Marked true>>"
+            b"<</Type/Catalog/Pages %d 0 R/StructTreeRoot %d 0 R/Metadata %d 0 "
+            b"R/Lang%s/MarkInfo<</Marked true>>"
             b"/ViewerPreferences<</DisplayDocTitle true/Duplex/DuplexFlipLongEdge>>>>"
             % (PAGES, STRUCTURE, METADATA, self.language),
         )

@@ -5,7 +5,7 @@ from fitsheet.narrative.naming import LONGEST_FORMULA, brief_formula
 from fitsheet.narrative.verdicts import CHECK_NAMES, FIFTH_NAMES, STATUS_NAMES
 from fitsheet.render.model_tables import ABSENT, optional
 from fitsheet.render.tables import Answer, Table
-from fitsheet.results import Comparison
+from fitsheet.results.comparison import Comparison
 
 _OBSTACLES = {
     "scale": "No test: the responses are on different scales.",
@@ -58,7 +58,10 @@ class ComparisonTables:
             f"RMS error{self._unit}",
             "AIC",
         ]
-        note = "Errors come from predicting each row without it. R² on its own scale is not comparable between scales"
+        note = (
+            "Errors come from predicting each row without it. "
+            "R² on its own scale is not comparable between scales"
+        )
         note += (
             "; AIC has a Jacobian correction that makes it so."
             if any(model.scale != "identity" for model in models)
@@ -83,7 +86,10 @@ class ComparisonTables:
                     ),
                 ]
             )
-        caption = f"Rows inside their {fmt.percent(self._comparison.level)} prediction interval, overall and by fifth of the fitted values."
+        caption = (
+            f"Rows inside their {fmt.percent(self._comparison.level)} prediction interval, "
+            "overall and by fifth of the fitted values."
+        )
         return Table(["Model", "Overall", *map(fmt.sentence_case, FIFTH_NAMES)], rows, caption)
 
     def verdicts(self) -> Table:
@@ -103,7 +109,10 @@ class ComparisonTables:
                     *(optional(share, lambda value: fmt.percent(value, 0)) for share in covered),
                 ]
             )
-        caption = f"Verdicts, and the coverage of the {fmt.percent(self._comparison.level)} prediction interval, on {self._rows}."
+        caption = (
+            f"Verdicts, and the coverage of the {fmt.percent(self._comparison.level)} prediction "
+            f"interval, on {self._rows}."
+        )
         return Table(
             ["Model", *(CHECK_NAMES[check] for check in checks), "Coverage", "Worst fifth"], rows, caption
         )
@@ -113,6 +122,9 @@ class ComparisonTables:
         for test in self._comparison.nested:
             result = _OBSTACLES[test.obstacle] if test.obstacle else ""
             if test.f:
-                result = f"F = {fmt.number(test.f.statistic, 2)} on {test.f.df1:,} and {test.f.df2:,} df, {fmt.p_statement(test.f.p)}"
+                result = (
+                    f"F = {fmt.number(test.f.statistic, 2)} on {test.f.df1:,} and {test.f.df2:,} df, "
+                    f"{fmt.p_statement(test.f.p)}"
+                )
             rows.append([self._labels[test.smaller], self._labels[test.larger], Answer(result)])
         return Table(["Smaller model", "Larger model", "Test"], rows, f"Nested F tests on {self._rows}.")

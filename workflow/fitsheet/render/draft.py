@@ -1,4 +1,4 @@
-"""A composed document: HTML in which each formula, image and question is a node that a medium may set its own way."""
+"""A composed document: HTML whose formulas, images and questions are nodes that each medium sets its way."""
 
 import json
 import re

@@ -4,7 +4,7 @@ from typing import Any
 
 from fitsheet.errors import InputError
 from fitsheet.narrative.naming import Naming
-from fitsheet.results import Relation
+from fitsheet.results.plots import Relation
 
 
 def interactive_plot(relation: Relation, naming: Naming) -> dict[str, Any]:
@@ -18,7 +18,8 @@ def interactive_plot(relation: Relation, naming: Naming) -> dict[str, Any]:
         "points": [
             [float(f"{x:.6g}"), float(f"{y:.6g}")] for x, y in sorted(zip(cloud.x, cloud.y, strict=True))
         ],
-        # The line's ends are shares of the data's range, so that the page holds no fitted value for a student to find.
+        # The line's ends are shares of the data's range, so that the page holds no fitted value for a
+        # student to find.
         "line": [
             round(((end or 0) - bottom) / (top - bottom or 1), 3) for end in (line.centre[0], line.centre[-1])
         ],

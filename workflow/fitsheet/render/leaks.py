@@ -1,7 +1,7 @@
 """Look for a key's answers in what students get.
 
-An answer is a blank's value, or a number, code word or sentence in an answer block. A number counts from three
-significant figures, however it is rounded. docs/templates.md says which numbers count as given.
+An answer is a blank's value, or a number, code word or sentence in an answer block. A number counts from
+three significant figures, however it is rounded. docs/templates.md says which numbers count as given.
 """
 
 import base64
@@ -18,9 +18,8 @@ from fitsheet.render.draft import Draft
 FEWEST_FIGURES = 3
 FEWEST_WORDS = 7
 _NOT_PROSE = ("image", "given", "table", "figure", "maths")
-_NUMBER = re.compile(
-    r"(?<![\w.])(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(?![\w])( ?%)?|(?<![\w.])()(\.\d+)\b( ?%)?"
-)
+# A unit may follow a decimal directly, but digits among letters are a name or an id.
+_NUMBER = re.compile(r"(?<![\w.])(?=\.?\d)(\d{1,3}(?:,\d{3})+(?!\d)|\d*+)(?:(\.\d+)|(?!\w))( ?%)?")
 _CODE_WORD = re.compile(r"\b(?=[\w-]*\d)[A-Za-z]{3}[\w-]{3,}|\b[A-Z][A-Z_-]{7,}\b")
 
 
@@ -48,7 +47,7 @@ class Number:
 
 def numbers(text: str) -> Iterator[Number]:
     for found in _NUMBER.finditer(text):
-        whole, fraction, percent = (found[index] or found[index + 3] or "" for index in (1, 2, 3))
+        whole, fraction, percent = found.groups("")
         digits = whole.replace(",", "") + fraction
         yield Number(digits, float(digits), max(len(fraction) - 1, 0), bool(percent))
 
@@ -63,22 +62,31 @@ def spellings(text: str) -> frozenset[str]:
 
 
 def _results(answer: str, prompt: str, typed: str, tables: str) -> Iterator[Number]:
-    """The last number of a solution is its result. An earlier one that was typed or read off a table is not."""
-    found, asked, known = list(numbers(answer)), spellings(prompt), spellings(typed) | spellings(tables)
-    for number in found:
-        is_input = number.text in asked or (number.text in known and number is not found[-1])
-        if number.figures >= FEWEST_FIGURES and not is_input:
-            yield number
+    """The numbers of a solution that are not its inputs. The last one is taken to be its result."""
+    *steps, result = [*numbers(answer)] or [Number("0", 0, 0, False)]
+    inputs = spellings(prompt) | spellings(typed) | spellings(tables)
+    found = [number for number in steps if number.text not in inputs]
+    # A typed explanation may end on a number from the question. A bare or computed number is the answer.
+    is_explanation = result.text in spellings(typed) and len(answer.split()) >= FEWEST_WORDS
+    if not (is_explanation and result.text in spellings(prompt)):
+        found.append(result)
+    return (number for number in found if number.figures >= FEWEST_FIGURES)
 
 
 def _phrases(prose: str, prompt: str, typed: str) -> Iterator[str]:
     """A generated sentence with no number in it is stock wording, which any model may share."""
     for sentence in map(_words, re.split(r"(?<=[.?!])\s|\n", prose)):
-        if sentence.count(" ") >= FEWEST_WORDS - 1 and (
-            re.search(r"\d", sentence) or sentence in _words(typed)
-        ):
+        is_own = re.search(r"\d", sentence) or sentence in _words(typed)
+        if is_own and len(sentence.split()) >= FEWEST_WORDS:
             yield sentence
-    yield from (_words(word) for word in _CODE_WORD.findall(prose) if word not in prompt)
+    # In a longer answer, a word such as COVID-19 is only the subject.
+    for word in _CODE_WORD.findall(typed):
+        if (
+            word in prose
+            and word not in prompt
+            and (len(prose.split()) < FEWEST_WORDS or re.search(r"\d{3}", word))
+        ):
+            yield _words(word)
 
 
 @dataclass
@@ -118,7 +126,7 @@ class Secrets:
         """The first answer that the text shows, and whose answer it is."""
         words = f" {_words(text)} "
         for phrase, where in self.phrases:
-            if f" {phrase} " in words:
+            if f" {phrase} " in words and not any(phrase in each for each in given if each[0] == " "):
                 return phrase, where
         answers: list[tuple[Number | float, str]] = [*self.declared, *(self.worked if worked else ())]
         for number in dict.fromkeys(numbers(text)):
@@ -132,18 +140,20 @@ class Secrets:
         return None
 
 
-def given_numbers(student: Draft, inputs: Iterable[str]) -> frozenset[str]:
-    """Numbers that students are meant to see: data, listings, the config's own values and given()."""
+def givens(student: Draft, inputs: Iterable[str]) -> frozenset[str]:
+    """What students are meant to see: data, listings, the config's own values and given()."""
     texts = [*inputs, *(student.plain(node.html) for node in student.find("given"))]
     texts += [str(node.data["plot"]).replace(", ", " ") for node in student.find("interactive")]
-    return spellings("\n".join(texts))
+    # A leading space marks the wording, as against a number.
+    return spellings("\n".join(texts)) | {f" {_words(text)}" for text in texts}
 
 
 def refuse(leak: tuple[str, str] | None, file: str, document: str) -> None:
     if leak:
         fix = "Move it into the answer block or, if students should see it, print it with given()."
         raise InputError(
-            f"{file} would show '{leak[0]}', which answers {leak[1]} of {document}. Nothing was published. {fix}"
+            f"{file} would show '{leak[0]}', which answers {leak[1]} of {document}. "
+            f"Nothing was published. {fix}"
         )
 
 
@@ -196,7 +206,7 @@ class _Exposure(HTMLParser):
 
 
 def exposed_text(html: str) -> str:
-    """Everything in a page that a curious student could read: text, comments, attributes and the words in drawings."""
+    """All that a curious student could read in a page: text, comments, attributes and words in drawings."""
     exposure = _Exposure()
     exposure.feed(html)
     return " ".join(exposure.texts)

@@ -82,7 +82,10 @@ class ModelListing:
     @property
     def formula(self) -> str:
         terms = [":".join(map(self._variable, term)) for term in self._formula.terms]
-        text = f"{self._variable(self._formula.response)} ~ {' + '.join(['0'] * (not self._formula.intercept) + terms) or 1}"
+        text = (
+            f"{self._variable(self._formula.response)} ~ "
+            f"{' + '.join(['0'] * (not self._formula.intercept) + terms) or 1}"
+        )
         return text if self._r else repr(text) if '"' in text else string_literal(text)
 
     @property

@@ -80,7 +80,10 @@ class Typesetter:
 
     def image(self, name: str, alt: str, width: str = "") -> str:
         if name not in self.images:
-            problem = f"There is no image '{name}'. Put a PNG, JPEG or SVG file in templates/ and write its whole name."
+            problem = (
+                f"There is no image '{name}'. Put a PNG, "
+                "JPEG or SVG file in templates/ and write its whole name."
+            )
             raise InputError(problem, self.locate(name))
         if not alt.strip():
             raise InputError(

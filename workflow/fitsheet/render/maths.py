@@ -71,7 +71,10 @@ def as_mathml(tex: str, display: bool) -> str:
 
 @lru_cache(maxsize=2000)
 def as_svg(tex: str, display: bool, store: Path | None = None) -> tuple[str, float, float]:
-    """The drawing, with its width and its depth below the baseline in ems. `store` keeps it for later builds."""
+    """The drawing, with its width and its depth below the baseline in ems.
+
+    `store` keeps it for later builds.
+    """
     saved = store and store / f"{files.digest(tex, display)}.svg"
     if saved and saved.exists():
         svg = saved.read_text("utf-8")

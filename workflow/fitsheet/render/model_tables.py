@@ -9,7 +9,9 @@ from fitsheet.narrative import findings, verdicts
 from fitsheet.narrative.naming import Naming, coefficient_decimals, interval_decimals
 from fitsheet.render.questions import Quantity
 from fitsheet.render.tables import Answer, Table
-from fitsheet.results import AnovaRow, Diagnostics, Interval
+from fitsheet.results.base import Interval
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import AnovaRow
 from fitsheet.syntax.expression import Name, names
 from fitsheet.syntax.formula import parse_formula, term_name
 from fitsheet.syntax.parser import parse
@@ -70,7 +72,10 @@ class ModelTables:
                 rows.append([*estimate, se, optional(each.t, _statistic), p, *ends])
         if robust:
             groups = {index: "Robust (HC3)" if index < 6 else "Classical" for index in range(2, 10)}
-            caption = f"Coefficients with standard errors, {naming.level} intervals and p-values. The robust ones allow for uneven spread."
+            caption = (
+                f"Coefficients with standard errors, {naming.level} intervals and p-values. "
+                "The robust ones allow for uneven spread."
+            )
             return Table(
                 ["Term", "Estimate", *["SE", "Lower", "Upper", "p"] * 2], rows, caption, groups=groups
             )
@@ -171,11 +176,12 @@ class ModelTables:
         rows = []
         for row in table:
             total, mean = {"Residuals": ("sse", "mse"), "Total": ("syy", "")}.get(row.term, ("ssr", "ssr"))
+            mean_places = max(places, fmt.decimals_for(row.mean_sq)) if row.term == "Residuals" else places
             rows.append([
                 self._term(row.term),
                 cell(row.df, 0),
                 cell(row.sum_sq, places, total),
-                cell(row.mean_sq, max(places, fmt.decimals_for(row.mean_sq)) if row.term == "Residuals" else places, mean),
+                cell(row.mean_sq, mean_places, mean),
                 cell(row.f, 2 if (row.f or 0) < 1000 else 1, "f"),
                 "" if row.p is None else Answer(fmt.p_value(row.p)),
             ])  # fmt: skip
@@ -191,7 +197,10 @@ class ModelTables:
             [self._term(row.term), str(row.df), fmt.number(row.gvif, 2), fmt.number(row.gvif_adjusted, 2)]
             for row in self._fit.vif
         ]
-        note = "Inflation is how many times wider overlap with the other terms makes an interval. It is harmless among powers and interactions of one predictor."
+        note = (
+            "Inflation is how many times wider overlap with the other terms makes an interval. "
+            "It is harmless among powers and interactions of one predictor."
+        )
         return Table(
             ["Term", "df", "VIF", "Inflation"],
             rows,
@@ -303,7 +312,10 @@ class ModelTables:
             for item in ("mean_interval", "prediction_interval")
         ]
         unit = f" ({naming.y_unit})" if naming.y_unit else ""
-        caption = f"Predicted {naming.y}{unit}: the {centre_name.lower()} with its {names_of[0]}, and the {names_of[1]} for a single {naming.case}."
+        caption = (
+            f"Predicted {naming.y}{unit}: the {centre_name.lower()} with its {names_of[0]}, "
+            f"and the {names_of[1]} for a single {naming.case}."
+        )
         notes = [f"Throughout, {naming.point(fixed)}."] * bool(fixed)
         for item, name in (
             ("mean_interval", f"the interval for the {centre_name.lower()}"),
@@ -319,7 +331,10 @@ class ModelTables:
         if not (coverage := self._diagnostics.band_coverage):
             raise InputError("Coverage is undefined for this model. Remove this table.")
         shares = [coverage.overall, *(fifth.coverage for fifth in coverage.fifths)]
-        caption = f"Rows inside their {fmt.percent(coverage.level)} prediction interval, overall and by fifth of the fitted values."
+        caption = (
+            f"Rows inside their {fmt.percent(coverage.level)} prediction interval, "
+            "overall and by fifth of the fitted values."
+        )
         header = ["Overall", *map(fmt.sentence_case, verdicts.FIFTH_NAMES)]
         return Table(
             header, [[optional(share, lambda value: fmt.percent(value, 1)) for share in shares]], caption
@@ -328,7 +343,8 @@ class ModelTables:
     def data(self) -> Table:
         if not (rows := self._fit.rows):
             raise InputError(
-                f"{self._fit.n:,} rows are too many to print. Set `share: true` on the data set to hand out a file."
+                f"{self._fit.n:,} rows are too many to print. Set `share: "
+                "true` on the data set to hand out a file."
             )
         columns = []
         for name in rows[0]:

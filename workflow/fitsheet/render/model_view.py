@@ -19,7 +19,11 @@ from fitsheet.render.questions import Quantity
 from fitsheet.render.sandbox import Record
 from fitsheet.render.studio import Studio, choose
 from fitsheet.render.text import protect
-from fitsheet.results import Coefficient, Diagnostics, Interval, PlotData, Prediction, Search
+from fitsheet.results.base import Interval
+from fitsheet.results.comparison import Search
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import Coefficient, Prediction
+from fitsheet.results.plots import PlotData
 from fitsheet.syntax.expression import Expression, Name
 from fitsheet.syntax.formula import unscale
 from fitsheet.syntax.parser import parse
@@ -170,10 +174,16 @@ class ModelView:
 
     @cached_property
     def verdicts(self) -> Record:
-        return Record({
-            check: Record(status=verdict.status, reason=protect(verdicts.reason(check, verdict, self._naming)), **verdict.measures)
-            for check, verdict in self._diagnostics.verdicts.items()
-        })  # fmt: skip
+        return Record(
+            {
+                check: Record(
+                    status=verdict.status,
+                    reason=protect(verdicts.reason(check, verdict, self._naming)),
+                    **verdict.measures,
+                )
+                for check, verdict in self._diagnostics.verdicts.items()
+            }
+        )
 
     @property
     def violated(self) -> list[str]:
@@ -185,10 +195,14 @@ class ModelView:
 
     @cached_property
     def trust(self) -> Record:
-        return Record({
-            item: Record(status=trust.status, reason=protect(verdicts.trust_reason(item, self._diagnostics)))
-            for item, trust in self._diagnostics.trust.items()
-        })  # fmt: skip
+        return Record(
+            {
+                item: Record(
+                    status=trust.status, reason=protect(verdicts.trust_reason(item, self._diagnostics))
+                )
+                for item, trust in self._diagnostics.trust.items()
+            }
+        )
 
     def amount(self, value: float, decimals: int | None = None) -> str:
         return protect(self._naming.amount(float(value), decimals))
@@ -251,19 +265,26 @@ class ModelView:
         plot = f"{'Partial-residual plots' if several else 'Plot'} of {response} against {against}"
         held = " Predictors that a panel does not show are held at typical values." * several
         shaded = " Darker shading means more points." * (self._fit.n > 1200)
-        bands = f", with {level} bands" * (not self._fit.factor_levels)
+        bands = f", with {level} bands" if not (self._fit.factor_levels or self.exact) else ""
+        units = ", in the original units" if self.scale != "identity" else ""
         trimmed = " The histogram may leave out the most remote values." * (self._fit.n >= 1000)
         return {
             "scatter": f"{plot}, with the fit.{held}{shaded}",
             "smoother": f"{plot}, with the fit and a smoother with its {level} band.{held}{shaded}",
             "bands": f"{plot}, with the fit and its {level} {'band' if several else 'bands'}.{held}{shaded}",
-            "original": f"The data and the fit{bands * (not self.exact)}{', in the original units' * (self.scale != 'identity')}.{shaded}",
+            "original": (f"The data and the fit{bands}{units}.{shaded}"),
             "residuals": f"The fit of {self._fit.formula} and its residuals.{shaded}",
-            "diagnostics": f"Diagnostic plots of {self._fit.formula}: the fit, the residuals, their histogram and their normal Q-Q plot.{shaded}{trimmed}",
+            "diagnostics": (
+                f"Diagnostic plots of {self._fit.formula}: the fit, the residuals, "
+                f"their histogram and their normal Q-Q plot.{shaded}{trimmed}"
+            ),
             "influence": "Studentised residuals against leverage"
             + ", and residuals in the declared order" * bool(self._fit.order)
             + ".",
-            "coefficients": f"The differences that go with each predictor, with {'robust ' * self.robust}{naming.level} intervals.",
+            "coefficients": (
+                "The differences that go with each predictor, "
+                f"with {'robust ' * self.robust}{naming.level} intervals."
+            ),
         }
 
     def _interpret(self, topic: str) -> str:
@@ -291,7 +312,8 @@ class ModelView:
     def _search(self) -> Search:
         if not self._results.search:
             raise InputError(
-                'Write "transformation", "box_cox" or `alternatives` literally, so that the build knows to try other scales.'
+                'Write "transformation", "box_cox" or `alternatives` literally, '
+                "so that the build knows to try other scales."
             )
         return self._results.search
 
@@ -299,7 +321,8 @@ class ModelView:
         if not self.simple:
             advice = suggestion(what, [each.term for each in self._fit.coefficients])
             raise InputError(
-                f"'{what}' needs a simple regression, which {self._fit.formula} is not. Use coefficient(term). {advice}"
+                f"'{what}' needs a simple regression, which {self._fit.formula} is not. "
+                f"Use coefficient(term). {advice}"
             )
         return ""
 

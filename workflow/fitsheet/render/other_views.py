@@ -17,7 +17,8 @@ from fitsheet.render.sandbox import Record
 from fitsheet.render.studio import Studio, choose
 from fitsheet.render.tables import Answer, Table
 from fitsheet.render.text import protect
-from fitsheet.results import Comparison, IntervalRecord, Scenario, Scenarios
+from fitsheet.results.comparison import Comparison
+from fitsheet.results.simulation import IntervalRecord, Scenario, Scenarios
 
 
 class ComparisonView:
@@ -54,12 +55,16 @@ class ComparisonView:
     def _better(self) -> str:
         first, *others = self._comparison.models
         if better := next((model for model in others if model.name == self.better), None):
-            return f"The model {better.formula} is clearly better than {first.formula}. {advice.contrast(better, first, self._naming)}"
+            return (
+                f"The model {better.formula} is clearly better than {first.formula}. "
+                f"{advice.contrast(better, first, self._naming)}"
+            )
         return f"No other model is clearly better than {first.formula}."
 
     def _coverage(self) -> str:
         return " ".join(
-            f"The {fmt.percent(self.level)} prediction interval of {model.formula} covers {fmt.percent(model.coverage.overall, 1)} "
+            f"The {fmt.percent(self.level)} prediction interval of {model.formula} covers "
+            f"{fmt.percent(model.coverage.overall, 1)} "
             f"of rows overall, and at worst {worst_coverage(model.coverage)}."
             for model in self._comparison.models
             if model.coverage
@@ -124,8 +129,14 @@ class SimulationView:
         ]
         header = ["Errors", "n", *[titles[share] for share in shares] * 2]
         groups = {2 + index: "CI" if index < len(shares) else "PI" for index in range(2 * len(shares))}
-        default = f"Coverage of the {fmt.percent(self.level)} interval for the mean (CI) and prediction interval (PI)."
-        note = f"From {self.replicates:,} samples each. The Monte Carlo standard error is at most {fmt.number(100 * self.mc_se, 2)} points."
+        default = (
+            f"Coverage of the {fmt.percent(self.level)} interval for the mean (CI) and prediction "
+            "interval (PI)."
+        )
+        note = (
+            f"From {self.replicates:,} samples each. "
+            f"The Monte Carlo standard error is at most {fmt.number(100 * self.mc_se, 2)} points."
+        )
         return self._studio.table(Table(header, rows, default, note, groups=groups), caption, id, blank)
 
     def figure(self, law: str, caption: str | None = None, id: str | None = None) -> Markup:

@@ -27,7 +27,8 @@ def font_rules(address: Callable[[Path], str], suffix: str) -> str:
     rules = []
     for font in sorted(FONTS.glob(f"*.{suffix}")):
         family, style = font.stem.split("-")
-        look = f"font-weight:{600 if 'Bold' in style else 400};font-style:{'italic' if 'Italic' in style else 'normal'}"
+        weight, slant = 600 if "Bold" in style else 400, "italic" if "Italic" in style else "normal"
+        look = f"font-weight:{weight};font-style:{slant}"
         rules.append(f'@font-face{{font-family:"Fitsheet {family}";{look};src:url("{address(font)}")}}')
     return "\n".join(rules)
 
@@ -46,7 +47,10 @@ def _svg_uri(svg: str) -> str:
 def image_tag(node: Node, embed: Embed) -> str:
     data = node.data
     width = f' style="width:{data["width"]}"' if data.get("width") else ""
-    return f'<img class="{data["size"]}"{width} src="{data.get("uri") or embed(data["svg"])}" alt="{escape(data["alt"])}">'
+    return (
+        f'<img class="{data["size"]}"{width} src="{data.get("uri") or embed(data["svg"])}" '
+        f'alt="{escape(data["alt"])}">'
+    )
 
 
 def web_page(draft: Draft, settings: Mapping[str, Any]) -> str:
@@ -76,7 +80,10 @@ def print_page(draft: Draft, settings: Mapping[str, Any], embed: Embed) -> str:
         svg, width, depth = maths.as_svg(tex, display, Path(settings["look"]["formulas"]).absolute())
         style = f"width:{width:.3f}em" + f";vertical-align:{-depth:.3f}em" * (not display)
         alt = escape(speak(maths.mathml(tex, display)) or "blank")
-        return f'<img class="{"display" if display else "maths"}" style="{style}" src="{embed(svg)}" alt="{alt}">'
+        return (
+            f'<img class="{"display" if display else "maths"}" style="{style}" src="{embed(svg)}" '
+            f'alt="{alt}">'
+        )
 
     # PDF/UA wants a list item's paragraphs inside a list body, and WeasyPrint makes one from a <dd>.
     return (
@@ -109,7 +116,10 @@ def _page(
 
 
 def _without_skipped_headings(html: str) -> str:
-    """Screen readers need each heading at most one level below the last. A question's, h0, goes under the last."""
+    """Screen readers need each heading at most one level below the last.
+
+    A question's, h0, goes under the last.
+    """
     above: list[int] = []
 
     def renumber(heading: re.Match[str]) -> str:

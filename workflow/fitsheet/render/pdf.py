@@ -29,7 +29,7 @@ _SPARE_FONTS = (library_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf"),
 
 
 class Assets(URLFetcher):  # type: ignore[misc]
-    """Addresses are made from content, because WeasyPrint writes a hash of an image's address into the PDF."""
+    """Addresses come from content, because WeasyPrint writes a hash of each into the PDF."""
 
     def __init__(self) -> None:
         super().__init__(allowed_protocols=["data"])
@@ -114,6 +114,7 @@ def to_pdf(draft: Draft, settings: Mapping[str, Any]) -> tuple[bytes, list[str]]
         for message in complaints.messages
     ):
         raise InputError(
-            f"An image is damaged or refers to another file ({next(iter(complaints.messages))}). Save it again as a PNG."
+            f"An image is damaged or refers to another file ({next(iter(complaints.messages))}). "
+            "Save it again as a PNG."
         )
     return pdf, [*css_complaints, *complaints.messages]

@@ -15,7 +15,7 @@ from fitsheet import formatting as fmt
 from fitsheet.errors import InputError
 from fitsheet.render.sheet import Sheet
 from fitsheet.render.text import protect
-from fitsheet.results import Worked
+from fitsheet.results.fit import Worked
 
 MISTAKES = {
     "z_for_t": "using z for t",
@@ -28,7 +28,10 @@ MISTAKES = {
 
 
 class Quantity(float):
-    """A number from a hand calculation. It carries its tolerance and the usual wrong values into a question."""
+    """A number from a hand calculation.
+
+    It carries its tolerance and the usual wrong values into a question.
+    """
 
     def __new__(cls, worked: Worked) -> "Quantity":
         return super().__new__(cls, worked.value)
@@ -70,7 +73,8 @@ class Questions:
             and not math.isclose(points, sum(current.part_points))
         ):
             raise InputError(
-                f"The parts add up to {sum(current.part_points):g} points, not {points:g}. Remove one or the other."
+                f"The parts add up to {sum(current.part_points):g} points, not {points:g}. "
+                "Remove one or the other."
             )
         total = sum(current.part_points) or _points(points)
         self.sheet.draft.points += total
@@ -89,7 +93,8 @@ class Questions:
         question = self.open[0]
         if len(self.open) > 1 or self.sheet.in_answer or len(question.part_points) == 26:
             raise InputError(
-                "A part cannot stand inside a part or an answer, and a question has at most 26. Close that first."
+                "A part cannot stand inside a part or an answer, and a question has at most 26. "
+                "Close that first."
             )
         letter = string.ascii_lowercase[len(question.part_points)]
         question.part_points.append(_points(points))
@@ -241,7 +246,8 @@ def _number(value: Any) -> Any:
     """The value as a float, keeping a Quantity whole."""
     if value is None or isinstance(value, str):
         raise InputError(
-            f"This question needs a number as its answer, not {'an undefined value' if value is None else 'text'}. Pass the value without a filter."
+            "This question needs a number as its answer, not "
+            f"{'an undefined value' if value is None else 'text'}. Pass the value without a filter."
         )
     return value if isinstance(value, int | Quantity) else float(value)
 

@@ -55,7 +55,7 @@ class Record(dict[str, Any]):
 
 
 class _Blocks(Extension):
-    """Turns {% answer lines=3 %}...{% endanswer %} into a call whose body runs only if the callee asks for it."""
+    """Turns {% answer %}...{% endanswer %} into a call whose body runs only if the callee asks for it."""
 
     tags: ClassVar[set[str]] = set(BLOCKS)  # type: ignore[misc]
 
@@ -85,7 +85,8 @@ class _Blocks(Extension):
             body = parser.parse_statements((f"name:end{tag.value}",), drop_needle=True)
         except jinja2.TemplateSyntaxError as error:
             if re.search(
-                rf"(end of template|unknown tag 'end({'|'.join(BLOCKS)}|if|for)').*needs to be closed is '{tag.value}'|nesting mistake.*currently looking for 'end{tag.value}'",
+                rf"(end of template|unknown tag 'end({'|'.join(BLOCKS)}|if|for)').*needs to be "
+                rf"closed is '{tag.value}'|nesting mistake.*currently looking for 'end{tag.value}'",
                 str(error),
             ):
                 parser.fail(f"This {tag.value} block is never closed. Add {{% end{tag.value} %}}", tag.lineno)
@@ -133,7 +134,8 @@ def _print(value: Any) -> Markup:
             "Add () to call it." if callable(value) else f"Print one of its parts: {', '.join(parts[:12])}."
         )
         raise InputError(
-            f"This is not a number or text, so it cannot be printed. {'Use | series for a list.' if isinstance(value, list) else advice}"
+            "This is not a number or text, so it cannot be printed. "
+            f"{'Use | series for a list.' if isinstance(value, list) else advice}"
         )
     text = protect(as_text(getattr(value, "_printed", value)))
     return Markup(f"{VALUE_START}{text}{VALUE_END}" if text else "")

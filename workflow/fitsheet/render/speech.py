@@ -5,7 +5,8 @@ from xml.etree.ElementTree import Element
 
 _SYMBOLS = {
     "=": "equals", "+": "plus", "−": "minus", "-": "minus", "±": "plus or minus", "×": "times", "·": "times",
-    "⋅": "times", "/": "over", "<": "is less than", ">": "is greater than", "≤": "is at most", "≥": "is at least",
+    "⋅": "times", "/": "over", "<": "is less than", ">": "is greater than",
+    "≤": "is at most", "≥": "is at least",
     "≠": "is not equal to", "≈": "is about", "∼": "is distributed as", "~": "is distributed as",
     "∝": "is proportional to", "∑": "the sum", "∏": "the product", "∫": "the integral", "∞": "infinity",
     "(": "open bracket", ")": "close bracket", "[": "open bracket", "]": "close bracket", "|": "bar",

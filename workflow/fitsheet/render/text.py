@@ -1,7 +1,7 @@
 """Keep users' text as text.
 
-A label such as `R&D *spend* $` passes through Jinja, Markdown and LaTeX. Its punctuation travels as private-use
-characters, which mean nothing to any of them, and comes back only in the finished page.
+A label such as `R&D *spend* $` passes through Jinja, Markdown and LaTeX. Its punctuation travels as
+private-use characters, which mean nothing to any of them, and comes back only in the finished page.
 """
 
 import re

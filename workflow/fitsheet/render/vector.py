@@ -1,8 +1,9 @@
 """Put our own drawings into a PDF as ready-made vector forms.
 
-WeasyPrint spends two thirds of a handout's time interpreting SVG, afresh for every use of every formula. So it
-is given a blank image of the right shape to lay out and tag, and the finished image is swapped for a form. Only
-the few elements that matplotlib and ziamath write are translated; an author's SVG goes to WeasyPrint.
+WeasyPrint spends two thirds of a handout's time interpreting SVG, afresh for every use of every formula. So
+it is given a blank image of the right shape to lay out and tag, and the finished image is swapped for a
+form. Only the few elements that matplotlib and ziamath write are translated; an author's SVG goes to
+WeasyPrint.
 """
 
 import io
@@ -104,7 +105,10 @@ def _path(data: str) -> str:
 def _cubic(previous: str, quadratic: str) -> str:
     """PDF has no quadratic curve."""
     x0, y0, x1, y1, x, y = map(float, [*previous.split()[-2:], *quadratic.split()])
-    return f" {(x0 + 2 * x1) / 3:.2f} {(y0 + 2 * y1) / 3:.2f} {(x + 2 * x1) / 3:.2f} {(y + 2 * y1) / 3:.2f} {x:f} {y:f} "
+    return (
+        f" {(x0 + 2 * x1) / 3:.2f} {(y0 + 2 * y1) / 3:.2f} {(x + 2 * x1) / 3:.2f} "
+        f"{(y + 2 * y1) / 3:.2f} {x:f} {y:f} "
+    )
 
 
 def _decimals(numbers: str) -> str:

@@ -1,4 +1,7 @@
-"""One build of a project. The Snakefile's rules call this, whether `fitsheet build` or `snakemake` started it."""
+"""One build of a project.
+
+The Snakefile's rules call this, whether `fitsheet build` or `snakemake` started it.
+"""
 
 import json
 import signal
@@ -26,7 +29,10 @@ LOCK = Path(".snakemake/fitsheet.lock")
 
 
 def project_lock() -> AbstractContextManager[Any]:
-    """Take the project's lock. The operating system releases it when its holder dies, so it is never stale."""
+    """Take the project's lock.
+
+    The operating system releases it when its holder dies, so it is never stale.
+    """
     require_config(Path())
     LOCK.parent.mkdir(exist_ok=True)
     lock = FileLock(LOCK.resolve(), thread_local=False)
@@ -89,7 +95,10 @@ class Build:
         self.workers.warm([*(job.rule for job in self.pending()), "publish"])
 
     def start(self) -> None:
-        """Snakemake would let running jobs finish after Ctrl-C. Ours are safe to kill, so nobody need wait."""
+        """Snakemake would let running jobs finish after Ctrl-C.
+
+        Ours are safe to kill, so nobody need wait.
+        """
 
         def stop(number: int, frame: FrameType | None) -> None:
             self.failure = FitsheetError("The build was interrupted. The last good documents are untouched.")
@@ -117,7 +126,7 @@ class Build:
         raise InputError(f"The config does not produce {REPORTS / path}.")
 
     def targets_for(self, path: str) -> list[str]:
-        """Snakemake remakes an existing file only for a newer input, so one that is behind is given the lock."""
+        """Snakemake remakes a file only for a newer input, so one that is behind depends on the lock."""
         outputs = self.outputs_for(path)
         if self.plan.is_published(outputs, self.request.strict):
             return []

@@ -11,7 +11,11 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)
 gc.disable()
 # WeasyPrint's temporary font files go where they will be cleared away.
 tempfile.tempdir = os.environ["MPLCONFIGDIR"]
-_EXTRAS = {"compose": ["latex2mathml.converter"], "publish": ["fitsheet.publishing.publish"]}
+_EXTRAS = {
+    "compose": ["latex2mathml.converter"],
+    "sheet": ["fitsheet.steps.variant", "fitsheet.steps.figure"],
+    "publish": ["fitsheet.publishing.publish"],
+}
 for rule in os.environ["FITSHEET_PRELOAD"].split():
     for module in (f"fitsheet.steps.{rule}", *_EXTRAS.get(rule, ())):
         with suppress(Exception):  # the job that needs the module reports the failure

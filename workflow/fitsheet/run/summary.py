@@ -29,7 +29,8 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
         lines += [f"  and {len(changes) - MOST_CHANGES:,} more"] * (len(changes) > MOST_CHANGES)
     if outcome.out_of_date:
         lines.append(
-            f"Not asked for, and now out of date: {fmt.count(outcome.out_of_date, 'output')}. A full build updates them."
+            f"Not asked for, and now out of date: {fmt.count(outcome.out_of_date, 'output')}. "
+            "A full build updates them."
         )
     warnings = [
         *outcome.warnings[:20],

@@ -58,7 +58,8 @@ def serve(connection: Connection, scratch: str) -> None:
         except Exception:
             connection.send(
                 FitsheetError(
-                    f"The job '{job.key}' hit a bug in fitsheet. Please report this:\n{traceback.format_exc()}"
+                    f"The job '{job.key}' hit a bug in fitsheet. "
+                    f"Please report this:\n{traceback.format_exc()}"
                 )
             )
 

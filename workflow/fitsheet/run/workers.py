@@ -11,6 +11,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -20,6 +21,16 @@ from fitsheet.errors import FitsheetError
 from fitsheet.jobs import Job
 
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def _stop_fork_server() -> None:
+    """It stops with its parent, but only once it has finished importing."""
+    import psutil
+
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if "multiprocessing.forkserver" in " ".join(child.cmdline()):
+                child.kill()
 
 
 class Workers:
@@ -38,7 +49,8 @@ class Workers:
                 return
             self._scratch = tempfile.mkdtemp(prefix="fitsheet-")
             atexit.register(self.close)
-            # Sums come out the same whatever the core count, and figures see no settings or fonts of the machine's.
+            # Sums come out the same whatever the core count, and figures see no settings or fonts of the
+            # machine's.
             os.environ.update(
                 dict.fromkeys(_ONE_THREAD, "1"), MPLCONFIGDIR=self._scratch, MPL_IGNORE_SYSTEM_FONTS="1"
             )
@@ -53,7 +65,10 @@ class Workers:
             result = connection.recv()
         except (EOFError, OSError):
             process.join()
-            problem = f"The worker running '{job.key}' died (exit status {process.exitcode}), perhaps for lack of memory."
+            problem = (
+                f"The worker running '{job.key}' died (exit status {process.exitcode}), "
+                "perhaps for lack of memory."
+            )
             raise FitsheetError(f"{problem} Nothing was lost; build again.") from None
         self._idle.append((process, connection))
         if isinstance(result, FitsheetError):
@@ -86,5 +101,7 @@ class Workers:
             process.kill()
         for process in self._all:
             process.join()
+        if self._scratch and not self._all:
+            _stop_fork_server()
         if self._scratch:
             shutil.rmtree(self._scratch, ignore_errors=True)

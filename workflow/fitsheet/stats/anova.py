@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fitsheet.results import AnovaRow, Vif
+from fitsheet.results.fit import AnovaRow, Vif
 from fitsheet.stats.inference import f_test
 from fitsheet.stats.least_squares import Fit
 from fitsheet.syntax.formula import Term, term_name

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from fitsheet.data.table import Floats
-from fitsheet.results import Band, Cloud, Shape
+from fitsheet.results.plots import Band, Cloud, Shape
 from fitsheet.stats.inference import critical_t, defined
 from fitsheet.stats.residual_tests import moments
 
@@ -26,7 +26,8 @@ def cloud(x: Floats, y: Floats) -> Cloud:
         return Cloud(x=x.tolist(), y=y.tolist(), extent=extent)
     cell = _bin(y, *extent[2:], GRID[1]) * GRID[0] + _bin(x, *extent[:2], GRID[0])
     counts = np.bincount(cell, minlength=GRID[0] * GRID[1])
-    # The emptiest cells give up their points, as many cells as fit. Every cell stays visible one way or the other.
+    # The emptiest cells give up their points, as many cells as fit. Every cell stays visible one way or the
+    # other.
     sizes = np.arange(1, 6)
     affordable = sizes[[counts[counts <= size].sum() <= MOST_POINTS for size in sizes]]
     is_sparse = counts <= affordable.max(initial=1)

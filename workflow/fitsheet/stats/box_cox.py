@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from fitsheet.results import BoxCox, Interval
+from fitsheet.results.base import Interval
+from fitsheet.results.comparison import BoxCox
 from fitsheet.stats.least_squares import Fit
 
 _STEP = 1e-4

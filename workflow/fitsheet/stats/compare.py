@@ -10,7 +10,7 @@ from fitsheet.data.design import Design
 from fitsheet.data.frame import ModelFrame
 from fitsheet.data.table import Floats
 from fitsheet.errors import InputError
-from fitsheet.results import Comparison, Contender, NestedTest
+from fitsheet.results.comparison import Comparison, Contender, NestedTest
 from fitsheet.stats.inference import defined, f_test
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.scales import invert, log_jacobian, smeared_mean
@@ -24,7 +24,8 @@ from fitsheet.syntax.formula import unscale
 def compare(frames: Mapping[str, ModelFrame], level: float) -> Comparison:
     if len(responses := {show(unscale(frame.formula.response)[1]) for frame in frames.values()}) > 1:
         raise InputError(
-            f"These models explain different things: {' and '.join(sorted(responses))}. Compare models of one response."
+            f"These models explain different things: {' and '.join(sorted(responses))}. "
+            "Compare models of one response."
         )
     shared = reduce(
         lambda a, b: np.intersect1d(a, b, assume_unique=True), (frame.lines for frame in frames.values())

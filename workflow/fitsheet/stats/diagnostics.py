@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitsheet.data.table import Floats
-from fitsheet.results import Diagnostics, Influence, RankedRow, Residuals, Tests, UnusualRow
+from fitsheet.results.diagnostics import Diagnostics, Influence, RankedRow, Residuals, Tests, UnusualRow
 from fitsheet.stats import residual_tests
 from fitsheet.stats.inference import critical_t, defined
 from fitsheet.stats.least_squares import Fit

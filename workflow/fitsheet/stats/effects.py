@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from fitsheet.data.design import Design
-from fitsheet.results import ByLevel, Effect, Estimate, Interval, Predictor
+from fitsheet.results.base import ByLevel, Interval
+from fitsheet.results.fit import Effect, Estimate, Predictor
 from fitsheet.stats.anova import columns_of, extra_sum_of_squares, regression_sum_of_squares
 from fitsheet.stats.inference import defined, estimates, f_test, robust_p
 from fitsheet.stats.least_squares import Fit

@@ -8,7 +8,8 @@ from scipy import special
 
 from fitsheet.data.table import Floats
 from fitsheet.formatting import level_key
-from fitsheet.results import ByLevel, Estimate, FTest, Interval
+from fitsheet.results.base import ByLevel, FTest, Interval
+from fitsheet.results.fit import Estimate
 from fitsheet.stats.least_squares import Fit
 
 USUAL_LEVELS = (0.90, 0.95, 0.99)

@@ -9,7 +9,7 @@ import numpy as np
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
 from fitsheet.errors import InputError, listing
-from fitsheet.results import Solution
+from fitsheet.results.fit import Solution
 from fitsheet.stats.compensated import dot
 
 # A column is redundant if less than this share of it is new. NIST's Filip, which is not, has 5e-8.
@@ -65,7 +65,8 @@ def _refuse_redundant_columns(design: Design, triangle: Floats) -> None:
         name = design.regressors[index].name
         if not norms[index]:
             raise InputError(
-                f"{name} is zero in every row: no row has that combination. Drop the interaction, or merge levels."
+                f"{name} is zero in every row: no row has that combination. Drop the interaction, "
+                "or merge levels."
             )
         shares = (
             np.linalg.solve(triangle[:index, :index], triangle[:index, index]) * norms[:index] / norms[index]
@@ -127,7 +128,10 @@ class Fit:
 
     @property
     def slack(self) -> Floats:
-        """One minus leverage. It is NaN for a row that the fit must pass through, which cannot be left out."""
+        """One minus leverage.
+
+        It is NaN for a row that the fit must pass through, which cannot be left out.
+        """
         return np.where(self.leverage > LEVERAGE_ONE, np.nan, 1 - self.leverage)
 
     @cached_property

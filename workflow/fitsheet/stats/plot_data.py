@@ -3,7 +3,8 @@
 import numpy as np
 
 from fitsheet.data.table import Floats
-from fitsheet.results import Band, PlotData, Predictor, Relation, Series
+from fitsheet.results.fit import Predictor
+from fitsheet.results.plots import Band, PlotData, Relation, Series
 from fitsheet.stats.binning import band, cloud, shape, smoother
 from fitsheet.stats.effects import partners
 from fitsheet.stats.inference import critical_t

@@ -10,7 +10,7 @@ from fitsheet.data.evaluate import numbers
 from fitsheet.data.table import Floats
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, listing, suggestion
-from fitsheet.results import BackTransformed, Prediction
+from fitsheet.results.fit import BackTransformed, Prediction
 from fitsheet.stats.inference import defined, estimates, intervals
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.scales import invert, invert_intervals, smeared_mean
@@ -48,7 +48,7 @@ def default_points(design: Design, name: str | None) -> list[Stored]:
 
 
 def practice_points(design: Design, chosen: Sequence[Stored]) -> list[Stored]:
-    """A point inside the range of a lone predictor and one beyond it: the author's if given, else round numbers."""
+    """A point within a lone predictor's range and one beyond it: the author's, or else round numbers."""
     [name] = design.formula.predictors
     values = design.frame.columns[name].values
     low, high, median = float(values.min()), float(values.max()), observed_quantiles(design, name, [0.5])[0]

@@ -5,7 +5,8 @@ from numpy.polynomial.polynomial import polyval
 from scipy import special
 
 from fitsheet.data.table import Floats
-from fitsheet.results import FTest, Test
+from fitsheet.results.base import FTest
+from fitsheet.results.diagnostics import Test
 from fitsheet.stats.inference import f_test
 from fitsheet.stats.least_squares import Fit
 
@@ -73,7 +74,10 @@ def jarque_bera(values: Floats) -> Test:
 
 
 def shapiro_wilk(values: Floats) -> Test | None:
-    """Royston's (1995) approximation. SciPy has it too, but importing scipy.stats takes longer than a small report's fit."""
+    """Royston's (1995) approximation.
+
+    SciPy has it too, but importing scipy.stats takes longer than a small report's fit.
+    """
     n = len(values)
     if not 4 <= n <= SHAPIRO_MOST_ROWS or np.ptp(values) == 0:
         return None

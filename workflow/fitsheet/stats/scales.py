@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitsheet.data.table import Floats
-from fitsheet.results import ByLevel, Interval
+from fitsheet.results.base import ByLevel, Interval
 from fitsheet.stats.inference import defined
 from fitsheet.stats.least_squares import Fit
 from fitsheet.syntax.formula import Scale
@@ -37,7 +37,10 @@ def smearing_factor(fit: Fit) -> float | None:
 
 
 def smeared_mean(fit: Fit, values: Floats) -> Floats:
-    """The mean response at fitted values, in its own units. A reciprocal has no usable mean, so keeps its median."""
+    """The mean response at fitted values, in its own units.
+
+    A reciprocal has no usable mean, so keeps its median.
+    """
     if fit.design.scale == "sqrt":
         return invert(fit, values) + np.mean(fit.raw_residuals**2)
     return invert(fit, values) * (smearing_factor(fit) or 1)

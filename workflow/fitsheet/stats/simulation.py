@@ -6,7 +6,7 @@ import numpy as np
 
 from fitsheet.config.schema import Simulation
 from fitsheet.laws import LAWS
-from fitsheet.results import IntervalRecord, Scenario, Scenarios, Share
+from fitsheet.results.simulation import IntervalRecord, Scenario, Scenarios, Share
 from fitsheet.stats.binning import shape
 from fitsheet.stats.inference import critical_t
 

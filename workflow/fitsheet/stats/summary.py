@@ -3,7 +3,7 @@
 import numpy as np
 
 from fitsheet.config.schema import Analysis
-from fitsheet.results import Coefficient, FitResult, Goodness, Predictor
+from fitsheet.results.fit import Coefficient, FitResult, Goodness, Predictor
 from fitsheet.stats import anova
 from fitsheet.stats.effects import describe_predictors, effects
 from fitsheet.stats.inference import defined, estimates, f_test
@@ -46,6 +46,8 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         intercept=design.formula.intercept,
         simple=is_simple(fit),
         exact=fit.exact,
+        two_valued=not fit.exact
+        and bool(np.all((design.y == design.y.min()) | (design.y == design.y.max()))),
         usage=frame.usage,
         n=fit.n,
         n_dropped_missing=frame.usage.source.rows - frame.usage.filtered_out - fit.n,

@@ -10,7 +10,8 @@ from fitsheet.data.design import Design
 from fitsheet.data.evaluate import numbers
 from fitsheet.data.frame import ModelFrame
 from fitsheet.errors import InputError
-from fitsheet.results import BoxCox, FitResult, Search, Transformations
+from fitsheet.results.comparison import BoxCox, Search, Transformations
+from fitsheet.results.fit import FitResult
 from fitsheet.stats.box_cox import box_cox
 from fitsheet.stats.compare import compare_fits
 from fitsheet.stats.diagnostics import diagnose
@@ -32,7 +33,7 @@ def search(frame: ModelFrame, summary: FitResult) -> Search:
         return Search(box_cox=None, transformations=found)
     lowest = float(numbers(unscale(frame.formula.response)[1], frame.columns).min())
     power = box_cox(own) if lowest > 0 else None
-    if not summary.exact and frame.formula.terms:
+    if frame.formula.terms and not (summary.exact or summary.two_valued):
         for formula in _candidates(frame, lowest, _most_curved(own), power):
             _fit_once(fits, sample, formula)
     if len(fits) > 1:

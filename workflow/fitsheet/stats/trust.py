@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from fitsheet.results import Coverage, Fifth, Trust, Verdict
+from fitsheet.results.diagnostics import Coverage, Fifth, Trust, Verdict
 from fitsheet.stats import residual_tests
 from fitsheet.stats.groups import fifths
 from fitsheet.stats.inference import critical_t
@@ -14,7 +14,7 @@ LARGE_SAMPLE = 100
 
 
 def coverage(fit: Fit, level: float) -> Coverage | None:
-    """A row falls inside the interval fitted without it exactly when its studentised residual is small enough."""
+    """A row is inside the interval fitted without it just when its studentised residual is small enough."""
     if fit.exact or fit.df < 2:
         return None
     t, reach = fit.studentised, critical_t(level, fit.df - 1)
@@ -75,6 +75,7 @@ def assess_trust(
         v.keys for v in fit.design.variables.values()
     )
     estimates = {"influence": 1 if is_lone_level else grade["influence"], "linearity": grade["linearity"]}
+    estimates["few_rows"] = int(verdicts["linearity"].basis == "too_few_rows")
     few_rows = int(fit.n < SMALL_SAMPLE or fit.df < SMALL_SAMPLE / 2)
     # Averaging over many rows makes the shape of the errors harmless, except to a prediction.
     shape = grade["normality"] if few_rows else grade["normality"] // 2 * (fit.n < LARGE_SAMPLE)

@@ -1,7 +1,7 @@
 """One student's data.
 
-Issued data must never change, so the draws come from SHA-256 and not from a library's generator, and the model
-that they are drawn from is rounded to six figures, which hides any difference in linear algebra.
+Issued data must never change, so the draws come from SHA-256 and not from a library's generator, and the
+model that they are drawn from is rounded to six figures, which hides any difference in linear algebra.
 """
 
 import hashlib
@@ -21,7 +21,7 @@ from fitsheet.data.table import Column, Floats, Table
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, suggestion
 from fitsheet.formatting import decimals_for
-from fitsheet.results import ColumnInfo, Source
+from fitsheet.results.source import ColumnInfo, Source
 from fitsheet.stats.inference import estimates
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import new_weights

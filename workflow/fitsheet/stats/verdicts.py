@@ -1,7 +1,8 @@
 """A verdict on each assumption.
 
-A verdict needs both a departure that is large enough to matter and evidence that it is real. The size protects
-large samples, where every test rejects; the p-value protects small ones. docs/methods.md lists the thresholds.
+A verdict needs both a departure that is large enough to matter and evidence that it is real. The size
+protects large samples, where every test rejects; the p-value protects small ones. docs/methods.md lists the
+thresholds.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 from fitsheet.data.table import Floats
-from fitsheet.results import FTest, Status, Verdict
+from fitsheet.results.base import FTest, Status
+from fitsheet.results.diagnostics import Verdict
 from fitsheet.stats import residual_tests
 from fitsheet.stats.groups import fifths, mean_ranks
 from fitsheet.stats.inference import f_test, two_sided_p

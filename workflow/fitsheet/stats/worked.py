@@ -1,4 +1,4 @@
-"""A simple regression as a student works it by hand: each quantity, its tolerance, and the usual wrong values.
+"""A simple regression worked by hand: each quantity, its tolerance, and the usual wrong values.
 
 The tolerance is the furthest that the answer can move when every earlier quantity is rounded to four
 significant figures, plus half a unit in the answer's own last place.
@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from statistics import NormalDist
 
 from fitsheet.formatting import decimals_for
-from fitsheet.results import Mistake, Worked
+from fitsheet.results.fit import Mistake, Worked
 from fitsheet.stats.inference import critical_t
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.scales import invert

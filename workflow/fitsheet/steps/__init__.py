@@ -20,6 +20,8 @@ class Notes:
 
 
 def run(job: Job) -> None:
+    if job.first and not job.first.marker.exists():
+        run(job.first)
     job.folder.mkdir(parents=True, exist_ok=True)
     try:
         notes = import_module(f"fitsheet.steps.{job.rule}").run(job) or Notes()

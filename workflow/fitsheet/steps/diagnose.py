@@ -1,7 +1,7 @@
 """Check one model's assumptions, and summarise its rows for plotting."""
 
 from fitsheet.jobs import Job
-from fitsheet.results import FitResult
+from fitsheet.results.fit import FitResult
 from fitsheet.stats.diagnostics import diagnose
 from fitsheet.stats.plot_data import plot_data
 from fitsheet.steps import Notes, stored

@@ -17,7 +17,11 @@ from fitsheet.render.model_view import ModelResults, ModelView
 from fitsheet.render.other_views import ComparisonView, SimulationView
 from fitsheet.render.sandbox import Record
 from fitsheet.render.studio import Draw, Studio
-from fitsheet.results import Comparison, Diagnostics, FitResult, PlotData, Scenarios, Search
+from fitsheet.results.comparison import Comparison, Search
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import FitResult
+from fitsheet.results.plots import PlotData
+from fitsheet.results.simulation import Scenarios
 from fitsheet.steps import stored
 
 
@@ -38,7 +42,7 @@ class Author:
         draft = compose(
             self.job.settings["content"], is_key, interprets, draw or self._cached_figure, self._views
         )
-        draft.givens = sorted(leaks.given_numbers(draft, self._inputs_as_printed()))
+        draft.givens = sorted(leaks.givens(draft, self._inputs_as_printed()))
         draft.warnings = list(self.warnings)
         return draft
 
@@ -101,7 +105,10 @@ class Author:
             yield fmt.percent(about.get("simulation", {}).get("level"))
         for naming in self.namings.values():
             fit = naming.fit
-            yield f"{fit.formula} {fit.subset} {fit.n} {fit.usage.source.rows} {fit.usage.filtered_out} {fit.level} {fit.alpha} {naming.level}"
+            yield (
+                f"{fit.formula} {fit.subset} {fit.n} {fit.usage.source.rows} {fit.usage.filtered_out} "
+                f"{fit.level} {fit.alpha} {naming.level}"
+            )
             yield from (naming.point(point.at) for point in (*fit.predictions, *fit.practice))
             yield from (naming.span(each.name) for each in fit.predictors if each.minimum is not None)
             yield from (
@@ -127,7 +134,10 @@ def answers(key: Draft, document: str) -> dict[str, str]:
 
 
 def refuse_own_leaks(job: Job, student: Draft, key: Draft, file: str, finished_text: str = "") -> None:
-    """Check a variant. A number typed into the template is the same for everyone, so matches an answer only by chance."""
+    """Check a variant.
+
+    A number typed into the template is the same for everyone, so matches an answer only by chance.
+    """
     content = job.settings["content"]
     typed = leaks.spellings("\n".join(text for text, _ in content["sources"].values()))
     text = "\n".join([student.plain(student.title + student.body), finished_text])

@@ -12,7 +12,11 @@ from fitsheet.figures.model import ModelFigures
 from fitsheet.figures.simulation import sampling_distributions
 from fitsheet.jobs import Job
 from fitsheet.narrative.naming import Naming
-from fitsheet.results import Comparison, Diagnostics, FitResult, PlotData, Scenarios
+from fitsheet.results.comparison import Comparison
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import FitResult
+from fitsheet.results.plots import PlotData
+from fitsheet.results.simulation import Scenarios
 from fitsheet.steps import Notes, stored
 
 
@@ -27,7 +31,7 @@ def run(job: Job) -> Notes:
 
 
 def draw(job: Job, output: Callable[[int, Panel], dict[str, str]]) -> tuple[list[dict[str, str]], list[str]]:
-    """Each panel's particulars with what `output` makes of it, and a warning for each character that no font has."""
+    """Each panel with what `output` makes of it, and a warning for each character that no font has."""
     with (
         house_style([Path(path) for path, _ in job.settings["fonts"]]),
         warnings.catch_warnings(record=True) as caught,

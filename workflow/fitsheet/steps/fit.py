@@ -9,7 +9,7 @@ from fitsheet.data.design import Design
 from fitsheet.data.frame import ModelFrame, columns_needed, select
 from fitsheet.data.table import Table
 from fitsheet.jobs import Job
-from fitsheet.results import Solution
+from fitsheet.results.fit import Solution
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.summary import summarise
 from fitsheet.steps import stored

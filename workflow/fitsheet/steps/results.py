@@ -6,7 +6,9 @@ from fitsheet.jobs import Job
 from fitsheet.narrative import advice, findings
 from fitsheet.narrative.naming import Naming
 from fitsheet.narrative.verdicts import assemble_report
-from fitsheet.results import Diagnostics, FitResult, Search
+from fitsheet.results.comparison import Search
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import FitResult
 from fitsheet.steps import Notes, stored
 
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from fitsheet import files
 from fitsheet.jobs import Job
-from fitsheet.results import Result
+from fitsheet.results.base import Result
 
 R = TypeVar("R", bound=Result)
 

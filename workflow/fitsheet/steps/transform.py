@@ -1,7 +1,7 @@
 """Try one model on other scales."""
 
 from fitsheet.jobs import Job
-from fitsheet.results import FitResult
+from fitsheet.results.fit import FitResult
 from fitsheet.stats.transformations import search
 from fitsheet.steps import stored
 from fitsheet.steps.fit import model_frame

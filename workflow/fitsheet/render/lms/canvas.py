@@ -195,7 +195,8 @@ def _numeric_condition(field: dict[str, Any]) -> tuple[Element, str]:
     )
     return (
         condition,
-        f"Enter the number that belongs at <strong>[?]</strong>{f', multiplied by {10**shift:,}' * bool(shift)}.",
+        "Enter the number that belongs at "
+        f"<strong>[?]</strong>{f', multiplied by {10**shift:,}' * bool(shift)}.",
     )
 
 
@@ -232,6 +233,9 @@ def _prompt(version: Version, field: dict[str, Any], request: str) -> str:
         + f"<p>{request}</p>" * bool(request)
     )
     if len(html.encode()) > MOST_BYTES:
-        problem = f"Question {field['number']} and the text above the first question are too long for Canvas (16 KB)."
+        problem = (
+            f"Question {field['number']} and the text above the first question are too long for Canvas "
+            "(16 KB)."
+        )
         raise InputError(f"{problem} Shorten them, or hand out the data as a file instead of a table.")
     return html

@@ -66,7 +66,8 @@ def _cloze(version: Version) -> str:
         if item.field["type"] != "choice":
             return gap
         # An option cannot hold ~, # or }, so the gap offers letters and the options stand above it.
-        return f'<ol type="A">{"".join(f"<li>{option}</li>" for option in node.data["options"])}</ol><p>{gap}</p>'
+        options = "".join(f"<li>{option}</li>" for option in node.data["options"])
+        return f'<ol type="A">{options}</ol><p>{gap}</p>'
 
     html = (
         version.downloads(FOLDER)

@@ -12,7 +12,10 @@ from fitsheet.render.draft import Draft, Node
 from fitsheet.render.gradebook import Item, items
 from fitsheet.render.text import reveal_html
 
-INSTRUCTIONS = "<p>Give numbers to at least four significant figures, with a decimal point and no thousands separator.</p>"
+INSTRUCTIONS = (
+    "<p>Give numbers to at least four significant figures, "
+    "with a decimal point and no thousands separator.</p>"
+)
 
 
 @dataclass
@@ -53,7 +56,10 @@ class Version:
                 opening, closing = (r"\[", r"\]") if node.data["display"] else (r"\(", r"\)")
                 return opening + escape(maths.as_tex(node.data["tex"])) + closing
             if node.kind == "image":
-                return f'<img src="{folder}/{self._store(node)}" alt="{escape(node.data["alt"])}" style="max-width:100%" width="{_WIDTHS[node.data["size"]]}">'
+                return (
+                    f'<img src="{folder}/{self._store(node)}" alt="{escape(node.data["alt"])}" '
+                    f'style="max-width:100%" width="{_WIDTHS[node.data["size"]]}">'
+                )
             return "" if node.kind == "space" else None
 
         html = re.sub(r"(</?h)\d", r"\g<1>4", draft.expand(content, medium))
@@ -64,7 +70,7 @@ class Version:
         )
         html = html.replace("<table>", '<table border="1" cellpadding="4">')
         # A brace in the author's or the data's words must not look like the start of a Moodle gap.
-        return re.sub(r"\{(?=\d*:)", "&#123;", re.sub(r"\s*\n\s*(?![^<]*</code>)", "\n", reveal_html(html)))
+        return re.sub(r"\{(?=\d*:)", "{ ", re.sub(r"\s*\n\s*(?![^<]*</code>)", "\n", reveal_html(html)))
 
     def downloads(self, folder: str) -> str:
         links = []

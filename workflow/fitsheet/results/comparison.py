@@ -1,0 +1,59 @@
+"""Models side by side, and the search for a better scale."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from fitsheet.results.base import FTest, Interval, Result, Status
+from fitsheet.results.diagnostics import Coverage, Diagnostics
+from fitsheet.results.fit import Prediction
+from fitsheet.syntax.formula import Scale
+
+
+class Contender(Result):
+    name: str
+    formula: str
+    scale: Scale
+    intercept: bool
+    r_squared: float | None
+    r_squared_original: float | None
+    rmse: float | None
+    mae: float | None
+    aic_original: float | None
+    coverage: Coverage | None
+    verdicts: dict[str, Status]
+
+
+class NestedTest(Result):
+    smaller: str
+    larger: str
+    f: FTest | None
+    obstacle: Literal["scale", "weights", "not_nested", "same", "exact"] | None
+
+
+class Comparison(Result):
+    n: int
+    rows_by_model: dict[str, int]
+    level: float
+    models: list[Contender]
+    nested: list[NestedTest]
+    # The model that is clearly better than the first, if one is.
+    better: str | None
+
+
+class BoxCox(Result):
+    power: float = Field(alias="lambda")
+    ci_95: Interval
+
+
+class Transformations(Result):
+    comparison: Comparison | None
+    recommended: str | None
+    # Of the recommended model, fitted to every row.
+    predictions: list[Prediction]
+    diagnostics: Diagnostics | None
+
+
+class Search(Result):
+    box_cox: BoxCox | None
+    transformations: Transformations

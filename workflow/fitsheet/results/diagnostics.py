@@ -1,0 +1,99 @@
+"""Whether to believe a fit."""
+
+from typing import Literal
+
+from fitsheet.results.base import FTest, Point, Result, Status
+
+
+class Residuals(Result):
+    min: float
+    q1: float
+    median: float
+    q3: float
+    max: float
+    skewness: float
+    excess_kurtosis: float
+
+
+class Test(Result):
+    statistic: float
+    p: float | None = None
+
+
+class Tests(Result):
+    breusch_pagan: Test | None
+    reset: FTest | None
+    shapiro_wilk: Test | None
+    durbin_watson: Test
+
+
+class UnusualRow(Result):
+    line: int
+    observed: float
+    fitted: float | None
+    leverage: float
+    studentised_residual: float | None
+    cooks_distance: float | None
+
+
+class RankedRow(Result):
+    row: int
+    line: int
+    value: float
+
+
+class Influence(Result):
+    cooks_distance: list[RankedRow]
+    leverage: list[RankedRow]
+    studentised_residual: list[RankedRow]
+    rows_with_leverage_one: list[int]
+
+
+class Verdict(Result):
+    status: Status
+    # Which measurement decided, or why none could.
+    basis: str
+    test: str | None = None
+    p: float | None = None
+    measures: dict[str, float] = {}
+    predictor: str | None = None
+    line: int | None = None
+    at: Point = {}
+    reason: str = ""
+
+
+class Trust(Result):
+    status: Literal["yes", "caution", "no"]
+    because: list[str]
+
+
+class Fifth(Result):
+    n: int
+    coverage: float | None
+
+
+class Coverage(Result):
+    """How often prediction intervals hold the row that they were fitted without."""
+
+    level: float
+    overall: float
+    above: float
+    below: float
+    fifths: list[Fifth]
+    passed: bool
+    negative_lower: float
+
+
+class Diagnostics(Result):
+    residuals: Residuals | None
+    tests: Tests | None
+    influence: Influence | None
+    unusual_rows: list[UnusualRow]
+    # The fit without the most influential row, where that row matters.
+    without_row: dict[str, float] | None
+    negative_fitted: int
+    coverage: Coverage | None
+    band_coverage: Coverage | None
+    verdicts: dict[str, Verdict]
+    trust: dict[str, Trust]
+    headline: Literal["classical", "hc3"]

@@ -1,0 +1,169 @@
+"""What a fit says."""
+
+from typing import Literal
+
+from fitsheet.results.base import ByLevel, FTest, Kind, Point, Result
+from fitsheet.results.source import Usage
+from fitsheet.syntax.formula import Scale
+
+
+class Estimate(Result):
+    """A linear combination of the coefficients, with classical and HC3 inference."""
+
+    estimate: float
+    se: float | None = None
+    t: float | None = None
+    p: float | None = None
+    ci: ByLevel = {}
+    se_hc3: float | None = None
+    t_hc3: float | None = None
+    p_hc3: float | None = None
+    ci_hc3: ByLevel = {}
+
+
+class Coefficient(Estimate):
+    term: str
+    # Each variable in the term, with its level if it is a category.
+    parts: list[tuple[str, str | None]]
+
+
+class Goodness(Result):
+    sigma: float
+    r_squared: float | None
+    adj_r_squared: float | None
+    r: float | None
+    f: FTest | None
+    ss_regression: float
+    ss_residual: float
+    ss_total: float
+    log_lik: float | None
+    aic: float | None
+    bic: float | None
+    press: float | None
+    smearing_factor: float | None
+
+
+class AnovaRow(Result):
+    term: str
+    df: int
+    sum_sq: float
+    mean_sq: float | None = None
+    f: float | None = None
+    p: float | None = None
+
+
+class Vif(Result):
+    term: str
+    gvif: float
+    df: int
+    gvif_adjusted: float
+
+
+class BackTransformed(Result):
+    median: float | None
+    mean_smearing: float | None
+    ci: ByLevel
+    ci_hc3: ByLevel
+    pi: ByLevel
+
+
+class Prediction(Result):
+    at: Point
+    weight: float
+    weight_assumed: bool
+    fit: float
+    se_mean: float | None
+    se_prediction: float | None
+    ci: ByLevel
+    ci_hc3: ByLevel
+    pi: ByLevel
+    back_transformed: BackTransformed | None
+    extrapolation: Literal["none", "combination", "outside", "far"]
+
+
+class Predictor(Result):
+    name: str
+    kind: Kind
+    typical: float | str
+    minimum: float | None = None
+    maximum: float | None = None
+    origin: float | None = None
+    levels: list[str] = []
+    # The test of every term that holds this predictor, and the share of variation lost without them.
+    p: float | None = None
+    p_hc3: float | None = None
+    importance: float = 0
+    # The predictors that it interacts with, and the test of those interactions.
+    partners: list[str] = []
+    p_interaction: float | None = None
+    p_interaction_hc3: float | None = None
+
+
+class Effect(Estimate):
+    """How the fitted response differs between two values of one predictor."""
+
+    predictor: str
+    change: Literal["step", "percent", "span", "level"]
+    start: float | str
+    end: float | str
+    context: Point
+    before: float | None
+    after: float | None
+    # For a logged response: the difference as a share, and its intervals.
+    relative: Estimate | None
+
+
+class Solution(Result):
+    """Enough to restore a fit without solving again: the QR triangle of the scaled columns."""
+
+    scales: list[float]
+    triangle: list[list[float]]
+    coefficients: list[float]
+
+
+class Mistake(Result):
+    name: Literal["z_for_t", "ci_for_pi", "pi_for_ci", "swapped", "no_back_transform", "r_for_r_squared"]
+    value: float
+
+
+class Worked(Result):
+    """One quantity of a hand calculation, and how far honest rounding can move it."""
+
+    value: float
+    tolerance: float
+    decimals: int
+    mistakes: list[Mistake]
+
+
+class FitResult(Result):
+    formula: str
+    subset: str | None
+    weights: str | None
+    order: str | None
+    level: float
+    band_level: float
+    alpha: float
+    scale: Scale
+    intercept: bool
+    simple: bool
+    exact: bool
+    two_valued: bool
+    usage: Usage
+    n: int
+    n_dropped_missing: int
+    df_residual: int
+    factor_levels: dict[str, list[str]]
+    predictors: list[Predictor]
+    coefficients: list[Coefficient]
+    fit: Goodness
+    anova: list[AnovaRow]
+    anova_sequential: list[AnovaRow]
+    anova_type2: list[AnovaRow] | None
+    vif: list[Vif] | None
+    effects: list[Effect]
+    predictions: list[Prediction]
+    # For questions on a simple regression: a point inside the data and one beyond it.
+    practice: list[Prediction]
+    worked: dict[str, Worked]
+    # The rows themselves, when there are few enough to print.
+    rows: list[Point]

@@ -1,0 +1,67 @@
+"""What figures show, summarised so that its size does not grow with the data."""
+
+from fitsheet.results.base import Result
+
+
+class Cloud(Result):
+    """Points to plot: all of them, or a grid of counts and the points that lie outside its dense part."""
+
+    x: list[float]
+    y: list[float]
+    extent: tuple[float, float, float, float]
+    density: list[list[int]] | None = None
+
+
+class Band(Result):
+    x: list[float]
+    centre: list[float | None]
+    lower: list[float | None]
+    upper: list[float | None]
+
+
+class Series(Result):
+    level: str | None
+    cloud: Cloud
+    mean: Band
+    mean_hc3: Band
+    individual: Band
+
+
+class Relation(Result):
+    """The response against one predictor, with the others held at typical values."""
+
+    predictor: str
+    variable: str
+    series: list[Series]
+    grouped_by: str | None = None
+    levels: list[str] = []
+    smoother: Band | None = None
+
+
+class Shape(Result):
+    """A distribution, summarised for a histogram and a normal Q-Q plot."""
+
+    edges: list[float]
+    heights: list[float]
+    density: list[float]
+    outside: float
+    mean: float
+    sd: float
+    skewness: float
+    excess_kurtosis: float
+    normal_quantiles: list[float]
+    quantiles: list[float]
+    line: tuple[float, float]
+
+
+class PlotData(Result):
+    relations: list[Relation]
+    original: Relation | None
+    observed: Cloud
+    residuals: Cloud
+    # The variable on the x axis of the residual plot, or None for the fitted values.
+    residuals_against: str | None
+    residual_smoother: Band | None
+    shape: Shape | None
+    influence: Cloud | None
+    in_order: Cloud | None

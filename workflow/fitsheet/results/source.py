@@ -1,0 +1,27 @@
+"""What was read from a data file, and how much of it a model used."""
+
+from fitsheet.results.base import Kind, Result
+
+
+class ColumnInfo(Result):
+    name: str
+    kind: Kind
+    unit: str | None = None
+    levels: list[str] = []
+    missing: dict[str, int] = {}
+    # Why the column cannot be used as it stands, and the line that shows it.
+    problem: tuple[str, int] | None = None
+
+
+class Source(Result):
+    file: str
+    sha256: str
+    rows: int
+    notes: list[str]
+    columns: list[ColumnInfo]
+
+
+class Usage(Result):
+    source: Source
+    filtered_out: int
+    missing_by_column: dict[str, int]
