@@ -64,7 +64,7 @@ def find_header(rows: Sequence[Sequence[str]], file: str) -> int:
     if not any(filled):
         raise InputError("The file is empty. Export the data again.", file)
     widths = Counter(count for count in filled if count)
-    usual = max(widths, key=lambda count: (widths[count] * (count > 1), count))
+    usual = max(widths, key=lambda count: (widths[count] if count > 1 else 0, count))
     has_data = [any(_DATA_LIKE.fullmatch(cell) for cell in row) for row in rows]
     # R and pandas leave the name of their row-number column blank.
     wide = [i for i, row in enumerate(rows) if filled[i] and filled[i] + (not row[0] and usual > 2) >= usual]

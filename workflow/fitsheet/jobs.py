@@ -51,7 +51,8 @@ class Job:
     @property
     def key(self) -> str:
         """Names the job across builds."""
-        return f"{self.rule} {self.name}" + f" {self.part}" * (self.part != "job")
+        key = f"{self.rule} {self.name}"
+        return key if self.part == "job" else f"{key} {self.part}"
 
 
 @dataclass(frozen=True)

@@ -46,12 +46,10 @@ def run(options: Namespace) -> None:
             f"'{root}' already has {listing(taken)}. Choose another folder; nothing was written."
         )
     ignored = root / ".gitignore"
-    own_rules, our_rules = (
-        ignored.read_bytes() if ignored.exists() else b"",
-        (STARTER / "gitignore").read_bytes(),
-    )
+    own_rules = ignored.read_bytes() if ignored.exists() else b""
+    our_rules = (STARTER / "gitignore").read_bytes()
     if our_rules not in own_rules:
-        contents[".gitignore"] = own_rules + b"\n" * bool(own_rules) + our_rules
+        contents[".gitignore"] = own_rules + b"\n" + our_rules if own_rules else our_rules
     for path, content in contents.items():
         files.write(root / path, content)
     print(f"Created {root}/:", *(f"  {path}" for path in sorted(contents)), sep="\n")
@@ -68,7 +66,8 @@ def _example() -> dict[str, bytes]:
 
 
 def _starter(options: Namespace) -> dict[str, bytes]:
-    data, formula = options.data or ROOT / "data/trees.csv", options.formula or "Volume ~ Girth"
+    data = options.data or ROOT / "data/trees.csv"
+    formula = options.formula or "Volume ~ Girth"
     require_file(data)
     reading = given(options, Reading)
     report = fitsheet.fit(data, formula, **reading)

@@ -73,7 +73,8 @@ class _Handler(SimpleHTTPRequestHandler):
                 preview.changed.wait_for(lambda: str(preview.version) != url.query, timeout=25)
             self._send(str(preview.version), "text/plain")
         elif url.path.endswith(".html") or url.path in ("/public/", "/private/"):
-            self._send(self._page(url.path + "index.html" * url.path.endswith("/")), "text/html")
+            page = f"{url.path}index.html" if url.path.endswith("/") else url.path
+            self._send(self._page(page), "text/html")
         else:
             super().do_GET()
 

@@ -21,6 +21,8 @@ from fitsheet.run.direct import run_jobs
 from fitsheet.run.workers import Workers
 
 FILES = {"html": "report.html", "pdf": "report.pdf", "json": "results.json"}
+_COMMA_BEFORE_NAME = re.compile(r",(?=\s*(?:`[^`]+`|[^=,`]+)\s*=)")
+_NAME_AND_VALUE = re.compile(r"\s*(?:`([^`]+)`|([^=]+?))\s*=\s*(.+?)\s*")
 
 
 @dataclass(frozen=True)
@@ -73,16 +75,12 @@ def run(options: Namespace) -> None:
         tempfile.TemporaryDirectory(prefix="fitsheet-") as folder,
         chdir(folder),
     ):
-        workers.warm(
-            [
-                "load",
-                "fit",
-                "diagnose",
-                "transform",
-                *["figure", "compose"] * (formats != ["json"]),
-                *["pdf"] * ("pdf" in formats),
-            ]
-        )
+        rules = ["load", "fit", "diagnose", "transform"]
+        if formats != ["json"]:
+            rules += ["figure", "compose"]
+        if "pdf" in formats:
+            rules.append("pdf")
+        workers.warm(rules)
         plan = Plan(_OneFile(Path(), config, None, data))
         outputs = {output.format: output for output in plan.outputs}
         run_jobs(plan.graph, [outputs[format].job for format in (*formats, "json")], workers.run, at_once=2)
@@ -112,8 +110,8 @@ def run(options: Namespace) -> None:
 def _point(text: str) -> dict[str, str]:
     """A comma separates two settings only when a name and = follow it, so a level may hold one."""
     point = {}
-    for setting in re.split(r",(?=\s*(?:`[^`]+`|[^=,`]+)\s*=)", text):
-        found = re.fullmatch(r"\s*(?:`([^`]+)`|([^=]+?))\s*=\s*(.+?)\s*", setting)
+    for setting in _COMMA_BEFORE_NAME.split(text):
+        found = _NAME_AND_VALUE.fullmatch(setting)
         if not found or (name := found[1] or found[2]) in point:
             raise InputError(f"--at {text}: give each predictor once, as name=value, such as --at x=1,g=a.")
         point[name] = re.sub(r"""^(["'])(.*)\1$""", r"\2", found[3])

@@ -20,7 +20,9 @@ from fitsheet.run.build import project_lock
 def run(options: Namespace) -> int:
     enter(options.project)
     with project_lock(), tempfile.TemporaryDirectory(prefix="fitsheet-") as folder:
-        plan, published, copy = Plan(load_project(Path())), manifest.read_manifest(), Path(folder)
+        plan = Plan(load_project(Path()))
+        published = manifest.read_manifest()
+        copy = Path(folder)
         if not published["outputs"]:
             raise InputError("Nothing has been built here yet. Run fitsheet build first.")
         for path in (CONFIG, *(Path(name.replace("\\", "/")) for name in plan.inputs)):

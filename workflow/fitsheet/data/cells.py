@@ -108,7 +108,8 @@ def _read_workbook(content: bytes, file: str, reading: Reading) -> Cells:
 def _cell_text(cell: Any) -> str:
     if isinstance(cell, float):
         # An exponent keeps 1.234 from looking like a thousands separator.
-        return repr(cell).removesuffix(".0") + "e0" * bool(re.fullmatch(r"-?\d{1,3}\.\d{3}", repr(cell)))
+        suffix = "e0" if re.fullmatch(r"-?\d{1,3}\.\d{3}", repr(cell)) else ""
+        return repr(cell).removesuffix(".0") + suffix
     return cell.isoformat() if isinstance(cell, date | datetime) else delimited.tidy(str(cell))
 
 

@@ -28,6 +28,7 @@ _DAYS = [
 _FORMATS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")]
 SPREADSHEET_1970 = 25_569
 Parser = Callable[[str], datetime]
+_NAMED_AS_DATE = re.compile(r"(?i:(?<![a-z])date(?![a-z]))|[a-z]Date")
 
 
 def _parse_as(layout: str, text: str) -> datetime:
@@ -64,7 +65,7 @@ def read_dates(texts: Sequence[str], declared: str | None) -> list[NDArray[np.fl
 
 def numbered_days(name: str, values: NDArray[np.float64]) -> NDArray[np.float64] | None:
     """A column named as a date that holds 20240131, or a spreadsheet's serial numbers such as 45322."""
-    if not re.search(r"(?i:(?<![a-z])date(?![a-z]))|[a-z]Date", name) or np.isnan(values).all():
+    if not _NAMED_AS_DATE.search(name) or np.isnan(values).all():
         return None
     if np.nanmin(values) >= 10_000 and np.nanmax(values) <= 80_000:
         return values - SPREADSHEET_1970

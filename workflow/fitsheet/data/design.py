@@ -71,7 +71,7 @@ class Design:
         self.y = self._finite(self.formula.response)
         self.original_y = numbers(quantity, frame.columns)
         self.weights = self._weights()
-        self._refuse_too_few_rows(1 + self.formula.intercept * bool(self.formula.terms))
+        self._refuse_too_few_rows(2 if self.formula.intercept and self.formula.terms else 1)
         self.variables = {expression: self._variable(expression) for expression in self.formula.variables}
         self.regressors = self._regressors()
         self._refuse_too_few_rows(len(self.regressors))
@@ -123,10 +123,8 @@ class Design:
             given = numbers(quantity, self.frame.columns)
             rows = listing(f"line {self.frame.lines[row]} ({given[row]:g})" for row in bad[:10])
             fix = f"leave them out with the condition {show(quantity)} {needs}" if needs else "correct them"
-            problem = (
-                f"{show(expression)} is undefined in {count(len(bad), 'row')}: "
-                f"{rows}{', ...' * (len(bad) > 10)}."
-            )
+            more = ", ..." if len(bad) > 10 else ""
+            problem = f"{show(expression)} is undefined in {count(len(bad), 'row')}: {rows}{more}."
             raise InputError(f"{problem} Use another scale, or {fix}.", self.frame.usage.source.file)
         if (size := max(values.max(), -values.min())) and not SIZES[0] < size < SIZES[1]:
             limits = f"{SIZES[0]:g} to {SIZES[1]:g}"
@@ -172,7 +170,7 @@ class Design:
         return Variable(expression, tuple(keys), tuple(levels))
 
     def _regressors(self) -> list[Regressor]:
-        regressors = [Regressor((), ())] * self.formula.intercept
+        regressors = [Regressor((), ())] if self.formula.intercept else []
         has_constant = self.formula.intercept
         for index, term in enumerate(self.formula.terms):
             choices: list[list[tuple[Variable, int | None]]] = []

@@ -46,7 +46,9 @@ class NumberReadings:
     def evidence(self) -> Mark | None:
         """The mark that reads more cells than the other."""
         point, comma = self.count("point"), self.count("comma")
-        return None if point == comma else "point" if point > comma else "comma"
+        if point == comma:
+            return None
+        return "point" if point > comma else "comma"
 
     def first_doubt(self) -> int | None:
         """The first row whose value depends on the mark."""

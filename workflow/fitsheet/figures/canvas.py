@@ -45,6 +45,7 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.3,
     "svg.hashsalt": "fitsheet",
 }
+_PATH_DIGITS_PAST_HUNDREDTHS = re.compile(r"(?<=\d\.\d\d)\d+(?= [-\d. ]*\n)")
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Panel:
         svg = stream.getvalue()
         svg = re.sub(r"(?s)<!--.*?-->", "", svg[svg.index("<svg") :])
         # A hundredth of a point is finer than any printer, and halves the size.
-        return " ".join(re.sub(r"(?<=\d\.\d\d)\d+(?= [-\d. ]*\n)", "", svg).split())
+        return " ".join(_PATH_DIGITS_PAST_HUNDREDTHS.sub("", svg).split())
 
     def png(self) -> bytes:
         stream = io.BytesIO()
@@ -136,16 +137,18 @@ class Canvas:
         left = (
             9
             + step * len(y_lines)
-            + 3 * bool(y_lines)
+            + (3 if y_lines else 0)
             + max((self._length(text) for _, text in y_ticks), default=0)
         )
-        left = max(left, 46 * (self.size == "half"))  # so that the axes of stacked panels line up
+        if self.size == "half":
+            left = max(left, 46)  # so that the axes of stacked panels line up
         plot_width = self.width - left - 10
         x_ticks = self._x_ticks(*x_limits, plot_width)
-        x_lines, title = self._wrap(self.x_label, plot_width + 16), self._wrap(self.title, self.width - 8)
+        x_lines = self._wrap(self.x_label, plot_width + 16)
+        title = self._wrap(self.title, self.width - 8)
         bottom = 8 + step * (max((text.count("\n") + 1 for _, text in x_ticks), default=0) + len(x_lines)) + 2
         key_rows = self._key_rows(plot_width)
-        top = self.height - 5 - step * (len(title) + len(key_rows)) - 2 * bool(title or key_rows)
+        top = self.height - 5 - step * (len(title) + len(key_rows)) - (2 if title or key_rows else 0)
         self.axes.set_position(
             (left / self.width, bottom / self.height, plot_width / self.width, (top - bottom) / self.height)
         )
@@ -201,7 +204,8 @@ class Canvas:
     def _key_rows(self, room: float) -> list[list[tuple[str, dict[str, Any]]]]:
         rows: list[list[tuple[str, dict[str, Any]]]] = []
         for text, style in self.keys:
-            text = self._wrap(text, room - 20)[0] + "…" * (len(self._wrap(text, room - 20)) > 1)
+            lines = self._wrap(text, room - 20)
+            text = f"{lines[0]}…" if len(lines) > 1 else lines[0]
             if (
                 not rows
                 or sum(28 + self._length(other) for other, _ in rows[-1]) + 18 + self._length(text) > room + 8

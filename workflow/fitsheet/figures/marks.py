@@ -47,8 +47,8 @@ def draw_histogram(canvas: Canvas, shape: Shape, keyed: bool) -> None:
     )
     x = np.linspace(shape.edges[0], shape.edges[-1], len(shape.density))
     normal = np.exp(-(((x - shape.mean) / shape.sd) ** 2) / 2) / (shape.sd * np.sqrt(2 * np.pi))
-    canvas.line(x, shape.density, "Density" * keyed, color=BLUE, lw=1.1)
-    canvas.line(x, normal, "Normal curve" * keyed, color=ORANGE, lw=1.1, ls=(0, (3.5, 1.5)))
+    canvas.line(x, shape.density, "Density" if keyed else "", color=BLUE, lw=1.1)
+    canvas.line(x, normal, "Normal curve" if keyed else "", color=ORANGE, lw=1.1, ls=(0, (3.5, 1.5)))
     canvas.axes.set_ylim(bottom=0)
     canvas.y_ticks = []
 

@@ -171,10 +171,8 @@ class ModelFigures:
         level, keyed = fmt.percent(naming.fit.band_level), size == "wide"
         for index, series in enumerate(relation.series):
             grouped = relation.grouped_by is not None
-            colour, mean = (
-                PALETTE[index] if grouped else ORANGE,
-                series.mean_hc3 if self._robust else series.mean,
-            )
+            colour = PALETTE[index] if grouped else ORANGE
+            mean = series.mean_hc3 if self._robust else series.mean
             draw_cloud(canvas, series.cloud, colour if grouped else BLUE, see_through=grouped)
             key = f"{naming.label(relation.grouped_by)} = {series.level}" if relation.grouped_by else ""
             if relation.levels:
@@ -187,29 +185,34 @@ class ModelFigures:
                     ls=DASHES[index],
                 )
                 continue
-            key = key or "Fitted" * (keyed and overlay != "line")
+            if not key:
+                key = "Fitted" if keyed and overlay != "line" else ""
             canvas.line(mean.x, mean.centre, key, color=colour, ls=DASHES[index])
             if overlay == "bands" and not naming.fit.exact:
                 is_median = relation is self._data.original and naming.fit.scale != "identity"
-                name = f"{'Robust ' * self._robust}{level} band for the {'median' if is_median else 'mean'}"
+                robust = "Robust " if self._robust else ""
+                name = f"{robust}{level} band for the {'median' if is_median else 'mean'}"
                 canvas.ribbon(
                     mean.x,
                     mean.lower,
                     mean.upper,
                     colour,
                     0.15 if grouped else 0.35,
-                    name * (keyed and not grouped),
+                    name if keyed and not grouped else "",
                 )
                 if keyed and not grouped:
-                    nominal = "Nominal " * (self._diagnostics.trust["prediction_interval"].status == "no")
+                    is_nominal = self._diagnostics.trust["prediction_interval"].status == "no"
+                    nominal = "Nominal " if is_nominal else ""
                     for ends, key in (
                         (series.individual.lower, f"{nominal}{level} prediction band"),
                         (series.individual.upper, ""),
                     ):
                         canvas.line(mean.x, ends, key, color=INK, lw=0.9, ls=DASHES[1])
         if overlay == "smoother" and (smoother := relation.smoother):
-            canvas.line(smoother.x, smoother.centre, "Smoother" * keyed, color=INK, ls=DASHES[1])
-            canvas.ribbon(smoother.x, smoother.lower, smoother.upper, GREEN, 0.4, f"Its {level} band" * keyed)
+            canvas.line(smoother.x, smoother.centre, "Smoother" if keyed else "", color=INK, ls=DASHES[1])
+            canvas.ribbon(
+                smoother.x, smoother.lower, smoother.upper, GREEN, 0.4, f"Its {level} band" if keyed else ""
+            )
         self._keep_to_the_data(canvas, relation)
         self._level_ticks(canvas, relation.levels)
         self._date_ticks(canvas, relation.predictor, relation.variable)
@@ -222,10 +225,8 @@ class ModelFigures:
     @staticmethod
     def _keep_to_the_data(canvas: Canvas, relation: Relation) -> None:
         """A band that explodes at one end must not flatten the data."""
-        low, high = (
-            min(s.cloud.extent[2] for s in relation.series),
-            max(s.cloud.extent[3] for s in relation.series),
-        )
+        low = min(s.cloud.extent[2] for s in relation.series)
+        high = max(s.cloud.extent[3] for s in relation.series)
         bottom, top = canvas.axes.get_ylim()
         if high > low:
             canvas.axes.set_ylim(max(bottom, low - (high - low) / 2), min(top, high + (high - low) / 2))

@@ -18,10 +18,8 @@ def sampling_distributions(scenarios: list[Scenario]) -> list[Panel]:
                 f"{quantity.lower().replace('−', 'minus')}, {LAWS[scenario.law].label} errors, "
                 f"n = {scenario.n:,}"
             )
-            histogram, qq = (
-                Canvas("quarter", quantity, title=title),
-                Canvas("quarter", "Normal quantile", title=title),
-            )
+            histogram = Canvas("quarter", quantity, title=title)
+            qq = Canvas("quarter", "Normal quantile", title=title)
             draw_histogram(histogram, shape, keyed=False)
             draw_qq(qq, shape)
             topic = f"{kind} {scenario.n}"

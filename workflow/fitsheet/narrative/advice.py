@@ -56,15 +56,11 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) 
     if fit.exact:
         return ["Check that the formula names the columns that you meant."]
     if verdicts["influence"].basis == "leverage_one":
-        steps.append(
-            f"Collect more rows like the one on line {verdicts['influence'].line}, "
-            "or merge its category with another."
-            if fit.factor_levels
-            else (
-                f"Collect more rows like the one on line {verdicts['influence'].line}; "
-                "no other row can confirm it."
-            )
-        )
+        collect = f"Collect more rows like the one on line {verdicts['influence'].line}"
+        if fit.factor_levels:
+            steps.append(f"{collect}, or merge its category with another.")
+        else:
+            steps.append(f"{collect}; no other row can confirm it.")
     elif diagnostics.without_row:
         steps.append(
             f"Check line {verdicts['influence'].line} of the file for a mistake. "
@@ -128,13 +124,12 @@ def without_row(naming: Naming, diagnostics: Diagnostics) -> str:
         return ""
     candidates = [each for each in naming.fit.coefficients if each.parts] or naming.fit.coefficients
     moved = max(candidates, key=lambda each: abs(without[each.term] - each.estimate) / (each.se or 1))
-    name = (
-        "the slope"
-        if naming.fit.simple
-        else f"the coefficient of {naming.term(moved)}"
-        if moved.parts
-        else "the mean"
-    )
+    if naming.fit.simple:
+        name = "the slope"
+    elif moved.parts:
+        name = f"the coefficient of {naming.term(moved)}"
+    else:
+        name = "the mean"
     return (
         f"Without that row, {name} would be {fmt.number(without[moved.term], digits=3)} instead of "
         f"{fmt.number(moved.estimate, digits=3)}."

@@ -18,12 +18,13 @@ def data_used(naming: Naming) -> list[str]:
     if fit.n_dropped_missing:
         lacking = fmt.series(f"{n:,} in {name}" for name, n in usage.missing_by_column.items())
         sentences.append(f"Missing values ({lacking}) remove {fmt.count(fit.n_dropped_missing, 'row')}.")
-    sentences.append(f"The model uses {'all ' * (fit.n == source.rows)}{fmt.count(fit.n, 'row')}.")
+    used = fmt.count(fit.n, "row")
+    sentences.append(f"The model uses all {used}." if fit.n == source.rows else f"The model uses {used}.")
+    headers = [column.name for column in source.columns]
     expressions = (parse(text) for text in (fit.formula, fit.subset, fit.weights) if text)
     for name in dict.fromkeys(name for expression in expressions for name in names(expression)):
-        for info in (
-            source.columns[index] for index in find_name(name, [each.name for each in source.columns])
-        ):
+        for index in find_name(name, headers):
+            info = source.columns[index]
             if info.name != name:
                 sentences.append(f"The name {name} was matched to the column {info.name}.")
             if info.missing:
@@ -50,7 +51,8 @@ def equation_notes(naming: Naming) -> list[str]:
             if (name, levels[0]) not in coded
         ]
         notes.append("A term in square brackets is 1 when it is true and 0 otherwise.")
-        notes += [f"The baseline is {fmt.series(baselines)}."] * bool(baselines)
+        if baselines:
+            notes.append(f"The baseline is {fmt.series(baselines)}.")
     for predictor in fit.predictors:
         if predictor.origin is not None:
             notes.append(

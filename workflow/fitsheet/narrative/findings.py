@@ -9,6 +9,11 @@ from fitsheet.syntax.formula import LOGS
 
 MOST_PREDICTORS = 3
 MOST_EFFECTS = 3
+EXTRAPOLATION = {
+    "combination": "a combination unlike any in the data",
+    "outside": "outside the range of the data",
+    "far": "far outside the range of the data",
+}
 
 
 def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
@@ -29,9 +34,8 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         sentences += [
             effect_sentence(effect, naming, diagnostics) for effect in _telling_effects(predictor, naming)
         ]
-    if interacting := next(
-        (each for each in clear[:MOST_PREDICTORS] if each.partners and not fit.exact), None
-    ):
+    interacting = next((each for each in clear[:MOST_PREDICTORS] if each.partners), None)
+    if interacting and not fit.exact:
         p = (interacting.p_interaction_hc3 if robust else interacting.p_interaction) or 0
         link = f"the link with {naming.label(interacting.name)}"
         others = _few([naming.label(name) for name in interacting.partners])
@@ -60,11 +64,9 @@ def _telling_effects(predictor: Predictor, naming: Naming) -> list[Effect]:
         return effects
     by_size = sorted(effects, key=lambda effect: effect.estimate)
     extremes = [by_size[0], by_size[-1]]
-    return (
-        extremes
-        if len(naming.fit.predictors) == 1 or not predictor.levels
-        else [max(extremes, key=lambda each: abs(each.estimate))]
-    )
+    if len(naming.fit.predictors) == 1 or not predictor.levels:
+        return extremes
+    return [max(extremes, key=lambda each: abs(each.estimate))]
 
 
 def comparison_clause(effect: Effect, naming: Naming) -> str:
@@ -84,9 +86,8 @@ def effect_label(effect: Effect, naming: Naming) -> str:
     name, label = effect.predictor, naming.label(effect.predictor)
     if effect.change == "step":
         is_date = naming.predictors[name].kind == "date"
-        text = (
-            f"{label} + {fmt.count(_step(effect), 'day') if is_date else naming.value(name, _step(effect))}"
-        )
+        step = fmt.count(_step(effect), "day") if is_date else naming.value(name, _step(effect))
+        text = f"{label} + {step}"
     elif effect.change == "percent":
         text = f"{label} + 10%"
     else:
@@ -100,11 +101,10 @@ def _step(effect: Effect) -> float:
 
 def _difference(amount: str) -> str:
     """A difference between percentages is in points, lest it be read as a relative change."""
-    return (
-        amount.removesuffix("%") + f" percentage point{'s' * (amount != '1%')}"
-        if amount.endswith("%")
-        else amount
-    )
+    if not amount.endswith("%"):
+        return amount
+    points = "point" if amount == "1%" else "points"
+    return f"{amount.removesuffix('%')} percentage {points}"
 
 
 def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) -> str:
@@ -147,8 +147,10 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
 def interval_name(naming: Naming, diagnostics: Diagnostics, item: str) -> str:
     """A prediction interval that cannot be relied on is only nominally at its level."""
     if item == "prediction_interval":
-        return f"{'nominal ' * (diagnostics.trust[item].status == 'no')}{naming.level} prediction interval"
-    return f"{'robust ' * (diagnostics.headline == 'hc3')}{naming.level} interval"
+        nominal = "nominal " if diagnostics.trust[item].status == "no" else ""
+        return f"{nominal}{naming.level} prediction interval"
+    robust = "robust " if diagnostics.headline == "hc3" else ""
+    return f"{robust}{naming.level} interval"
 
 
 def explained(naming: Naming) -> str:
@@ -161,9 +163,8 @@ def explained(naming: Naming) -> str:
     share = "over 99.9%" if share == "100.0%" else share
     if not fit.intercept:
         return f"With no intercept, R² ({share}) is uncentred and cannot be compared with the usual R²."
-    accounted = (
-        f"The model accounts for {share} of the {'weighted ' * bool(fit.weights)}variation in {response}"
-    )
+    variation = "weighted variation" if fit.weights else "variation"
+    accounted = f"The model accounts for {share} of the {variation} in {response}"
     if fit.scale == "identity" and not fit.weights:
         return (
             f"{accounted}; the residual standard deviation is "
@@ -242,10 +243,3 @@ def prediction(point: Prediction, naming: Naming, diagnostics: Diagnostics, indi
             f" This point is {EXTRAPOLATION[point.extrapolation]}, so the data cannot support these figures."
         )
     return text
-
-
-EXTRAPOLATION = {
-    "combination": "a combination unlike any in the data",
-    "outside": "outside the range of the data",
-    "far": "far outside the range of the data",
-}

@@ -1,5 +1,6 @@
 """What to call a model's variables, terms and values."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from fitsheet.syntax.parser import parse
 
 MOST_TERMS = 24
 LONGEST_FORMULA = 70
+_SUPERSCRIPTS = {"2": "²", "3": "³"}
 
 
 class Naming:
@@ -45,15 +47,10 @@ class Naming:
         expression = (category_of(expression) or (expression,))[0]
         if isinstance(expression, Call) and expression.function == "I":
             expression = expression.arguments[0]
-        if (
-            isinstance(expression, Call)
-            and expression.function == "^"
-            and show(expression.arguments[1]) in ("2", "3")
-        ):
-            return (
-                show(expression.arguments[0], self.label, outer=12)
-                + "²³"[show(expression.arguments[1]) == "3"]
-            )
+        if isinstance(expression, Call) and expression.function == "^":
+            base, power = expression.arguments
+            if superscript := _SUPERSCRIPTS.get(show(power)):
+                return show(base, self.label, outer=12) + superscript
         return show(expression, self.label)
 
     def axis(self, expression: Expression | str) -> str:
@@ -109,7 +106,8 @@ class Naming:
     def tidied(self, coefficient: Coefficient) -> float:
         """A coefficient of an exact fit, with rounding noise around zero removed."""
         largest = max(abs(each.estimate) for each in self.fit.coefficients)
-        return coefficient.estimate * (abs(coefficient.estimate) > 1e-13 * largest)
+        is_noise = abs(coefficient.estimate) <= 1e-13 * largest
+        return math.copysign(0.0, coefficient.estimate) if is_noise else coefficient.estimate
 
     def equation(self) -> str:
         """The fitted equation, in terms that a reader can put numbers into."""
@@ -130,10 +128,11 @@ class Naming:
         return f"{self.describe(self.response)} = {text}"
 
     def _factor(self, variable: str, level: str | None) -> str:
-        text, quantity = self.describe(variable), unscale(parse(variable))
+        text = self.describe(variable)
+        scale, quantity = unscale(parse(variable))
         if level is not None:
             return f"[{text} = {level}]"
-        is_sum = quantity[0] == "identity" and isinstance(quantity[1], Call) and quantity[1].function in "+-"
+        is_sum = scale == "identity" and isinstance(quantity, Call) and quantity.function in "+-"
         return f"({text})" if is_sum else text
 
 
@@ -145,7 +144,8 @@ def brief_formula(formula: str, base: str) -> str:
     new = [term_name(term) for term in parsed.terms if term not in known]
     if len(new) == len(parsed.terms) <= 2:
         return formula
-    return " + ".join([f"{show(parsed.response)} ~ …", *new[:2], *["…"] * (len(new) > 2)])
+    shown = [*new[:2], "…"] if len(new) > 2 else new
+    return " + ".join([f"{show(parsed.response)} ~ …", *shown])
 
 
 def coefficient_decimals(estimate: Estimate) -> int:

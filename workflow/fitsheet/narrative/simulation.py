@@ -11,7 +11,9 @@ INTERVAL_NAMES = {"ci": "interval for the mean", "pi": "prediction interval"}
 def departure(record: IntervalRecord, level: float) -> int:
     """1 or −1 if coverage is off by more than both a fifth of the miss rate and three Monte Carlo errors."""
     gap = record.coverage.value - level
-    return 0 if abs(gap) <= max((1 - level) / 5, 3 * record.coverage.mc_se) else 1 if gap > 0 else -1
+    if abs(gap) <= max((1 - level) / 5, 3 * record.coverage.mc_se):
+        return 0
+    return 1 if gap > 0 else -1
 
 
 def coverage(scenarios: list[Scenario], level: float) -> str:
@@ -50,17 +52,16 @@ def describe_shape(shape: Shape) -> str:
 
 
 def shapes(scenarios: list[Scenario]) -> str:
-    small, large = min(scenarios, key=lambda each: each.n), max(scenarios, key=lambda each: each.n)
+    small = min(scenarios, key=lambda each: each.n)
+    large = max(scenarios, key=lambda each: each.n)
 
     def trend(kind: str) -> str:
         first, last = (describe_shape(getattr(scenario, kind).errors) for scenario in (small, large))
-        if first == last:
-            return (
-                first + " throughout" * (len(scenarios) > 1)
-                if len({describe_shape(getattr(each, kind).errors) for each in scenarios}) == 1
-                else f"{first} at n = {small.n:,} and n = {large.n:,}"
-            )
-        return f"{first} at n = {small.n:,} and {last} at n = {large.n:,}"
+        if first != last:
+            return f"{first} at n = {small.n:,} and {last} at n = {large.n:,}"
+        if any(describe_shape(getattr(each, kind).errors) != first for each in scenarios):
+            return f"{first} at n = {small.n:,} and n = {large.n:,}"
+        return f"{first} throughout" if len(scenarios) > 1 else first
 
     return (
         f"With {LAWS[small.law].label} errors, the estimated mean is {trend('ci')}; "

@@ -54,9 +54,8 @@ def reason(check: str, verdict: Verdict, naming: Naming) -> str:
             f" and {fmt.count(verdict.measures['rows'] - 1, 'other')}" if verdict.measures["rows"] > 1 else ""
         )
         return (
-            f"The fit must pass exactly through the row on line {verdict.line}{others} (leverage "
-            "1), so part of the "
-            "model rests on one row and its influence measures are undefined."
+            f"The fit must pass exactly through the row on line {verdict.line}{others} (leverage 1), "
+            "so part of the model rests on one row and its influence measures are undefined."
         )
     finding, threshold_met = _FINDINGS[check](verdict, naming)
     text = f"{finding} ({verdict.test}, {fmt.p_statement(verdict.p)})"
@@ -95,8 +94,11 @@ def _variance(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
 
 def _normality(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     skewness, kurtosis = verdict.measures["skewness"], verdict.measures["excess_kurtosis"]
-    traits = [f"skewed to the {'right' if skewness > 0 else 'left'}"] * (abs(skewness) >= 0.5)
-    traits += [f"{'heavy' if kurtosis > 0 else 'light'}-tailed"] * (abs(kurtosis) >= 1)
+    traits = []
+    if abs(skewness) >= 0.5:
+        traits.append("skewed to the right" if skewness > 0 else "skewed to the left")
+    if abs(kurtosis) >= 1:
+        traits.append("heavy-tailed" if kurtosis > 0 else "light-tailed")
     numbers = f"skewness {fmt.number(skewness, 2)} and excess kurtosis {fmt.number(kurtosis, 2)}"
     if verdict.status == "ok":
         return f"The residuals have {numbers}, where normal ones have 0", bool(traits)

@@ -9,7 +9,8 @@ from fitsheet.config.loading import Project
 from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.jobs import Job
 from fitsheet.plan import fingerprint
-from fitsheet.plan.documents import Documents, Output
+from fitsheet.plan.composing import Output
+from fitsheet.plan.documents import Documents
 from fitsheet.plan.graph import Graph
 from fitsheet.plan.subjects import Subjects
 from fitsheet.plan.templates import Library
@@ -26,7 +27,8 @@ class Request:
 
 class Plan:
     def __init__(self, project: Project) -> None:
-        self.config, self.graph, library = project.config, Graph(), Library(project)
+        self.config, self.graph = project.config, Graph()
+        library = Library(project)
         self.subjects = Subjects(project, self.graph, library.fonts())
         self.documents = Documents(self.subjects, library)
         self.outputs = self.documents.outputs
@@ -69,7 +71,8 @@ class Plan:
         for section, entries in self.settings.items():
             is_named = isinstance(entries, dict) and section != "course"
             for key, value in entries.items() if is_named else [("", entries)]:
-                causes[f"{section}{'.' * is_named}{key} in the config"] = files.digest(value)
+                name = f"{section}.{key}" if is_named else section
+                causes[f"{name} in the config"] = files.digest(value)
         return causes
 
     def why(self, outputs: Sequence[Output]) -> str:
@@ -122,7 +125,8 @@ class Plan:
         )
 
     def is_published(self, outputs: Sequence[Output], strict: bool) -> bool:
-        published, planned = manifest.read_manifest(), {output.job.key for output in self.outputs}
+        published = manifest.read_manifest()
+        planned = {output.job.key for output in self.outputs}
         wanted = {output.job.key: output.job.digest for output in outputs}
         entries = published["outputs"].items()
         return (

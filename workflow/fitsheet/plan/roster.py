@@ -37,10 +37,8 @@ def read_roster(content: bytes, document: Document) -> list[Student]:
             )
         return found[0]
 
-    id_column, name_columns = (
-        column(document.id_column, "id_column"),
-        [column(name, "name_column") for name in document.name_column],
-    )
+    id_column = column(document.id_column, "id_column")
+    name_columns = [column(name, "name_column") for name in document.name_column]
     students: list[Student] = []
     lines: dict[str, int] = {}
     for line, cells in rows[start + 1 :]:

@@ -27,7 +27,10 @@ class Subject:
 
 class Subjects:
     def __init__(self, project: Project, graph: Graph, fonts: list[tuple[str, str]]) -> None:
-        self.project, self.config, self.graph, self.fonts = project, project.config, graph, fonts
+        self.project = project
+        self.config = project.config
+        self.graph = graph
+        self.fonts = fonts
         self.hashes: dict[str, str] = {}
         self.tables = {name: self._load(name) for name in self.config.datasets}
         self.all = {f"models.{name}": self._model(name) for name in self.config.models}
@@ -58,11 +61,14 @@ class Subjects:
         """None if a dot makes it every column."""
         expressions = (parse(text) for text in (model.formula, model.where, model.weights) if text)
         used = {name.casefold() for expression in expressions for name in names(expression)}
-        return None if "." in used else used | {model.order.casefold()} if model.order else used
+        if "." in used:
+            return None
+        return used | {model.order.casefold()} if model.order else used
 
     def naming(self, name: str, every_column: bool = False) -> dict[str, Any]:
         model = self.config.models[name]
-        dataset, used = self.config.datasets[model.data], None if every_column else self._columns_used(model)
+        dataset = self.config.datasets[model.data]
+        used = None if every_column else self._columns_used(model)
         columns = {
             key: column.model_dump()
             for key, column in dataset.columns.items()

@@ -26,6 +26,7 @@ _ASKS = re.compile(
     r"\{%[-+]?\s*(?:answer|question|part)\b|\b(?:blank|numeric|interval|choice)\s*[(=]|\bif\s+(?:not\s+)?key\b"
 )
 Sources = dict[str, tuple[str, str]]
+_TRIES_SCALES = re.compile(r"transformation|box_cox|alternatives|ready\.all\b")
 
 
 @dataclass
@@ -119,7 +120,7 @@ class Library:
         if re.search(r"\bready\.", code):
             self._gather(READY, place, reads.sources)
         reads.has_key = READY in reads.sources or bool(_ASKS.search(code))
-        reads.tries_scales = bool(re.search(r"transformation|box_cox|alternatives|ready\.all\b", code))
+        reads.tries_scales = bool(_TRIES_SCALES.search(code))
         for tag, where in tags:
             for mention in re.finditer(_SUBJECT, _STRING.sub('""', tag)):
                 reads.subjects |= {subject: set() for subject in self._subjects(mention, where)}

@@ -31,7 +31,7 @@ def index_page(folder: str, outputs: Mapping[str, Mapping[str, str]], look: Mapp
             row = sections.setdefault(section, {}).setdefault(item, {"title": item, "links": []})
             row["links"].append({"text": link, "href": quote(str(relative))})
             if entry.get("title") and relative.parent.name not in _CLASS_FILES:
-                row["title"] = entry["title"] + f" ({item})" * (section == "Model reports")
+                row["title"] = f"{entry['title']} ({item})" if section == "Model reports" else entry["title"]
     listed = {
         section: list(rows.values())
         for section, rows in sorted(sections.items(), key=lambda item: item[0] == "Data")

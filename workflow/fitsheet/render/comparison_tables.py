@@ -43,7 +43,7 @@ class ComparisonTables:
 
         rows = [
             [
-                self._labels[model.name] + " (uncentred R²)" * (not model.intercept),
+                self._labels[model.name] + ("" if model.intercept else " (uncentred R²)"),
                 *(cell(share, 4) for share in (model.r_squared, model.r_squared_original)),
                 *(cell(error, places) for error in (model.mae, model.rmse)),
                 cell(model.aic_original, 1),

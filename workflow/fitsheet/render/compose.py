@@ -69,13 +69,10 @@ def compose(
         body = str(sheet.typeset.block(jinja.get_template(settings["template"]).render()))
         heading = re.match(r"\s*<h1>(.*?)</h1>", body, re.DOTALL)
         draft.body = body[heading.end() :] if heading else body
-        draft.title = (
-            protect(settings["title"])
-            if settings["title"]
-            else heading[1]
-            if heading
-            else protect(settings["name"])
-        )
+        if settings["title"]:
+            draft.title = protect(settings["title"])
+        else:
+            draft.title = heading[1] if heading else protect(settings["name"])
         draft.script = "\n\n".join(studio.script)
         for node in draft.find("given", within=total):
             node.html = fmt.exact(draft.points)

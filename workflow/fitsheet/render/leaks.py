@@ -21,6 +21,10 @@ _NOT_PROSE = ("image", "given", "table", "figure", "maths")
 # A unit may follow a decimal directly, but digits among letters are a name or an id.
 _NUMBER = re.compile(r"(?<![\w.])(?=\.?\d)(\d{1,3}(?:,\d{3})+(?!\d)|\d*+)(?:(\.\d+)|(?!\w))( ?%)?")
 _CODE_WORD = re.compile(r"\b(?=[\w-]*\d)[A-Za-z]{3}[\w-]{3,}|\b[A-Z][A-Z_-]{7,}\b")
+_CSS_CONTENT = re.compile(r"content\s*:([^;}]*)")
+_CSS_COMMENT = re.compile(r"(?s)/\*(.*?)\*/")
+_SVG_COMMENT = re.compile(r"(?s)<!--(.*?)-->")
+_SVG_TEXT = re.compile(r"<(?!style)[^<>]*>([^<>]*\w[^<>]*)<")
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,8 @@ class Secrets:
             if "exact" in node.data:
                 secrets.declared.append((node.data["exact"], where))
             elif node.data.get("type") != "choice":
-                answer, prose = key.plain(body, ("image", "given")), key.plain(body, _NOT_PROSE)
+                answer = key.plain(body, ("image", "given"))
+                prose = key.plain(body, _NOT_PROSE)
                 secrets.worked += [(each, where) for each in _results(answer, prompt, typed, tables)]
                 secrets.phrases += [(each, where) for each in _phrases(prose, prompt, typed)]
         return secrets
@@ -186,15 +191,13 @@ class _Exposure(HTMLParser):
         for name, value in attributes:
             if value and value.startswith("data:image/svg"):
                 drawing = base64.b64decode(value.partition(",")[2]).decode(errors="ignore")
-                self.texts += re.findall(r"(?s)<!--(.*?)-->", drawing) + re.findall(
-                    r"<(?!style)[^<>]*>([^<>]*\w[^<>]*)<", drawing
-                )
+                self.texts += _SVG_COMMENT.findall(drawing) + _SVG_TEXT.findall(drawing)
             elif value and not value.startswith("data:") and name not in self._LAYOUT:
                 self.texts.append(f"\n{value}\n")
 
     def handle_data(self, data: str) -> None:
         if self.inside == "style":
-            self.texts += re.findall(r"content\s*:([^;}]*)", data) + re.findall(r"(?s)/\*(.*?)\*/", data)
+            self.texts += _CSS_CONTENT.findall(data) + _CSS_COMMENT.findall(data)
         elif self.inside != "script":
             self.texts.append(data)
 

@@ -44,8 +44,11 @@ class ModelListing:
         self._naming, self._fit, self._r = naming, naming.fit, language == "r"
         self._infos = {info.name: info for info in self._fit.usage.source.columns}
         self._formula = parse_formula(self._fit.formula)
-        self.model, self.data, self.file = identifier(name), f"{identifier(name)}_data", string_literal(file)
-        self.level, self.band_level = fmt.plain(self._fit.level), fmt.plain(self._fit.band_level)
+        self.model = identifier(name)
+        self.data = f"{identifier(name)}_data"
+        self.file = string_literal(file)
+        self.level = fmt.plain(self._fit.level)
+        self.band_level = fmt.plain(self._fit.band_level)
         self.alpha, self.band_alpha = (
             fmt.plain(round(1 - level, 10)) for level in (self._fit.level, self._fit.band_level)
         )
@@ -82,11 +85,12 @@ class ModelListing:
     @property
     def formula(self) -> str:
         terms = [":".join(map(self._variable, term)) for term in self._formula.terms]
-        text = (
-            f"{self._variable(self._formula.response)} ~ "
-            f"{' + '.join(['0'] * (not self._formula.intercept) + terms) or 1}"
-        )
-        return text if self._r else repr(text) if '"' in text else string_literal(text)
+        if not self._formula.intercept:
+            terms.insert(0, "0")
+        text = f"{self._variable(self._formula.response)} ~ {' + '.join(terms) or 1}"
+        if self._r:
+            return text
+        return repr(text) if '"' in text else string_literal(text)
 
     @property
     def points(self) -> str:
@@ -122,7 +126,7 @@ class ModelListing:
     def _stored(self, name: str, value: float | str) -> float | str:
         predictor = self._naming.predictors[name]
         if predictor.origin is not None:
-            return (fmt.days(str(value))) - predictor.origin
+            return fmt.days(str(value)) - predictor.origin
         is_text = self._info(name).kind == "category" or self._naming.setting(name, "levels")
         return value if is_text else float(value)
 
@@ -130,7 +134,9 @@ class ModelListing:
         items = ", ".join(
             string_literal(value) if isinstance(value, str) else fmt.plain(value) for value in values
         )
-        return (f"c({items})" if len(values) > 1 else items) if self._r else f"[{items}]"
+        if not self._r:
+            return f"[{items}]"
+        return f"c({items})" if len(values) > 1 else items
 
     def _variable(self, variable: Expression) -> str:
         if category := category_of(variable):

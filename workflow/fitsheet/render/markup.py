@@ -23,6 +23,9 @@ from fitsheet.render.text import VALUE_END, VALUE_START, reveal
 _CODE_OR_MATHS = re.compile(rf"```.*?```|`[^`\n]+`|{maths.PATTERN}|\\.", re.DOTALL)
 _LONE_SLOT = re.compile(rf"<p>{SLOT.pattern}</p>")
 mimetypes.add_type("image/webp", ".webp")
+_UNCOLOURED_SPAN = re.compile(r'<span class="(?![ksc]\w?")[^"]*">([^<]*)</span>')
+_CODE = re.compile(r"(?s)```.*?```|`[^`\n]+`")
+_UNCLOSED_FORMULA = re.compile(r"\$\$[^\n]*\\[^\n]*")
 
 
 @cache
@@ -43,7 +46,7 @@ def highlight(code: str, language: str) -> Markup:
     lexer = get_lexer_by_name(language if language in ("r", "python") else "text")
     html = colour(code, lexer, HtmlFormatter(nowrap=True))
     # Each span is a box to lay out, so only those that have a colour are kept.
-    html = re.sub(r'<span class="(?![ksc]\w?")[^"]*">([^<]*)</span>', r"\1", html)
+    html = _UNCOLOURED_SPAN.sub(r"\1", html)
     return Markup(f"<pre><code>{html.rstrip()}</code></pre>")
 
 
@@ -62,7 +65,10 @@ class Typesetter:
         images: Mapping[str, tuple[str, str]],
         set_table: Callable[[Table], str],
     ) -> None:
-        self.draft, self.sources, self.images, self.set_table = draft, sources, images, set_table
+        self.draft = draft
+        self.sources = sources
+        self.images = images
+        self.set_table = set_table
 
     def block(self, markdown: str) -> Markup:
         tokens = self._with_components(_parser().parse(self._stash_maths(textwrap.dedent(markdown))))
@@ -104,10 +110,8 @@ class Typesetter:
         def stash(match: re.Match[str]) -> str:
             if not match.lastgroup:
                 return match[0]
-            display, tex = (
-                match.lastgroup in ("display", "bracketed"),
-                maths.with_values(match[match.lastgroup]),
-            )
+            display = match.lastgroup in ("display", "bracketed")
+            tex = maths.with_values(match[match.lastgroup])
             try:
                 maths.mathml(tex, display)
             except InputError as error:
@@ -115,7 +119,7 @@ class Typesetter:
             return self.draft.add("maths", tex=tex, display=display)
 
         stashed = _CODE_OR_MATHS.sub(stash, markdown)
-        if unclosed := re.search(r"\$\$[^\n]*\\[^\n]*", re.sub(r"(?s)```.*?```|`[^`\n]+`", "", stashed)):
+        if unclosed := _UNCLOSED_FORMULA.search(_CODE.sub("", stashed)):
             raise InputError("This formula is never closed. End it with $$.", self.locate(unclosed[0]))
         return stashed
 

@@ -20,15 +20,17 @@ PATTERN = (
 )
 _VALUE = re.compile(f"{VALUE_START}([^{VALUE_END}]*){VALUE_END}")
 _PRINT_ACCENTS = {"^": "\u0302", "~": "\u0303"}
+_ENDS_INSIDE_TEXT = re.compile(r"\\text\w*\{[^{}]*$")
+_PRINTED_NUMBER = re.compile(r"[−-]?[\d,]*\.?\d+%?")
 
 
 def with_values(tex: str) -> str:
     """Set each value that a template printed into a formula: numbers as numbers, anything else as words."""
 
     def setting(match: re.Match[str]) -> str:
-        if re.search(r"\\text\w*\{[^{}]*$", tex[: match.start()]):
+        if _ENDS_INSIDE_TEXT.search(tex[: match.start()]):
             return match[1]
-        if re.fullmatch(r"[−-]?[\d,]*\.?\d+%?", text := reveal(match[1])):
+        if _PRINTED_NUMBER.fullmatch(text := reveal(match[1])):
             return text.replace(",", "{,}").replace("−", "-").replace("%", r"\%")
         return rf"\text{{{match[1]}}}"
 

@@ -108,7 +108,8 @@ class ModelTables:
             else f"Differences in mean {naming.describe(naming.response)}"
         )
         unit = f" ({naming.y_unit})" if naming.y_unit and self._fit.scale == "identity" else ""
-        caption = f"{subject}{unit}, with {'robust (HC3) ' * self._robust}{naming.level} intervals."
+        robust = "robust (HC3) " if self._robust else ""
+        caption = f"{subject}{unit}, with {robust}{naming.level} intervals."
         return Table(["Comparison", "Difference", "Lower", "Upper", "p"], rows, caption)
 
     def fit(self) -> Table:
@@ -121,16 +122,15 @@ class ModelTables:
             fmt.sentence_case(r_squared): fmt.number(goodness.r_squared, 4),
             f"Adjusted {r_squared}": fmt.number(goodness.adj_r_squared, 4),
         }
-        extras = {"r": optional(goodness.r, lambda r: fmt.number(r, 4))}
-        extras |= {
+        extras = {
+            "r": optional(goodness.r, lambda r: fmt.number(r, 4)),
             "AIC": optional(goodness.aic, lambda aic: fmt.number(aic, 1)),
             "BIC": optional(goodness.bic, lambda bic: fmt.number(bic, 1)),
+            "PRESS": ABSENT if fit.exact else optional(goodness.press, fmt.compact),
         }
-        extras |= {"PRESS": ABSENT if fit.exact else optional(goodness.press, fmt.compact)}
         measures |= {name: text for name, text in extras.items() if text != ABSENT}
-        note = "AIC and BIC compare only models of the same rows with the response on the same scale." * (
-            not fit.exact
-        )
+        caveat = "AIC and BIC compare only models of the same rows with the response on the same scale."
+        note = "" if fit.exact else caveat
         return Table(list(measures), [list(measures.values())], "Summary of the fit.", note)
 
     def residuals(self) -> Table:
@@ -185,7 +185,7 @@ class ModelTables:
                 cell(row.f, 2 if (row.f or 0) < 1000 else 1, "f"),
                 "" if row.p is None else Answer(fmt.p_value(row.p)),
             ])  # fmt: skip
-        note = "These F tests assume constant variance, which is in doubt here." * self._robust
+        note = "These F tests assume constant variance, which is in doubt here." if self._robust else ""
         return Table(["Source", "df", "Sum of squares", "Mean square", "F", "p"], rows, caption, note)
 
     def vif(self) -> Table:
@@ -236,9 +236,8 @@ class ModelTables:
             ]
             for item, trust in self._diagnostics.trust.items()
         ]
-        note = "All of this supposes that the rows are independent." * (
-            self._diagnostics.verdicts["independence"].status == "unknown"
-        )
+        is_unchecked = self._diagnostics.verdicts["independence"].status == "unknown"
+        note = "All of this supposes that the rows are independent." if is_unchecked else ""
         return Table(
             ["Result", "Rely on it?", "Why"],
             rows,
@@ -281,29 +280,18 @@ class ModelTables:
         )
         has_mean = any(point.back_transformed and point.back_transformed.mean_smearing for point in points)
         for point, (centre, mean, single) in zip(points, values, strict=True):
-            where = (
-                naming.point({name: value for name, value in point.at.items() if name not in fixed})
-                or "Any row"
-            )
-            flag = (
-                f" ({findings.EXTRAPOLATION[point.extrapolation]})" if point.extrapolation != "none" else ""
-            )
-            smeared = (
-                [fmt.number(point.back_transformed.mean_smearing, places)]
-                if has_mean and point.back_transformed
-                else []
-            )
-            rows.append(
-                [
-                    where + flag,
-                    fmt.number(centre, places),
-                    *_ends(mean, places),
-                    *_ends(single, places),
-                    *smeared,
-                ]
-            )
+            shown = {name: value for name, value in point.at.items() if name not in fixed}
+            where = naming.point(shown) or "Any row"
+            if point.extrapolation != "none":
+                where += f" ({findings.EXTRAPOLATION[point.extrapolation]})"
+            row = [where, fmt.number(centre, places), *_ends(mean, places), *_ends(single, places)]
+            if has_mean and point.back_transformed:
+                row.append(fmt.number(point.back_transformed.mean_smearing, places))
+            rows.append(row)
         centre_name = "Mean" if self._fit.scale == "identity" else "Median"
-        header = ["At", centre_name, *["Lower", "Upper"] * 2, *["Mean"] * has_mean]
+        header = ["At", centre_name, "Lower", "Upper", "Lower", "Upper"]
+        if has_mean:
+            header.append("Mean")
         groups = dict.fromkeys((2, 3), f"For the {centre_name.lower()}") | dict.fromkeys(
             (4, 5), f"For one {naming.case}"
         )
@@ -316,15 +304,17 @@ class ModelTables:
             f"Predicted {naming.y}{unit}: the {centre_name.lower()} with its {names_of[0]}, "
             f"and the {names_of[1]} for a single {naming.case}."
         )
-        notes = [f"Throughout, {naming.point(fixed)}."] * bool(fixed)
+        notes = [f"Throughout, {naming.point(fixed)}."] if fixed else []
         for item, name in (
             ("mean_interval", f"the interval for the {centre_name.lower()}"),
             ("prediction_interval", "the prediction interval"),
         ):
             if (trust := self._diagnostics.trust[item]).status == "no" and not self._fit.exact:
                 notes.append(f"Do not rely on {name}: {verdicts.concerns(trust, self._diagnostics)}.")
-        notes += ["The mean is corrected by smearing."] * has_mean
-        notes += ["A new row is given the median weight."] * any(point.weight_assumed for point in points)
+        if has_mean:
+            notes.append("The mean is corrected by smearing.")
+        if any(point.weight_assumed for point in points):
+            notes.append("A new row is given the median weight.")
         return Table(header, rows, caption, " ".join(notes), groups=groups)
 
     def coverage(self) -> Table:
@@ -343,8 +333,8 @@ class ModelTables:
     def data(self) -> Table:
         if not (rows := self._fit.rows):
             raise InputError(
-                f"{self._fit.n:,} rows are too many to print. Set `share: "
-                "true` on the data set to hand out a file."
+                f"{self._fit.n:,} rows are too many to print. "
+                "Set `share: true` on the data set to hand out a file."
             )
         columns = []
         for name in rows[0]:
@@ -368,7 +358,8 @@ class ModelTables:
         return Table(header, body, "The data.")
 
     def variables(self) -> Table:
-        naming, kinds = self._naming, {"number": "Quantitative", "date": "Date", "category": "Categorical"}
+        naming = self._naming
+        kinds = {"number": "Quantitative", "date": "Date", "category": "Categorical"}
         rows = [
             [
                 info.name,

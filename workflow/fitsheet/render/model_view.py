@@ -1,6 +1,5 @@
 """A model as a template sees it. docs/templates.md lists everything public here."""
 
-import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,8 @@ from fitsheet import formatting as fmt
 from fitsheet.errors import InputError, suggestion
 from fitsheet.narrative import advice, data_used, findings, verdicts
 from fitsheet.narrative.naming import Naming, coefficient_decimals
-from fitsheet.render.comparison_tables import ComparisonTables
+from fitsheet.render.alternatives import Alternatives
+from fitsheet.render.captions import figure_captions
 from fitsheet.render.interactive import interactive_plot
 from fitsheet.render.listings import ModelListing
 from fitsheet.render.model_tables import ModelTables
@@ -46,18 +46,11 @@ class ModelResults:
 
 class ModelView:
     def __init__(self, results: ModelResults, studio: Studio) -> None:
-        self._results, self._studio, self._naming, self._diagnostics = (
-            results,
-            studio,
-            results.naming,
-            results.diagnostics,
-        )
+        self._results, self._studio = results, studio
+        self._naming, self._diagnostics = results.naming, results.diagnostics
         self._fit = fit = results.naming.fit
-        self.name, self.case, self.file = (
-            results.name,
-            protect(self._naming.case),
-            protect(results.file or ""),
-        )
+        self.name = results.name
+        self.case, self.file = protect(self._naming.case), protect(results.file or "")
         self.formula, self.where = protect(fit.formula), protect(fit.subset or "")
         self.n, self.df, self.rows_in_file = fit.n, fit.df_residual, fit.usage.source.rows
         self.rows_filtered_out = fit.usage.filtered_out
@@ -81,14 +74,11 @@ class ModelView:
     @property
     def x(self) -> Record:
         self._require_simple("x")
-        span, origin = (
-            protect(self._naming.span(self._fit.predictors[0].name)),
-            self._fit.predictors[0].origin,
-        )
+        predictor = self._fit.predictors[0]
         return Record(
             self._variable(parse(self._fit.coefficients[1].parts[0][0])),
-            range=span,
-            origin="" if origin is None else protect(fmt.date(origin)),
+            range=protect(self._naming.span(predictor.name)),
+            origin="" if predictor.origin is None else protect(fmt.date(predictor.origin)),
         )
 
     def _variable(self, expression: Expression) -> Record:
@@ -212,7 +202,7 @@ class ModelView:
         topics = {
             "finding": lambda: findings.findings(naming, diagnostics),
             "explained": lambda: [findings.explained(naming)],
-            "slope": lambda: [self._require_simple("slope") or findings.slope_meaning(naming)],
+            "slope": lambda: [self._slope_meaning()],
             "reliability": lambda: advice.reliability(naming, diagnostics),
             "next_steps": lambda: advice.next_steps(naming, diagnostics, self._results.search),
             "without_row": lambda: [advice.without_row(naming, diagnostics)],
@@ -222,6 +212,10 @@ class ModelView:
             "equation": lambda: data_used.equation_notes(naming),
         }
         return [protect(sentence) for sentence in choose(topic, "topic", topics)() if sentence]
+
+    def _slope_meaning(self) -> str:
+        self._require_simple("slope")
+        return findings.slope_meaning(self._naming)
 
     def say(self, topic: str) -> str:
         return " ".join(self.sentences(topic))
@@ -245,7 +239,8 @@ class ModelView:
         id: str | None = None,
         interactive: bool = False,
     ) -> Markup:
-        sheet, default = self._studio.sheet, choose(kind, "figure", self._captions())
+        sheet = self._studio.sheet
+        default = choose(kind, "figure", figure_captions(self._naming, self.robust))
         content = self._studio.panels(f"models.{self.name}", kind, self._interpret)
         if interactive:
             if kind != "scatter" or not self.simple:
@@ -256,36 +251,6 @@ class ModelView:
                 plot=interactive_plot(self._results.plots().relations[0], self._naming),
             )
         return sheet.set_figure(content, sheet.caption(caption, default), id)
-
-    def _captions(self) -> dict[str, str]:
-        naming, level = self._naming, fmt.percent(self._fit.band_level)
-        response, several = naming.describe(naming.response), len(self._fit.predictors) > 1
-        against = "each leading predictor" if several else fmt.series(map(naming.label, naming.predictors))
-        against = naming.describe(self._fit.coefficients[-1].parts[0][0]) if self.simple else against
-        plot = f"{'Partial-residual plots' if several else 'Plot'} of {response} against {against}"
-        held = " Predictors that a panel does not show are held at typical values." * several
-        shaded = " Darker shading means more points." * (self._fit.n > 1200)
-        bands = f", with {level} bands" if not (self._fit.factor_levels or self.exact) else ""
-        units = ", in the original units" if self.scale != "identity" else ""
-        trimmed = " The histogram may leave out the most remote values." * (self._fit.n >= 1000)
-        return {
-            "scatter": f"{plot}, with the fit.{held}{shaded}",
-            "smoother": f"{plot}, with the fit and a smoother with its {level} band.{held}{shaded}",
-            "bands": f"{plot}, with the fit and its {level} {'band' if several else 'bands'}.{held}{shaded}",
-            "original": (f"The data and the fit{bands}{units}.{shaded}"),
-            "residuals": f"The fit of {self._fit.formula} and its residuals.{shaded}",
-            "diagnostics": (
-                f"Diagnostic plots of {self._fit.formula}: the fit, the residuals, "
-                f"their histogram and their normal Q-Q plot.{shaded}{trimmed}"
-            ),
-            "influence": "Studentised residuals against leverage"
-            + ", and residuals in the declared order" * bool(self._fit.order)
-            + ".",
-            "coefficients": (
-                "The differences that go with each predictor, "
-                f"with {'robust ' * self.robust}{naming.level} intervals."
-            ),
-        }
 
     def _interpret(self, topic: str) -> str:
         if topic == "finding":
@@ -300,13 +265,12 @@ class ModelView:
                 "Students need the data to run a listing. Set `share: true` on this model's data set."
             )
         listing = ModelListing(self.name, self._results.file, self._naming, self._studio.language)
-        return self._studio.code(
-            steps or ("fit", "summary"), LISTINGS + SIMPLE_LISTINGS * self.simple, listing
-        )
+        available = LISTINGS + SIMPLE_LISTINGS if self.simple else LISTINGS
+        return self._studio.code(steps or ("fit", "summary"), available, listing)
 
     @property
-    def alternatives(self) -> "Alternatives":
-        return Alternatives(self._search, self._results, self._studio)
+    def alternatives(self) -> Alternatives:
+        return Alternatives(self._search, self._naming, self._results.command, self._studio)
 
     @property
     def _search(self) -> Search:
@@ -317,47 +281,17 @@ class ModelView:
             )
         return self._results.search
 
-    def _require_simple(self, what: str) -> str:
+    def _require_simple(self, what: str) -> None:
         if not self.simple:
             advice = suggestion(what, [each.term for each in self._fit.coefficients])
             raise InputError(
                 f"'{what}' needs a simple regression, which {self._fit.formula} is not. "
                 f"Use coefficient(term). {advice}"
             )
-        return ""
 
 
 class Printable(Record):
     _printed: str
-
-
-class Alternatives:
-    """The other scales that were tried for a model."""
-
-    def __init__(self, search: Search, results: ModelResults, studio: Studio) -> None:
-        self._found, self._results, self._studio = search.transformations, results, studio
-        self.tried = self._found.comparison is not None
-        self.recommended = protect(self._found.recommended or "")
-        self.command = protect(
-            shlex.join([*results.command[:3], self._found.recommended or "", *results.command[3:]])
-        )
-
-    def table(self, kind: str, caption: str | None = None, id: str | None = None) -> Markup:
-        naming, found = self._results.naming, self._found
-        if not found.comparison:
-            raise InputError("No other scale applies to this model. Test `alternatives.tried` first.")
-        if kind != "predictions":
-            table = choose(kind, "table", ComparisonTables(found.comparison, naming.y_unit, naming.fit.n))()
-            return self._studio.table(table, caption, id, blank=False)
-        if not (found.diagnostics and found.predictions):
-            return Markup("")
-        scale = next(model.scale for model in found.comparison.models if model.name == found.recommended)
-        fit = naming.fit.model_copy(
-            update={"formula": found.recommended, "scale": scale, "predictions": found.predictions}
-        )
-        table = ModelTables(Naming(fit, naming.columns, naming.case), found.diagnostics).predictions()
-        table.caption = f"From {found.recommended}. {table.caption}"
-        return self._studio.table(table, caption, id, blank=False)
 
 
 def _ends(interval: Interval | None) -> Mapping[str, float | None]:

@@ -24,12 +24,10 @@ from fitsheet.results.simulation import IntervalRecord, Scenario, Scenarios
 class ComparisonView:
     def __init__(self, name: str, comparison: Comparison, naming: Naming, studio: Studio) -> None:
         self._comparison, self._naming, self._studio = comparison, naming, studio
-        self.name, self.n, self.level, self.better = (
-            name,
-            comparison.n,
-            comparison.level,
-            comparison.better or "",
-        )
+        self.name = name
+        self.n = comparison.n
+        self.level = comparison.level
+        self.better = comparison.better or ""
         self.models = [
             Record.of(model.model_dump() | {"formula": protect(model.formula)}) for model in comparison.models
         ]
@@ -78,12 +76,12 @@ class SimulationView:
         self._settings, self._seed, self._studio = settings, seed, studio
         self._by_law = {run.scenarios[0].law: run.scenarios for run in runs}
         self.name, self.x0, self.sizes = name, runs[0].x0, list(settings["n"])
-        self.level, self.replicates, self.x_range = (
-            settings["level"],
-            settings["replicates"],
-            list(settings["x_range"]),
-        )
-        self.intercept, self.slope, self.sigma = settings["intercept"], settings["slope"], settings["sigma"]
+        self.level = settings["level"]
+        self.replicates = settings["replicates"]
+        self.x_range = list(settings["x_range"])
+        self.intercept = settings["intercept"]
+        self.slope = settings["slope"]
+        self.sigma = settings["sigma"]
         self.mc_se = max(
             record.coverage.mc_se for run in runs for each in run.scenarios for record in (each.ci, each.pi)
         )

@@ -27,7 +27,8 @@ def font_rules(address: Callable[[Path], str], suffix: str) -> str:
     rules = []
     for font in sorted(FONTS.glob(f"*.{suffix}")):
         family, style = font.stem.split("-")
-        weight, slant = 600 if "Bold" in style else 400, "italic" if "Italic" in style else "normal"
+        weight = 600 if "Bold" in style else 400
+        slant = "italic" if "Italic" in style else "normal"
         look = f"font-weight:{weight};font-style:{slant}"
         rules.append(f'@font-face{{font-family:"Fitsheet {family}";{look};src:url("{address(font)}")}}')
     return "\n".join(rules)
@@ -78,7 +79,9 @@ def print_page(draft: Draft, settings: Mapping[str, Any], embed: Embed) -> str:
             return image_tag(node, embed) if node.kind == "image" else None
         tex, display = node.data["tex"], node.data["display"]
         svg, width, depth = maths.as_svg(tex, display, Path(settings["look"]["formulas"]).absolute())
-        style = f"width:{width:.3f}em" + f";vertical-align:{-depth:.3f}em" * (not display)
+        style = f"width:{width:.3f}em"
+        if not display:
+            style += f";vertical-align:{-depth:.3f}em"
         alt = escape(speak(maths.mathml(tex, display)) or "blank")
         return (
             f'<img class="{"display" if display else "maths"}" style="{style}" src="{embed(svg)}" '

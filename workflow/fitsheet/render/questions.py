@@ -174,7 +174,8 @@ class Questions:
 
     def choice(self, *options: Any, correct: Any) -> Markup:
         """`correct` is the letter or the text of the right option."""
-        letters, texts = list(string.ascii_uppercase[: len(options)]), [str(option) for option in options]
+        letters = list(string.ascii_uppercase[: len(options)])
+        texts = [str(option) for option in options]
         right = str(correct)
         if not 2 <= len(options) <= 26 or (right not in texts and right.upper() not in letters):
             raise InputError(
@@ -196,8 +197,9 @@ class Questions:
     def _is_short(self, body: str) -> bool:
         """Whether it can be kept on one page without leaving much of the last one empty."""
         draft = self.sheet.draft
-        blocks = sum(node.block * 400 for node in draft.find("figure", "table", "given", "part", within=body))
-        return blocks + 600 * len([*draft.find("image", within=body)][2:]) + len(draft.plain(body)) < 1100
+        blocks = sum(node.block for node in draft.find("figure", "table", "given", "part", within=body))
+        later_images = list(draft.find("image", within=body))[2:]
+        return 400 * blocks + 600 * len(later_images) + len(draft.plain(body)) < 1100
 
     def _number(self) -> str:
         return self.open[-1].number if self.open else ""
@@ -263,12 +265,11 @@ def _numeric_answer(value: Any, decimals: int | None, tolerance: float | None) -
         tolerance = 0 if isinstance(value, int) else max(10.0**-decimals, 10.0 ** -fmt.decimals_for(value))
         tolerance = max(tolerance, worked.tolerance) if worked else tolerance
     printed = round(value, decimals)
-    mistakes = [
-        {"name": MISTAKES[mistake.name], "value": round(mistake.value, places)}
-        for mistake in (worked.mistakes if worked else [])
-        if abs(round(mistake.value, places := max(decimals, fmt.decimals_for(mistake.value))) - printed)
-        > tolerance * (1 + 1e-9)
-    ]
+    mistakes = []
+    for mistake in worked.mistakes if worked else []:
+        wrong = round(mistake.value, max(decimals, fmt.decimals_for(mistake.value)))
+        if abs(wrong - printed) > tolerance * (1 + 1e-9):
+            mistakes.append({"name": MISTAKES[mistake.name], "value": wrong})
     return {
         "value": printed,
         "exact": float(value),

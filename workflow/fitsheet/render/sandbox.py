@@ -42,6 +42,7 @@ _SOURCE = re.compile(
 _LATEX_BRACE = re.compile(
     r"""\{(?=#)|\{(?=\{)(?!\{-?\s+[\w("'-][^\\{}]*\}\}|\{[A-Za-z_]\w*(?:\.[A-Za-z]|\s*\|\s*\w{2}))"""
 )
+_LEADING_FUNCTION_NAME = re.compile(r"^[\w.<>]*?(\w+?)(_block)?\(\) ")
 
 
 class Record(dict[str, Any]):
@@ -233,7 +234,7 @@ def located_errors(sources: Mapping[str, tuple[str, str]]) -> Iterator[None]:
             raise InputError(
                 f"There is no template '{error.name}'. Write its name in quotes.", place
             ) from None
-        message = re.sub(r"^[\w.<>]*?(\w+?)(_block)?\(\) ", r"\1 ", reveal(str(error)))
+        message = _LEADING_FUNCTION_NAME.sub(r"\1 ", reveal(str(error)))
         raise InputError(
             message if message.endswith((".", "?")) else f"{message}. See the template reference.", place
         ) from None

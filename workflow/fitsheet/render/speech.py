@@ -49,7 +49,8 @@ def speak(element: Element) -> str:
 
 
 def _power(exponent: str) -> str:
-    return _POWERS.get(exponent, f"to the power {exponent}{', end power' * (' ' in exponent)}")
+    ending = ", end power" if " " in exponent else ""
+    return _POWERS.get(exponent, f"to the power {exponent}{ending}")
 
 
 def _word(text: str) -> str:

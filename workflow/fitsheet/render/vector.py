@@ -33,6 +33,8 @@ _DEFAULTS = {
     "stroke-linecap": "butt",
     "stroke-linejoin": "round",
 }
+# PDF's painting operators, by whether a path is filled and whether it is stroked.
+_PAINT = {(True, True): "B", (True, False): "f", (False, True): "S", (False, False): "n"}
 
 
 @dataclass(frozen=True)
@@ -192,4 +194,4 @@ class _Translator:
             self.operators.append(
                 f"{_colour(style['stroke'])} RG {style['stroke-width']} w {ends} [{dashes}] 0 d"
             )
-        self.operators += [outline, "B" if fills and strokes else "f" if fills else "S" if strokes else "n"]
+        self.operators += [outline, _PAINT[bool(fills), bool(strokes)]]

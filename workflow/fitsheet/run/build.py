@@ -20,7 +20,7 @@ from fitsheet.config.loading import load_project, require_config
 from fitsheet.errors import FitsheetError, InputError
 from fitsheet.jobs import REPORTS, Job, Outcome
 from fitsheet.plan import fingerprint
-from fitsheet.plan.documents import Output
+from fitsheet.plan.composing import Output
 from fitsheet.plan.project import FORMATS, Plan, Request
 from fitsheet.run.summary import describe
 from fitsheet.run.workers import Workers

@@ -8,6 +8,7 @@ from fitsheet import formatting as fmt
 from fitsheet.jobs import REPORTS, Outcome
 
 MOST_CHANGES = 60
+MOST_WARNINGS = 20
 
 
 def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
@@ -16,7 +17,8 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
         by_folder: dict[PurePosixPath, list[str]] = defaultdict(list)
         for path in map(PurePosixPath, paths):
             by_folder[path.parent].append(path.name)
-        lines += [f"{heading}:"] * bool(paths)
+        if paths:
+            lines.append(f"{heading}:")
         for folder, names in by_folder.items():
             contents = fmt.count(len(names), "file") if len(names) > 12 else ", ".join(names)
             lines.append(f"  {root / REPORTS / folder}/  {contents}")
@@ -26,17 +28,17 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
         # Verdicts are few and matter most, and their labels name no question.
         changes = sorted(outcome.changes, key=lambda change: "question" in change[0])
         lines += [f"  {label}: {_short(old)} -> {_short(new)}" for label, old, new in changes[:MOST_CHANGES]]
-        lines += [f"  and {len(changes) - MOST_CHANGES:,} more"] * (len(changes) > MOST_CHANGES)
+        if len(changes) > MOST_CHANGES:
+            lines.append(f"  and {len(changes) - MOST_CHANGES:,} more")
     if outcome.out_of_date:
         lines.append(
             f"Not asked for, and now out of date: {fmt.count(outcome.out_of_date, 'output')}. "
             "A full build updates them."
         )
-    warnings = [
-        *outcome.warnings[:20],
-        *[f"{len(outcome.warnings) - 20} more"] * (len(outcome.warnings) > 20),
-        *notices,
-    ]
+    warnings = list(outcome.warnings[:MOST_WARNINGS])
+    if len(outcome.warnings) > MOST_WARNINGS:
+        warnings.append(f"{len(outcome.warnings) - MOST_WARNINGS} more")
+    warnings += notices
     return "\n".join(lines + [f"warning: {warning}" for warning in warnings])
 
 

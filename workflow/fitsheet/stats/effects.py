@@ -35,11 +35,13 @@ def describe_predictors(fit: Fit) -> list[Predictor]:
         if category := design.categories(name):
             predictor.kind, predictor.levels = "category", list(category.levels)
         elif column.info.kind != "category":
-            predictor.minimum, predictor.maximum = float(column.values.min()), float(column.values.max())
+            predictor.minimum = float(column.values.min())
+            predictor.maximum = float(column.values.max())
             predictor.origin = design.frame.origins.get(name)
         terms = {term for term in design.formula.terms if name in _reads(term)}
         explained, predictor.p, predictor.p_hc3 = _joint_test(fit, terms)
-        predictor.importance, predictor.partners = explained / total if total else 0, partners(design, name)
+        predictor.importance = explained / total if total else 0
+        predictor.partners = partners(design, name)
         if interactions := {term for term in terms if len(_reads(term)) > 1}:
             _, predictor.p_interaction, predictor.p_interaction_hc3 = _joint_test(fit, interactions)
         described.append(predictor)
@@ -75,7 +77,8 @@ def effects(fit: Fit, levels: Sequence[float]) -> list[Effect]:
     ]
     if not cases:
         return []
-    starts, ends = encode(design, [case[3] for case in cases]), encode(design, [case[4] for case in cases])
+    starts = encode(design, [case[3] for case in cases])
+    ends = encode(design, [case[4] for case in cases])
     found = []
     for (name, change, context, start, end), before, after in zip(cases, starts, ends, strict=True):
         if np.isfinite(after - before).all():

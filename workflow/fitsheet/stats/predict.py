@@ -51,7 +51,9 @@ def practice_points(design: Design, chosen: Sequence[Stored]) -> list[Stored]:
     """A point within a lone predictor's range and one beyond it: the author's, or else round numbers."""
     [name] = design.formula.predictors
     values = design.frame.columns[name].values
-    low, high, median = float(values.min()), float(values.max()), observed_quantiles(design, name, [0.5])[0]
+    low = float(values.min())
+    high = float(values.max())
+    median = observed_quantiles(design, name, [0.5])[0]
     places = -int(np.floor(np.log10((high - low) / 4)))
     candidates = [
         *(point[name] for point in chosen),

@@ -96,13 +96,9 @@ def shapiro_wilk(values: Floats) -> Test | None:
     gap = np.log(max(1 - statistic, 1e-300))
     if n <= 11:
         gap = -np.log(max(0.459 * n - 2.273 - gap, 1e-300))
-        mean, log_sd = (
-            polyval(n, (0.544, -0.39978, 0.025054, -6.714e-4)),
-            polyval(n, (1.3822, -0.77857, 0.062767, -0.0020322)),
-        )
+        mean = polyval(n, (0.544, -0.39978, 0.025054, -6.714e-4))
+        log_sd = polyval(n, (1.3822, -0.77857, 0.062767, -0.0020322))
     else:
-        mean, log_sd = (
-            polyval(np.log(n), (-1.5861, -0.31082, -0.083751, 0.0038915)),
-            polyval(np.log(n), (-0.4803, -0.082676, 0.0030302)),
-        )
+        mean = polyval(np.log(n), (-1.5861, -0.31082, -0.083751, 0.0038915))
+        log_sd = polyval(np.log(n), (-0.4803, -0.082676, 0.0030302))
     return Test(statistic=statistic, p=special.ndtr((mean - gap) / np.exp(log_sd)))

@@ -51,7 +51,8 @@ def search(frame: ModelFrame, summary: FitResult) -> Search:
 
 def _sample(frame: ModelFrame, coefficients: int) -> ModelFrame:
     """All rows, or a fixed random sample of a large table: choosing a scale does not need a million."""
-    size, n = max(min(MOST_ROWS, MOST_CELLS // coefficients), 30 * coefficients), len(frame.lines)
+    size = max(min(MOST_ROWS, MOST_CELLS // coefficients), 30 * coefficients)
+    n = len(frame.lines)
     return (
         frame if n <= size else frame.take(np.sort(np.random.default_rng(0).choice(n, size, replace=False)))
     )

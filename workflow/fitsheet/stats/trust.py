@@ -20,7 +20,8 @@ def coverage(fit: Fit, level: float) -> Coverage | None:
     t, reach = fit.studentised, critical_t(level, fit.df - 1)
     usable = np.isfinite(t)
     groups, t = fifths(fit.fitted)[usable], t[usable]
-    counts, misses = np.bincount(groups, minlength=5), np.bincount(groups[np.abs(t) > reach], minlength=5)
+    counts = np.bincount(groups, minlength=5)
+    misses = np.bincount(groups[np.abs(t) > reach], minlength=5)
     # A failure is half as many misses again overall, or twice as many in a fifth, and too many to be chance.
     limits = [
         (misses.sum(), len(t), 1.5),
@@ -78,7 +79,12 @@ def assess_trust(
     estimates["few_rows"] = int(verdicts["linearity"].basis == "too_few_rows")
     few_rows = int(fit.n < SMALL_SAMPLE or fit.df < SMALL_SAMPLE / 2)
     # Averaging over many rows makes the shape of the errors harmless, except to a prediction.
-    shape = grade["normality"] if few_rows else grade["normality"] // 2 * (fit.n < LARGE_SAMPLE)
+    if few_rows:
+        shape = grade["normality"]
+    elif fit.n < LARGE_SAMPLE:
+        shape = grade["normality"] // 2
+    else:
+        shape = 0
     spread = {"robust": 1} if robust else {"variance": grade["variance"]}
     inference = (
         estimates | spread | {"normality": shape, "independence": grade["independence"], "few_rows": few_rows}
@@ -87,9 +93,8 @@ def assess_trust(
     curve = verdicts["linearity"]
     outruns_band = curve.measures.get("share", 0) * fit.n > 16 * fit.p and (curve.p or 0) < 0.001
     mean_interval = inference | ({"narrow_band": 2} if outruns_band and grade["linearity"] < 2 else {})
-    prediction = (
-        grade | estimates | {"coverage": 2 * bool(covered and not covered.passed), "few_rows": few_rows}
-    )
+    coverage = 2 if covered and not covered.passed else 0
+    prediction = grade | estimates | {"coverage": coverage, "few_rows": few_rows}
     concerns = {
         "estimates": estimates,
         "inference": inference,

@@ -169,10 +169,8 @@ def _facts(fit: Fit) -> dict[str, Column]:
         "skewness": verdicts["normality"].measures.get("skewness"),
         "cooks_distance": verdicts["influence"].measures.get("cooks_distance"),
     }
-    number, status = (
-        ColumnInfo(name="", kind="number"),
-        ColumnInfo(name="", kind="category", levels=list(SEVERITY)),
-    )
+    number = ColumnInfo(name="", kind="number")
+    status = ColumnInfo(name="", kind="category", levels=list(SEVERITY))
     facts = {name: Column(number, np.array([value], dtype=float)) for name, value in numbers.items()}
     return facts | {
         name: Column(status, np.array([status.levels.index(v.status)], dtype=float))

@@ -27,7 +27,9 @@ SEVERITY: dict[Status, int] = {"unknown": 0, "ok": 0, "mild": 1, "violated": 2}
 
 
 def _grade(is_large: bool, is_noticeable: bool, p: float) -> Status:
-    return "violated" if is_large and p < 0.01 else "mild" if is_noticeable and p < 0.05 else "ok"
+    if is_large and p < 0.01:
+        return "violated"
+    return "mild" if is_noticeable and p < 0.05 else "ok"
 
 
 def _unless_outweighed(main: Verdict, others: Iterable[Verdict]) -> Verdict:
@@ -60,14 +62,9 @@ def linearity(fit: Fit) -> Verdict:
     numeric = _numeric_predictors(fit)
     if not (test := residual_tests.reset(fit)):
         has_a_mean_per_group = not numeric or all(len(np.unique(values)) == 2 for values in numeric.values())
-        return Verdict(
-            status="unknown",
-            basis="two_values"
-            if numeric and has_a_mean_per_group
-            else "groups"
-            if has_a_mean_per_group
-            else "flat",
-        )
+        if not has_a_mean_per_group:
+            return Verdict(status="unknown", basis="flat")
+        return Verdict(status="unknown", basis="two_values" if numeric else "groups")
     # RESET sees only the fitted values, so a curve in a weak predictor can hide from it.
     tests = (
         {name: residual_tests.added_powers(fit, values) for name, values in numeric.items()}

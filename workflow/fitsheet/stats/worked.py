@@ -90,7 +90,8 @@ def _calculate(
     values: Values = {}
 
     def step(key: str, value: float) -> float:
-        values[key] = float(value + _half_unit(value) * (key.partition(".")[0] == nudge))
+        shift = _half_unit(value) if key.partition(".")[0] == nudge else 0.0
+        values[key] = float(value + shift)
         return values[key]
 
     mean_x, mean_y, sxx, sxy, syy, t_critical, _ = (step(name, value) for name, value in start.items())

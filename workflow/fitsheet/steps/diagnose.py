@@ -9,7 +9,8 @@ from fitsheet.steps.fit import restore
 
 
 def run(job: Job) -> Notes:
-    fit, summary = restore(job, job.settings, keep=False), stored.read(job.inputs["fit"], FitResult)
+    fit = restore(job, job.settings, keep=False)
+    summary = stored.read(job.inputs["fit"], FitResult)
     diagnostics = diagnose(fit, summary.level, summary.band_level)
     stored.save(job, diagnostics, plot_data(fit, summary.predictors, summary.band_level))
     return Notes(

@@ -79,10 +79,8 @@ class Author:
             return ComparisonView(
                 name, stored.read(folders["compare"], Comparison), self.namings[key], studio
             )
-        diagnostics, plots = (
-            stored.read(folders["diagnose"], Diagnostics),
-            partial(stored.read, folders["diagnose"], PlotData),
-        )
+        diagnostics = stored.read(folders["diagnose"], Diagnostics)
+        plots = partial(stored.read, folders["diagnose"], PlotData)
         search = stored.read(folders["transform"], Search) if "transform" in folders else None
         return ModelView(
             ModelResults(

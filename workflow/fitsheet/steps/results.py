@@ -13,10 +13,8 @@ from fitsheet.steps import Notes, stored
 
 
 def run(job: Job) -> Notes:
-    fit, diagnostics = (
-        stored.read(job.inputs["fit"], FitResult),
-        stored.read(job.inputs["diagnose"], Diagnostics),
-    )
+    fit = stored.read(job.inputs["fit"], FitResult)
+    diagnostics = stored.read(job.inputs["diagnose"], Diagnostics)
     naming = Naming(fit, job.settings["columns"], job.settings["case"])
     report = assemble_report(fit, diagnostics, stored.read(job.inputs["transform"], Search), naming)
     stored.stage(job, report.model_dump_json(indent=1) + "\n")

@@ -13,7 +13,8 @@ def run(job: Job) -> Notes:
     settings, author = {**job.settings, "id": job.digest[:8]}, Author(job)
     sheet_path, key_path, data_path = settings["paths"]
     student, key = author.compose(is_key=False), author.compose(is_key=True)
-    (sheet_pdf, sheet_warnings), (key_pdf, key_warnings) = to_pdf(student, settings), to_pdf(key, settings)
+    sheet_pdf, sheet_warnings = to_pdf(student, settings)
+    key_pdf, key_warnings = to_pdf(key, settings)
     refuse_own_leaks(job, student, key, f"reports/{sheet_path}", leaks.pdf_text(sheet_pdf))
     files.write(job.folder / sheet_path, sheet_pdf)
     files.write(job.folder / key_path, key_pdf)

@@ -193,11 +193,8 @@ def _numeric_condition(field: dict[str, Any]) -> tuple[Element, str]:
         bound("varequal", value),
         _x("and", bound("vargte", value - margin), bound("varlte", value + margin)),
     )
-    return (
-        condition,
-        "Enter the number that belongs at "
-        f"<strong>[?]</strong>{f', multiplied by {10**shift:,}' * bool(shift)}.",
-    )
+    scaled = f", multiplied by {10**shift:,}" if shift else ""
+    return condition, f"Enter the number that belongs at <strong>[?]</strong>{scaled}."
 
 
 def _prompt(version: Version, field: dict[str, Any], request: str) -> str:
@@ -217,20 +214,16 @@ def _prompt(version: Version, field: dict[str, Any], request: str) -> str:
         if node.kind in ("part", "line") and not holds_field:
             return ""
         if node.kind == "field":
-            return (
-                ""
-                if node.data["type"] == "choice"
-                else "<strong>[?]</strong>"
-                if node.data["index"] == field["index"]
-                else "____"
-            )
+            if node.data["type"] == "choice":
+                return ""
+            return "<strong>[?]</strong>" if node.data["index"] == field["index"] else "____"
         return node.data["body"] if node.kind == "part" else None
 
     opening = student.body.partition(f"\ue000{first}\ue001")[0]
     html = (
         version.downloads(FOLDER)
         + version.html(student, opening + question.data["body"], FOLDER, special)
-        + f"<p>{request}</p>" * bool(request)
+        + (f"<p>{request}</p>" if request else "")
     )
     if len(html.encode()) > MOST_BYTES:
         problem = (

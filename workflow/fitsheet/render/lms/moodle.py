@@ -82,7 +82,7 @@ def _options(item: Item) -> str:
     if field["type"] == "choice":
         letters = ascii_uppercase[: len(field["options"])]
         return "MULTICHOICE:" + "~".join(
-            "=" * (index == field["correct"]) + letter for index, letter in enumerate(letters)
+            f"={letter}" if index == field["correct"] else letter for index, letter in enumerate(letters)
         )
     tolerance = fmt.plain(field["tolerance"])
     wrong = [

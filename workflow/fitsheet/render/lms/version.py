@@ -16,6 +16,8 @@ INSTRUCTIONS = (
     "<p>Give numbers to at least four significant figures, "
     "with a decimal point and no thousands separator.</p>"
 )
+_PAGE_ONLY_MARKUP = re.compile(r' (class|id|tabindex|role|aria-label)="[^"]*"|<a href="#[^"]*">([^<]*)</a>')
+_LINE_BREAK_OUTSIDE_CODE = re.compile(r"\s*\n\s*(?![^<]*</code>)")
 
 
 @dataclass
@@ -63,14 +65,10 @@ class Version:
             return "" if node.kind == "space" else None
 
         html = re.sub(r"(</?h)\d", r"\g<1>4", draft.expand(content, medium))
-        html = re.sub(
-            r' (class|id|tabindex|role|aria-label)="[^"]*"|<a href="#[^"]*">([^<]*)</a>',
-            lambda match: match[2] or "",
-            html,
-        )
+        html = _PAGE_ONLY_MARKUP.sub(lambda match: match[2] or "", html)
         html = html.replace("<table>", '<table border="1" cellpadding="4">')
         # A brace in the author's or the data's words must not look like the start of a Moodle gap.
-        return re.sub(r"\{(?=\d*:)", "{ ", re.sub(r"\s*\n\s*(?![^<]*</code>)", "\n", reveal_html(html)))
+        return re.sub(r"\{(?=\d*:)", "{ ", _LINE_BREAK_OUTSIDE_CODE.sub("\n", reveal_html(html)))
 
     def downloads(self, folder: str) -> str:
         links = []
@@ -81,7 +79,7 @@ class Version:
 
     def solutions(self, folder: str, number: str | None = None) -> str:
         blocks = [
-            f"<h4>Question {node.data['number']}</h4>" * (number is None) + node.data["body"]
+            (f"<h4>Question {node.data['number']}</h4>" if number is None else "") + node.data["body"]
             for node in self.key.find("solution")
             if node.data["number"] and number in (None, node.data["number"])
         ]
