@@ -54,6 +54,15 @@ def test_blanks_are_filled_only_in_the_key(build):
     )
 
 
+def test_a_coefficient_is_a_number(build):
+    reports = build(
+        '{{ numeric("Slope", m.slope) }}{{ numeric("Cost", (m.slope * 1e4) | round(3), decimals=2) }}'
+    )
+    assert re.search(
+        r"0.1250 Accept ±0.0002.* 1,250.47 Accept ±0.01", words(page(reports, "private/sheet-key"))
+    )
+
+
 def test_figures_in_answers_do_not_shift_the_numbers(build):
     reports = build(
         '{% answer %}{{ m.figure("bands") }}{% endanswer %}{{ m.figure("scatter", id="s") }} {{ ref("s") }}'
@@ -76,6 +85,7 @@ def test_prose_stays_prose(build, prose):
         (r"$$x^{{2}} + {{\hat y}}_{#}$$".replace("{#}", "1"), "<msup>"),
         (r"$\frac{{{ m.n }}}{{{ m.df }}}$", "<mn>8</mn>"),
         (r"$b = {{m.slope}}$", "<mn>0.1250</mn>"),
+        (r"""{{ choice("$\theta$", "$\\beta$", correct="B") }}""", "<mi>θ</mi>"),
         (r"\(a_1 * b_2 * c\)", "<msub>"),
         (r"Pay $5 when $x$ is {{ m.x.label }}", "<mi>x</mi>"),
         (r"$y = {{ m.y.label }}$", "<mtext>wing"),
@@ -112,6 +122,9 @@ def test_latex_and_jinja_share_braces(build, latex, expected):
         ('{% include "../../outside.txt" %}', "template"),
         ("{{ m._studio }}", "unsafe"),
         ("{{ ''.__class__.__mro__ }}", "unsafe"),
+        ("{#intro}", "starts a comment"),
+        ("{{ numeric('a', {{ m.n }}) }}", "without braces"),
+        ("{% solution %}", "Did you mean 'answer'"),
         ("{{ 1 / 0 }}", "division"),
     ],
 )

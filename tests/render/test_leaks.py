@@ -86,8 +86,26 @@ def test_another_handout_cannot_give_the_answer(build, tmp_path, lecture):
 def test_a_question_cannot_state_its_own_result(build, number):
     with pytest.raises(InputError, match=r"would show '0.9173'"):
         build(
-            f"{{% question %}}Hint: {number}{{% answer %}}It is {number}.{{% endanswer %}}{{% endquestion %}}"
+            f"{{% question %}}Hint: {number}{{% answer %}}It is {number} per 1 "
+            f"g.{{% endanswer %}}{{% endquestion %}}"
         )
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{{ choice("0.9173", "2.11", correct="A") }}{% answer %}It is {{ m.sigma }}.{% endanswer %}',
+        "With s = {{ m.sigma }}, find 2s. {% answer %}2 × {{ m.sigma }} = {{ 2 * m.sigma }}{% endanswer %}",
+        'Version {{ course.term }} {{ numeric("The library’s version, the course’s number", '
+        "70.0) }}{{ blank(101) }}",
+    ],
+)
+def test_no_false_alarm(build, tmp_path, template):
+    config = "course: {title: Statistics 101}\n" + (tmp_path / "config/config.yaml").read_text()
+    reports = build(
+        f"{{% question %}}{template}{{% endquestion %}}", {"config/config.yaml": config}, formats=["pdf"]
+    )
+    assert (reports / "public/sheet.pdf").exists()
 
 
 def test_an_author_may_give_an_answer_on_purpose(build):

@@ -36,6 +36,8 @@ SAVED_AS = {
     "trailing separator": CLEAN.replace("5\n", "5,\n"),
     "row names": '"","x","y"\n' + "".join(f'"r{i}",{row}\n' for i, row in enumerate(CLEAN.split()[1:])),
     "totals": CLEAN + "Total,6000\n",
+    "summaries": CLEAN + "Average,1500\nSD,1166\n",
+    "joined exports": CLEAN.replace("\n3,", "\nx,y\n3,"),
     "footnote": CLEAN + "\nSource: our own survey\n",
 }
 
@@ -64,6 +66,7 @@ def test_a_file_as_people_save_it(fit, form):
         ('x,y,n / 1,1,a / 2,3,b / 3,2,"c / 4,4,d', r"line 4.*quotation mark"),
         ("x,x,y / 1,1,1 / 2,2,3 / 3,3,2", r"both named 'x'"),
         ("x,y / 1,2 / 2,3 / 3,5 / 4,4 / 5,9 / 15,23", r"line 7.*sum of the rows"),
+        ("x,y / 1,2 / 2,-999 / 3,5 / 4,4 / 5,9 / 6,7", r"line 3.*--missing=-999"),
         ("1,2 / 3,4 / 5,7", r"no names"),
         ("x,y", r"no rows"),
         ("", r"empty"),
@@ -85,6 +88,10 @@ def test_a_declared_decimal_mark(fit, mark, slope):
 
 def test_a_doubtful_column_that_no_model_uses_does_no_harm(fit):
     assert fit("x,y,z / 1,1,<5 / 2,3,7 / 3,2,8").n == 3
+
+
+def test_a_last_row_named_like_a_statistic_is_data(fit):
+    assert fit("state,x,y / ND,1,2 / NE,2,5 / MN,3,4 / SD,4,9").n == 4
 
 
 def test_none_and_na_stay_levels(fit):

@@ -143,6 +143,25 @@ def test_a_curve_in_a_weak_predictor_is_found(rng):
     assert (verdict.status, verdict.predictor) == ("violated", "z")
 
 
+def test_the_row_that_is_named_is_the_one_at_fault(rng):
+    x = np.append(np.linspace(0, 1, 39), 2)
+    y = x + rng.normal(0, 0.1, 40)
+    y[5] += 1
+    report = fitsheet.fit({"x": x, "y": y}, "y ~ x")
+    assert (report.verdicts["influence"].line, report.influence.studentised_residual[0].line) == (6, 6)
+
+
+def test_groups_are_not_compared_where_one_has_no_data(rng):
+    x, g = np.append(rng.uniform(0, 1, 30), rng.uniform(5, 6, 30)), ["a"] * 30 + ["b"] * 30
+    report = fitsheet.fit({"x": x, "g": g, "y": x + rng.normal(size=60)}, "y ~ x * g")
+    assert {effect.predictor for effect in report.effects} == {"x"}
+
+
+def test_a_negative_fitted_root_predicts_nothing(fit):
+    [point] = fit("x,y / 5,1 / 6,4 / 7,10 / 8,16", "sqrt(y) ~ x", predict={"x": 0}).predictions
+    assert point.back_transformed.median is None
+
+
 def test_sound_models_rarely_raise_an_alarm(rng):
     reports = [
         fitsheet.fit({"x": (x := rng.uniform(1, 9, 60)), "y": 20 + x + rng.normal(size=60)}, "y ~ x")

@@ -26,6 +26,13 @@ def project(built, tmp_path):
     return shutil.copytree(built, tmp_path / "copy")
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def start(project):
     return subprocess.Popen(
         [BIN / "fitsheet", "build", project],
@@ -57,7 +64,7 @@ def test_a_stopped_build(project, how):
     output = build.communicate(timeout=60)[0]
     assert build.returncode
     assert "Traceback" not in output
-    wait_for(lambda: all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in family))
+    wait_for(lambda: all(map(has_ended, family)))
     assert snapshot(project / "reports") == before
     edit(template, SLOW_TEMPLATE, "# Predicting")
     fitsheet("build", project)

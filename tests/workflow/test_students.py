@@ -220,7 +220,7 @@ def test_moodle_through_an_independent_parser(banks):
     parsed = parse_file(str(banks / "moodle.xml"))["cloze"]
     assert [question.name[-10:] for question in parsed] == ["version 01", "version 02"]
     for question in parsed:
-        kinds = [gap.sub_type for gap in question.gaps if gap.sub_type in ("NUMERICAL", "MULTICHOICE", "SA")]
+        kinds = [gap.sub_type for gap in question.gaps if re.match(r"\{?\d+:[A-Z]", gap.raw_content)]
         assert (kinds.count("NUMERICAL"), kinds.count("MULTICHOICE"), len(kinds)) == (17, 1, 18)
 
 

@@ -41,7 +41,7 @@ def is_intact(path: str, entry: dict[str, Any]) -> bool:
 def warnings(outputs: Mapping[str, dict[str, Any]], jobs: Container[str]) -> list[str]:
     """Each warning about these jobs' files, once, with the first file that it concerns."""
     first: dict[str, str] = {}
-    for path, entry in sorted(outputs.items()):
+    for path, entry in sorted(outputs.items(), key=lambda item: (item[0].endswith(".csv"), item[0])):
         for warning in entry.get("warnings", []) if entry["job"] in jobs else []:
             first.setdefault(warning, path)
     return [f"{REPORTS / path}: {warning}" for warning, path in first.items()]

@@ -4,7 +4,7 @@ import io
 import re
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,10 @@ from fitsheet.errors import InputError, listing, suggestion
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 2_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?|gesamt|summe", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum|gesamt|summe|average|avg|mean):?", re.IGNORECASE)
+_STATISTIC = re.compile(
+    r"(sd|s\.d\.|st\.? ?d(ev)?|standard deviation|median|min|max|count|n):?", re.IGNORECASE
+)
 
 
 @dataclass
@@ -232,15 +235,32 @@ def _filled_cells(cells: Cells) -> NDArray[np.int16]:
 
 def _drop_empty_rows_and_footer(cells: Cells) -> None:
     keep = _filled_cells(cells) > 0
-    rows = np.flatnonzero(keep)
-    for before, last in list(zip(rows[-11:-1], rows[-11:][1:], strict=True))[::-1]:
-        texts = [column[last].as_py() for column in cells.columns]
-        label = next((index for index, text in enumerate(texts) if _TOTAL.fullmatch(text)), None)
-        if label is not None and pc.index(cells.columns[label], texts[label]).as_py() == last:
-            cells.notes.append(f"Line {cells.lines[last]} holds totals and was left out.")
-        elif len(texts) > 1 and not any(texts[1:]) and _is_note(texts[0]) and last - before > 1:
-            cells.notes.append(f"The note on line {cells.lines[last]} is not data and was skipped.")
-        else:
+    # Exports that were joined end to end repeat their header.
+    if cells.columns and (repeats := pc.equal(cells.columns[-1], cells.names[-1]).to_numpy()).any():
+        for column, name in zip(cells.columns, cells.names, strict=True):
+            repeats = repeats & pc.equal(column, name).to_numpy()
+        if (repeats := repeats & keep).any():
+            cells.notes.append(
+                f"The header is repeated, and was skipped, on line {listing(cells.lines[repeats])}."
+            )
+        keep &= ~repeats
+    footer: list[int] = []
+    for before, row in reversed(list(pairwise(np.flatnonzero(keep)[-11:]))):
+        texts = [column[row].as_py() for column in cells.columns]
+        is_note = len(texts) > 1 and not any(texts[1:]) and _is_note(texts[0]) and row - before > 1
+        is_total = _is_labelled(cells, row, texts, _TOTAL)
+        if not (is_note or is_total or _is_labelled(cells, row, texts, _STATISTIC)):
             break
-        keep[last] = False
+        footer.append(row)
+        # SD and Max are also names, so they count only below a total or an average.
+        if is_total or is_note:
+            keep[footer] = False
+    for row in (row for row in reversed(footer) if not keep[row]):
+        cells.notes.append(f"Line {cells.lines[row]} is a summary or a note, and was left out.")
     cells.keep(keep)
+
+
+def _is_labelled(cells: Cells, row: int, texts: list[str], label: re.Pattern[str]) -> bool:
+    """Whether a row has such a label, in a column where no earlier row has it."""
+    pairs = zip(cells.columns, texts, strict=True)
+    return any(label.fullmatch(text) and pc.index(column, text).as_py() == row for column, text in pairs)

@@ -70,6 +70,10 @@ class Design:
             )
         self.y = self._finite(self.formula.response)
         self.original_y = numbers(quantity, frame.columns)
+        if self.scale == "reciprocal" and self.original_y.min() < 0 < self.original_y.max():
+            raise InputError(
+                f"{show(quantity)} has both signs, so its reciprocal jumps at zero. Use another scale."
+            )
         self.weights = self._weights()
         self._refuse_too_few_rows(2 if self.formula.intercept and self.formula.terms else 1)
         self.variables = {expression: self._variable(expression) for expression in self.formula.variables}

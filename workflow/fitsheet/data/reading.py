@@ -38,6 +38,7 @@ USUAL_MARKERS = (
     "–",
     "?",
 )
+MISSING_CODES = (999, 9999, 99999, 999999)
 _NUMBER_LIKE = re.compile(r"[<>≤≥~≈]?=? ?[-+−]?[$€£]?\d[\d.,:]* ?([^\W\d]{1,3}|[%+*])?")
 
 
@@ -59,6 +60,9 @@ def type_cells(cells: Cells, reading: Reading, sha256: str) -> Table:
     marks = {typer.numbers.evidence for typer in typers if typer.numbers and typer.is_numeric} - {None}
     columns = [typer.column(marks.copy().pop() if len(marks) == 1 else None) for typer in typers]
     _refuse_unlabelled_totals(columns, cells)
+    if reading.missing is None:
+        for column in columns:
+            column.info.problem = column.info.problem or _missing_code(column, cells)
     for index, column in enumerate(columns):
         if (
             column.info.kind == "number"
@@ -84,6 +88,26 @@ def _refuse_unlabelled_totals(columns: list[Column], cells: Cells) -> None:
     if len(cells.lines) > 5 and len(numbers) > 1 and all(is_sum):
         problem = "This row is the sum of the rows above it. Remove it, or label it Total."
         raise InputError(problem, f"{cells.file}, line {cells.lines[-1]}")
+
+
+def _missing_code(column: Column, cells: Cells) -> tuple[str, int] | None:
+    """A value such as -999 that lies far from all the others."""
+    if column.info.kind != "number":
+        return None
+    for extreme in (np.fmin.reduce(column.values), np.fmax.reduce(column.values)):
+        if abs(extreme) in MISSING_CODES:
+            others = column.values[(column.values != extreme) & ~np.isnan(column.values)]
+            if len(others) > 4 and np.abs(others - extreme).min() > 3 * np.ptp(others):
+                problem = (
+                    f"Column '{column.info.name}' holds {extreme:.0f}, "
+                    "which looks like a code for a missing value."
+                )
+                fix = (
+                    f"If it is one, list it under `missing` (--missing={extreme:.0f}); if it is real, "
+                    "set `missing` to NA."
+                )
+                return f"{problem} {fix}", int(cells.lines[np.argmax(column.values == extreme)])
+    return None
 
 
 def _bare(level: str) -> str:

@@ -92,7 +92,7 @@ class ModelFigures:
     def coefficients(self) -> list[Panel]:
         """Differences in the response, which share one unit where the raw coefficients do not."""
         naming = self._naming
-        effects = [effect for effect in naming.fit.effects if effect.se]
+        effects = [effect for effect in naming.fit.effects if effect.se and effect.change != "widest"]
         strongest = sorted(effects, key=lambda effect: -abs(effect.t or 0))[:MOST_EFFECTS]
         effects = [effect for effect in effects if effect in strongest]
         if not effects:
@@ -184,6 +184,9 @@ class ModelFigures:
                     color=colour,
                     ls=DASHES[index],
                 )
+                if overlay == "bands" and not grouped:
+                    whiskers = np.array([mean.lower, mean.upper, mean.upper], dtype=float).T.ravel()
+                    canvas.line(np.add.outer(mean.x, [0, 0, np.nan]).ravel(), whiskers, color=colour)
                 continue
             if not key:
                 key = "Fitted" if keyed and overlay != "line" else ""

@@ -2,7 +2,7 @@
 
 from fitsheet import formatting as fmt
 from fitsheet.narrative.naming import Naming, brief_formula
-from fitsheet.narrative.verdicts import concerns
+from fitsheet.narrative.verdicts import CHECK_NAMES, concerns
 from fitsheet.results.comparison import Contender, Search
 from fitsheet.results.diagnostics import Diagnostics
 
@@ -62,23 +62,23 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) 
         else:
             steps.append(f"{collect}; no other row can confirm it.")
     elif diagnostics.without_row:
+        # The end of a missed curve also stands out from the fit.
+        cause = ", unless the missed curve explains it" if "linearity" in failing else ""
+        line = verdicts["influence"].line
         steps.append(
-            f"Check line {verdicts['influence'].line} of the file for a mistake. "
-            f"{without_row(naming, diagnostics)}"
+            f"Check line {line} of the file for a mistake{cause}. {without_row(naming, diagnostics)}"
         )
+    tried = search.transformations.comparison if search else None
+    better = next((each for each in tried.models if each.name == tried.better), None) if tried else None
     if fit.two_valued:
         steps.append(f"Consider logistic regression, since {naming.y} takes only two values.")
-    elif search and search.transformations.recommended:
-        steps.append(
-            f"Fit {brief_formula(search.transformations.recommended, fit.formula)} instead; "
-            "it describes these data clearly better."
-        )
+    elif better:
+        remaining = f", though it still violates {_violations(better)}" if _violations(better) else ""
+        formula = brief_formula(better.formula, fit.formula)
+        steps.append(f"Fit {formula} instead; it describes these data clearly better{remaining}.")
     elif "influence" not in failing:
         if "linearity" in failing:
-            steps.append(
-                "Add a curved term or a missing predictor, or fit a narrower range; "
-                "the residual plot shows where the model misses."
-            )
+            steps.append(_curve_advice(tried.models if tried else []))
         elif "variance" in failing:
             steps.append(
                 "If you know what drives the spread, give weights, "
@@ -100,7 +100,31 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) 
         )
     if fit.df_residual < 15:
         steps.append("Collect more rows if you can.")
+    if mild := [CHECK_NAMES[name].lower() for name, each in verdicts.items() if each.status == "mild"]:
+        return steps or [f"No change is essential, but look at the plots to judge {fmt.series(mild)}."]
     return steps or ["Nothing in these checks calls for a change. Predict only within the range of the data."]
+
+
+def _curve_advice(tried: list[Contender]) -> str:
+    straighter = [
+        each
+        for each in tried
+        if each.mae
+        and (each.verdicts["linearity"] in ("ok", "mild") or each.mae <= 0.9 * (tried[0].mae or 0))
+    ]
+    if not straighter:
+        return (
+            "Add a curved term or a missing predictor, or fit a narrower range; "
+            "the residual plot shows where the model misses."
+        )
+    formula = brief_formula(min(straighter, key=lambda each: each.mae or 0).formula, tried[0].formula)
+    return f"Consider {formula}, which follows the curve better but has faults of its own."
+
+
+def _violations(model: Contender) -> str:
+    return fmt.series(
+        CHECK_NAMES[name].lower() for name, status in model.verdicts.items() if status == "violated"
+    )
 
 
 def collinear_terms(naming: Naming) -> list[str]:
@@ -140,28 +164,28 @@ def transformation(naming: Naming, search: Search) -> str:
     comparison = search.transformations.comparison
     if not comparison:
         return "No other scale applies to this model."
-    own, tried = comparison.models[0], fmt.count(len(comparison.models) - 1, "alternative")
-    better = next((each for each in comparison.models if each.name == comparison.better), None)
+    own, *others = comparison.models
+    tried = f"the {len(others)} alternatives tried" if others[1:] else ""
+    better = next((each for each in others if each.name == comparison.better), None)
     if not better:
-        return f"Of the {tried} tried, none is clearly better than the model as it stands."
+        subject = f"Of {tried}, none is" if tried else "The one alternative tried is not"
+        return f"{subject} clearly better than the model as it stands."
+    lead = f"Of {tried}," if tried else "The model"
     return (
-        f"Of the {tried} tried, {brief_formula(better.formula, own.formula)} is clearly better. "
+        f"{lead} {brief_formula(better.formula, own.formula)} is clearly better. "
         f"{contrast(better, own, naming)}"
     )
 
 
 def contrast(model: Contender, other: Contender, naming: Naming) -> str:
-    def violated(contender: Contender) -> int:
-        return list(contender.verdicts.values()).count("violated")
-
-    text = f"Its average prediction error is {naming.amount(model.mae)} against {naming.amount(other.mae)}"
-    if violated(model) != violated(other):
-        text += (
-            ", and it violates "
-            f"{fmt.count(violated(model), 'assumption') if violated(model) else 'no assumption'} "
-            f"against {violated(other)}"
-        )
-    return f"{text}."
+    places = fmt.decimals_for(other.mae, 3)
+    errors = f"{naming.amount(model.mae, places)} against {naming.amount(other.mae, places)}"
+    ours, theirs = _violations(model), _violations(other)
+    if ours == theirs:
+        assumptions = f" Both violate {ours}." if ours else ""
+    else:
+        assumptions = f" It violates {ours or 'no assumption'}, while the other violates {theirs or 'none'}."
+    return f"Its average prediction error is {errors}.{assumptions}"
 
 
 def box_cox(naming: Naming, search: Search) -> str:

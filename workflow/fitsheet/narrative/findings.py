@@ -30,19 +30,25 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
     clear = [predictor for predictor in ranked if is_clear(predictor)]
     unclear = [naming.label(predictor.name) for predictor in ranked if not is_clear(predictor)]
     sentences = []
+    test = "robust " if robust else ""
     for predictor in clear[:MOST_PREDICTORS] or ranked[:1]:
-        sentences += [
-            effect_sentence(effect, naming, diagnostics) for effect in _telling_effects(predictor, naming)
-        ]
+        if len(ranked) == 1 and len(predictor.levels) > 2 and clear and not fit.exact:
+            evidence = test + fmt.p_statement(predictor.p_hc3 if robust else predictor.p)
+            label = naming.label(predictor.name)
+            sentences.append(
+                f"The {len(predictor.levels)} levels of {label} differ in {naming.y} ({evidence})."
+            )
+        effects = _telling_effects(predictor, naming)
+        sentences += [effect_sentence(effect, naming, diagnostics) for effect in effects]
+        if clear and not effects:
+            sentences.append(f"There is a clear link between {naming.y} and {naming.label(predictor.name)}.")
     interacting = next((each for each in clear[:MOST_PREDICTORS] if each.partners), None)
     if interacting and not fit.exact:
         p = (interacting.p_interaction_hc3 if robust else interacting.p_interaction) or 0
         link = f"the link with {naming.label(interacting.name)}"
         others = _few([naming.label(name) for name in interacting.partners])
-        sentences.append(
-            f"There is {'clear' if p < 1 - fit.level else 'no clear'} evidence that {link} depends "
-            f"on {others}."
-        )
+        strength = "evidence" if p < 1 - fit.level else "no clear evidence"
+        sentences.append(f"There is {strength} that {link} depends on {others} ({test}{fmt.p_statement(p)}).")
     if further := [naming.label(predictor.name) for predictor in clear[MOST_PREDICTORS:]]:
         sentences.append(
             f"There {'are also clear links' if further[1:] else 'is also a clear link'} with {_few(further)}."
@@ -60,13 +66,13 @@ def _few(labels: list[str], conjunction: str = "and") -> str:
 
 def _telling_effects(predictor: Predictor, naming: Naming) -> list[Effect]:
     effects = [effect for effect in naming.fit.effects if effect.predictor == predictor.name]
-    if len(effects) <= (MOST_EFFECTS if len(naming.fit.predictors) <= 2 and not predictor.levels else 2):
+    if predictor.levels and not predictor.partners:
+        return [max(effects, key=lambda each: abs(each.estimate))] if effects else []
+    if len(effects) <= (MOST_EFFECTS if len(naming.fit.predictors) <= 2 else 2):
         return effects
+    # The two most different show what an interaction or a curve amounts to.
     by_size = sorted(effects, key=lambda effect: effect.estimate)
-    extremes = [by_size[0], by_size[-1]]
-    if len(naming.fit.predictors) == 1 or not predictor.levels:
-        return extremes
-    return [max(extremes, key=lambda each: abs(each.estimate))]
+    return [by_size[0], by_size[-1]]
 
 
 def comparison_clause(effect: Effect, naming: Naming) -> str:
@@ -111,11 +117,14 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
     robust = diagnostics.headline == "hc3"
     start = f"At {naming.point(effect.context)}, where" if effect.context else "Where"
     start += f" {comparison_clause(effect, naming)},"
+    if effect.change == "widest":
+        start = f"The widest gap: where {comparison_clause(effect, naming)},"
     if naming.fit.scale not in ("identity", *LOGS):
-        return (
-            f"{start} typical {naming.y} is {naming.amount(effect.after)} rather than "
-            f"{naming.amount(effect.before)}."
-        )
+        places = fmt.decimals_for(max(abs(effect.after or 0), abs(effect.before or 0)), 3)
+        after, before = naming.amount(effect.after, places), naming.amount(effect.before, places)
+        p = effect.p_hc3 if robust else effect.p
+        evidence = "" if p is None else f" ({'robust ' if robust else ''}{fmt.p_statement(p)})"
+        return f"{start} typical {naming.y} is {after} rather than {before}{evidence}."
     estimate = effect.relative or effect
     interval = naming.headline_interval(estimate, robust)
     width = (interval.upper or 0) - (interval.lower or 0) if interval else 0
@@ -130,6 +139,8 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
         return naming.amount(abs(value or 0), decimals)
 
     def signed(value: float | None) -> str:
+        if size(value) == size(0):
+            return "no different"
         text = size(value) if effect.relative else _difference(size(value))
         return f"{text} {'lower' if (value or 0) < 0 else 'higher'}"
 
@@ -182,13 +193,13 @@ def _sigma(naming: Naming) -> str:
     )
 
 
-def slope_meaning(naming: Naming) -> str:
+def slope_meaning(naming: Naming, diagnostics: Diagnostics) -> str:
     """The textbook reading of the slope of a simple regression."""
     fit, slope, name = naming.fit, naming.fit.coefficients[-1], naming.fit.predictors[0].name
     x, direction = naming.label(name), "lower" if slope.estimate < 0 else "higher"
     size, variable = abs(slope.estimate), slope.parts[0][0]
     x_scale = next((scale for scale in LOGS if variable.startswith(f"{scale}(")), None)
-    if fit.scale in LOGS and x_scale == fit.scale and fit.effects[0].change == "percent":
+    if fit.scale in LOGS and x_scale == fit.scale and any(each.change == "percent" for each in fit.effects):
         return (
             f"The slope is an elasticity: where {x} is 1% higher, typical {naming.y} is about "
             f"{fmt.number(size, digits=3)}% {direction}."
@@ -201,11 +212,11 @@ def slope_meaning(naming: Naming) -> str:
         )
         amount = _difference(naming.amount(size, coefficient_decimals(slope)))
         return f"Where {x} is {step}, {naming.y} is on average {amount} {direction}."
-    response = naming.describe(naming.response)
-    return (
-        f"Where {naming.describe(variable)} is higher by 1, "
-        f"{response} is on average {fmt.number(size)} {direction}."
-    )
+    response, term = naming.describe(naming.response), naming.describe(variable)
+    step = naming.value(name, 1) if term == x else "1"
+    literal = f"Where {term} is higher by {step}, {response} is on average {fmt.number(size)} {direction}."
+    in_units = [effect_sentence(effect, naming, diagnostics) for effect in fit.effects[:1]]
+    return " ".join([literal, *(f"In the original units: {text[0].lower()}{text[1:]}" for text in in_units)])
 
 
 def in_data_units(

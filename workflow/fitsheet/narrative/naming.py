@@ -132,7 +132,7 @@ class Naming:
         scale, quantity = unscale(parse(variable))
         if level is not None:
             return f"[{text} = {level}]"
-        is_sum = scale == "identity" and isinstance(quantity, Call) and quantity.function in "+-"
+        is_sum = scale == "identity" and isinstance(quantity, Call) and quantity.function in ("+", "-")
         return f"({text})" if is_sum else text
 
 
@@ -142,10 +142,15 @@ def brief_formula(formula: str, base: str) -> str:
         return formula
     parsed, known = parse_formula(formula), parse_formula(base).terms
     new = [term_name(term) for term in parsed.terms if term not in known]
-    if len(new) == len(parsed.terms) <= 2:
-        return formula
-    shown = [*new[:2], "…"] if len(new) > 2 else new
-    return " + ".join([f"{show(parsed.response)} ~ …", *shown])
+    shown = ", ".join(new if len(new) <= 2 else [new[0], "…", new[-1]])
+    if not new:
+        return (
+            f"{show(parsed.response)} ~ the "
+            f"{'given' if parsed.response == parse_formula(base).response else 'same'} terms"
+        )
+    if len(parsed.terms) > len(known):
+        return f"{show(parsed.response)} ~ the same terms + {shown}"
+    return f"{show(parsed.response)} ~ the terms rescaled as {shown}"
 
 
 def coefficient_decimals(estimate: Estimate) -> int:

@@ -64,6 +64,8 @@ def reason(check: str, verdict: Verdict, naming: Naming) -> str:
     if naming.fit.n < FEW_ROWS and check != "influence":
         return f"{text}; that is no evidence of a problem, but {naming.fit.n} rows are too few to tell."
     if (verdict.p or 0) < 0.05:
+        if check == "influence":
+            return f"{text}, so there is an outlier, but no row moves the fit much."
         return f"{text}, which is detectable but too small to matter."
     return f"{text}, which chance could well produce." if threshold_met else f"{text}."
 
@@ -71,7 +73,7 @@ def reason(check: str, verdict: Verdict, naming: Naming) -> str:
 def _linearity(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     share = verdict.measures["share"]
     curve = f"A curve in {naming.label(verdict.predictor)}" if verdict.predictor else "A curve"
-    amount = fmt.percent(share, 1) if share >= 0.0005 else "none"
+    amount = fmt.percent(share, 1) if share >= 0.0005 else "almost none"
     return f"{curve} would explain {amount} of the residual variance", share >= 0.02
 
 
@@ -108,19 +110,14 @@ def _normality(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
 def _influence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     distance = verdict.measures["cooks_distance"]
     size = fmt.number(distance, 2) if distance >= 0.005 else "below 0.01"
-    largest = verdict.measures["largest_studentised"]
-    outlier = (
-        f"the largest studentised residual is {fmt.number(largest, 2) if largest < 1000 else 'over 1,000'}"
-    )
+    t = verdict.measures["studentised_residual"]
+    outlier = f"studentised residual is {fmt.number(t, 2) if t < 1000 else 'over 1,000'}"
     if verdict.status == "ok":
-        return f"The largest Cook’s distance is {size} and {outlier}", False
+        return f"The largest Cook’s distance is {size} and the largest {outlier}", False
     lead = "The fit depends heavily on" if verdict.status == "violated" else "Look at"
     values = f" ({naming.point(verdict.at)})" if 0 < len(verdict.at) <= 2 else ""
-    return (
-        f"{lead} the row on line {verdict.line} of the file{values}: its Cook’s distance is {size}, "
-        f"and {outlier}",
-        True,
-    )
+    row = f"the row on line {verdict.line} of the file{values}"
+    return f"{lead} {row}: its Cook’s distance is {size} and its {outlier}", True
 
 
 def _independence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
@@ -138,12 +135,12 @@ _FINDINGS: dict[str, Callable[[Verdict, Naming], tuple[str, bool]]] = {
 }
 # Each concern as a reason for care, and as a reason not to rely on a result.
 _CONCERNS = {
-    "influence": ("one row has a large say in the fit", "one row decides the fit"),
-    "linearity": ("the pattern is slightly curved", "the model misses a curve in the data"),
+    "influence": ("one row stands out", "one row decides the fit"),
+    "linearity": ("the pattern may be curved", "the model misses a curve in the data"),
     "variance": ("the spread is somewhat uneven", "the spread is far from constant"),
     "normality": ("the errors do not look normal", "the errors are far from normal"),
     "independence": ("neighbouring rows are somewhat related", "neighbouring rows are related"),
-    "robust": ("the spread is uneven, so only the robust (HC3) version holds", ""),
+    "robust": ("the spread is uneven, so use the robust (HC3) version", ""),
     "few_rows": ("there are too few rows to check the assumptions well", ""),
     "narrow_band": ("", "with so many rows it is narrower than the slight curve that the model misses"),
     "exact": ("", "an exact fit gives no measure of error"),

@@ -93,7 +93,8 @@ class ComparisonTables:
         return Table(["Model", "Overall", *map(fmt.sentence_case, FIFTH_NAMES)], rows, caption)
 
     def verdicts(self) -> Table:
-        checks, rows = [check for check in CHECK_NAMES if check != "independence"], []
+        is_ordered = any(model.verdicts["independence"] != "unknown" for model in self._comparison.models)
+        checks, rows = [check for check in CHECK_NAMES if check != "independence" or is_ordered], []
         for model in self._comparison.models:
             shares = (
                 [fifth.coverage for fifth in model.coverage.fifths if fifth.coverage is not None]

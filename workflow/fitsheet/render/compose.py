@@ -18,7 +18,6 @@ READY = "ready.md.j2"
 
 def _numeric(write: Callable[..., str]) -> Callable[..., str]:
     def apply(value: Any, *arguments: Any, **options: Any) -> str:
-        value = value["estimate"] if isinstance(value, Record) and "estimate" in value else value
         return protect(write(None if value is None else float(value), *arguments, **options))
 
     return apply

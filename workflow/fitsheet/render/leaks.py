@@ -20,6 +20,7 @@ FEWEST_WORDS = 7
 _NOT_PROSE = ("image", "given", "table", "figure", "maths")
 # A unit may follow a decimal directly, but digits among letters are a name or an id.
 _NUMBER = re.compile(r"(?<![\w.])(?=\.?\d)(\d{1,3}(?:,\d{3})+(?!\d)|\d*+)(?:(\.\d+)|(?!\w))( ?%)?")
+_ARITHMETIC = re.compile(r"\d\)?\s*[-−+×*/÷±]\s|\\frac|\\times|\\pm")
 _CODE_WORD = re.compile(r"\b(?=[\w-]*\d)[A-Za-z]{3}[\w-]{3,}|\b[A-Z][A-Z_-]{7,}\b")
 _CSS_CONTENT = re.compile(r"content\s*:([^;}]*)")
 _CSS_COMMENT = re.compile(r"(?s)/\*(.*?)\*/")
@@ -65,16 +66,18 @@ def spellings(text: str) -> frozenset[str]:
     return frozenset(number.text for number in numbers(text))
 
 
-def _results(answer: str, prompt: str, typed: str, tables: str) -> Iterator[Number]:
-    """The numbers of a solution that are not its inputs. The last one is taken to be its result."""
-    *steps, result = [*numbers(answer)] or [Number("0", 0, 0, False)]
-    inputs = spellings(prompt) | spellings(typed) | spellings(tables)
-    found = [number for number in steps if number.text not in inputs]
-    # A typed explanation may end on a number from the question. A bare or computed number is the answer.
-    is_explanation = result.text in spellings(typed) and len(answer.split()) >= FEWEST_WORDS
-    if not (is_explanation and result.text in spellings(prompt)):
-        found.append(result)
-    return (number for number in found if number.figures >= FEWEST_FIGURES)
+def _results(answer: str, prompt: str, typed: str, tables: str) -> list[Number]:
+    """The numbers of a solution that are not its inputs."""
+    found = [number for number in numbers(answer) if number.figures >= FEWEST_FIGURES]
+    own = spellings(typed)
+    # Only a calculation has computed inputs. In plain prose, every computed number is a result.
+    repeated = spellings(prompt) | spellings(tables) if _ARITHMETIC.search(answer) else frozenset()
+    results = [number for number in found[:-1] if number.text not in own | repeated]
+    # The last number is the result, unless a typed explanation merely ends on one from the question.
+    is_explanation = len(answer.split()) >= FEWEST_WORDS
+    return results + [
+        last for last in found[-1:] if not (is_explanation and last.text in own & spellings(prompt))
+    ]
 
 
 def _phrases(prose: str, prompt: str, typed: str) -> Iterator[str]:
@@ -132,7 +135,7 @@ class Secrets:
         words = f" {_words(text)} "
         for phrase, where in self.phrases:
             if f" {phrase} " in words and not any(phrase in each for each in given if each[0] == " "):
-                return phrase, where
+                return repr(phrase), where
         answers: list[tuple[Number | float, str]] = [*self.declared, *(self.worked if worked else ())]
         for number in dict.fromkeys(numbers(text)):
             is_year = (
@@ -141,13 +144,23 @@ class Secrets:
             if number.figures >= figures and number.text not in given and not is_year:
                 for answer, where in answers:
                     if number.shows(answer):
-                        return number.text, where
+                        return _in_context(number, text), where
         return None
+
+
+def _in_context(number: Number, text: str) -> str:
+    line = next(line for line in text.splitlines() if number in numbers(line))
+    words = line.split()
+    index = next((index for index, word in enumerate(words) if number.text in word.replace(",", "")), 0)
+    return f"'{number.text}' (in “{' '.join(words[max(0, index - 5) : index + 6])}”)"
 
 
 def givens(student: Draft, inputs: Iterable[str]) -> frozenset[str]:
     """What students are meant to see: data, listings, the config's own values and given()."""
     texts = [*inputs, *(student.plain(node.html) for node in student.find("given"))]
+    texts += [
+        student.plain(option) for node in student.find("field") for option in node.data.get("options", [])
+    ]
     texts += [str(node.data["plot"]).replace(", ", " ") for node in student.find("interactive")]
     # A leading space marks the wording, as against a number.
     return spellings("\n".join(texts)) | {f" {_words(text)}" for text in texts}
@@ -157,7 +170,7 @@ def refuse(leak: tuple[str, str] | None, file: str, document: str) -> None:
     if leak:
         fix = "Move it into the answer block or, if students should see it, print it with given()."
         raise InputError(
-            f"{file} would show '{leak[0]}', which answers {leak[1]} of {document}. "
+            f"{file} would show {leak[0]}, which answers {leak[1]} of {document}. "
             f"Nothing was published. {fix}"
         )
 
@@ -222,7 +235,7 @@ def pdf_text(pdf: bytes) -> str:
     with pypdfium2.PdfDocument(pdf) as document:
         return "\n".join(
             [
-                *document.get_metadata_dict(skip_empty=True).values(),
+                *(text for name, text in document.get_metadata_dict().items() if name != "Producer"),
                 *(page.get_textpage().get_text_range() for page in document),
             ]
         )

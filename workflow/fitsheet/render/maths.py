@@ -58,6 +58,10 @@ def mathml(tex: str, display: bool) -> Element:
         if len(element) != {"mfrac": 2, "msub": 2, "msup": 2, "mover": 2}.get(element.tag, len(element)):
             raise _unreadable(tex, "a command lacks an argument")
         element.text = element.text and reveal(unescape(element.text))
+        if element.tag == "mi" and element.text in ("±", "∓"):
+            element.tag = "mo"
+        if element.tag == "mo" and element.text in ("/", "."):
+            element.attrib |= {"lspace": "0em", "rspace": "0em"}
     return root
 
 
@@ -68,7 +72,11 @@ def _unreadable(tex: str, why: str) -> InputError:
 
 
 def as_mathml(tex: str, display: bool) -> str:
-    return ElementTree.tostring(mathml(tex, display), encoding="unicode", short_empty_elements=False)
+    root = deepcopy(mathml(tex, display))
+    for stack in root.iter("mover"):
+        if stack[1].text in ("^", "¯", "~", "―"):
+            stack.set("accent", "true")
+    return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
 
 
 @lru_cache(maxsize=2000)

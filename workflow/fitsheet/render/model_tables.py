@@ -118,7 +118,9 @@ class ModelTables:
         measures = {
             "Rows": f"{fit.n:,}",
             "Residual df": f"{fit.df_residual:,}",
-            "Residual SD": fmt.number(0 if fit.exact else goodness.sigma),
+            "Residual SD at weight 1" if fit.weights else "Residual SD": fmt.number(
+                0 if fit.exact else goodness.sigma
+            ),
             fmt.sentence_case(r_squared): fmt.number(goodness.r_squared, 4),
             f"Adjusted {r_squared}": fmt.number(goodness.adj_r_squared, 4),
         }
@@ -315,6 +317,8 @@ class ModelTables:
             notes.append("The mean is corrected by smearing.")
         if any(point.weight_assumed for point in points):
             notes.append("A new row is given the median weight.")
+        if any(centre is None for centre, _, _ in values):
+            notes.append("Where it is undefined, the fitted value is one that no response could have.")
         return Table(header, rows, caption, " ".join(notes), groups=groups)
 
     def coverage(self) -> Table:
@@ -353,6 +357,7 @@ class ModelTables:
                 [fmt.sentence_case(self._naming.case), *map(str, range(1, len(rows) + 1))],
                 columns,
                 "The data.",
+                aligns_points=False,
             )
         header, *body = zip(*columns, strict=True)
         return Table(header, body, "The data.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from jinja2 import StrictUndefined
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
@@ -22,13 +23,21 @@ from fitsheet.render.text import protect
 from fitsheet.results.base import Interval
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.fit import Coefficient, Prediction
+from fitsheet.results.fit import Coefficient, Prediction, Worked
 from fitsheet.results.plots import PlotData
 from fitsheet.syntax.expression import Expression, Name
 from fitsheet.syntax.formula import unscale
 from fitsheet.syntax.parser import parse
 
 LISTINGS = ("fit", "summary", "predict", "anova")
+BACK_TRANSFORMED = (
+    "back_fit",
+    "back_ci_lower",
+    "back_ci_upper",
+    "back_pi_lower",
+    "back_pi_upper",
+    "extra_width",
+)
 SIMPLE_LISTINGS = ("diagnostics", "bands", "slope")
 
 
@@ -88,30 +97,20 @@ class ModelView:
         return Record({key: protect(text) for key, text in texts.items()}, scale=scale)
 
     @property
-    def slope(self) -> Record:
+    def slope(self) -> "CoefficientView":
         self._require_simple("slope")
         return self._coefficient(self._fit.coefficients[1])
 
     @property
-    def intercept(self) -> Record:
+    def intercept(self) -> "CoefficientView":
         return self.coefficient("(Intercept)")
 
-    def coefficient(self, term: str) -> Record:
+    def coefficient(self, term: str) -> "CoefficientView":
         return self._coefficient(choose(term, "term", {each.term: each for each in self._fit.coefficients}))
 
-    def _coefficient(self, each: Coefficient) -> "Printable":
-        def inference(suffix: str) -> Record:
-            numbers = {key: getattr(each, key + suffix) for key in ("se", "t", "p")}
-            return Record(numbers, **_ends(self._naming.interval(getattr(each, f"ci{suffix}"))))
-
-        record = Printable(
-            inference(""),
-            estimate=each.estimate,
-            robust=inference("_hc3"),
-            decimals=coefficient_decimals(each),
-        )
-        record._printed = fmt.number(each.estimate, record["decimals"])
-        return record
+    def _coefficient(self, each: Coefficient) -> "CoefficientView":
+        by_hand = self._fit.worked.get("slope" if each.parts else "intercept")
+        return CoefficientView(each, self._naming, by_hand)
 
     @cached_property
     def hand(self) -> Record:
@@ -145,11 +144,15 @@ class ModelView:
     def _point(self, point: Prediction, index: int) -> Record:
         naming, back = self._naming, point.back_transformed
         centre, mean, single = findings.in_data_units(point, naming, robust=False)
-        hand = {
+        hand: dict[str, object] = {
             name.partition(".")[0]: Quantity(each)
             for name, each in self._fit.worked.items()
             if name.endswith(f".{index}")
         }
+        unbounded = StrictUndefined(
+            f"At {naming.point(point.at)}, a result has no limit in the original units. Choose another point."
+        )
+        hand = {**dict.fromkeys(BACK_TRANSFORMED if hand else (), unbounded), **hand}
         return Record(
             at=protect(fmt.series(naming.value(name, value) for name, value in point.at.items())),
             where=protect(naming.point(point.at)),
@@ -211,11 +214,15 @@ class ModelView:
             "data": lambda: data_used.data_used(naming),
             "equation": lambda: data_used.equation_notes(naming),
         }
-        return [protect(sentence) for sentence in choose(topic, "topic", topics)() if sentence]
+        return [
+            protect(sentence.removesuffix(".") if sentence.endswith("..") else sentence)
+            for sentence in choose(topic, "topic", topics)()
+            if sentence
+        ]
 
     def _slope_meaning(self) -> str:
         self._require_simple("slope")
-        return findings.slope_meaning(self._naming)
+        return findings.slope_meaning(self._naming, self._diagnostics)
 
     def say(self, topic: str) -> str:
         return " ".join(self.sentences(topic))
@@ -254,7 +261,7 @@ class ModelView:
 
     def _interpret(self, topic: str) -> str:
         if topic == "finding":
-            return findings.findings(self._naming, self._diagnostics)[0]
+            return "".join(findings.findings(self._naming, self._diagnostics)[:1])
         return " ".join(
             verdicts.reason(check, self._diagnostics.verdicts[check], self._naming) for check in topic.split()
         )
@@ -290,8 +297,24 @@ class ModelView:
             )
 
 
-class Printable(Record):
-    _printed: str
+class CoefficientView(Quantity):
+    """A number that also has the rest of its row in the table."""
+
+    def __new__(cls, coefficient: Coefficient, *_: object) -> "CoefficientView":
+        return float.__new__(cls, coefficient.estimate)
+
+    def __init__(self, coefficient: Coefficient, naming: Naming, worked: Worked | None) -> None:
+        self._worked = worked
+        self._printed = fmt.number(coefficient.estimate, coefficient_decimals(coefficient))
+        self.estimate, self.se, self.t, self.p = (
+            coefficient.estimate,
+            coefficient.se,
+            coefficient.t,
+            coefficient.p,
+        )
+        self.lower, self.upper = _ends(naming.interval(coefficient.ci)).values()
+        robust = _ends(naming.interval(coefficient.ci_hc3))
+        self.robust = Record(robust, se=coefficient.se_hc3, t=coefficient.t_hc3, p=coefficient.p_hc3)
 
 
 def _ends(interval: Interval | None) -> Mapping[str, float | None]:

@@ -1,5 +1,6 @@
 """A comparison and a simulation as a template sees them. docs/templates.md lists everything public here."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -52,12 +53,17 @@ class ComparisonView:
 
     def _better(self) -> str:
         first, *others = self._comparison.models
+        most_accurate = min(self._comparison.models, key=lambda model: model.mae or math.inf)
+        also = ""
+        if most_accurate.name not in (first.name, self.better):
+            error = self._naming.amount(most_accurate.mae)
+            also = f" The smallest average error, {error}, is that of {most_accurate.formula}."
         if better := next((model for model in others if model.name == self.better), None):
             return (
                 f"The model {better.formula} is clearly better than {first.formula}. "
-                f"{advice.contrast(better, first, self._naming)}"
+                f"{advice.contrast(better, first, self._naming)}{also}"
             )
-        return f"No other model is clearly better than {first.formula}."
+        return f"No other model is clearly better than {first.formula}.{also}"
 
     def _coverage(self) -> str:
         return " ".join(
@@ -127,6 +133,8 @@ class SimulationView:
         ]
         header = ["Errors", "n", *[titles[share] for share in shares] * 2]
         groups = {2 + index: "CI" if index < len(shares) else "PI" for index in range(2 * len(shares))}
+        if kind == "coverage":
+            header, groups = ["Errors", "n", "CI covers", "PI covers"], {}
         default = (
             f"Coverage of the {fmt.percent(self.level)} interval for the mean (CI) and prediction "
             "interval (PI)."

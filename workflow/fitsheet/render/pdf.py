@@ -57,8 +57,8 @@ class _Complaints(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         message = re.sub(r"data:[^\s'\"]{40,}", "an embedded image", record.getMessage())
         if ".notdef" in message:
-            glyph = message.partition("string ")[2] or message
-            message = f"No font has a character in {glyph}. Put a font that has it in templates/fonts/."
+            glyph = message.rpartition(": ")[2]
+            message = f"No font has the character {glyph}. Put a font that has it in templates/fonts/."
         if "HarfBuzz-Subset" not in message:
             self.messages[message[:300]] = None
 

@@ -37,7 +37,7 @@ class Quantity(float):
         return super().__new__(cls, worked.value)
 
     def __init__(self, worked: Worked) -> None:
-        self._worked = worked
+        self._worked: Worked | None = worked
 
 
 @dataclass
@@ -128,6 +128,7 @@ class Questions:
         label: str = "",
         *,
         shown: str | None = None,
+        bare: bool = False,
     ) -> Markup:
         """A gap in a sentence or table. A number can be marked by machine; text cannot."""
         if isinstance(value, str):
@@ -138,6 +139,9 @@ class Questions:
             )
         answer = _numeric_answer(value, decimals, tolerance) if self.is_key else {}
         text = protect(shown or fmt.number(answer["value"], answer["decimals"])) if answer else ""
+        if answer.get("tolerance") and not bare:
+            margin = protect(f"±{fmt.exact(answer['tolerance'])}")
+            text += self.sheet.add("marking", self.components.margin(margin), block=False)
         return self._field(self.typeset.inline(label), {"type": "numeric"} | answer, text)
 
     def numeric(
@@ -148,7 +152,7 @@ class Questions:
         decimals: int | None = None,
         tolerance: float | None = None,
     ) -> Markup:
-        return self._line(label, unit, [self.blank(_number(value), decimals, tolerance, label)])
+        return self._line(label, unit, [self.blank(_number(value), decimals, tolerance, label, bare=True)])
 
     def interval(
         self,
@@ -167,7 +171,7 @@ class Questions:
             label,
             unit,
             [
-                self.blank(_number(end), decimals, tolerance, f"{label}, {side} limit")
+                self.blank(_number(end), decimals, tolerance, f"{label}, {side} limit", bare=True)
                 for side, end in ends.items()
             ],
         )
@@ -256,14 +260,14 @@ def _number(value: Any) -> Any:
 
 def _numeric_answer(value: Any, decimals: int | None, tolerance: float | None) -> dict[str, Any]:
     value = _number(value)
-    if not math.isfinite(value) or (tolerance or 0) < 0 or not 0 <= (decimals or 0) <= 15:
-        raise InputError("An answer must be finite, with a tolerance of 0 or more and 0 to 15 decimals.")
+    if not math.isfinite(value) or (tolerance or 0) < 0 or not 0 <= (decimals or 0) <= 70:
+        raise InputError("An answer must be finite, with a tolerance of 0 or more and no negative decimals.")
     if decimals is None:
         decimals = 0 if isinstance(value, int) else fmt.decimals_for(value)
     worked = value._worked if isinstance(value, Quantity) else None
     if tolerance is None:
-        tolerance = 0 if isinstance(value, int) else max(10.0**-decimals, 10.0 ** -fmt.decimals_for(value))
-        tolerance = max(tolerance, worked.tolerance) if worked else tolerance
+        steps = max(1, math.ceil(worked.tolerance * 10**decimals - 1e-9)) if worked else 1
+        tolerance = 0 if isinstance(value, int) else steps / 10**decimals
     printed = round(value, decimals)
     mistakes = []
     for mistake in worked.mistakes if worked else []:

@@ -33,6 +33,12 @@ _JINJA_TAGS = (
     "macro",
     "endmacro",
 )
+_HINTS = {
+    "comment tag": "{# starts a comment, which #} must end.",
+    "expected token ':'": "Inside {{ }} or {% %}, write a value without braces of its own.",
+    **dict.fromkeys("“”‘’", "Use straight quotation marks inside {{ }} and {% %}."),
+    "'^'": "Write a power as ** inside {{ }}.",
+}
 _SOURCE = re.compile(
     r"(?P<comment><!--.*?(?:-->|\Z))|\{%-?\s*raw\b.*?endraw\s*-?%\}|\{#.*?#\}|\{%.*?%\}|\{\{.*?\}\}"
     rf"|(?P<broken>\{{\s+%\s*(?:end)?(?:{'|'.join(BLOCKS)})\b)|```.*?```|`[^`\n]+`|{maths.PATTERN}|\\.",
@@ -67,6 +73,9 @@ class _Blocks(Extension):
                 raise jinja2.TemplateSyntaxError("Remove the space between { and %", line, name, filename)
             if match["comment"]:
                 return "{#" + "\n" * match[0].count("\n") + "#}"
+            if match[0].startswith(("{{", "{%")) and not match[0].endswith(("endraw %}", "endraw -%}")):
+                # In "$\beta$" the backslash is LaTeX's, not the start of an escape.
+                return re.sub(r"""\\([\\"']?)""", lambda found: found[0] if found[1] else "\\\\", match[0])
             return _LATEX_BRACE.sub("{ ", match[0]) if match.lastgroup else match[0]
 
         return _SOURCE.sub(prepare, source)
@@ -162,6 +171,8 @@ def environment(
             name, owner = str(self._undefined_name), self._undefined_obj
             if self._undefined_hint:
                 return self._undefined_hint
+            if name in BLOCKS:
+                return f"'{name}' is a block. Write {{% {name} %}} ... {{% end{name} %}}."
             if owner is jinja2.utils.missing:
                 known = [each for each in (*names, *assigned) if not each.endswith("_block") and each != name]
                 return f"'{name}' is not defined here. {suggestion(name, known)}"
@@ -193,25 +204,24 @@ def environment(
     return sandbox
 
 
+def _explain_syntax(message: str) -> str:
+    if unknown := re.match(r"Encountered unknown tag '(\w+)'", message):
+        tag, tags = unknown[1], [*BLOCKS, *(f"end{block}" for block in BLOCKS), *_JINJA_TAGS]
+        if tag in tags:
+            return f"'{tag}' has no opening tag. Add one or remove it."
+        return f"'{tag}' is not a known tag. {suggestion(tag.replace('solution', 'answer'), tags)}"
+    hint = next((hint for sign, hint in _HINTS.items() if sign in message), "Check its quotes and brackets.")
+    return f"{fmt.sentence_case(re.sub(r' at [0-9]+$', '', message).rstrip('.'))}. {hint}"
+
+
 @contextmanager
 def located_errors(sources: Mapping[str, tuple[str, str]]) -> Iterator[None]:
     """Blame a failure on the innermost line of the author's own templates, or else of the built-in ones."""
     try:
         yield
     except jinja2.TemplateSyntaxError as error:
-        message = (error.message or "").rstrip(".")
-        if unknown := re.match(r"Encountered unknown tag '(\w+)'", message):
-            tags = [*BLOCKS, *(f"end{tag}" for tag in BLOCKS), *_JINJA_TAGS]
-            advice = "It has no opening tag here." if unknown[1] in tags else suggestion(unknown[1], tags)
-            message = (
-                f"'{unknown[1]}' is not a known tag. {advice.rstrip('.')}"
-                if unknown[1] not in tags
-                else f"'{unknown[1]}' has no opening tag. Add one or remove it"
-            )
-        ending = "" if message.endswith("?") else "."
-        raise InputError(
-            fmt.sentence_case(message) + ending, f"{error.filename}, line {error.lineno}"
-        ) from None
+        label = error.filename or error.name
+        raise InputError(_explain_syntax(error.message or ""), f"{label}, line {error.lineno}") from None
     except (
         InputError,
         jinja2.TemplateError,

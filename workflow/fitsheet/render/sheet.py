@@ -72,7 +72,7 @@ class Sheet:
         is_empty_number = any(
             node.data["type"] == "numeric" for node in self.draft.find("field", within=str(cell))
         )
-        return self.draft.plain(str(cell)) or ("00000000" if is_empty_number else "")
+        return self.draft.plain(str(cell), without=("marking",)) or ("00000000" if is_empty_number else "")
 
     def set_figure(self, content: str, caption: str, id: str | None) -> Markup:
         return self.add("figure", self.components.figure(Markup(content), self.number("Figure", id), caption))

@@ -35,6 +35,8 @@ class Table:
     wide: tuple[int, ...] = ()
     # A heading shared by neighbouring columns, by their index.
     groups: dict[int, str] = field(default_factory=dict)
+    # Off where a column holds unlike quantities.
+    aligns_points: bool = True
 
 
 @dataclass
@@ -102,7 +104,7 @@ def _column(index: int, table: Table, words: Callable[[Any], str]) -> _Column:
         Cell(
             row[index],
             numeric,
-            round(longest_tail - tail, 3) if numeric and found else 0,
+            round(longest_tail - tail, 3) if numeric and found and table.aligns_points else 0,
             breakable=_longest_word(text) > 18,
         )
         for row, text, found, tail in zip(table.rows, texts, numbers, tails, strict=True)

@@ -103,7 +103,7 @@ class Effect(Estimate):
     """How the fitted response differs between two values of one predictor."""
 
     predictor: str
-    change: Literal["step", "percent", "span", "level"]
+    change: Literal["step", "percent", "span", "level", "widest"]
     start: float | str
     end: float | str
     context: Point

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 
 from fitsheet import formatting as fmt
@@ -27,7 +28,7 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
         lines.append("Answers and verdicts that changed:")
         # Verdicts are few and matter most, and their labels name no question.
         changes = sorted(outcome.changes, key=lambda change: "question" in change[0])
-        lines += [f"  {label}: {_short(old)} -> {_short(new)}" for label, old, new in changes[:MOST_CHANGES]]
+        lines += [f"  {label}: {_difference(old, new)}" for label, old, new in changes[:MOST_CHANGES]]
         if len(changes) > MOST_CHANGES:
             lines.append(f"  and {len(changes) - MOST_CHANGES:,} more")
     if outcome.out_of_date:
@@ -42,5 +43,9 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
     return "\n".join(lines + [f"warning: {warning}" for warning in warnings])
 
 
-def _short(value: str) -> str:
-    return value if len(value) <= 70 else value[:67] + "..."
+def _difference(old: str, new: str) -> str:
+    """A written answer is a list of its numbers, of which only the first few that changed are shown."""
+    pairs = [
+        pair for pair in zip_longest(old.split("; "), new.split("; "), fillvalue="none") if len(set(pair)) > 1
+    ]
+    return "; ".join([f"{before} -> {after}" for before, after in pairs[:3]] + (["..."] if pairs[3:] else []))

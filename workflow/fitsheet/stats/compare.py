@@ -106,7 +106,9 @@ def _clearly_beats(
     cured = _faults(holder) - _faults(rival)
     gain = errors[holder.name] - errors[rival.name]
     is_more_accurate = rival.mae <= 0.9 * holder.mae and gain.mean() * np.sqrt(len(gain)) > 2 * gain.std()
-    return bool((cured >= 2 and rival.mae <= 1.05 * holder.mae) or (cured >= 0 and is_more_accurate))
+    # A model that is still at fault earns no allowance in error.
+    allowance = 0.98 if "violated" in rival.verdicts.values() else 1.05
+    return bool((cured >= 2 and rival.mae <= allowance * holder.mae) or (cured >= 0 and is_more_accurate))
 
 
 def _nested_test(smaller: tuple[str, Fit], larger: tuple[str, Fit]) -> NestedTest:

@@ -24,7 +24,7 @@ def diagnose(fit: Fit, level: float, band_level: float | None = None) -> Diagnos
         tests=None if fit.exact else _tests(fit),
         influence=None if fit.exact else _influence(fit),
         unusual_rows=[] if fit.exact else _unusual_rows(fit),
-        without_row=_without_row(fit, int(fit.cooks_distance.argmax())) if influential else None,
+        without_row=_without_row(fit, verdicts["influence"].line) if influential else None,
         negative_fitted=np.sum(fit.fitted < 0)
         if fit.design.scale == "identity" and fit.design.y.min() > 0
         else 0,
@@ -84,9 +84,10 @@ def _unusual_rows(fit: Fit) -> list[UnusualRow]:
     distances, t = fit.cooks_distance, fit.studentised
     # About one clean sample in five has a residual this far out.
     far = max(2.5, critical_t(1 - 0.2 / fit.n, max(fit.df - 1, 1)))
+    heavy = np.clip(10 / fit.n, 0.1, 0.5)
     rows = [
         *np.flatnonzero(np.isnan(distances))[:MOST_UNUSUAL_ROWS],
-        *(row for row in _largest(distances, MOST_UNUSUAL_ROWS) if distances[row] >= 0.5),
+        *(row for row in _largest(distances, MOST_UNUSUAL_ROWS) if distances[row] >= heavy),
         *(row for row in _largest(t, MOST_UNUSUAL_ROWS) if abs(t[row]) >= far),
     ]
     return [
@@ -102,7 +103,8 @@ def _unusual_rows(fit: Fit) -> list[UnusualRow]:
     ]
 
 
-def _without_row(fit: Fit, row: int) -> dict[str, float]:
+def _without_row(fit: Fit, line: int | None) -> dict[str, float]:
+    row = np.argmax(fit.design.frame.lines == line)
     pull = fit.root_weights[row] * fit.residuals[row] / (1 - fit.leverage[row])
     coefficients = fit.coefficients - fit.inverse @ (fit.design.matrix[row] @ fit.inverse) * pull
     return {

@@ -7,17 +7,18 @@ from typing import Literal
 import numpy as np
 
 from fitsheet.data.design import Design
+from fitsheet.data.table import Floats
 from fitsheet.results.base import ByLevel, Interval
 from fitsheet.results.fit import Effect, Estimate, Predictor
 from fitsheet.stats.anova import columns_of, extra_sum_of_squares, regression_sum_of_squares
 from fitsheet.stats.inference import defined, estimates, f_test, robust_p
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.predict import Stored, encode, observed_quantiles, typical_point
-from fitsheet.stats.scales import LOG_OF_BASE, invert
+from fitsheet.stats.predict import Stored, encode, is_remote, observed_quantiles, typical_point
+from fitsheet.stats.scales import LOG_OF_BASE, invert, is_attainable
 from fitsheet.syntax.expression import Name, names
 from fitsheet.syntax.formula import LOGS, Term, unscale
 
-Change = Literal["step", "percent", "span", "level"]
+Change = Literal["step", "percent", "span", "level", "widest"]
 MOST_CONTEXTS = 6
 
 
@@ -67,36 +68,48 @@ def partners(design: Design, name: str) -> list[str]:
 
 
 def effects(fit: Fit, levels: Sequence[float]) -> list[Effect]:
-    design = fit.design
+    design, found = fit.design, []
     typical = typical_point(design)
-    cases = [
-        (name, change, context, typical | context | {name: start}, typical | context | {name: end})
-        for name in design.formula.predictors
-        for context in _contexts(design, name, typical)
-        for change, start, end in _changes(design, name)
-    ]
-    if not cases:
-        return []
-    starts = encode(design, [case[3] for case in cases])
-    ends = encode(design, [case[4] for case in cases])
-    found = []
-    for (name, change, context, start, end), before, after in zip(cases, starts, ends, strict=True):
-        if np.isfinite(after - before).all():
-            [difference] = estimates(fit, (after - before)[None], levels)
-            found.append(
-                Effect(
-                    **dict(difference),
-                    predictor=name,
-                    change=change,
-                    start=start[name] if change == "step" else design.shown({name: start[name]})[name],
-                    end=end[name] if change == "step" else design.shown({name: end[name]})[name],
-                    context=design.shown(context),
-                    before=defined(invert(fit, before @ fit.coefficients)),
-                    after=defined(invert(fit, after @ fit.coefficients)),
-                    relative=_relative(fit, difference) if design.scale in LOG_OF_BASE else None,
+    for name in design.formula.predictors:
+        for context in _contexts(design, name, typical):
+            changes = [*_changes(design, name), *([] if context else _widest_gap(fit, name, typical))]
+            points = [typical | context | {name: value} for _, *values in changes for value in values]
+            rows = encode(design, points).reshape(-1, 2, fit.p)
+            for (change, start, end), pair in zip(changes, rows, strict=True):
+                if not _is_supported(fit, pair, compares_groups=change == "level" and bool(context)):
+                    continue
+                [difference] = estimates(fit, np.diff(pair, axis=0), levels)
+                before, after = invert(fit, pair @ fit.coefficients)
+                found.append(
+                    Effect(
+                        **dict(difference),
+                        predictor=name,
+                        change=change,
+                        start=start if change == "step" else design.shown({name: start})[name],
+                        end=end if change == "step" else design.shown({name: end})[name],
+                        context=design.shown(context),
+                        before=defined(before),
+                        after=defined(after),
+                        relative=_relative(fit, difference) if design.scale in LOG_OF_BASE else None,
+                    )
                 )
-            )
     return found
+
+
+def _is_supported(fit: Fit, rows: Floats, compares_groups: bool) -> bool:
+    """Groups whose lines differ can be compared only where both have data."""
+    if not np.isfinite(rows).all() or not is_attainable(fit, rows @ fit.coefficients).all():
+        return False
+    return not (compares_groups and any(is_remote(fit, row) for row in rows))
+
+
+def _widest_gap(fit: Fit, name: str, typical: Stored) -> list[tuple[Change, float, float]]:
+    """The lowest and highest levels of a category, unless one is the baseline and so is compared anyway."""
+    if not (category := fit.design.categories(name)):
+        return []
+    fitted = encode(fit.design, [typical | {name: key} for key in category.keys]) @ fit.coefficients
+    low, high = fitted.argmin(), fitted.argmax()
+    return [("widest", category.keys[low], category.keys[high])] if low and high else []
 
 
 def _contexts(design: Design, name: str, typical: Stored) -> list[Stored]:

@@ -126,6 +126,11 @@ class Fit:
             leverage[rows] = np.einsum("ij,ij->i", block, block)
         return np.minimum(leverage, 1, out=leverage)
 
+    @cached_property
+    def furthest_row(self) -> float:
+        """The largest leverage, apart from weight."""
+        return float((self.leverage / self.root_weights**2).max())
+
     @property
     def slack(self) -> Floats:
         """One minus leverage.

@@ -13,7 +13,7 @@ from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.results.fit import BackTransformed, Prediction
 from fitsheet.stats.inference import defined, estimates, intervals
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.scales import invert, invert_intervals, smeared_mean
+from fitsheet.stats.scales import invert, invert_intervals, is_attainable, smeared_mean
 from fitsheet.syntax.expression import names
 
 Stored = dict[str, float]
@@ -107,7 +107,9 @@ def predict(fit: Fit, points: Sequence[Stored], levels: Sequence[float]) -> list
         se = None if mean.se is None else float(np.hypot(mean.se, fit.sigma / np.sqrt(weights[0])))
         individual = intervals(mean.estimate, se, fit.df, levels)
         back = None
-        if design.scale != "identity":
+        if not is_attainable(fit, mean.estimate):
+            back = BackTransformed(median=None, mean_smearing=None, ci={}, ci_hc3={}, pi={})
+        elif design.scale != "identity":
             has_mean = design.scale != "reciprocal"
             back = BackTransformed(
                 median=defined(invert(fit, mean.estimate)),
@@ -143,9 +145,16 @@ def _extrapolation(fit: Fit, point: Stored, row: Floats) -> Literal["none", "com
     if outside:
         low, high = design.matrix.min(axis=0), design.matrix.max(axis=0)
         return "far" if np.any(np.maximum(low - row, row - high) > (high - low) / 2) else "outside"
-    # Each value can be in range while the point is further from the centre than any row.
-    furthest = (fit.leverage / fit.root_weights**2).max()
-    is_remote = len(design.formula.predictors) > 1 and np.sum((row @ fit.inverse) ** 2) > furthest * (
-        1 + 1e-9
-    )
-    return "combination" if is_remote else "none"
+    return "combination" if len(design.formula.predictors) > 1 and is_remote(fit, row) else "none"
+
+
+def is_remote(fit: Fit, row: Floats) -> bool:
+    """Each value can be in range while the point is further from the centre of the data than any row."""
+    return bool(np.sum((row @ fit.inverse) ** 2) > fit.furthest_row * (1 + 1e-9))
+
+
+def observed_points(fit: Fit) -> list[Stored]:
+    """The rows with a low, a middling and a high fitted value."""
+    columns, order = fit.design.frame.columns, np.argsort(fit.fitted, kind="stable")
+    rows = dict.fromkeys(order[int(share * (fit.n - 1))] for share in (0.1, 0.5, 0.9))
+    return [{name: columns[name].values[row] for name in fit.design.formula.predictors} for row in rows]

@@ -1,7 +1,7 @@
 """Going back from the scale of the model to the units of the data."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fitsheet.data.table import Floats
 from fitsheet.results.base import ByLevel, Interval
@@ -24,6 +24,11 @@ def invert(fit: Fit, values: ArrayLike) -> Floats:
             side = np.sign(fit.design.y[0])
             return np.where(values * side > 0, 1 / values, side * np.inf)
     return values
+
+
+def is_attainable(fit: Fit, values: ArrayLike) -> NDArray[np.bool_]:
+    """Whether any response has these values on the model's scale. None has a negative root."""
+    return np.isfinite(invert(fit, values)) & ((np.asarray(values) >= 0) | (fit.design.scale != "sqrt"))
 
 
 def invert_intervals(fit: Fit, by_level: ByLevel) -> ByLevel:

@@ -8,7 +8,16 @@ from fitsheet.stats import anova
 from fitsheet.stats.effects import describe_predictors, effects
 from fitsheet.stats.inference import defined, estimates, f_test
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.predict import Stored, default_points, encode, practice_points, predict, read_point
+from fitsheet.stats.predict import (
+    Stored,
+    default_points,
+    encode,
+    is_remote,
+    observed_points,
+    practice_points,
+    predict,
+    read_point,
+)
 from fitsheet.stats.scales import smearing_factor
 from fitsheet.stats.worked import is_simple, work_by_hand
 from fitsheet.syntax.expression import names
@@ -24,8 +33,6 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
     points = prediction_points(fit, analysis, predictors)
     coefficients = zip(design.regressors, estimates(fit, np.eye(fit.p), levels), strict=True)
     predictions = predict(fit, points, levels)
-    if not analysis.predict:
-        predictions = [each for each in predictions if each.extrapolation == "none"] or predictions
     practice, worked = [], {}
     if is_simple(fit) and not fit.exact:
         practice = practice_points(design, points if analysis.predict else [])
@@ -79,7 +86,11 @@ def prediction_points(fit: Fit, analysis: Analysis, predictors: list[Predictor])
     if analysis.predict:
         return [read_point(fit.design, given) for given in analysis.predict]
     leading = max(predictors, key=lambda predictor: predictor.importance, default=None)
-    return default_points(fit.design, leading.name if leading else None)
+    points = default_points(fit.design, leading.name if leading else None)
+    # Typical values of predictors that move together may describe no real case.
+    if len(predictors) > 1 and any(is_remote(fit, row) for row in encode(fit.design, points)):
+        return observed_points(fit)
+    return points
 
 
 def log_likelihood(fit: Fit) -> float:

@@ -157,24 +157,30 @@ def influence(fit: Fit) -> Verdict:
             line=lines[pinned.argmax()],
             measures={"rows": pinned.sum()},
         )
-    distances = fit.cooks_distance
-    row = int(distances.argmax())
-    distance, t = distances[row], np.abs(fit.studentised).max()
+    distances, sizes = fit.cooks_distance, np.abs(fit.studentised)
+    suspects = [
+        _judge_row(fit, row, distances[row], sizes[row]) for row in (distances.argmax(), sizes.argmax())
+    ]
+    worst = max(suspects, key=lambda verdict: SEVERITY[verdict.status])
+    if worst.status == "ok":
+        worst.p, worst.measures["studentised_residual"] = suspects[1].p, sizes.max()
+    return worst
+
+
+def _judge_row(fit: Fit, row: np.intp, distance: float, t: float) -> Verdict:
     p = min(1, fit.n * two_sided_p(t, fit.df - 1))
     status: Status = "mild" if distance >= 1 or (distance >= 0.1 and p < 0.05) else "ok"
     if p < 0.01 and (distance >= 1 or (distance >= 0.1 and t >= 10)):
         status = "violated"
-    columns = fit.design.frame.columns
-    at = fit.design.shown({name: columns[name].values[row] for name in fit.design.formula.predictors})
-    measures = {"cooks_distance": distance, "largest_studentised": t}
+    frame = fit.design.frame
     return Verdict(
         status=status,
         basis="cook",
         test="Bonferroni outlier test",
         p=p,
-        measures=measures,
-        line=lines[row],
-        at=at,
+        measures={"cooks_distance": distance, "studentised_residual": t},
+        line=frame.lines[row],
+        at=fit.design.shown({name: frame.columns[name].values[row] for name in frame.formula.predictors}),
     )
 
 

@@ -1,5 +1,6 @@
 """What the steps that run a template share."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -23,6 +24,8 @@ from fitsheet.results.fit import FitResult
 from fitsheet.results.plots import PlotData
 from fitsheet.results.simulation import Scenarios
 from fitsheet.steps import stored
+
+_SIGNED_NUMBER = re.compile(r"[−-]?\d(?:[\d,]*\d)?(?:\.\d+)?")
 
 
 class Author:
@@ -92,6 +95,7 @@ class Author:
     def _inputs_as_printed(self) -> Iterator[str]:
         """Numbers that come from the config or describe the data, and so answer nothing."""
         yield " ".join(self.job.settings.get("student", {}).values())
+        yield " ".join(self.job.settings["content"]["course"].values())
         for about in self.job.settings["subjects"].values():
             settings = about.get("simulation", {}).values()
             yield " ".join(
@@ -123,11 +127,9 @@ def answers(key: Draft, document: str) -> dict[str, str]:
     with_blanks = {node.data["number"] for node in key.find("field")}
     for index, node in enumerate(key.find("solution"), 1):
         if node.data["number"] not in with_blanks or not node.data["number"]:
-            numbers = [
-                number.text for number in leaks.numbers(key.plain(node.data["body"], ("image", "maths")))
-            ]
+            numbers = _SIGNED_NUMBER.findall(key.plain(node.data["body"], ("image", "maths")))
             label = f"question {node.data['number']}" if node.data["number"] else f"answer {index}"
-            facts[f"{document}, {label}"] = ", ".join(numbers)
+            facts[f"{document}, {label}"] = "; ".join(numbers)
     return facts
 
 
