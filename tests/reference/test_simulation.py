@@ -8,13 +8,13 @@ import pytest
 from helpers import REFERENCE
 
 from fitsheet.config.schema import Simulation
-from fitsheet.laws import LAWS
+from fitsheet.distributions import DISTRIBUTIONS
 from fitsheet.stats.simulation import simulate
 
 SCENARIOS = [
     each
     for each in json.loads((REFERENCE / "simulation.json").read_text())["scenarios"]
-    if each["law"] in LAWS
+    if each["law"] in DISTRIBUTIONS
 ]
 
 
@@ -27,9 +27,9 @@ def test_coverage_and_misses(theirs):
             assert abs(found.value - expected["value"]) <= 4 * math.hypot(found.mc_se, expected["mc_se"])
 
 
-@pytest.mark.parametrize("law", LAWS)
+@pytest.mark.parametrize("law", DISTRIBUTIONS)
 def test_every_law_has_mean_zero_and_sd_one(law):
-    draws = LAWS[law].draw(np.random.default_rng(1), (1, 2_000_000))
+    draws = DISTRIBUTIONS[law].draw(np.random.default_rng(1), (1, 2_000_000))
     assert (draws.mean(), draws.std()) == pytest.approx((0, 1), abs=0.03)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from fitsheet.figures.canvas import ORANGE, Canvas, house_style
-from fitsheet.figures.marks import draw_cloud
+from fitsheet.describe.figures.canvas import ORANGE, Canvas, house_style
+from fitsheet.describe.figures.marks import draw_cloud
 from fitsheet.render import maths, vector
 from fitsheet.render.pdf import Assets, weasyprint
 from fitsheet.stats.binning import cloud

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import fitsheet
 from fitsheet import InputError
-from fitsheet.syntax.expression import Name, show
-from fitsheet.syntax.formula import parse_formula
-from fitsheet.syntax.parser import parse
+from fitsheet.formula.expression import Name, show
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import parse_formula
 
 MTCARS = data_file("mtcars.csv")
 

@@ -13,8 +13,8 @@ from fitsheet.data.cells import from_arrow
 from fitsheet.data.design import Design
 from fitsheet.data.frame import select
 from fitsheet.data.reading import read_table, type_cells
+from fitsheet.describe.verdicts import assemble_report
 from fitsheet.errors import InputError
-from fitsheet.narrative.verdicts import assemble_report
 from fitsheet.results.report import Report
 from fitsheet.stats.diagnostics import diagnose
 from fitsheet.stats.least_squares import Fit

@@ -13,9 +13,9 @@ from fitsheet import files
 from fitsheet.cli.report import given, require_file
 from fitsheet.config.schema import Config, Reading
 from fitsheet.errors import InputError, listing
+from fitsheet.formula.expression import names
+from fitsheet.formula.parser import parse
 from fitsheet.resources import ROOT, TEMPLATES
-from fitsheet.syntax.expression import names
-from fitsheet.syntax.parser import parse
 
 STARTER = TEMPLATES / "starter"
 EXAMPLE_TEMPLATES = ("lecture.md.j2", "worksheet.md.j2", "homework.md.j2")

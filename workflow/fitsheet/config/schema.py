@@ -13,10 +13,10 @@ from pydantic import (
     WithJsonSchema,
 )
 
+from fitsheet.distributions import DISTRIBUTIONS
 from fitsheet.errors import InputError, suggestion
-from fitsheet.laws import LAWS
-from fitsheet.syntax.formula import parse_formula
-from fitsheet.syntax.parser import parse_condition, parse_value
+from fitsheet.formula.parser import parse_condition, parse_value
+from fitsheet.formula.terms import parse_formula
 
 
 def _checked_by(parser: Callable[[str], object]) -> AfterValidator:
@@ -31,8 +31,8 @@ def _checked_by(parser: Callable[[str], object]) -> AfterValidator:
 
 
 def _known_law(name: str) -> None:
-    if name not in LAWS:
-        raise InputError(f"'{name}' is not an error law. {suggestion(name, LAWS)}")
+    if name not in DISTRIBUTIONS:
+        raise InputError(f"'{name}' is not an error law. {suggestion(name, DISTRIBUTIONS)}")
 
 
 def _distinct(items: list[Any]) -> list[Any]:
@@ -53,7 +53,7 @@ Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,79}$")]
 Level = Annotated[float, Field(ge=0.5, le=0.9999)]
 Condition = Annotated[str, _checked_by(parse_condition)]
-LawName = Annotated[str, _checked_by(_known_law), WithJsonSchema({"enum": list(LAWS)})]
+LawName = Annotated[str, _checked_by(_known_law), WithJsonSchema({"enum": list(DISTRIBUTIONS)})]
 
 
 class Section(BaseModel):

@@ -12,10 +12,10 @@ from fitsheet.data.frame import ModelFrame, label_of
 from fitsheet.data.table import Column, Floats
 from fitsheet.errors import InputError, listing
 from fitsheet.formatting import count
+from fitsheet.formula.expression import Expression, Name, names, show
+from fitsheet.formula.terms import LOGS, Scale, Term, category_of, unscale
 from fitsheet.results.base import Point
 from fitsheet.results.source import ColumnInfo
-from fitsheet.syntax.expression import Expression, Name, names, show
-from fitsheet.syntax.formula import LOGS, Scale, Term, category_of, unscale
 
 MAX_LEVELS = 500
 MAX_COEFFICIENTS = 1_000

@@ -9,8 +9,8 @@ import numpy as np
 from fitsheet.data.dates import days
 from fitsheet.data.table import Column, Floats
 from fitsheet.errors import InputError, suggestion
+from fitsheet.formula.expression import Call, Expression, Literal, Name, show
 from fitsheet.results.source import ColumnInfo
-from fitsheet.syntax.expression import Call, Expression, Literal, Name, show
 
 Frame = Mapping[str, Column]
 _ARITHMETIC: dict[str, Callable[..., Floats]] = {

@@ -13,10 +13,10 @@ from fitsheet.data.table import Column, Table
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError
 from fitsheet.formatting import count, date, plain
+from fitsheet.formula.expression import Expression, Name, names, quoted
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import Formula, category_of, parse_formula
 from fitsheet.results.source import ColumnInfo, Usage
-from fitsheet.syntax.expression import Expression, Name, names, quoted
-from fitsheet.syntax.formula import Formula, category_of, parse_formula
-from fitsheet.syntax.parser import parse
 
 Levels = Mapping[str, Sequence[str]]
 

@@ -16,8 +16,8 @@ from fitsheet.data.numbers import Mark, NumberReadings, mask, read_numbers
 from fitsheet.data.table import Column, Table
 from fitsheet.delimited import tidy
 from fitsheet.errors import InputError
+from fitsheet.formula.expression import quoted
 from fitsheet.results.source import ColumnInfo, Source
-from fitsheet.syntax.expression import quoted
 
 MAX_BYTES = 4_000_000_000
 # Missing in a column of numbers, dates or TRUE and FALSE. Among other text, NA may be a region.

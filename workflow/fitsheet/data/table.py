@@ -12,8 +12,8 @@ from pyarrow import parquet
 from fitsheet import files
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, suggestion
+from fitsheet.formula.expression import quoted
 from fitsheet.results.source import ColumnInfo, Source
-from fitsheet.syntax.expression import quoted
 
 Floats = NDArray[np.float64]
 

@@ -9,13 +9,13 @@ from importlib.metadata import version
 from fitsheet import files
 from fitsheet.resources import FONTS, PACKAGE
 
-_COMMON = ("*.py", "config/*.py", "results/*.py", "syntax/*.py", "steps/__init__.py", "steps/stored.py")
+_COMMON = ("*.py", "config/*.py", "results/*.py", "formula/*.py", "steps/__init__.py", "steps/stored.py")
 _STAGES = {
     "data": (("data/*.py",), ("numpy", "pyarrow", "python-calamine", "charset-normalizer", "pydantic")),
     "stats": (("data/*.py", "stats/*.py", "steps/fit.py"), ("numpy", "scipy", "pydantic")),
-    "figures": (("figures/*.py", "narrative/*.py", "steps/figure.py"), ("matplotlib", "contourpy", "numpy")),
+    "figures": (("describe/**/*.py", "steps/figure.py"), ("matplotlib", "contourpy", "numpy")),
     "pages": (
-        ("narrative/*.py", "render/**/*.py", "steps/documents.py"),
+        ("describe/*.py", "render/**/*.py", "steps/documents.py"),
         ("jinja2", "markdown-it-py", "pygments", "latex2mathml"),
     ),
     "publishing": (("publishing/*.py",), ()),

@@ -6,10 +6,10 @@ from typing import Any
 from fitsheet import files
 from fitsheet.config.loading import Project
 from fitsheet.config.schema import Analysis, Model, Reading
+from fitsheet.formula.expression import names
+from fitsheet.formula.parser import parse
 from fitsheet.jobs import MODEL_FIGURES, Job
 from fitsheet.plan.graph import Graph
-from fitsheet.syntax.expression import names
-from fitsheet.syntax.parser import parse
 
 
 @dataclass

@@ -4,8 +4,8 @@ import shlex
 
 from markupsafe import Markup
 
+from fitsheet.describe.naming import Naming
 from fitsheet.errors import InputError
-from fitsheet.narrative.naming import Naming
 from fitsheet.render.comparison_tables import ComparisonTables
 from fitsheet.render.model_tables import ModelTables
 from fitsheet.render.studio import Studio, choose

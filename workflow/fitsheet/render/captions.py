@@ -1,7 +1,7 @@
 """The default captions of a model's figures."""
 
 from fitsheet import formatting as fmt
-from fitsheet.narrative.naming import Naming
+from fitsheet.describe.naming import Naming
 
 
 def figure_captions(naming: Naming, robust: bool) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """The tables of a comparison of models."""
 
 from fitsheet import formatting as fmt
-from fitsheet.narrative.naming import LONGEST_FORMULA, brief_formula
-from fitsheet.narrative.verdicts import CHECK_NAMES, FIFTH_NAMES, STATUS_NAMES
+from fitsheet.describe.naming import LONGEST_FORMULA, brief_formula
+from fitsheet.describe.verdicts import CHECK_NAMES, FIFTH_NAMES, STATUS_NAMES
 from fitsheet.render.model_tables import ABSENT, optional
 from fitsheet.render.tables import Answer, Table
 from fitsheet.results.comparison import Comparison

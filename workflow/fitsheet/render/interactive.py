@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from fitsheet.describe.naming import Naming
 from fitsheet.errors import InputError
-from fitsheet.narrative.naming import Naming
 from fitsheet.results.plots import Relation
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.delimited import find_name
-from fitsheet.narrative.naming import Naming
-from fitsheet.syntax.expression import (
+from fitsheet.describe.naming import Naming
+from fitsheet.formula.expression import (
     PRECEDENCE,
     Call,
     Expression,
@@ -19,8 +19,8 @@ from fitsheet.syntax.expression import (
     show,
     string_literal,
 )
-from fitsheet.syntax.formula import category_of, parse_formula
-from fitsheet.syntax.parser import parse
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import category_of, parse_formula
 
 _INVERSES = {
     "log": "{np}exp({})",

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 
 from fitsheet import formatting as fmt
 from fitsheet.delimited import find_name
+from fitsheet.describe import findings, verdicts
+from fitsheet.describe.naming import Naming, coefficient_decimals, interval_decimals
 from fitsheet.errors import InputError
-from fitsheet.narrative import findings, verdicts
-from fitsheet.narrative.naming import Naming, coefficient_decimals, interval_decimals
+from fitsheet.formula.expression import Name, names
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import parse_formula, term_name
 from fitsheet.render.questions import Quantity
 from fitsheet.render.tables import Answer, Table
 from fitsheet.results.base import Interval
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import AnovaRow
-from fitsheet.syntax.expression import Name, names
-from fitsheet.syntax.formula import parse_formula, term_name
-from fitsheet.syntax.parser import parse
 
 ABSENT = "–"
 

@@ -8,9 +8,12 @@ from jinja2 import StrictUndefined
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
+from fitsheet.describe import advice, data_used, findings, verdicts
+from fitsheet.describe.naming import Naming, coefficient_decimals
 from fitsheet.errors import InputError, suggestion
-from fitsheet.narrative import advice, data_used, findings, verdicts
-from fitsheet.narrative.naming import Naming, coefficient_decimals
+from fitsheet.formula.expression import Expression, Name
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import unscale
 from fitsheet.render.alternatives import Alternatives
 from fitsheet.render.captions import figure_captions
 from fitsheet.render.interactive import interactive_plot
@@ -25,9 +28,6 @@ from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import Coefficient, Prediction, Worked
 from fitsheet.results.plots import PlotData
-from fitsheet.syntax.expression import Expression, Name
-from fitsheet.syntax.formula import unscale
-from fitsheet.syntax.parser import parse
 
 LISTINGS = ("fit", "summary", "predict", "anova")
 BACK_TRANSFORMED = (

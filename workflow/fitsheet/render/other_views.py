@@ -7,11 +7,11 @@ from typing import Any
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
-from fitsheet.laws import LAWS
-from fitsheet.narrative import advice
-from fitsheet.narrative import simulation as prose
-from fitsheet.narrative.naming import Naming
-from fitsheet.narrative.verdicts import worst_coverage
+from fitsheet.describe import advice
+from fitsheet.describe import simulation as prose
+from fitsheet.describe.naming import Naming
+from fitsheet.describe.verdicts import worst_coverage
+from fitsheet.distributions import DISTRIBUTIONS
 from fitsheet.render.comparison_tables import ComparisonTables
 from fitsheet.render.listings import simulation_listing
 from fitsheet.render.sandbox import Record
@@ -109,7 +109,13 @@ class SimulationView:
             for each in sorted(scenarios, key=lambda each: each.n)
         ]
         off = any(run[kind]["off"] for run in runs for kind in ("ci", "pi"))
-        return Record(name=law, label=protect(LAWS[law].label), shape=LAWS[law].shape, runs=runs, off=off)
+        return Record(
+            name=law,
+            label=protect(DISTRIBUTIONS[law].label),
+            shape=DISTRIBUTIONS[law].shape,
+            runs=runs,
+            off=off,
+        )
 
     def table(
         self, kind: str = "coverage", caption: str | None = None, id: str | None = None, blank: bool = False
@@ -120,7 +126,7 @@ class SimulationView:
         titles = {"coverage": "Covers", "miss_above": "Target above", "miss_below": "Target below"}
         rows = [
             [
-                fmt.sentence_case(LAWS[each.law].label),
+                fmt.sentence_case(DISTRIBUTIONS[each.law].label),
                 f"{each.n:,}",
                 *(
                     Answer(fmt.percent(getattr(record, share).value, 1))
@@ -153,7 +159,7 @@ class SimulationView:
             return f"It is {prose.describe_shape(getattr(by_size[n], kind).errors)}."
 
         default = (
-            f"Sampling distributions with {LAWS[law].label} errors. Solid curves are density estimates; "
+            f"Sampling distributions with {DISTRIBUTIONS[law].label} errors. Solid curves are density estimates; "
             "dashed curves and lines are normal."
         )
         content = self._studio.panels(f"simulations.{self.name}", law, interpret)
@@ -168,6 +174,6 @@ class SimulationView:
         return protect(choose(topic, "topic", topics)())
 
     def code(self) -> Markup:
-        laws = {law: getattr(LAWS[law], self._studio.language) for law in self._by_law}
+        laws = {law: getattr(DISTRIBUTIONS[law], self._studio.language) for law in self._by_law}
         listing = simulation_listing(self.name, self._settings, self.x0, self._seed)
         return self._studio.code(["simulation"], ["simulation"], listing, laws)

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from fitsheet.formula.terms import Scale
 from fitsheet.results.base import FTest, Interval, Result, Status
 from fitsheet.results.diagnostics import Coverage, Diagnostics
 from fitsheet.results.fit import Prediction
-from fitsheet.syntax.formula import Scale
 
 
 class Contender(Result):

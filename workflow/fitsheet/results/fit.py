@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from fitsheet.formula.terms import Scale
 from fitsheet.results.base import ByLevel, FTest, Kind, Point, Result
 from fitsheet.results.source import Usage
-from fitsheet.syntax.formula import Scale
 
 
 class Estimate(Result):

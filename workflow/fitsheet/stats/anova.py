@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fitsheet.formula.terms import Term, term_name
 from fitsheet.results.fit import AnovaRow, Vif
 from fitsheet.stats.inference import f_test
 from fitsheet.stats.least_squares import Fit
-from fitsheet.syntax.formula import Term, term_name
 
 
 def columns_of(fit: Fit, wanted: Callable[[Term], object]) -> list[int]:

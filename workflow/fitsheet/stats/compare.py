@@ -10,6 +10,8 @@ from fitsheet.data.design import Design
 from fitsheet.data.frame import ModelFrame
 from fitsheet.data.table import Floats
 from fitsheet.errors import InputError
+from fitsheet.formula.expression import show
+from fitsheet.formula.terms import unscale
 from fitsheet.results.comparison import Comparison, Contender, NestedTest
 from fitsheet.stats.inference import defined, f_test
 from fitsheet.stats.least_squares import Fit
@@ -17,8 +19,6 @@ from fitsheet.stats.scales import invert, log_jacobian, smeared_mean
 from fitsheet.stats.summary import log_likelihood, r_squared
 from fitsheet.stats.trust import coverage
 from fitsheet.stats.verdicts import SEVERITY, judge_assumptions
-from fitsheet.syntax.expression import show
-from fitsheet.syntax.formula import unscale
 
 
 def compare(frames: Mapping[str, ModelFrame], level: float) -> Comparison:

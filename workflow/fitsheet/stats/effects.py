@@ -8,6 +8,8 @@ import numpy as np
 
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
+from fitsheet.formula.expression import Name, names
+from fitsheet.formula.terms import LOGS, Term, unscale
 from fitsheet.results.base import ByLevel, Interval
 from fitsheet.results.fit import Effect, Estimate, Predictor
 from fitsheet.stats.anova import columns_of, extra_sum_of_squares, regression_sum_of_squares
@@ -15,8 +17,6 @@ from fitsheet.stats.inference import defined, estimates, f_test, robust_p
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import Stored, encode, is_remote, observed_quantiles, typical_point
 from fitsheet.stats.scales import LOG_OF_BASE, invert, is_attainable
-from fitsheet.syntax.expression import Name, names
-from fitsheet.syntax.formula import LOGS, Term, unscale
 
 Change = Literal["step", "percent", "span", "level", "widest"]
 MOST_CONTEXTS = 6

@@ -3,6 +3,8 @@
 import numpy as np
 
 from fitsheet.data.table import Floats
+from fitsheet.formula.expression import Name, names, show
+from fitsheet.formula.terms import unscale
 from fitsheet.results.fit import Predictor
 from fitsheet.results.plots import Band, PlotData, Relation, Series
 from fitsheet.stats.binning import band, cloud, shape, smoother
@@ -12,8 +14,6 @@ from fitsheet.stats.least_squares import Fit, blocks
 from fitsheet.stats.predict import new_weights, typical_point
 from fitsheet.stats.scales import invert
 from fitsheet.stats.verdicts import residuals_in_order
-from fitsheet.syntax.expression import Name, names, show
-from fitsheet.syntax.formula import unscale
 
 MOST_PANELS = 6
 MOST_GROUPS = 6

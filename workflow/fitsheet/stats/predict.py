@@ -10,11 +10,11 @@ from fitsheet.data.evaluate import numbers
 from fitsheet.data.table import Floats
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, listing, suggestion
+from fitsheet.formula.expression import names
 from fitsheet.results.fit import BackTransformed, Prediction
 from fitsheet.stats.inference import defined, estimates, intervals
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.scales import invert, invert_intervals, is_attainable, smeared_mean
-from fitsheet.syntax.expression import names
 
 Stored = dict[str, float]
 

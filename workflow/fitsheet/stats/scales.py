@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fitsheet.data.table import Floats
+from fitsheet.formula.terms import Scale
 from fitsheet.results.base import ByLevel, Interval
 from fitsheet.stats.inference import defined
 from fitsheet.stats.least_squares import Fit
-from fitsheet.syntax.formula import Scale
 
 LOG_OF_BASE = {"log": 1.0, "log10": np.log(10), "log2": np.log(2)}
 

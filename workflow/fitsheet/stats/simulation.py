@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 from fitsheet.config.schema import Simulation
-from fitsheet.laws import LAWS
+from fitsheet.distributions import DISTRIBUTIONS
 from fitsheet.results.simulation import IntervalRecord, Scenario, Scenarios, Share
 from fitsheet.stats.binning import shape
 from fitsheet.stats.inference import critical_t
@@ -32,7 +32,7 @@ def _scenario(settings: Simulation, law: str, n: int, x0: float, seed: int, name
     kept = np.empty((2, 0))
     size = max(1, BLOCK // n)
     for done in range(0, settings.replicates, size):
-        draws = settings.sigma * LAWS[law].draw(rng, (min(size, settings.replicates - done), n + 1))
+        draws = settings.sigma * DISTRIBUTIONS[law].draw(rng, (min(size, settings.replicates - done), n + 1))
         errors, new_error = draws[:, :n], draws[:, n]
         effects = errors @ basis
         sse = np.einsum("ij,ij->i", errors, errors) - np.einsum("ij,ij->i", effects, effects)

@@ -3,6 +3,8 @@
 import numpy as np
 
 from fitsheet.config.schema import Analysis
+from fitsheet.formula.expression import names
+from fitsheet.formula.terms import parse_formula
 from fitsheet.results.fit import Coefficient, FitResult, Goodness, Predictor
 from fitsheet.stats import anova
 from fitsheet.stats.effects import describe_predictors, effects
@@ -20,8 +22,6 @@ from fitsheet.stats.predict import (
 )
 from fitsheet.stats.scales import smearing_factor
 from fitsheet.stats.worked import is_simple, work_by_hand
-from fitsheet.syntax.expression import names
-from fitsheet.syntax.formula import parse_formula
 
 PRINTABLE_ROWS = 200
 

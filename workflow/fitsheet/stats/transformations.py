@@ -10,6 +10,8 @@ from fitsheet.data.design import Design
 from fitsheet.data.evaluate import numbers
 from fitsheet.data.frame import ModelFrame
 from fitsheet.errors import InputError
+from fitsheet.formula.expression import Call, Expression, Literal, Name, names
+from fitsheet.formula.terms import LOGS, Formula, Scale, rescale, unscale
 from fitsheet.results.comparison import BoxCox, Search, Transformations
 from fitsheet.results.fit import FitResult
 from fitsheet.stats.box_cox import box_cox
@@ -18,8 +20,6 @@ from fitsheet.stats.diagnostics import diagnose
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import predict, read_point
 from fitsheet.stats.residual_tests import added_powers
-from fitsheet.syntax.expression import Call, Expression, Literal, Name, names
-from fitsheet.syntax.formula import LOGS, Formula, Scale, rescale, unscale
 
 MOST_ROWS = 60_000
 MOST_CELLS = 1_200_000

@@ -21,6 +21,9 @@ from fitsheet.data.table import Column, Floats, Table
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, suggestion
 from fitsheet.formatting import decimals_for
+from fitsheet.formula.expression import Name, names
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import unscale
 from fitsheet.results.source import ColumnInfo, Source
 from fitsheet.stats.inference import estimates
 from fitsheet.stats.least_squares import Fit
@@ -28,9 +31,6 @@ from fitsheet.stats.predict import new_weights
 from fitsheet.stats.scales import invert
 from fitsheet.stats.summary import goodness
 from fitsheet.stats.verdicts import SEVERITY, judge_assumptions
-from fitsheet.syntax.expression import Name, names
-from fitsheet.syntax.formula import unscale
-from fitsheet.syntax.parser import parse
 
 MOST_ATTEMPTS = 2000
 

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from scipy import special
 
 from fitsheet.data.table import Floats
+from fitsheet.formula.expression import names
 from fitsheet.results.base import FTest, Status
 from fitsheet.results.diagnostics import Verdict
 from fitsheet.stats import residual_tests
 from fitsheet.stats.groups import fifths, mean_ranks
 from fitsheet.stats.inference import f_test, two_sided_p
 from fitsheet.stats.least_squares import Fit
-from fitsheet.syntax.expression import names
 
 FEWEST_DF = 4
 FEWEST_IN_A_GROUP = 20

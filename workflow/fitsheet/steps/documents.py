@@ -8,8 +8,8 @@ from typing import Any
 
 from fitsheet import files, steps
 from fitsheet import formatting as fmt
+from fitsheet.describe.naming import Naming
 from fitsheet.jobs import Job
-from fitsheet.narrative.naming import Naming
 from fitsheet.render import leaks
 from fitsheet.render.compose import compose
 from fitsheet.render.draft import Draft

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from fitsheet import files
-from fitsheet.figures.canvas import Panel, house_style
-from fitsheet.figures.comparison import coverage_by_fifth
-from fitsheet.figures.model import ModelFigures
-from fitsheet.figures.simulation import sampling_distributions
+from fitsheet.describe.figures.canvas import Panel, house_style
+from fitsheet.describe.figures.comparison import coverage_by_fifth
+from fitsheet.describe.figures.model import ModelFigures
+from fitsheet.describe.figures.simulation import sampling_distributions
+from fitsheet.describe.naming import Naming
 from fitsheet.jobs import Job
-from fitsheet.narrative.naming import Naming
 from fitsheet.results.comparison import Comparison
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult

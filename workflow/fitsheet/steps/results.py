@@ -2,10 +2,10 @@
 
 import textwrap
 
+from fitsheet.describe import advice, findings
+from fitsheet.describe.naming import Naming
+from fitsheet.describe.verdicts import assemble_report
 from fitsheet.jobs import Job
-from fitsheet.narrative import advice, findings
-from fitsheet.narrative.naming import Naming
-from fitsheet.narrative.verdicts import assemble_report
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from fitsheet import files
-from fitsheet.figures.canvas import Panel
+from fitsheet.describe.figures.canvas import Panel
 from fitsheet.jobs import Job
 from fitsheet.steps import figure
 from fitsheet.steps.documents import Author, refuse_own_leaks

@@ -1,11 +1,11 @@
 """What a model found, in the data's units."""
 
 from fitsheet import formatting as fmt
-from fitsheet.narrative.naming import Naming, coefficient_decimals, interval_decimals
+from fitsheet.describe.naming import Naming, coefficient_decimals, interval_decimals
+from fitsheet.formula.terms import LOGS
 from fitsheet.results.base import Interval
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import Effect, Prediction, Predictor
-from fitsheet.syntax.formula import LOGS
 
 MOST_PREDICTORS = 3
 MOST_EFFECTS = 3

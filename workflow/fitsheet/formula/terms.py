@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal as OneOf
 
 from fitsheet.errors import InputError
-from fitsheet.syntax.expression import Call, Expression, Literal, Name, is_logical, names, show
-from fitsheet.syntax.parser import check_value, parse
+from fitsheet.formula.expression import Call, Expression, Literal, Name, is_logical, names, show
+from fitsheet.formula.parser import check_value, parse
 
 MAX_TERMS = 500
 LOGS = ("log", "log10", "log2")

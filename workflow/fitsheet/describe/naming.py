@@ -6,11 +6,11 @@ from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.delimited import find_name
+from fitsheet.formula.expression import Call, Expression, Name, show
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import category_of, parse_formula, term_name, unscale
 from fitsheet.results.base import ByLevel, Interval, Point
 from fitsheet.results.fit import Coefficient, Estimate, FitResult
-from fitsheet.syntax.expression import Call, Expression, Name, show
-from fitsheet.syntax.formula import category_of, parse_formula, term_name, unscale
-from fitsheet.syntax.parser import parse
 
 MOST_TERMS = 24
 LONGEST_FORMULA = 70

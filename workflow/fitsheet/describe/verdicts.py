@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from fitsheet import formatting as fmt
-from fitsheet.narrative.naming import Naming
+from fitsheet.describe.naming import Naming
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Coverage, Diagnostics, Trust, Verdict
 from fitsheet.results.fit import FitResult

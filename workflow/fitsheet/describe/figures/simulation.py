@@ -1,8 +1,8 @@
 """The sampling distributions of one error law: a row of four panels for each sample size."""
 
-from fitsheet.figures.canvas import Canvas, Panel
-from fitsheet.figures.marks import draw_histogram, draw_qq
-from fitsheet.laws import LAWS
+from fitsheet.describe.figures.canvas import Canvas, Panel
+from fitsheet.describe.figures.marks import draw_histogram, draw_qq
+from fitsheet.distributions import DISTRIBUTIONS
 from fitsheet.results.simulation import Scenario
 
 
@@ -15,7 +15,7 @@ def sampling_distributions(scenarios: list[Scenario]) -> list[Panel]:
         ):
             shape, title = getattr(scenario, kind).errors, f"{title}, n = {scenario.n:,}"
             subject = (
-                f"{quantity.lower().replace('−', 'minus')}, {LAWS[scenario.law].label} errors, "
+                f"{quantity.lower().replace('−', 'minus')}, {DISTRIBUTIONS[scenario.law].label} errors, "
                 f"n = {scenario.n:,}"
             )
             histogram = Canvas("quarter", quantity, title=title)

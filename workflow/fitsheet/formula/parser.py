@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 
 from fitsheet.errors import InputError, suggestion
-from fitsheet.syntax.expression import (
+from fitsheet.formula.expression import (
     COMPARISONS,
     PLAIN_NAME,
     PRECEDENCE,

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from fitsheet.figures.canvas import BLUE, INK, ORANGE, Canvas
+from fitsheet.describe.figures.canvas import BLUE, INK, ORANGE, Canvas
 from fitsheet.results.plots import Cloud, Shape
 
 SHADES = 6

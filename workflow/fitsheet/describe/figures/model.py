@@ -7,14 +7,25 @@ from typing import Literal
 import numpy as np
 
 from fitsheet import formatting as fmt
+from fitsheet.describe.figures.canvas import (
+    BLUE,
+    DASHES,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALETTE,
+    SIZES,
+    Canvas,
+    Panel,
+)
+from fitsheet.describe.figures.marks import draw_cloud, draw_histogram, draw_qq, draw_zero
+from fitsheet.describe.findings import effect_label
+from fitsheet.describe.naming import Naming
 from fitsheet.errors import InputError
-from fitsheet.figures.canvas import BLUE, DASHES, GREEN, GREY, INK, ORANGE, PALETTE, SIZES, Canvas, Panel
-from fitsheet.figures.marks import draw_cloud, draw_histogram, draw_qq, draw_zero
-from fitsheet.narrative.findings import effect_label
-from fitsheet.narrative.naming import Naming
+from fitsheet.formula.expression import quoted
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.plots import PlotData, Relation
-from fitsheet.syntax.expression import quoted
 
 MOST_EFFECTS = 24
 Overlay = Literal["line", "smoother", "bands"]

@@ -1,8 +1,8 @@
 """How far to trust a model, and what to do next."""
 
 from fitsheet import formatting as fmt
-from fitsheet.narrative.naming import Naming, brief_formula
-from fitsheet.narrative.verdicts import CHECK_NAMES, concerns
+from fitsheet.describe.naming import Naming, brief_formula
+from fitsheet.describe.verdicts import CHECK_NAMES, concerns
 from fitsheet.results.comparison import Contender, Search
 from fitsheet.results.diagnostics import Diagnostics
 

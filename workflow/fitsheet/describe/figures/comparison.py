@@ -1,8 +1,8 @@
 """Prediction-interval coverage of several models, by fifth."""
 
 from fitsheet import formatting as fmt
-from fitsheet.figures.canvas import DASHES, GREY, PALETTE, Canvas, Panel
-from fitsheet.narrative.verdicts import FIFTH_NAMES
+from fitsheet.describe.figures.canvas import DASHES, GREY, PALETTE, Canvas, Panel
+from fitsheet.describe.verdicts import FIFTH_NAMES
 from fitsheet.results.comparison import Comparison
 
 

@@ -1,7 +1,7 @@
 """What a coverage simulation shows."""
 
 from fitsheet import formatting as fmt
-from fitsheet.laws import LAWS
+from fitsheet.distributions import DISTRIBUTIONS
 from fitsheet.results.plots import Shape
 from fitsheet.results.simulation import IntervalRecord, Scenario
 
@@ -28,7 +28,7 @@ def coverage(scenarios: list[Scenario], level: float) -> str:
         )
         clauses.append(f"the {name} covers {shares}, {remark} the nominal {fmt.percent(level)}")
     sizes = fmt.series(f"{scenario.n:,}" for scenario in scenarios)
-    text = f"With {LAWS[scenarios[0].law].label} errors and n = {sizes}, {'; '.join(clauses)}."
+    text = f"With {DISTRIBUTIONS[scenarios[0].law].label} errors and n = {sizes}, {'; '.join(clauses)}."
     largest = max(scenarios, key=lambda scenario: scenario.n)
     above, below = largest.pi.miss_above, largest.pi.miss_below
     if abs(above.value - below.value) > max((1 - level) / 4, 4 * (above.mc_se + below.mc_se)):
@@ -64,6 +64,6 @@ def shapes(scenarios: list[Scenario]) -> str:
         return f"{first} throughout" if len(scenarios) > 1 else first
 
     return (
-        f"With {LAWS[small.law].label} errors, the estimated mean is {trend('ci')}; "
+        f"With {DISTRIBUTIONS[small.law].label} errors, the estimated mean is {trend('ci')}; "
         f"the prediction error is {trend('pi')}."
     )

@@ -2,9 +2,9 @@
 
 from fitsheet import formatting as fmt
 from fitsheet.delimited import find_name
-from fitsheet.narrative.naming import Naming
-from fitsheet.syntax.expression import names
-from fitsheet.syntax.parser import parse
+from fitsheet.describe.naming import Naming
+from fitsheet.formula.expression import names
+from fitsheet.formula.parser import parse
 
 _MARKER_LIKE = ("NA", "N/A", "n/a", "NaN", "NULL", "null", "#N/A", "?")
 
