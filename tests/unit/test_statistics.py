@@ -3,7 +3,6 @@ import pytest
 from helpers import data_file
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 import fitsheet
 from fitsheet import InputError
@@ -12,7 +11,6 @@ from fitsheet.data.frame import select
 from fitsheet.data.reading import read_table
 from fitsheet.stats.binning import cloud
 from fitsheet.stats.compare import compare
-from fitsheet.stats.residual_tests import shapiro_wilk
 
 
 @pytest.fixture
@@ -169,13 +167,6 @@ def test_sound_models_rarely_raise_an_alarm(rng):
     ]
     assert sum(any(each.status == "violated" for each in report.verdicts.values()) for report in reports) <= 6
     assert sum(report.transformations.recommended is not None for report in reports) <= 4
-
-
-@given(st.integers(4, 300), st.integers(0, 99))
-def test_shapiro_wilk_agrees_with_scipy(n, seed):
-    values = np.random.default_rng(seed).gamma(3, size=n)
-    ours = shapiro_wilk(values)
-    assert (ours.statistic, ours.p) == pytest.approx(tuple(stats.shapiro(values)), rel=1e-4)
 
 
 def test_a_remote_point_stays_visible_in_a_large_cloud(rng):

@@ -1,8 +1,7 @@
 """Named tests on residuals, with the same definitions as R's."""
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval
-from scipy import special
+from scipy import special, stats
 
 from fitsheet.data.table import Floats
 from fitsheet.results.base import FTest
@@ -13,12 +12,19 @@ from fitsheet.stats.least_squares import Fit
 SHAPIRO_MOST_ROWS = 5000
 
 
+def _rescaled(values: Floats) -> Floats:
+    """Mean 0 and range 1. The shape is the same, and SciPy takes no small spread for none at all."""
+    centred = values - values.mean()
+    centred /= np.ptp(values)
+    return centred
+
+
 def moments(values: Floats) -> tuple[float, float]:
-    """Skewness and excess kurtosis, without bias correction."""
-    z = values - values.mean()
-    z /= z.std() or 1
-    squares = z * z
-    return float(squares @ z / len(z)), float(squares @ squares / len(z) - 3)
+    """Skewness and excess kurtosis, without bias correction. Those of a constant are taken as 0 and −3."""
+    if np.ptp(values) == 0:
+        return 0.0, -3.0
+    z = _rescaled(values)
+    return float(stats.skew(z)), float(stats.kurtosis(z))
 
 
 def added_powers(fit: Fit, values: Floats, centre: bool = True) -> FTest | None:
@@ -68,37 +74,15 @@ def durbin_watson(residuals: Floats) -> Test:
 
 
 def jarque_bera(values: Floats) -> Test:
-    skewness, kurtosis = moments(values)
-    statistic = len(values) / 6 * (skewness**2 + kurtosis**2 / 4)
-    return Test(statistic=statistic, p=special.chdtrc(2, statistic))
+    if np.ptp(values) == 0:
+        statistic = 3 / 8 * len(values)  # from the moments of a constant, for which SciPy has NaN
+        return Test(statistic=statistic, p=special.chdtrc(2, statistic))
+    statistic, p = stats.jarque_bera(_rescaled(values))
+    return Test(statistic=statistic, p=p)
 
 
 def shapiro_wilk(values: Floats) -> Test | None:
-    """Royston's (1995) approximation.
-
-    SciPy has it too, but importing scipy.stats takes longer than a small report's fit.
-    """
-    n = len(values)
-    if not 4 <= n <= SHAPIRO_MOST_ROWS or np.ptp(values) == 0:
+    if not 4 <= len(values) <= SHAPIRO_MOST_ROWS or np.ptp(values) == 0:
         return None
-    scores = special.ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
-    corrections = (
-        (0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056),
-        (0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633),
-    )[: 1 + (n > 5)]
-    ends = np.array(
-        [scores[-1 - i] / np.linalg.norm(scores) + polyval(n**-0.5, c) for i, c in enumerate(corrections)]
-    )
-    middle = scores[len(ends) : -len(ends)]
-    weights = np.concatenate([-ends, middle * np.sqrt((1 - 2 * ends @ ends) / (middle @ middle)), ends[::-1]])
-    centred = np.sort(values - values.mean())
-    statistic = (weights @ centred) ** 2 / (centred @ centred)
-    gap = np.log(max(1 - statistic, 1e-300))
-    if n <= 11:
-        gap = -np.log(max(0.459 * n - 2.273 - gap, 1e-300))
-        mean = polyval(n, (0.544, -0.39978, 0.025054, -6.714e-4))
-        log_sd = polyval(n, (1.3822, -0.77857, 0.062767, -0.0020322))
-    else:
-        mean = polyval(np.log(n), (-1.5861, -0.31082, -0.083751, 0.0038915))
-        log_sd = polyval(np.log(n), (-0.4803, -0.082676, 0.0030302))
-    return Test(statistic=statistic, p=special.ndtr((mean - gap) / np.exp(log_sd)))
+    statistic, p = stats.shapiro(_rescaled(values))
+    return Test(statistic=statistic, p=p)

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import special, stats
 
 from fitsheet.data.table import Floats
 from fitsheet.formula.expression import names
 from fitsheet.results.base import FTest, Status
 from fitsheet.results.diagnostics import Verdict
 from fitsheet.stats import residual_tests
-from fitsheet.stats.groups import fifths, mean_ranks
+from fitsheet.stats.groups import fifths
 from fitsheet.stats.inference import f_test, two_sided_p
 from fitsheet.stats.least_squares import Fit
 
@@ -91,7 +91,7 @@ def variance(fit: Fit) -> Verdict:
     else:
         floor = 1e-6 * fit.sigma
         ratio = max(top.std(ddof=1), floor) / max(bottom.std(ddof=1), floor)
-        ranks = mean_ranks(fitted) - np.float64(len(sizes) + 1) / 2
+        ranks = stats.rankdata(fitted) - (len(sizes) + 1) / 2
         r = sizes @ ranks / np.sqrt(len(sizes) * (ranks @ ranks)) / sizes.std() if np.ptp(sizes) > 1e-9 else 0
         del ranks
         p = two_sided_p(r * np.sqrt((len(sizes) - 2) / max(1 - r * r, 1e-16)), len(sizes) - 2)
