@@ -174,8 +174,8 @@ case <- function(data, formula, order = NULL, ...) c(model(data, formula, list()
 
 # These reach the rules that the models of reference.R do not.
 CASES <- list(
-  mild_dependence = case("mtcars", "mpg ~ wt", order = "hp"),
-  strong_dependence = case("diamonds", "log(price) ~ log(carat)", order = "carat", subset = "carat > 2"),
+  mild_dependence = case("diamonds", "table ~ carat", order = "z", subset = "carat > 2.2"),
+  strong_dependence = case("diamonds", "table ~ carat", order = "depth", subset = "carat > 2.2"),
   curve_in_one_predictor = case("diamonds", "log(price) ~ clarity + depth", subset = "carat > 2.2"),
   spread_by_level = case("diamonds", "depth ~ carat + cut", subset = "carat > 2"),
   influential_but_no_outlier = case("mtcars", "mpg ~ hp"),
