@@ -16,7 +16,8 @@ def figure():
         canvas = Canvas("wide", "Größe ($5 to $10)", "Price")
         draw_cloud(canvas, cloud(*np.random.default_rng(1).normal(size=(2, 5000))))
         canvas.line([-9, 9], [-9, 9], "Fitted", color=ORANGE, ls="dashed")
-        canvas.ribbon([-2, 2], [-3, 1], [-1, 3], ORANGE, 0.3)
+        canvas.ribbon([-2, 2], [-3, 1], [-1, 3], ORANGE, 0.3, "Band")
+        canvas.axes.annotate("line 7", (2, -2))
         canvas.axes.set_xlim(-4, 4)
         return canvas.finish("").svg()
 

@@ -2,24 +2,35 @@
 
 import io
 import os
+import pickle
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib import rc
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator
+from matplotlib.transforms import Bbox, IdentityTransform
 
-from fitsheet import formatting as fmt
+from fitsheet.describe.figures.labels import (
+    GAP,
+    Renderer,
+    Ticks,
+    extent,
+    level_ticks,
+    number_ticks,
+    spaced_ticks,
+    wrap,
+)
 from fitsheet.resources import FONTS
 
 # Workers set this so that the import above scans no system fonts. Left set, it would hide ours too.
@@ -38,13 +49,8 @@ INK, GREY = "#22262b", "#7a828c"
 DASHES = ("solid", (0, (5, 2)), (0, (1.5, 1.5)), (0, (5, 1.5, 1.5, 1.5)), (0, (8, 2)), (0, (3, 3)))
 # Width and height in points, and the size of the text.
 SIZES = {"wide": (374, 196, 9), "half": (226, 146, 8.5), "quarter": (113, 92, 7.5)}
-_STYLE: dict[Any, Any] = {
-    "text.parse_math": False,
-    "text.color": INK,
-    "axes.xmargin": 0.04,
-    "lines.linewidth": 1.3,
-    "svg.hashsalt": "fitsheet",
-}
+# Around the panel, and from an axis to its tick labels, in points.
+EDGE, TICK_ROOM = 3, 4.5
 _PATH_DIGITS_PAST_HUNDREDTHS = re.compile(r"(?<=\d\.\d\d)\d+(?= [-\d. ]*\n)")
 
 
@@ -58,20 +64,13 @@ class Panel:
     topic: str = ""
 
     def svg(self) -> str:
-        stream = io.StringIO()
-        FigureCanvasSVG(self.figure).print_svg(
-            stream, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
+        renderer = Renderer(self.figure, stream := io.StringIO())
+        self.figure.draw(renderer)
+        renderer.finalize()
         svg = stream.getvalue()
         svg = re.sub(r"(?s)<!--.*?-->", "", svg[svg.index("<svg") :])
         # A hundredth of a point is finer than any printer, and halves the size.
         return " ".join(_PATH_DIGITS_PAST_HUNDREDTHS.sub("", svg).split())
-
-    def png(self) -> bytes:
-        stream = io.BytesIO()
-        self.figure.set_frameon(True)
-        self.figure.savefig(stream, format="png", dpi=200, metadata={"Software": None})
-        return stream.getvalue()
 
 
 @cache
@@ -85,27 +84,57 @@ def house_style(extra_fonts: Sequence[Path] = ()) -> Iterator[None]:
     families = [_family(FONTS / "Sans-Regular.ttf"), "DejaVu Sans", *map(_family, extra_fonts)]
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
-        matplotlib.rcParams["font.family"] = families
+        rc("font", family=families)
+        rc("text", color=INK, parse_math=False)
+        rc("lines", linewidth=1.3)
+        rc("axes", edgecolor=GREY, linewidth=0.6, labelcolor=INK, xmargin=0.04)
+        rc("axes", titlesize="medium", titley=1, titlepad=4)
+        rc("axes.spines", top=False, right=False)
+        rc("xtick", color=GREY, labelcolor=INK)
+        rc("ytick", color=GREY, labelcolor=INK, alignment="center")
+        rc("xtick.major", size=2.5, pad=TICK_ROOM - 2.5, width=0.6)
+        rc("ytick.major", size=2.5, pad=TICK_ROOM - 2.5, width=0.6)
+        rc("legend", frameon=False, borderpad=0, borderaxespad=0, labelspacing=0)
+        rc("legend", handlelength=1.8, handletextpad=0.5, columnspacing=1.2)
+        rc("date.autoformatter", hour="%H:%M\n%Y-%m-%d", minute="%H:%M\n%Y-%m-%d")
+        rc("svg", hashsalt="fitsheet")
         yield
 
 
+@cache
+def _blank(font: FontProperties) -> tuple[bytes, Figure]:
+    """Empty axes with a few ticks, pickled, since loading them takes under half as long as making them.
+
+    The original is kept because a loaded transform knows its parents by their old `id`, which must not recur.
+    """
+    with matplotlib.rc_context({"font.size": font.get_size()}):
+        figure = Figure(dpi=72, frameon=False)
+        axes = figure.add_axes((0, 0, 1, 1))
+        axes.patch.set_visible(False)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.get_major_ticks(5)
+    return pickle.dumps(figure), figure
+
+
 class Canvas:
-    """Sets its own margins and ticks, which saves matplotlib's slow layout passes."""
+    """One pair of axes, laid out in a single pass. Constrained layout would measure everything repeatedly."""
 
     def __init__(
         self, size: str, x_label: str = "", y_label: str = "", title: str = "", height: float = 0
     ) -> None:
-        self.size = size
-        self.width, usual_height, self.font_size = SIZES[size]
-        self.height = height or usual_height
-        self.figure = Figure((self.width / 72, self.height / 72), dpi=72, frameon=False)
-        self.axes = self.figure.add_axes((0, 0, 1, 1))
-        self.axes.set_axis_off()
-        self.x_label, self.y_label, self.title = x_label, y_label, title
-        self.x_ticks: list[tuple[float, str]] | None = None
-        self.y_ticks: list[tuple[float, str]] | None = None
-        self.keys: list[tuple[str, dict[str, Any]]] = []
+        self.size, self.x_label, self.y_label = size, x_label, y_label
+        self.width, usual_height, font_size = SIZES[size]
+        self.height, self.font = height or usual_height, FontProperties(size=font_size)
+        self.figure: Figure = pickle.loads(_blank(self.font)[0])
+        self.figure.set_size_inches(self.width / 72, self.height / 72)
+        [self.axes] = self.figure.axes
+        self.axes.title.set_text(title)
+        # Names for the positions 0, 1, 2 and so on, in place of numbers.
+        self.x_levels: Sequence[str] = ()
+        self.y_ticks: Ticks | None = None
+        self.date_origin: float | None = None
+        self.legend_title = ""
+        self._keys: dict[Artist, str] = {}
 
     def dots(self, x: Any, y: Any, colour: str = BLUE, size: float | None = None) -> None:
         """Points as one path of round-ended strokes, which prints far faster than a marker each."""
@@ -119,133 +148,74 @@ class Canvas:
         line.get_path().should_simplify = False
 
     def line(self, x: Any, y: Any, key: str = "", **style: Any) -> None:
-        self.axes.plot(x, np.array(y, dtype=float), zorder=3, **style)
+        [line] = self.axes.plot(x, np.array(y, dtype=float), zorder=3, **style)
         if key:
-            self.keys.append((key, style))
+            self._keys[line] = key
 
     def ribbon(self, x: Any, lower: Any, upper: Any, colour: str, alpha: float, key: str = "") -> None:
         ends = np.array([lower, upper], dtype=float)
-        self.axes.fill_between(x, ends[0], ends[1], color=colour, alpha=alpha, lw=0, zorder=2.5)
+        ribbon = self.axes.fill_between(x, ends[0], ends[1], color=colour, alpha=alpha, lw=0, zorder=2.5)
         if key:
-            self.keys.append((key, {"color": colour, "alpha": alpha, "lw": 6, "solid_capstyle": "butt"}))
+            self._keys[ribbon] = key
 
     def finish(self, description: str, topic: str = "") -> Panel:
-        step = 1.2 * self.font_size
-        x_limits, y_limits = self.axes.get_xlim(), self.axes.get_ylim()
-        y_ticks = _ticks(*y_limits, self.height / 30) if self.y_ticks is None else self.y_ticks
-        y_lines = self._wrap(self.y_label, self.height - 3 * step)
+        axes, font = self.axes, self.font
+        line = extent("x", font).height
+        top = self.height - (EDGE + line if axes.get_title() else line / 2) - self._add_legend()
+        # The bottom margin depends on the left one, so the y label goes by the usual bottom margin.
+        usual_height = top - (EDGE + 2 * line + TICK_ROOM)
+        y_label = wrap(self.y_label, font, usual_height + line, 3)
+        low, high = axes.get_ylim()
+        y_ticks = number_ticks(low, high, max(3, round(top / 28))) if self.y_ticks is None else self.y_ticks
+        y_label_end = 2 * EDGE + extent(y_label, font).height
         left = (
-            9
-            + step * len(y_lines)
-            + (3 if y_lines else 0)
-            + max((self._length(text) for _, text in y_ticks), default=0)
+            y_label_end + max((extent(text, font).width for text in y_ticks.values()), default=0) + TICK_ROOM
         )
-        if self.size == "half":
-            left = max(left, 46)  # so that the axes of stacked panels line up
-        plot_width = self.width - left - 10
-        x_ticks = self._x_ticks(*x_limits, plot_width)
-        x_lines = self._wrap(self.x_label, plot_width + 16)
-        title = self._wrap(self.title, self.width - 8)
-        bottom = 8 + step * (max((text.count("\n") + 1 for _, text in x_ticks), default=0) + len(x_lines)) + 2
-        key_rows = self._key_rows(plot_width)
-        top = self.height - 5 - step * (len(title) + len(key_rows)) - (2 if title or key_rows else 0)
-        self.axes.set_position(
-            (left / self.width, bottom / self.height, plot_width / self.width, (top - bottom) / self.height)
-        )
+        # Half panels share a margin that suits most labels, so that their axes line up in a grid.
+        left = max(left, 46) if self.size == "half" else left
+        width = self.width - left - 2 * GAP
 
-        frame = [(left, top), (left, bottom), (left + plot_width, bottom)]
-        for value, text in x_ticks:
-            x = left + plot_width * (value - x_limits[0]) / (x_limits[1] - x_limits[0])
-            frame += [(np.nan, np.nan), (x, bottom), (x, bottom - 2.5)]
-            half = self._length(text) / 2
-            self._text(min(x, self.width - half), bottom - 3 - self.font_size, text.split("\n"))
-        for value, text in y_ticks:
-            y = bottom + (top - bottom) * (value - y_limits[0]) / (y_limits[1] - y_limits[0])
-            frame += [(np.nan, np.nan), (left, y), (left - 2.5, y)]
-            lines = text.split("\n")
-            self._text(left - 4.5, y - 0.33 * self.font_size + step * (len(lines) - 1) / 2, lines, ha="right")
-        self._rule(*zip(*frame, strict=True), color=GREY, lw=0.6)
-        self._text(left + plot_width / 2, 5 + step * (len(x_lines) - 1), x_lines)
-        for index, text in enumerate(y_lines):
-            self._text(
-                1 + self.font_size + step * index,
-                (top + bottom) / 2,
-                [text],
-                rotation=90,
-                rotation_mode="anchor",
+        upright = False
+        if self.x_levels:
+            axes.set_xlim(-0.5, len(self.x_levels) - 0.5)
+            x_ticks, upright = level_ticks(self.x_levels, font, width, 0.3 * self.height)
+        else:
+            x_ticks = spaced_ticks(axes.get_xlim(), self.date_origin, font, width, left - y_label_end)
+        if upright:
+            axes.tick_params("x", labelrotation=90)
+        x_label = wrap(self.x_label, font, width + 3 * GAP, 2)
+        boxes = [extent(text, font) for text in x_ticks.values()]
+        depth = max((box.width if upright else box.height for box in boxes), default=0)
+        bottom = EDGE + extent(x_label, font).height + depth + TICK_ROOM
+        if self.y_ticks is None and len(y_ticks) * line > top - bottom:
+            y_ticks = number_ticks(low, high, 2)
+
+        to_shares = self.figure.transFigure.inverted()
+        axes.set_position(Bbox.from_extents(left, bottom, left + width, top).transformed(to_shares))
+        axes.set_xlabel(x_label, va="bottom")
+        axes.set_ylabel(y_label, va="top")
+        for axis, ticks, label_at in (
+            (axes.xaxis, x_ticks, (left + width / 2, EDGE)),
+            (axes.yaxis, y_ticks, (EDGE, top - usual_height / 2)),
+        ):
+            axis.set(
+                major_locator=FixedLocator(list(ticks)), major_formatter=FixedFormatter([*ticks.values()])
             )
-        self._text(self.width / 2 + min(left - 10, 12) / 2, self.height - step, title)
-        for index, row in enumerate(key_rows):
-            x, y = left, self.height - step * (len(title) + index + 1)
-            for text, style in row:
-                self._rule([x, x + 14], [y + 0.3 * self.font_size] * 2, **style)
-                self._text(x + 18, y, [text], ha="left")
-                x += 28 + self._length(text)
+            # Given the label's position, matplotlib does not measure the ticks again.
+            axis.set_label_coords(*label_at, IdentityTransform())
         return Panel(self.figure, self.size, description, topic)
 
-    def _x_ticks(self, low: float, high: float, room: float) -> list[tuple[float, str]]:
-        if self.x_ticks is not None:
-            return self.x_ticks
-        options = (_ticks(low, high, most) for most in range(round(room / 32) + 1, 0, -1))
-        return next(
-            (ticks for ticks in options if sum(self._length(text) + 6 for _, text in ticks) < 0.9 * room), []
-        )
-
-    def _length(self, text: str) -> float:
-        return (
-            0.5
-            * self.font_size
-            * max(sum(1 + (character > "\u2e7f") for character in line) for line in text.split("\n"))
-        )
-
-    def _wrap(self, text: str, room: float) -> list[str]:
-        return textwrap.wrap(text, int(room / (0.48 * self.font_size)), max_lines=3, placeholder="…")
-
-    def _key_rows(self, room: float) -> list[list[tuple[str, dict[str, Any]]]]:
-        rows: list[list[tuple[str, dict[str, Any]]]] = []
-        for text, style in self.keys:
-            lines = self._wrap(text, room - 20)
-            text = f"{lines[0]}…" if len(lines) > 1 else lines[0]
-            if (
-                not rows
-                or sum(28 + self._length(other) for other, _ in rows[-1]) + 18 + self._length(text) > room + 8
-            ):
-                rows.append([])
-            rows[-1].append((text, style))
-        return rows
-
-    def _text(self, x: float, y: float, lines: Sequence[str], ha: str = "center", **style: Any) -> None:
-        for index, text in enumerate(lines):
-            down = index * 1.2 * self.font_size
-            self.figure.text(
-                x / self.width,
-                (y - down) / self.height,
-                text,
-                size=self.font_size,
-                ha=ha,
-                va="baseline",
-                **style,
-            )
-
-    def _rule(self, x: Sequence[float], y: Sequence[float], **style: Any) -> None:
-        self.figure.add_artist(Line2D(np.divide(x, self.width), np.divide(y, self.height), **style))
-
-
-def _ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
-    values = MaxNLocator(max(2, round(most)), steps=[1, 2, 5, 10]).tick_values(low, high)
-    step, slack = values[1] - values[0], 1e-9 * (high - low)
-    values = [value for value in values if low - slack <= value <= high + slack]
-    size, suffix = next(
-        ((10**power, name) for power, name in ((9, "bn"), (6, "m")) if 10**power <= 10 * step < 1e13), (1, "")
-    )
-    if suffix or not 1e-7 < step < 1e12:
-        return [
-            (value, fmt.exact(value / size, 3 if size == 1 else 10) + suffix if abs(value) > slack else "0")
-            for value in values
-        ]
-    texts = [fmt.number(value, fmt.decimals_for(step, 1)) for value in values]
-    could_be_years = low >= 1000 and high <= 2500
-    return [
-        (value, text.replace(",", "") if could_be_years else text)
-        for value, text in zip(values, texts, strict=True)
-    ]
+    def _add_legend(self) -> float:
+        """Above the axes, in as few rows as fit. Returns its height."""
+        if not (keys := self._keys):
+            return 0
+        font, room, handle = self.font, self.width - 2 * EDGE, 3.5 * self.font.get_size()
+        title = wrap(self.legend_title, font, room, 1)
+        labels = [wrap(key, font, room / (1 + (len(keys) > 4)) - handle, 1) for key in keys.values()]
+        widths = np.array([handle + extent(label, font).width for label in labels])
+        options = (ceil(len(keys) / rows) for rows in range(1, len(keys)))
+        n = next((n for n in options if sum(map(max, np.array_split(widths, n))) <= room), 1)
+        # Left to find its own labels, a legend skips any that starts with an underscore.
+        legend = self.figure.legend(list(keys), labels, loc="upper center", ncols=n, prop=font)
+        legend.set_title(title, font)
+        return extent(title, font).height + ceil(len(keys) / n) * extent(" ".join(labels), font).height

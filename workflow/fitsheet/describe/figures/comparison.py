@@ -26,7 +26,7 @@ def coverage_by_fifth(comparison: Comparison) -> list[Panel]:
             }
             canvas.line(list(points), list(points.values()), model.formula, color=colour, ls=dashes)
             canvas.dots(list(points), list(points.values()), colour)
-        canvas.x_ticks = [(float(index), name) for index, name in enumerate(FIFTH_NAMES)]
+        canvas.x_levels = FIFTH_NAMES
         panels.append(
             canvas.finish(
                 "Line chart of each model’s prediction-interval coverage in each fifth of its fitted values."

@@ -1,6 +1,7 @@
 """Marks that several figures share: clouds, histograms and Q-Q plots."""
 
 import numpy as np
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 
 from fitsheet.describe.figures.canvas import BLUE, INK, ORANGE, Canvas
@@ -42,15 +43,15 @@ def draw_zero(canvas: Canvas) -> None:
 
 def draw_histogram(canvas: Canvas, shape: Shape, keyed: bool) -> None:
     corners = np.column_stack([np.zeros(len(shape.heights)), shape.heights, shape.heights]).ravel()
-    canvas.axes.fill(
-        np.repeat(shape.edges, 3)[1:-1], [*corners, 0], facecolor="#bcd7ea", edgecolor="white", lw=0.4
-    )
+    bars = np.column_stack([np.repeat(shape.edges, 3)[1:-1], [*corners, 0]])
+    # One outline in a collection, because a patch finds its limits segment by segment in Python.
+    canvas.axes.add_collection(PolyCollection([bars], facecolor="#bcd7ea", edgecolor="white", lw=0.4))
     x = np.linspace(shape.edges[0], shape.edges[-1], len(shape.density))
     normal = np.exp(-(((x - shape.mean) / shape.sd) ** 2) / 2) / (shape.sd * np.sqrt(2 * np.pi))
     canvas.line(x, shape.density, "Density" if keyed else "", color=BLUE, lw=1.1)
     canvas.line(x, normal, "Normal curve" if keyed else "", color=ORANGE, lw=1.1, ls=(0, (3.5, 1.5)))
     canvas.axes.set_ylim(bottom=0)
-    canvas.y_ticks = []
+    canvas.y_ticks = {}
 
 
 def draw_qq(canvas: Canvas, shape: Shape) -> None:

@@ -1,10 +1,10 @@
 """The figures of one model."""
 
-import textwrap
-from datetime import timedelta
+from math import ceil
 from typing import Literal
 
 import numpy as np
+from matplotlib.font_manager import FontProperties
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.figures.canvas import (
@@ -19,6 +19,7 @@ from fitsheet.describe.figures.canvas import (
     Canvas,
     Panel,
 )
+from fitsheet.describe.figures.labels import extent, wrap
 from fitsheet.describe.figures.marks import draw_cloud, draw_histogram, draw_qq, draw_zero
 from fitsheet.describe.findings import effect_label
 from fitsheet.describe.naming import Naming
@@ -79,18 +80,24 @@ class ModelFigures:
         canvas = Canvas("half", "Leverage", "Studentised residual")
         draw_cloud(canvas, cloud)
         draw_zero(canvas)
-        for row in self._diagnostics.unusual_rows[:2]:
-            if row.studentised_residual is not None:
-                is_right = row.leverage > sum(cloud.extent[:2]) / 2
-                label = f"line {row.line}  " if is_right else f"  line {row.line}"
-                canvas.axes.text(
-                    row.leverage,
-                    row.studentised_residual,
-                    label,
-                    size=7.5,
-                    ha="right" if is_right else "left",
-                    va="center",
-                )
+        named = sorted(
+            (row.studentised_residual, row.leverage, row.line)
+            for row in self._diagnostics.unusual_rows[:2]
+            if row.studentised_residual is not None
+        )
+        # The lower point's label hangs and the higher one's stands, so that they cannot meet.
+        for (residual, leverage, line), side in zip(named, ("top", "bottom"), strict=False):
+            is_right = leverage > sum(cloud.extent[:2]) / 2
+            canvas.axes.annotate(
+                f"line {line}",
+                (leverage, residual),
+                (-3 if is_right else 3, 0),
+                textcoords="offset points",
+                size=7.5,
+                ha="right" if is_right else "left",
+                va=side if len(named) > 1 else "center",
+            )
+            canvas.axes.set_ymargin(0.12)
         panels = [canvas.finish("Studentised residuals against leverage.", "influence")]
         if self._data.in_order:
             order = f"Position in order of {self._naming.label(self._naming.fit.order or '')}"
@@ -108,18 +115,19 @@ class ModelFigures:
         effects = [effect for effect in effects if effect in strongest]
         if not effects:
             raise InputError("This model has no coefficient with an interval to plot. Remove this figure.")
+        font = FontProperties(size=SIZES["wide"][2])
+        # Forty lines of labels fill a page.
         labels = [
-            "\n".join(textwrap.wrap(effect_label(effect, naming), 40, max_lines=2, placeholder="…"))
-            for effect in effects
+            wrap(effect_label(effect, naming), font, 195, min(3, 40 // len(effects))) for effect in effects
         ]
-        row_height = 22 if any("\n" in label for label in labels) else 13
+        row_height = 1 + max(extent(label, font).height for label in labels)
         axis = (
             f"Difference in {naming.y} (%)"
             if effects[0].relative
             else f"Difference in {naming.describe(naming.response)}"
         )
         unit = f" ({naming.y_unit})" if naming.y_unit and naming.fit.scale == "identity" else ""
-        canvas = Canvas("wide", axis + unit, height=50 + row_height * len(effects))
+        canvas = Canvas("wide", axis + unit, height=ceil(52 + row_height * (len(effects) + 0.2)))
         centres = []
         for position, effect in enumerate(effects):
             estimate, scale = (effect.relative, 100) if effect.relative else (effect, 1)
@@ -133,7 +141,7 @@ class ModelFigures:
         canvas.dots(centres, -np.arange(len(effects)), size=4.5)
         canvas.axes.axvline(0, color=GREY, lw=0.7)
         canvas.axes.set_ylim(0.4 - len(effects), 0.6)
-        canvas.y_ticks = [(-position, label) for position, label in enumerate(labels)]
+        canvas.y_ticks = {-position: label for position, label in enumerate(labels)}
         return [canvas.finish(f"Estimated differences in {naming.y}, each with its interval.", "finding")]
 
     def _relations(self, overlay: Overlay) -> list[Panel]:
@@ -172,7 +180,7 @@ class ModelFigures:
         if smoother := self._data.residual_smoother:
             canvas.line(smoother.x, smoother.centre, color=ORANGE)
         if against:
-            self._date_ticks(canvas, self._naming.fit.predictors[0].name, against)
+            canvas.date_origin = self._date_origin(self._naming.fit.predictors[0].name, against)
         subject = self._naming.describe(against) if against else "the fitted values"
         return canvas.finish(f"Residuals against {subject}, with a line at zero.", "linearity variance")
 
@@ -185,7 +193,7 @@ class ModelFigures:
             colour = PALETTE[index] if grouped else ORANGE
             mean = series.mean_hc3 if self._robust else series.mean
             draw_cloud(canvas, series.cloud, colour if grouped else BLUE, see_through=grouped)
-            key = f"{naming.label(relation.grouped_by)} = {series.level}" if relation.grouped_by else ""
+            key = series.level or ""
             if relation.levels:
                 bars = np.add.outer(mean.x, [-0.3, 0.3, np.nan]).ravel()
                 canvas.line(
@@ -228,8 +236,9 @@ class ModelFigures:
                 smoother.x, smoother.lower, smoother.upper, GREEN, 0.4, f"Its {level} band" if keyed else ""
             )
         self._keep_to_the_data(canvas, relation)
-        self._level_ticks(canvas, relation.levels)
-        self._date_ticks(canvas, relation.predictor, relation.variable)
+        canvas.x_levels = relation.levels
+        canvas.date_origin = self._date_origin(relation.predictor, relation.variable)
+        canvas.legend_title = naming.label(relation.grouped_by) if relation.grouped_by else ""
         extras = {"line": "the fit", "smoother": "the fit and a smoother", "bands": "the fit and its bands"}[
             overlay
         ]
@@ -245,30 +254,6 @@ class ModelFigures:
         if high > low:
             canvas.axes.set_ylim(max(bottom, low - (high - low) / 2), min(top, high + (high - low) / 2))
 
-    @staticmethod
-    def _level_ticks(canvas: Canvas, levels: list[str]) -> None:
-        if levels:
-            stride = 1 + (len(levels) - 1) // 8
-            room = int((SIZES[canvas.size][0] - 45) / len(levels[::stride]) / 4.4)
-            wrapped = (
-                "\n".join(textwrap.wrap(level, room, max_lines=3, placeholder="…")) for level in levels
-            )
-            canvas.x_ticks = [(float(index), text) for index, text in enumerate(wrapped)][::stride]
-
-    def _date_ticks(self, canvas: Canvas, name: str, variable: str) -> None:
-        origin = self._naming.predictors[name].origin
-        if origin is None or variable != quoted(name):
-            return
-        from matplotlib.dates import AutoDateLocator
-
-        low, high = canvas.axes.get_xlim()
-        most = 3 if canvas.size == "half" else 5
-        # matplotlib also counts dates in days since 1970.
-        ticks = AutoDateLocator(minticks=2, maxticks=most + 1).tick_values(
-            *(fmt.EPOCH + timedelta(origin + end) for end in (low, high))
-        )
-        inside = [tick for tick in ticks if low <= tick - origin <= high]
-        canvas.x_ticks = [
-            (tick - origin, fmt.date(tick).replace(" ", "\n"))
-            for tick in inside[:: 1 + (len(inside) - 1) // most]
-        ]
+    def _date_origin(self, name: str, variable: str) -> float | None:
+        """A transformed date is just a number."""
+        return self._naming.predictors[name].origin if variable == quoted(name) else None
