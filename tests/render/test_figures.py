@@ -445,3 +445,9 @@ def test_names_are_shown_as_typed():
 def test_the_same_figure_gives_the_same_bytes():
     first, second = (draw("bands", {"x": X, "y": Y}, "y ~ x")[0].svg() for _ in range(2))
     assert first == second
+
+
+def test_every_figure_warns_of_a_missing_character():
+    for _ in range(2):
+        with house_style(), pytest.warns(UserWarning, match="Glyph 19990"):
+            draw("scatter", {"x": X, "y": Y}, "y ~ x", labels={"x": "世"})[0].svg()

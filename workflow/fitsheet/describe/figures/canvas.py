@@ -29,6 +29,7 @@ from fitsheet.describe.figures.labels import (
     level_ticks,
     number_ticks,
     spaced_ticks,
+    text_metrics,
     wrap,
 )
 from fitsheet.resources import FONTS
@@ -82,6 +83,8 @@ def _family(font: Path) -> str:
 @contextmanager
 def house_style(extra_fonts: Sequence[Path] = ()) -> Iterator[None]:
     families = [_family(FONTS / "Sans-Regular.ttf"), "DejaVu Sans", *map(_family, extra_fonts)]
+    # matplotlib warns of a missing character as it measures, and every figure needs that warning.
+    text_metrics.cache_clear()
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
         rc("font", family=families)

@@ -24,7 +24,7 @@ from fitsheet import formatting as fmt
 Ticks = dict[float, str]
 # The least space between tick labels, in points.
 GAP = 5
-_metrics = lru_cache(maxsize=4096)(text_to_path.get_text_width_height_descent)
+text_metrics = lru_cache(maxsize=4096)(text_to_path.get_text_width_height_descent)
 
 
 class Renderer(RendererSVG):
@@ -35,7 +35,7 @@ class Renderer(RendererSVG):
         super().__init__(figure.bbox.width, figure.bbox.height, stream, metadata=metadata)
 
     def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> Any:
-        return _metrics(s, prop, ismath)
+        return text_metrics(s, prop, ismath)
 
 
 _RULER = Renderer(_PAGE := Figure(dpi=72), io.StringIO())
