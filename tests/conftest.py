@@ -1,12 +1,14 @@
+from pathlib import Path
+
 import pytest
 from helpers import ROOT, fitsheet, write
 from hypothesis import settings
 
 import fitsheet as package
-from fitsheet import steps
+from fitsheet import InputError
 from fitsheet.config.loading import load_project
-from fitsheet.plan.project import Plan, Request
-from fitsheet.publishing.publish import publish
+from fitsheet.pipeline import steps
+from fitsheet.pipeline.plan import Plan, Request
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -56,11 +58,16 @@ def build(tmp_path, monkeypatch):
             )
         if document:
             write(tmp_path, {"config/config.yaml": BIRDS.replace("sheet.md.j2", f"sheet.md.j2, {document}")})
-        plan = Plan(load_project(tmp_path))
-        outputs = plan.select(Request(only, formats))
-        for job in plan.graph.closure(plan.targets(outputs)):
-            steps.run(job)
-        publish(plan.publication(outputs, strict))
+        plan = Plan(load_project(Path()))
+        jobs = plan.graph.closure([plan.publication(Request(only, formats, strict))])
+        plan.require_files(jobs)
+        for job in jobs:
+            try:
+                if strict and job.rule == "publish":
+                    job.settings[0].refuse_warnings()
+                steps.run(job.step, job.inputs, job.outputs, job.recipe, job.log)
+            except InputError as error:
+                raise error.at(job.place) from None
         return tmp_path / "reports"
 
     return build

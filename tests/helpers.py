@@ -88,3 +88,12 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
     return result
+
+
+def snakemake(*arguments, **options):
+    return run(BIN / "snakemake", *arguments, **options)
+
+
+def jobs_in(log):
+    """The jobs that Snakemake lists, named as their logs are, such as fit/birds."""
+    return set(re.findall(r"(?m)^ +log: results/logs/(\S+)\.log", log))

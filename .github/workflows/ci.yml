@@ -13,13 +13,15 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0  # one check upgrades a project that an earlier release built
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements/*.txt
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /home/runner/.local/bin/micromamba
       - run: .ci/run
@@ -27,16 +29,18 @@ jobs:
   example:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements/runtime.txt
-      # A result is named by a hash of its inputs, so any earlier cache is safe to start from.
-      - uses: actions/cache@v4
+      # A result counts only while it matches its receipt, so any earlier cache is safe to start from.
+      - uses: actions/cache@v5
         with:
-          path: results
+          path: |
+            results
+            .snakemake
           key: results-${{ github.sha }}
           restore-keys: results-
       - run: |
@@ -45,7 +49,7 @@ jobs:
       - run: make .venv/installed
       - run: .venv/bin/fitsheet build --strict
       # The example's keys are no secret. A real course should use the workflow that `fitsheet init` writes.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: reports
           path: reports

@@ -5,11 +5,6 @@ scheduler: greedy
 scheduler-subsample: 64
 scheduler-greedy-omit-prioritize-by-temp-and-input: true
 max-jobs-per-timespan: 100000/1s
-resources:
-  publisher: 1
-# A result's name is a hash of its inputs and its marker is written last, so Snakemake's own records add nothing.
-rerun-triggers: mtime
-drop-metadata: true
-ignore-incomplete: true
-# fitsheet holds a lock that a killed build cannot leave behind.
+# A killed build needs no help to carry on: fitsheet holds a lock that cannot be left behind.
+rerun-incomplete: true
 nolock: true

@@ -15,6 +15,8 @@ groups:
   diagnose: models
   transform: models
   compare: models
+  variant: students
+  variant_figures: students
   sheet: students
 group-components:
   students: 25

@@ -3,7 +3,7 @@
 #   PUBLISH_PAGES    "true" to publish reports/public/ with GitHub Pages
 #
 # Anyone can download the artifacts and read the logs of a public repository, and its caches reach pull requests.
-# So keys are never built, uploaded or cached here. Templates hold answers too: keep the repository private.
+# So no key is published, uploaded, cached or quoted here. Templates hold answers too: keep the repository private.
 name: Handouts
 
 on:
@@ -17,8 +17,8 @@ jobs:
   build:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Install
@@ -29,11 +29,8 @@ jobs:
           sudo apt-get install -y libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
           pip install "${SOURCE:?Set the repository variable FITSHEET_SOURCE}"
       - name: Build
-        # The log is withheld because the message about a leak quotes the answer.
-        run: |
-          fitsheet build --strict --only public > "$RUNNER_TEMP/build.log" 2>&1 ||
-            { echo "::error::The build failed. Run 'fitsheet build --strict' on your own machine to see why."; exit 1; }
-      - uses: actions/upload-pages-artifact@v3
+        run: fitsheet build --strict --only public --hide-answers
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: reports/public
 
@@ -49,4 +46,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

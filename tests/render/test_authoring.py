@@ -6,8 +6,8 @@ from helpers import pdf_pages, text_outside_margins, words
 from PIL import Image
 
 from fitsheet import InputError
-from fitsheet.render.maths import mathml
-from fitsheet.render.speech import speak
+from fitsheet.document.maths import mathml
+from fitsheet.writers.speech import speak
 
 
 def png():
@@ -120,7 +120,7 @@ def test_latex_and_jinja_share_braces(build, latex, expected):
         ("![A chart](https://example.org/chart.png)", "no image"),
         ('{{ ref("nothing") }}', "Nothing has the id"),
         ('{% include "../../outside.txt" %}', "template"),
-        ("{{ m._studio }}", "unsafe"),
+        ("{{ m._builder }}", "unsafe"),
         ("{{ ''.__class__.__mro__ }}", "unsafe"),
         ("{#intro}", "starts a comment"),
         ("{{ numeric('a', {{ m.n }}) }}", "without braces"),

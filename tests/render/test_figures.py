@@ -14,8 +14,7 @@ from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.text import Text
 from scipy import stats
 
-from fitsheet.config.schema import Analysis, Reading, Simulation
-from fitsheet.data.design import Design
+from fitsheet.config.schema import Analysis, Labels, Reading, Simulation
 from fitsheet.data.frame import select
 from fitsheet.data.reading import read_table
 from fitsheet.describe.figures.canvas import Canvas, house_style
@@ -25,7 +24,7 @@ from fitsheet.describe.figures.simulation import sampling_distributions
 from fitsheet.describe.naming import Naming
 from fitsheet.stats.compare import compare_fits
 from fitsheet.stats.diagnostics import diagnose
-from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.families import fit_model
 from fitsheet.stats.plot_data import plot_data
 from fitsheet.stats.simulation import simulate
 from fitsheet.stats.summary import summarise
@@ -37,12 +36,14 @@ def draw(kind, data, *formulas, labels=None, **options):
         pd.DataFrame(data).to_csv(file := Path(folder, "data.csv"), index=False)
         table = read_table(file, Reading())
     analyses = [Analysis(formula=formula, **options) for formula in formulas]
-    fits = [Fit(Design(select(table, analysis, {}))) for analysis in analyses]
+    fits = [fit_model(select(table, analysis, {})) for analysis in analyses]
     if kind == "coverage":
         return coverage_by_fifth(compare_fits(dict(zip(formulas, fits, strict=True)), analyses[0].level))
     summary = summarise(fits[0], analyses[0])
     figures = ModelFigures(
-        Naming(summary, {column: {"label": label} for column, label in (labels or {}).items()}),
+        Naming(
+            summary, Labels(columns={column: {"label": label} for column, label in (labels or {}).items()})
+        ),
         diagnose(fits[0], summary.level, summary.band_level),
         plot_data(fits[0], summary.predictors, summary.band_level),
     )

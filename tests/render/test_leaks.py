@@ -29,9 +29,7 @@ def test_no_answer_reaches_the_public_folder(build):
 def test_an_answer_block_is_not_run_for_students(build, tmp_path):
     with pytest.raises(InputError, match="division"):
         build("{% answer %}{{ 1 / 0 }}{% endanswer %}")
-    assert [path.parent.name.partition(".")[0] for path in tmp_path.glob("results/compose/*/job.done")] == [
-        "sheet"
-    ]
+    assert [path.name for path in tmp_path.glob("results/documents/*.json")] == ["sheet.json"]
 
 
 def test_alternative_text_interprets_only_in_the_key(build):

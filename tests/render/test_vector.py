@@ -6,9 +6,9 @@ import pytest
 
 from fitsheet.describe.figures.canvas import ORANGE, Canvas, house_style
 from fitsheet.describe.figures.marks import draw_cloud
-from fitsheet.render import maths, vector
-from fitsheet.render.pdf import Assets, weasyprint
 from fitsheet.stats.binning import cloud
+from fitsheet.writers import formulas, vector
+from fitsheet.writers.pdf import Assets, weasyprint
 
 
 def figure():
@@ -31,7 +31,7 @@ def pixels(content, media_type, **options):
 
 @pytest.mark.parametrize(
     "draw",
-    [figure, lambda: maths.as_svg(r"\hat y \pm \sqrt{\frac{\bar x^2}{S_{xx}}} + \overline{ab}", True)[0]],
+    [figure, lambda: formulas.as_svg(r"\hat y \pm \sqrt{\frac{\bar x^2}{S_{xx}}} + \overline{ab}", True)[0]],
 )
 def test_a_form_looks_like_its_svg(draw):
     form = vector.to_form(svg := draw())

@@ -8,7 +8,7 @@ from helpers import ROOT, write
 from fitsheet import InputError
 from fitsheet.cli.init import json_schema
 from fitsheet.config.loading import load_project
-from fitsheet.plan.project import Plan
+from fitsheet.pipeline.plan import Plan
 
 DATA = "datasets:\n  d: {file: data/d.csv}\n"
 
@@ -47,11 +47,17 @@ def load(tmp_path, text):
         ("datasets:\n  d: {file: ../d.csv}", "line 2.*outside the project"),
         ("a: &a [*a]", "nested without end"),
         ("- a list", "line 1"),
+        ("# nothing yet", "asks for nothing"),
+        (DATA + "artifacts:\n  a: notes.docx", "line 4.*must end in"),
+        ("datasets:\n  d: {file: data/d.csv, date_format: '%Q'}", "line 2.*not a date format"),
+        ("simulations:\n  s:\n    n: 100000\n    replicates: 10000000", "line 4.*the limit is"),
+        pytest.param(f"a: &a {'x' * 10**6}\nb: [{'*a, ' * 20_000}]", "past the limit", id="aliases"),
     ],
 )
 def test_a_mistake_is_named_by_line(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
-        Plan(load(tmp_path, text))
+        plan = Plan(load(tmp_path, text))
+        plan.require_files(plan.graph.jobs.values())
 
 
 def test_yaml_does_not_guess_types(tmp_path):

@@ -17,21 +17,15 @@ BASE = {
     "formula",
     "config",
     "results",
-    "jobs",
-    "manifest",
 }
 MAY_IMPORT = {
-    **dict.fromkeys(BASE, frozenset()),
-    "data": set(),
     "stats": {"data"},
-    "describe": set(),
-    "render": {"describe"},
-    "publishing": {"render"},
-    "steps": {"data", "stats", "describe", "render"},
-    "api": {"data", "stats", "describe"},
-    "plan": set(),
-    "run": {"plan", "steps", "publishing"},
-    "cli": {"plan", "run", "api"},
+    "describe": {"document"},
+    "writers": {"document"},
+    "publish": {"document", "writers"},
+    "pipeline": {"data", "stats", "describe", "document", "writers", "publish"},
+    "api": {"data", "stats", "describe", "pipeline"},
+    "cli": {"describe", "document", "publish", "pipeline"},
     "__init__": {"api"},
     "__main__": {"cli"},
 }
@@ -47,15 +41,19 @@ def imported(path):
     "layer", sorted({path.relative_to(PACKAGE).parts[0] for path in PACKAGE.rglob("*.py")})
 )
 def test_a_layer_imports_only_those_below_it(layer):
-    name, paths = (
-        layer.removesuffix(".py"),
-        (PACKAGE / layer).rglob("*.py") if "." not in layer else [PACKAGE / layer],
-    )
-    assert {module for path in paths for module in imported(path)} <= BASE | MAY_IMPORT[name] | {name}
+    name = layer.removesuffix(".py")
+    paths = [PACKAGE / layer] if "." in layer else (PACKAGE / layer).rglob("*.py")
+    assert {module for path in paths for module in imported(path)} <= {*BASE, *MAY_IMPORT.get(name, ()), name}
 
 
 @pytest.mark.parametrize(
-    ("module", "absent"), [("cli", "pydantic"), ("cli.build", "numpy"), ("steps.html", "numpy")]
+    ("module", "absent"),
+    [
+        ("cli", "pydantic"),
+        ("cli.build", "numpy"),
+        ("cli.report", "snakemake"),
+        ("pipeline.steps.documents", "numpy"),
+    ],
 )
 def test_heavy_libraries_load_late(module, absent):
     assert (

@@ -2,14 +2,11 @@ import json
 import re
 import shlex
 import subprocess
+import sys
 from http.client import HTTPConnection
 
 import pytest
 from helpers import BIN, ROOT, data_file, edit, fitsheet, pdf_pages, run, wait_for, write
-
-from fitsheet.plan import fingerprint
-from fitsheet.plan.project import Request
-from fitsheet.run.build import Build
 
 TREES = data_file("trees.csv")
 
@@ -80,12 +77,11 @@ def test_init_overwrites_nothing_and_keeps_secrets_out_of_git(tmp_path):
     assert "already has config/config.yaml" in fitsheet("init", tmp_path, "--example", status=2)
 
 
-def test_without_pango_html_still_builds(build, monkeypatch):
-    build("Hello")
-    monkeypatch.setattr(fingerprint, "can_print", lambda: False)
-    planned = Build(Request())
-    assert {output.format for output in planned.outputs} == {"html", "json", None}
-    assert "install" in planned.notices[0]
+def test_without_pango_html_still_builds(tmp_path):
+    fitsheet("init", tmp_path)
+    code = "import fitsheet.cli as c, fitsheet.pipeline.fingerprint as f; f.can_print = lambda: 0; c.main()"
+    assert "Only HTML was built" in run(sys.executable, "-c", code, "build", tmp_path)
+    assert {path.suffix for path in tmp_path.glob("reports/public/*")} == {".html", ".csv"}
 
 
 def test_watch_refreshes_and_survives_an_error(tmp_path):

@@ -10,8 +10,8 @@ import yaml
 from helpers import ROOT, fitsheet, run, snapshot, write
 
 from fitsheet.config import schema
-from fitsheet.jobs import MODEL_FIGURES
-from fitsheet.render.model_tables import ModelTables
+from fitsheet.describe.tables.model import ModelTables
+from fitsheet.results.plots import MODEL_FIGURES
 from fitsheet.results.report import Report
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

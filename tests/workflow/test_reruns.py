@@ -3,13 +3,11 @@
 import os
 import re
 import shutil
+import sys
+import time
 
 import pytest
-from helpers import BIN, ROOT, edit, fitsheet, run, snapshot, write
-
-from fitsheet.config.loading import load_project
-from fitsheet.plan import fingerprint
-from fitsheet.plan.project import Plan, Request
+from helpers import ROOT, edit, fitsheet, jobs_in, run, snapshot, write
 
 PROJECT = {
     "config/config.yaml": """\
@@ -37,9 +35,10 @@ documents:
     "templates/custom.css": "h1 { color: teal }",
 }
 ONLY = ("--only", "quiz", "--only", "notes", "--format", "html")
-QUIZ = "compose quiz, compose quiz-key, html quiz, html quiz-key"
-NOTES = "compose notes, html notes"
-BIRDS = f"fit birds, diagnose birds, figure birds scatter, {QUIZ}"
+QUIZ = "compose/quiz compose/quiz-key html/quiz html/quiz-key"
+NOTES = "compose/notes html/notes"
+FIGURE = "draw_figure/models/birds/scatter"
+BIRDS = f"fit/birds diagnose/birds {FIGURE} {QUIZ}"
 CONFIG = "config/config.yaml"
 
 
@@ -55,11 +54,8 @@ def project(built, tmp_path, monkeypatch):
     return tmp_path / "copy"
 
 
-def pending(project):
-    plan = Plan(load_project(project))
-    return {
-        job.key for job in plan.graph.closure(plan.targets(plan.select(Request(["quiz", "notes"], ["html"]))))
-    }
+def pending():
+    return jobs_in(fitsheet("build", *ONLY, "--", "--dry-run")) - {"publish"}
 
 
 @pytest.mark.parametrize(
@@ -74,45 +70,60 @@ def pending(project):
         ),
         (CONFIG, "{title: Birds}", "{title: Birds, paper: a4}", ""),
         ("data/birds.csv", "24.9", "24.9", ""),
-        ("data/birds.csv", "24.9", "24.8", f"load birds, {BIRDS}"),
+        ("data/birds.csv", "24.9", "24.8", f"load/birds {BIRDS}"),
         (CONFIG, "WingLength ~ Weight", "WingLength ~ log(Weight)", BIRDS),
-        (CONFIG, "Volume ~ Girth", "Volume ~ Height", f"fit trees, diagnose trees, {NOTES}"),
-        (CONFIG, "label: weight", "label: mass", f"figure birds scatter, {QUIZ}"),
-        (CONFIG, "[normal]", "[normal, uniform]", f"simulate sim.uniform, {NOTES}"),
-        (CONFIG, "seed: 1", "seed: 2", f"simulate sim.normal, {NOTES}"),
+        (CONFIG, "Volume ~ Girth", "Volume ~ Height", f"fit/trees diagnose/trees {NOTES}"),
+        (CONFIG, "label: weight", "label: mass", f"{FIGURE} {QUIZ}"),
+        (CONFIG, "[normal]", "[normal, uniform]", f"simulate/sim/uniform {NOTES}"),
+        (CONFIG, "seed: 1", "seed: 2", f"simulate/sim/normal {NOTES}"),
         ("templates/quiz.md.j2", "Some prose", "More prose", QUIZ),
         ("templates/intro.md", "Welcome", "Hello", NOTES),
-        ("templates/custom.css", "teal", "navy", "html quiz, html quiz-key, html notes"),
+        ("templates/custom.css", "teal", "navy", "html/quiz html/quiz-key html/notes"),
     ],
 )
 def test_one_edit(project, file, old, new, jobs):
     edit(project / file, old, new)
-    os.utime(project / file, (0, 0) if old != new else None)
-    expected = set(filter(None, jobs.split(", ")))
-    assert pending(project) == expected
-    # Snakemake agrees with the plan.
-    dry_run = fitsheet("build", *ONLY, "--", "--dry-run")
-    assert len(re.findall(r"output: results/", dry_run)) == len(expected)
+    os.utime(project / file, (0, 0) if old != new else (time.time() + 99,) * 2)
+    assert pending() == set(jobs.split())
 
 
 @pytest.mark.parametrize(
     ("changed", "jobs"),
     [
-        ("matplotlib", f"figure birds scatter, {QUIZ}, {NOTES}"),
-        ("render/**/*.py", f"{QUIZ}, {NOTES}"),
+        ("matplotlib", f"{FIGURE} {QUIZ} {NOTES}"),
+        ("document/*.py", f"{QUIZ} {NOTES}"),
         ("weasyprint", ""),
     ],
 )
-def test_a_library_or_our_own_code(project, monkeypatch, request, changed, jobs):
-    for name in ("version", "_sources"):
-        real = getattr(fingerprint, name)
-        monkeypatch.setattr(
-            fingerprint, name, lambda key, real=real: "other" if key == changed else real(key)
-        )
-    for cached in (fingerprint.fingerprint, fingerprint._libraries):
-        cached.cache_clear()
-        request.addfinalizer(cached.cache_clear)
-    assert pending(project) == set(filter(None, jobs.split(", ")))
+def test_a_library_or_our_own_code(project, changed, jobs):
+    code = f"""
+from fitsheet import cli
+from fitsheet.pipeline import fingerprint
+for name in ("version", "_sources"):
+    real = getattr(fingerprint, name)
+    setattr(fingerprint, name, lambda key, real=real: "other" if key == {changed!r} else real(key))
+cli.main()"""
+    assert jobs_in(run(sys.executable, "-c", code, "build", *ONLY, "--", "-n")) - {"publish"} == set(
+        jobs.split()
+    )
+
+
+def test_a_missing_empty_or_altered_result_is_rebuilt(project):
+    before = snapshot(project / "results")
+    (project / "results/models/trees/plots.json").unlink()
+    (project / "results/simulations/sim/normal.json").write_text("")
+    edit(project / "results/models/birds/fit.json", "0.125", "0.925")
+    os.utime(project / "results/models/birds/fit.json", (0, 0))
+    assert "No file in reports/ changed" in fitsheet("build", *ONLY)
+    assert snapshot(project / "results") == before
+
+
+def test_results_are_not_trusted_without_snakemakes_records(project):
+    shutil.rmtree(project / ".snakemake")
+    edit(project / "templates/intro.md", "Welcome", "Hello")
+    os.utime(project / "templates/intro.md", (time.time() + 9999,) * 2)
+    fitsheet("build", *ONLY)
+    assert "Hello" in (project / "reports/public/notes.html").read_text()
 
 
 def test_a_rebuild_says_why_and_what_changed_and_equals_a_clean_one(project):
@@ -139,6 +150,7 @@ def test_only_our_own_files_are_removed(project):
         "mine.txt",
     }
     assert (project / "reports/private/quiz-key.html").read_text() == "my notes"
+    assert not list(project.glob("results/documents/quiz*"))
 
 
 def test_a_file_that_we_did_not_write_is_not_overwritten(project):
@@ -147,25 +159,9 @@ def test_a_file_that_we_did_not_write_is_not_overwritten(project):
     assert (project / "reports/public/notes.pdf").read_text() == "mine"
 
 
-def test_a_damaged_output_is_restored(project):
+def test_an_edited_output_is_archived_and_restored(project):
     before = snapshot(project / "reports")
     (project / "reports/public/quiz.html").write_text("oops")
-    fitsheet("build", *ONLY)
+    assert "your edited public/quiz.html" in fitsheet("build", *ONLY)
+    assert [path.read_text() for path in project.glob("archive/*/public/quiz.html")] == ["oops"]
     assert snapshot(project / "reports") == before
-
-
-def test_bare_snakemake(project):
-    def snakemake(*arguments, **options):
-        return run(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *arguments, **options)
-
-    edit(project / "templates/intro.md", "Welcome", "Hello")
-    snakemake("reports/public/notes.html")
-    assert "Hello" in (project / "reports/public/notes.html").read_text()
-    assert "Nothing to be done" in snakemake("reports/public/notes.html")
-    assert "digraph" in snakemake("--dag")
-    before = snapshot(project / "reports")
-    edit(project / "templates/intro.md", "Hello", "{{ oops }}")
-    assert "templates/intro.md, line 1" in snakemake("reports/public/notes.html", status=2)
-    assert snapshot(project / "reports") == before
-    edit(project / CONFIG, "seed", "sede")
-    assert "line 2" in snakemake(status=2)

@@ -6,10 +6,13 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 from helpers import BIN, edit, fitsheet, snapshot, wait_for
+
+from fitsheet.errors import FitsheetError
 
 SLOW_TEMPLATE = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
 
@@ -50,8 +53,10 @@ def test_a_stopped_build(project, how):
     build = start(project)
 
     def busy_workers():
-        servers = psutil.Process(build.pid).children()
-        return [worker for server in servers for worker in server.children() if worker.cpu_times().user > 0.5]
+        """The template's, since no other job takes as long. Processes may end while they are being listed."""
+        with suppress(psutil.NoSuchProcess):
+            servers = psutil.Process(build.pid).children()
+            return [each for server in servers for each in server.children() if each.cpu_times().user > 1]
 
     worker = wait_for(busy_workers)[0]
     family = psutil.Process(build.pid).children(recursive=True)
@@ -81,7 +86,7 @@ def test_a_full_disk_while_publishing(build, monkeypatch):
         copies.append(copy(source, target))
 
     monkeypatch.setattr(shutil, "copyfile", copy_once)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(FitsheetError, match="No space"):
         build("{% answer %}new{% endanswer %}")
     assert snapshot(reports) == before
 

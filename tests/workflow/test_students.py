@@ -17,7 +17,7 @@ from scipy import stats
 
 from fitsheet import InputError
 from fitsheet.config.schema import Document
-from fitsheet.plan.roster import read_roster
+from fitsheet.pipeline.roster import read_roster
 
 TEMPLATE = "{{ ready.data(m) }}{{ ready.line(m) }}{{ ready.test(m) }}{{ ready.intervals(m) }}"
 
@@ -235,7 +235,7 @@ def test_canvas(banks):
         package.namelist()
     ) - {"imsmanifest.xml"}
     items = [item for tree in trees.values() for item in tree.iterfind(".//{*}item")]
-    assert len({item.get("ident") for item in items}) == len(items) == 2 * 18
+    assert len({item.get("ident") for item in items}) == len(items) == 2 * (18 + 4)
     for tree in trees.values():
         for quiz in tree.iterfind("{*}assessment"):
             assert f"{quiz.get('ident')}/assessment_meta.xml" in trees

@@ -1,19 +1,19 @@
 """Regression reports and course handouts from data and one YAML file."""
 
-from typing import TYPE_CHECKING, Any
-
-from fitsheet.errors import InputError
-
+# Nothing is imported until it is used, so that the command line can handle Ctrl-C from its first moment.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from fitsheet.api import fit
+    from fitsheet.api import Regression, fit
+    from fitsheet.errors import InputError
+    from fitsheet.resources import WORKFLOW
 
-__all__ = ["InputError", "fit"]
+__all__ = ["WORKFLOW", "InputError", "Regression", "fit"]
 
 
-def __getattr__(name: str) -> Any:
-    # Imported on first use, so that the command line starts without NumPy.
-    if name == "fit":
-        from fitsheet.api import fit
+def __getattr__(name: str) -> object:
+    from importlib import import_module
 
-        return fit
-    raise AttributeError(name)
+    if name not in __all__:
+        raise AttributeError(name)
+    module = {"WORKFLOW": "resources", "InputError": "errors"}.get(name, "api")
+    return getattr(import_module(f"fitsheet.{module}"), name)

@@ -1,31 +1,122 @@
-"""Fitting from Python, for notebooks."""
+"""Fitting from Python, for notebooks and scripts. docs/python.md describes it."""
 
+import tempfile
+import textwrap
+import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
+from pydantic import PrivateAttr
 
 from fitsheet.config.loading import validate
-from fitsheet.config.schema import Analysis, Reading
-from fitsheet.data.cells import from_arrow
-from fitsheet.data.design import Design
+from fitsheet.config.schema import Analysis, Config, Dataset, Labels, Model, Reading
+from fitsheet.data.cells import from_arrow, from_frame
 from fitsheet.data.frame import select
 from fitsheet.data.reading import read_table, type_cells
+from fitsheet.data.table import Table, label
+from fitsheet.describe import advice
+from fitsheet.describe.naming import Naming
+from fitsheet.describe.tables import ResultTable
+from fitsheet.describe.tables.model import ModelTables
 from fitsheet.describe.verdicts import assemble_report
 from fitsheet.errors import InputError
 from fitsheet.results.report import Report
+from fitsheet.stats import frames
 from fitsheet.stats.diagnostics import diagnose
+from fitsheet.stats.families import fit_model
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.summary import summarise
 from fitsheet.stats.transformations import search
 
 
+@dataclass(frozen=True, eq=False)
+class _Origin:
+    table: Table
+    # The caller's own frame, or for a file the typed table.
+    rows: pd.DataFrame
+    fit: Fit
+    dataset: Dataset
+    analysis: Analysis
+
+
+class Regression(Report):
+    """The fields of results.json. Its tables have the intervals and p-values that the report leads with."""
+
+    _origin: _Origin = PrivateAttr()
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each coefficient."""
+        return frames.tidy(self)
+
+    def glance(self) -> pd.DataFrame:
+        """One row on the whole fit."""
+        return frames.glance(self, self._origin.fit)
+
+    def augment(self) -> pd.DataFrame:
+        """The rows that were used, with what the fit says of each on the model's scale."""
+        fit = self._origin.fit
+        return self._origin.rows.iloc[fit.design.frame.positions].assign(**frames.row_measures(fit))
+
+    def predict(self, frame: Any) -> pd.DataFrame:
+        """Predictions for new rows in the response's own units, with both intervals."""
+        origin = self._origin
+        table, rows = _read(
+            frame,
+            Reading(missing=origin.dataset.missing, date_format=origin.dataset.date_format),
+            origin.analysis,
+        )
+        return frames.predictions(origin.fit, table, self.headline, self.level).set_axis(rows.index)
+
+    def report(self, folder: str | PathLike[str] = "report") -> list[Path]:
+        """Write report.html, report.pdf and results.json, and return their paths."""
+        from fitsheet.pipeline.report import FILES, write_report
+
+        origin = self._origin
+        config = Config(
+            datasets={"data": origin.dataset}, models={"report": Model(data="data", **dict(origin.analysis))}
+        )
+        with tempfile.TemporaryDirectory(prefix="fitsheet-") as scratch:
+            saved = {"table": Path(scratch, "table.parquet"), "source": Path(scratch, "source.json")}
+            origin.table.save(**saved)
+            _, written, complaints = write_report(config, saved, Path(folder), list(FILES))
+        for complaint in complaints:
+            warnings.warn(complaint, stacklevel=2)
+        return written
+
+    def _heading(self) -> str:
+        return f"{self.formula} on {self.n:,} rows"
+
+    def __str__(self) -> str:
+        table = _shown(ModelTables(Naming(self), self).coefficients())
+        paragraphs = (textwrap.fill(text, 100) for text in advice.summary(Naming(self), self)[:2])
+        return "\n\n".join([self._heading(), table.to_string(index=False, max_rows=12), *paragraphs])
+
+    __repr__ = __str__
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        naming = Naming(self)
+        tables = ModelTables(naming, self)
+        # A notebook would read two dollar signs as a formula.
+        html = f"<p><b>{escape(self._heading())}</b></p>"
+        html += "".join(f"<p>{escape(text)}</p>" for text in advice.summary(naming, self))
+        for table in (tables.coefficients(), *(() if self.exact else (tables.assumptions(), tables.trust()))):
+            html += f"<p>{escape(table.caption)}</p>{_shown(table).to_html(index=False, max_rows=60)}"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
 def fit(
-    data: Any, formula: str, *, levels: Mapping[str, Sequence[str]] | None = None, **options: Any
-) -> Report:
-    """Fit one regression and return what results.json would hold.
+    data: Any, formula: str, *, levels: Mapping[str, Sequence[Any]] | None = None, **options: Any
+) -> Regression:
+    """Fit one regression.
 
     `data` is a file, a data frame, or a dict of columns. `options` are a model's keys in the config (`where`,
     `weights`, `order`, `predict`, `level`) and a data set's (`sheet`, `decimal`, `missing` and so on).
@@ -35,17 +126,48 @@ def fit(
         Reading, {key: options.pop(key) for key in list(options) if key in Reading.model_fields}
     )
     analysis = validate(Analysis, options | {"formula": formula})
-    if isinstance(data, str | PathLike):
-        table = read_table(Path(data), reading)
-    else:
-        try:
-            cells = from_arrow(pa.table(data), "the data")
-        except (pa.ArrowException, TypeError, ValueError) as error:
-            raise InputError(
-                f"The data is not a table ({error}). Pass a file, a data frame or a dict of columns."
-            ) from None
-        table = type_cells(cells, reading, sha256="")
-    model = Fit(Design(select(table, analysis, levels or {})))
+    orders = {name: [label(level) for level in order] for name, order in (levels or {}).items()}
+    labels = validate(Labels, {"columns": {name: {"levels": order} for name, order in orders.items()}})
+    table, rows = _read(data, reading, analysis)
+    for name in orders:
+        table.info(name)
+
+    model = fit_model(select(table, analysis, orders))
     summary = summarise(model, analysis)
-    found = search(model.design.frame, summary)
-    return assemble_report(summary, diagnose(model, analysis.level, analysis.band_level), found)
+    diagnostics = diagnose(model, analysis.level, analysis.band_level)
+    result = Regression(
+        **dict(assemble_report(Naming(summary), diagnostics, search(model.design.frame, summary)))
+    )
+    dataset = Dataset(
+        file=Path(data).name if isinstance(data, str | PathLike) else "data.csv",
+        **dict(reading),
+        **dict(labels),
+    )
+    result._origin = _Origin(table, rows, model, dataset, analysis)
+    return result
+
+
+def _read(data: Any, reading: Reading, analysis: Analysis) -> tuple[Table, pd.DataFrame]:
+    if isinstance(data, str | PathLike):
+        return (table := read_table(Path(data), reading)), table.data
+    for key in reading.model_dump(include={"sheet", "header_line", "encoding"}, exclude_none=True):
+        raise InputError(f"`{key}` is for reading a file, and this data is a table already. Remove it.")
+    try:
+        if not isinstance(data, pd.DataFrame | Mapping):
+            table = type_cells(from_arrow(arrow := pa.table(data), "the data"), reading, sha256="")
+            return table, arrow.to_pandas()
+        rows = pd.DataFrame(data).copy(deep=False)
+        # An index is a column only where the analysis names it.
+        named = [name for name in rows.index.names if name in analysis.columns and name not in rows]
+        cells = from_frame(rows.reset_index(named) if named else rows, "the data")
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise InputError(
+            f"The data is not a table ({error}). Pass a file, a data frame or a dict of columns."
+        ) from None
+    return type_cells(cells, reading, sha256=""), rows
+
+
+def _shown(table: ResultTable) -> pd.DataFrame:
+    cells = [[cell if isinstance(cell, str) else cell.text for cell in row] for row in table.rows]
+    header = pd.MultiIndex.from_arrays([table.groups, table.header]) if table.groups else list(table.header)
+    return pd.DataFrame(cells, columns=header)

@@ -5,14 +5,16 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import TypeVar
 
 from charset_normalizer import from_bytes
 
 from fitsheet.errors import InputError
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas"}
+T = TypeVar("T")
 PREVIEW_ROWS = 200
 PREVIEW_BYTES = 4_000_000
 _DATA_LIKE = re.compile(r"[-+−(]?[$€£]?\s?[\d.,:/\s-]*\d([eE][-+]?\d+)?[.)%]?")
@@ -88,3 +90,8 @@ def find_name(name: str, headers: Sequence[str]) -> list[int]:
     wanted = tidy(name)
     exact = [index for index, header in enumerate(headers) if header == wanted]
     return exact or [index for index, header in enumerate(headers) if header.casefold() == wanted.casefold()]
+
+
+def look_up(name: str, by_column: Mapping[str, T]) -> T | None:
+    headers = list(by_column)
+    return next((by_column[headers[index]] for index in find_name(name, headers)), None)

@@ -1,5 +1,6 @@
 """The two kinds of failure that fitsheet explains instead of showing a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -27,15 +28,28 @@ class InputError(FitsheetError):
         return InputError(self.message, self.place or place)
 
 
+def without_answers(error: FitsheetError) -> str:
+    """The message with its numbers and quotations hidden, apart from places and plain names."""
+    telling = r"“[^”]*”|(?<!\w)'(?![A-Za-z_][\w./-]*')[^']*'|(?<![\w.])(?<!line )(?<!Question )\d[\d.,]*"
+    return re.sub(telling, "…", str(error))
+
+
 def listing(items: Iterable[object], most: int = 12) -> str:
     texts = [str(item) for item in items]
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
 
 
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers a known name like this one, or nothing."""
+    by_folded = {option.casefold(): option for option in known}
+    close = get_close_matches(name.casefold(), by_folded, n=1)
+    return f"Did you mean '{by_folded[close[0]]}'?" if close else ""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists them."""
-    by_folded = {option.casefold(): option for option in known}
-    if close := get_close_matches(name.casefold(), by_folded, n=1):
-        return f"Did you mean '{by_folded[close[0]]}'?"
-    return f"Choose from: {listing(by_folded.values(), 30)}." if by_folded else "None is defined."
+    options = list(dict.fromkeys(known))
+    if not options:
+        return "None is defined."
+    return nearest(name, options) or f"Choose from: {listing(options, 30)}."

@@ -1,10 +1,20 @@
 """Hashing, and writing that never leaves half a file."""
 
+import base64
 import hashlib
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+_MEDIA_TYPES = {".jpg": "image/jpeg", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+
+
+def data_uri(path: Path) -> str:
+    suffix = path.suffix.lower()
+    media_type = _MEDIA_TYPES.get(suffix, f"image/{suffix[1:]}")
+    return f"data:{media_type};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
 def sha256(content: bytes) -> str:
@@ -34,9 +44,26 @@ def write(path: Path, content: str | bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def remove(path: Path, up_to: Path) -> None:
+    """Remove a file, and the folders below `up_to` that this leaves empty."""
+    path.unlink(missing_ok=True)
+    with suppress(OSError):  # stops at the first folder that still holds something
+        for folder in path.relative_to(up_to).parents[:-1]:
+            (up_to / folder).rmdir()
+
+
 def to_json(value: Any) -> str:
     return json.dumps(value, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """A JSON object of ours. One that is absent or damaged says nothing."""
+    try:
+        record = read_json(path)
+    except (OSError, ValueError):
+        return {}
+    return record if isinstance(record, dict) else {}

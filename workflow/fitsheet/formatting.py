@@ -1,16 +1,41 @@
 """The one place that rounds numbers and joins words for display."""
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime, timedelta
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 MINUS = "−"
 UNDEFINED = "undefined"
 NO_BREAK = "\u00a0"
 CURRENCIES = {"$": "$", "US$": "$", "USD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£", "¥": "¥"}
-EPOCH = datetime(1970, 1, 1)
+EPOCH, DAY = datetime(1970, 1, 1), 86_400
+_SPREADSHEET_FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*$)")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+_printed: ContextVar[dict[str, list[float]] | None] = ContextVar("printed", default=None)
+
+
+@contextmanager
+def recording() -> Iterator[dict[str, list[float]]]:
+    """Collect the sizes of the values that are rounded meanwhile, by the digits that each is given."""
+    printed: dict[str, list[float]] = {}
+    token = _printed.set(printed)
+    try:
+        yield printed
+    finally:
+        _printed.reset(token)
+
+
+def _noted(text: str, value: float) -> str:
+    if (printed := _printed.get()) is not None:
+        sizes = printed.setdefault(text.lstrip("-").replace(",", ""), [])
+        sizes += [abs(float(value))] * (abs(value) not in sizes)
+    return text.replace("-", MINUS)
 
 
 def decimals_for(value: float | None, digits: int = 4) -> int:
@@ -20,6 +45,12 @@ def decimals_for(value: float | None, digits: int = 4) -> int:
     return max(0, digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2]))
 
 
+def rounded(value: float, decimals: int) -> float:
+    """Rounded as by hand: a half goes away from zero, whichever side of it the nearest float lies."""
+    step = Decimal(1).scaleb(-decimals)
+    return float(Decimal(f"{value:.15g}").quantize(step, ROUND_HALF_UP, Context(prec=400))) + 0.0
+
+
 def number(value: float | None, decimals: int | None = None, digits: int = 4) -> str:
     """A number with grouped digits and a true minus, to `decimals` places or else `digits` figures."""
     if value is None or not math.isfinite(value):
@@ -27,7 +58,7 @@ def number(value: float | None, decimals: int | None = None, digits: int = 4) ->
     places = decimals_for(value, digits) if decimals is None else decimals
     if value and (places > 10 or abs(value) >= 1e13):
         return _scientific(value, digits)
-    return f"{value:z,.{places}f}".replace("-", MINUS)
+    return _noted(f"{rounded(value, places):z,.{places}f}", value)
 
 
 def compact(value: float) -> str:
@@ -38,7 +69,7 @@ def compact(value: float) -> str:
 def _scientific(value: float, digits: int) -> str:
     mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
     power = str(int(exponent)).translate(_SUPERSCRIPTS)
-    return f"{mantissa.replace('-', MINUS)}{NO_BREAK}×{NO_BREAK}10{power}"
+    return f"{_noted(mantissa, value)}{NO_BREAK}×{NO_BREAK}10{power}"
 
 
 def plain(value: float) -> str:
@@ -88,12 +119,12 @@ def with_unit(text: str, unit: str | None) -> str:
 
 def date(days: float) -> str:
     """Days since 1970 as an ISO date, with the time of day if there is one."""
-    return (EPOCH + timedelta(seconds=round(days * 86_400))).isoformat(" ").removesuffix(" 00:00:00")
+    return (EPOCH + timedelta(seconds=round(days * DAY))).isoformat(" ").removesuffix(" 00:00:00")
 
 
 def days(text: str) -> float:
     """The inverse of `date`."""
-    return (datetime.fromisoformat(text) - EPOCH).total_seconds() / 86_400
+    return (datetime.fromisoformat(text) - EPOCH).total_seconds() / DAY
 
 
 def level_key(level: float) -> str:
@@ -112,3 +143,8 @@ def count(n: float, noun: str, plural: str | None = None) -> str:
 
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    return f"'{text}" if _SPREADSHEET_FORMULA.match(text) else text

@@ -1,23 +1,37 @@
 rule load:
     """Read a data file into a typed table."""
     input:
-        needs("load"),
+        FITSHEET.files("load"),
     output:
-        result("load"),
+        table="results/data/{dataset}.parquet",
+        source="results/data/{dataset}.source.json",
+    log:
+        "results/logs/load/{dataset}.log",
+    wildcard_constraints:
+        dataset=FITSHEET.names("load", "dataset"),
     priority: 9
     resources:
         mem_mb=4000,
         runtime=20,
+    params:
+        settings=FITSHEET.settings("load"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)
 
 
 rule share:
-    """Write the data that students need."""
+    """Write the columns that students need."""
     input:
-        needs("share"),
+        table="results/data/{dataset}.parquet",
+        source="results/data/{dataset}.source.json",
     output:
-        result("share"),
+        csv="results/shared/{dataset}.csv",
+    log:
+        "results/logs/share/{dataset}.log",
+    wildcard_constraints:
+        dataset=FITSHEET.names("share", "dataset"),
     localrule: True
+    params:
+        settings=FITSHEET.settings("share"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)

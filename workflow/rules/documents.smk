@@ -1,56 +1,109 @@
-rule figure:
-    """Draw a figure."""
+rule draw_figure:
+    """Draw one figure of a model, comparison or simulation."""
     input:
-        needs("figure", "{kind}"),
+        FITSHEET.files("draw_figure"),
+        unpack(FITSHEET.results("draw_figure")),
     output:
-        result("figure", "{kind}"),
+        figures="results/{section}/{subject}/figures/{kind}.json",
+    log:
+        "results/logs/draw_figure/{section}/{subject}/{kind}.log",
+    wildcard_constraints:
+        section="models|comparisons|simulations",
+        subject=FITSHEET.names("draw_figure", "subject"),
+        kind=FITSHEET.names("draw_figure", "kind"),
     priority: 6
     localrule: True
+    params:
+        settings=FITSHEET.settings("draw_figure"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)
 
 
 rule compose:
-    """Run a template into a draft."""
+    """Run a template into a document tree: a handout, its key or a model's report."""
     input:
-        needs("compose"),
+        FITSHEET.files("compose"),
+        unpack(FITSHEET.results("compose")),
     output:
-        result("compose"),
+        tree="results/documents/{document}.json",
+    log:
+        "results/logs/compose/{document}.log",
+    wildcard_constraints:
+        document=FITSHEET.names("compose", "document"),
     priority: 5
     localrule: True
+    params:
+        settings=FITSHEET.settings("compose"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)
 
 
 rule html:
-    """Set a draft as a web page."""
+    """Set a document as one self-contained web page."""
     input:
-        needs("html"),
+        FITSHEET.files("html"),
+        tree="results/documents/{document}.json",
     output:
-        result("html"),
+        page=report("results/documents/{document}.html", category=FITSHEET.category),
+    log:
+        "results/logs/html/{document}.log",
+    wildcard_constraints:
+        document=FITSHEET.pages(keys=False),
     localrule: True
+    params:
+        settings=FITSHEET.settings("html"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)
+
+
+# Keys stay out of Snakemake's report.
+use rule html as key_html with:
+    output:
+        page="results/documents/{document}.html",
+    wildcard_constraints:
+        document=FITSHEET.pages(keys=True),
 
 
 rule pdf:
-    """Set a draft as a PDF. These are the longest jobs, so they start before the pages."""
+    """Set a document as a PDF. These are the longest jobs, so they start before the pages."""
     input:
-        needs("pdf"),
+        FITSHEET.files("pdf"),
+        tree="results/documents/{document}.json",
     output:
-        result("pdf"),
+        page=report("results/documents/{document}.pdf", category=FITSHEET.category),
+    log:
+        "results/logs/pdf/{document}.log",
+    wildcard_constraints:
+        document=FITSHEET.pages(keys=False),
     priority: 4
     localrule: True
+    params:
+        settings=FITSHEET.settings("pdf"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)
 
 
-rule script:
-    """Save a handout's listings as one script."""
-    input:
-        needs("script"),
+# Keys stay out of Snakemake's report.
+use rule pdf as key_pdf with:
     output:
-        result("script"),
+        page="results/documents/{document}.pdf",
+    wildcard_constraints:
+        document=FITSHEET.pages(keys=True),
+
+
+rule listings:
+    """Save a handout's listings as one script, since code copied from a PDF rarely runs."""
+    input:
+        tree="results/documents/{document}.json",
+    output:
+        code="results/documents/{document}.{suffix}",
+    log:
+        "results/logs/listings/{document}/{suffix}.log",
+    wildcard_constraints:
+        document=FITSHEET.names("listings", "document"),
+        suffix="R|py",
     localrule: True
+    params:
+        settings=FITSHEET.settings("listings"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)

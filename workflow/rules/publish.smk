@@ -1,11 +1,24 @@
-rule one_file:
-    """Publish a single file that was named as a target. update() keeps the old one in place meanwhile."""
+# Snakemake deletes a rule's outputs before it runs, so the files in reports/ are not this rule's outputs.
+rule publish:
+    """Check the finished files for leaked answers, archive what would be lost, and fill reports/."""
     input:
-        lambda wildcards: build.targets_for(wildcards.path),
+        FITSHEET.files("publish"),
+        unpack(FITSHEET.results("publish")),
+    output:
+        manifest="results/manifest.json",
+    log:
+        "results/logs/publish.log",
+    localrule: True
+    params:
+        settings=FITSHEET.settings("publish"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule published_file:
+    """Lets a file in reports/ be a target. update() keeps the old one in place meanwhile."""
+    input:
+        "results/manifest.json",
     output:
         update("reports/{path}"),
-    resources:
-        publisher=1,
     localrule: True
-    run:
-        build.publish(wildcards.path)

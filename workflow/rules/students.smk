@@ -1,57 +1,125 @@
-rule sheet:
-    """Draw one student's data unless it is cached, and make their sheet and key."""
+rule variant:
+    """Draw the data of one student or version, and refit the document's models to it."""
     input:
-        needs("sheet"),
+        FITSHEET.files("variant"),
+        unpack(FITSHEET.results("variant")),
     output:
-        result("sheet"),
-    priority: 2
+        csv="results/variants/{document}/{variant}/data.csv",
+        pin="results/variants/{document}/{variant}/data.json",
+        fits="results/variants/{document}/{variant}/fits.json",
+    log:
+        "results/logs/variant/{document}/{variant}.log",
+    priority: 1
     resources:
         mem_mb=1000,
         runtime=2,
+    params:
+        settings=FITSHEET.settings("variant"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)
+
+
+rule variant_figures:
+    """Draw the figures of a variant's own models."""
+    input:
+        FITSHEET.files("variant_figures"),
+        fits="results/variants/{document}/{variant}/fits.json",
+    output:
+        figures="results/variants/{document}/{variant}/figures.json",
+    log:
+        "results/logs/variant_figures/{document}/{variant}.log",
+    priority: 2
+    resources:
+        mem_mb=1000,
+        runtime=1,
+    params:
+        settings=FITSHEET.settings("variant_figures"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule sheet:
+    """Make one student's sheet, key and answers."""
+    input:
+        FITSHEET.files("sheet"),
+        unpack(FITSHEET.results("sheet")),
+    output:
+        sheet="results/variants/{document}/{variant}/sheet.pdf",
+        key="results/variants/{document}/{variant}/key.pdf",
+        answers="results/variants/{document}/{variant}/answers.json",
+    log:
+        "results/logs/sheet/{document}/{variant}.log",
+    priority: 3
+    resources:
+        mem_mb=1000,
+        runtime=2,
+    params:
+        settings=FITSHEET.settings("sheet"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule version:
+    """Compose both copies of one variant, for the question banks and the check for leaks."""
+    input:
+        FITSHEET.files("version"),
+        unpack(FITSHEET.results("version")),
+    output:
+        student="results/variants/{document}/{variant}/student.json",
+        key="results/variants/{document}/{variant}/key.json",
+    log:
+        "results/logs/version/{document}/{variant}.log",
+    priority: 3
+    localrule: True
+    params:
+        settings=FITSHEET.settings("version"),
+    run:
+        FITSHEET.step(input, output, params, log)
 
 
 rule gradebook:
     """Gather a class's answers."""
     input:
-        needs("gradebook"),
+        unpack(FITSHEET.results("gradebook")),
     output:
-        result("gradebook"),
+        csv="results/classes/{document}/answers.csv",
+    log:
+        "results/logs/gradebook/{document}.log",
     localrule: True
+    params:
+        settings=FITSHEET.settings("gradebook"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)
 
 
 rule binder:
     """Join a class's sheets for printing."""
     input:
-        needs("binder"),
+        unpack(FITSHEET.results("binder")),
     output:
-        result("binder"),
+        pdf="results/classes/{document}/all-sheets.pdf",
+    log:
+        "results/logs/binder/{document}.log",
     priority: 3
     localrule: True
+    params:
+        settings=FITSHEET.settings("binder"),
     run:
-        build.run(output[0])
-
-
-rule version:
-    """Compose one version for the question banks."""
-    input:
-        needs("version"),
-    output:
-        result("version"),
-    localrule: True
-    run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)
 
 
 rule bank:
     """Export Moodle XML and Canvas QTI."""
     input:
-        needs("bank"),
+        FITSHEET.files("bank"),
+        unpack(FITSHEET.results("bank")),
     output:
-        result("bank"),
+        moodle="results/classes/{document}/moodle.xml",
+        canvas="results/classes/{document}/canvas.zip",
+    log:
+        "results/logs/bank/{document}.log",
     localrule: True
+    params:
+        settings=FITSHEET.settings("bank"),
     run:
-        build.run(output[0])
+        FITSHEET.step(input, output, params, log)

@@ -39,6 +39,12 @@ def _add_reading_options(command: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_project(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "project", nargs="?", default=".", type=Path, metavar="DIR", help="the project (default: here)"
+    )
+
+
 def parse_arguments(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="fitsheet", description="Regression reports, worksheets and answer keys."
@@ -49,14 +55,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     def command(name: str, summary: str, has_project: bool = True) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if has_project:
-            added.add_argument(
-                "project",
-                nargs="?",
-                default=".",
-                type=Path,
-                metavar="DIR",
-                help="the project (default: here)",
-            )
+            _add_project(added)
         return added
 
     report = command("report", "analyse one regression, with no config", has_project=False)
@@ -104,6 +103,19 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     )
     build.add_argument("--format", type=_formats("html", "pdf"), default="html,pdf", metavar="html,pdf")
     build.add_argument("--strict", action="store_true", help="fail on a warning, such as a missing glyph")
+
+    build.add_argument(
+        "--hide-answers", action="store_true", help="quote no answer in any message, as for a CI log"
+    )
+
+    issue = command(
+        "issue", "pin the data of a class set, so that no later change alters it", has_project=False
+    )
+    issue.add_argument("name", metavar="NAME", help="a document with a roster or a variant")
+    _add_project(issue)
+    issue.add_argument(
+        "--undo", action="store_true", help="move the pins to archive/, so that the config decides again"
+    )
 
     watch = command("watch", "rebuild on every save and refresh the browser")
     watch.add_argument(

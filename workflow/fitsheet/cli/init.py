@@ -15,7 +15,7 @@ from fitsheet.config.schema import Config, Reading
 from fitsheet.errors import InputError, listing
 from fitsheet.formula.expression import names
 from fitsheet.formula.parser import parse
-from fitsheet.resources import ROOT, TEMPLATES
+from fitsheet.resources import PROFILES, ROOT, SNAKEFILE, TEMPLATES
 
 STARTER = TEMPLATES / "starter"
 EXAMPLE_TEMPLATES = ("lecture.md.j2", "worksheet.md.j2", "homework.md.j2")
@@ -35,6 +35,8 @@ def run(options: Namespace) -> None:
         raise InputError("Give --data and --formula together, or --example, or neither.")
     contents = _example() if options.example else _starter(options)
     contents["config/schema.json"] = json_schema().encode()
+    contents["Snakefile"] = SNAKEFILE.read_bytes()
+    contents["profiles/default/config.yaml"] = (PROFILES / "default/config.yaml").read_bytes()
     contents[".github/workflows/handouts.yml"] = (STARTER / "workflow.yml").read_bytes()
     root: Path = options.project
     if taken := [

@@ -1,16 +1,16 @@
-"""Serve reports/ to this machine alone, with pages that reload themselves."""
+"""Serve the latest pages, and the rest of reports/, to this machine alone. The pages reload themselves."""
 
 import json
 import threading
+from collections.abc import Callable, Mapping
 from functools import partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from fitsheet.errors import InputError
-from fitsheet.jobs import REPORTS
+from fitsheet.publish.manifest import REPORTS
 from fitsheet.resources import TEMPLATES
 
 USUAL_PORT = 8350
@@ -24,6 +24,8 @@ class Preview:
     def __init__(self, port: int) -> None:
         self.error: str | None = None
         self.version = 0
+        self.pages: Mapping[str, str] = {}
+        self.index: Callable[[str], str] = lambda folder: _WAITING
         self.changed = threading.Condition()
         handler = partial(_Handler, self, directory=str(REPORTS.resolve()))
         try:
@@ -37,10 +39,10 @@ class Preview:
         self.address = f"http://127.0.0.1:{self.server.server_port}/"
         threading.Thread(target=self.server.serve_forever, args=(0.1,), daemon=True).start()
 
-    def show(self, error: str | None, changed: bool = False) -> None:
+    def show(self, error: str | None, pages: Mapping[str, str] | None = None) -> None:
         with self.changed:
-            if changed or error != self.error:
-                self.error, self.version = error, self.version + 1
+            if pages not in (None, self.pages) or error != self.error:
+                self.error, self.pages, self.version = error, pages or self.pages, self.version + 1
                 self.changed.notify_all()
 
     def close(self) -> None:
@@ -82,8 +84,11 @@ class _Handler(SimpleHTTPRequestHandler):
         state = json.dumps({"version": self.preview.version, "error": self.preview.error}).replace(
             "<", "\\u003c"
         )
-        file = Path(self.translate_path(path))
-        page = file.read_text("utf-8") if file.is_file() else _WAITING
+        folder, _, name = unquote(path).strip("/").partition("/")
+        is_index = name == "index.html" and folder in ("public", "private")
+        page = (
+            self.preview.index(folder) if is_index else self.preview.pages.get(f"{folder}/{name}", _WAITING)
+        )
         script = f"<script>const build = {state};\n{(TEMPLATES / 'watch.js').read_text('utf-8')}</script>"
         return page.replace("default-src 'none';", "default-src 'none'; connect-src 'self';", 1) + script
 
@@ -91,9 +96,13 @@ class _Handler(SimpleHTTPRequestHandler):
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", f"{media_type}; charset=utf-8")
         self.send_header("Content-Length", str(len(content := text.encode())))
-        self.send_header("Cache-Control", "no-store")
+
         self.end_headers()
         self.wfile.write(content)
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
 
     def handle(self) -> None:
         try:

@@ -1,18 +1,20 @@
 """Read a project's config and refuse it, by line, before any job runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from fitsheet.config.schema import Config
+from fitsheet.config.schema import ARTIFACT_SUFFIXES, Config
 from fitsheet.config.yaml_text import Key, YamlText
-from fitsheet.errors import InputError, suggestion
+from fitsheet.errors import InputError, nearest, suggestion
 
 CONFIG = Path("config/config.yaml")
+MOST_DRAWS = 50_000_000_000
 RESERVED = ("index", "public", "analyses", "manifest")
 S = TypeVar("S", bound=BaseModel)
 
@@ -21,25 +23,48 @@ S = TypeVar("S", bound=BaseModel)
 class Project:
     root: Path
     config: Config
-    source: YamlText | None
+    # The config file, and then whatever overrides it.
+    sources: Sequence[YamlText] = ()
 
     def place(self, *key: str | int) -> str | None:
-        return self.source.place(*key) if self.source else None
+        return _place(self.sources, key)
 
     def error(self, message: str, *key: str | int) -> InputError:
         return InputError(message, self.place(*key))
 
-    def file(self, path: str, *key: str | int) -> Path:
-        """A file that the config names, which must lie in the project."""
+    def path(self, path: str, *key: str | int) -> str:
+        """A path that the config gives, which must lie in the project."""
         relative = Path(path.replace("\\", "/"))
         if relative.is_absolute() or ".." in relative.parts:
             raise self.error(f"'{path}' is outside the project. Copy or link the file into data/.", *key)
-        if not (self.root / relative).is_file():
-            nearby = [str(found.relative_to(self.root)) for found in (self.root / relative.parent).glob("*")]
-            raise self.error(
-                f"There is no file '{path}'. {suggestion(path, nearby) if nearby else 'Add it.'}", *key
-            )
-        return self.root / relative
+        return relative.as_posix()
+
+    def require(self, path: str, *key: str | int) -> None:
+        if not (file := self.root / self.path(path, *key)).is_file():
+            nearby = [found.relative_to(self.root).as_posix() for found in file.parent.glob("*")]
+            advice = nearest(path, nearby) or "Add it, or a rule in the Snakefile that makes it."
+            raise self.error(f"There is no file '{path}'. {advice}", *key)
+
+
+def _place(sources: Sequence[YamlText], key: Key) -> str | None:
+    """In the last source that sets the most of this key."""
+
+    def depth(source: YamlText) -> int:
+        value = source.value
+        for index, part in enumerate(key):
+            if not isinstance(value, dict) or part not in value:
+                return index
+            value = value[part]
+        return len(key)
+
+    return max(reversed(sources), key=depth).place(*key) if sources else None
+
+
+def _merged(base: Any, override: Any) -> Any:
+    """As Snakemake merges: mappings add up, and anything else is replaced."""
+    if not (isinstance(base, dict) and isinstance(override, dict)):
+        return override
+    return base | {key: _merged(base.get(key), value) for key, value in override.items()}
 
 
 def require_config(root: Path) -> None:
@@ -49,22 +74,28 @@ def require_config(root: Path) -> None:
         )
 
 
-def load_project(root: Path) -> Project:
+def load_project(root: Path, overrides: Sequence[YamlText] = ()) -> Project:
     require_config(root)
-    source = YamlText((root / CONFIG).read_bytes(), CONFIG.as_posix())
-    project = Project(root, validate(Config, source.value, source), source)
+    sources = [YamlText((root / CONFIG).read_bytes(), CONFIG.as_posix()), *overrides]
+    config = validate(Config, reduce(_merged, (source.value for source in sources)), sources)
+    if not (config.datasets or config.models or config.comparisons or config.simulations or config.documents):
+        raise InputError(
+            "The config asks for nothing, so nothing was changed. Add a data set or a document.",
+            sources[0].name,
+        )
+    project = Project(root, config, sources)
     _check_references(project)
     _check_names(project)
     return project
 
 
-def validate(section: type[S], settings: Any, source: YamlText | None = None) -> S:
+def validate(section: type[S], settings: Any, sources: Sequence[YamlText] = ()) -> S:
     try:
         return section.model_validate(settings)
     except ValidationError as error:
         # A misspelt key also leaves the right one missing, and the misspelling is the better clue.
         first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
-        raise InputError(_explain(first, section), source.place(*first["loc"]) if source else None) from None
+        raise InputError(_explain(first, section), _place(sources, first["loc"])) from None
 
 
 def _explain(details: ErrorDetails, section: type[BaseModel]) -> str:
@@ -121,6 +152,16 @@ def _check_references(project: Project) -> None:
     for name, simulation in config.simulations.items():
         if simulation.x_range[0] >= simulation.x_range[1]:
             raise project.error("x_range must go from low to high.", "simulations", name, "x_range")
+        if simulation.draws > MOST_DRAWS:
+            problem = (
+                f"replicates times the sum of n is {simulation.draws:,}, and the limit is {MOST_DRAWS:,}."
+            )
+            raise project.error(f"{problem} Lower one of them.", "simulations", name, "replicates")
+    for name, file in config.artifacts.items():
+        if not file.lower().endswith(ARTIFACT_SUFFIXES):
+            raise project.error(
+                f"An artifact's name must end in {', '.join(ARTIFACT_SUFFIXES)}.", "artifacts", name
+            )
     for name, document in config.documents.items():
         if variant := document.variant:
             require(variant.model, "model", config.models, "documents", name, "variant", "model")

@@ -1,6 +1,8 @@
 """What config/config.yaml may say. The descriptions become the editor's help through the JSON Schema."""
 
+import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -15,8 +17,11 @@ from pydantic import (
 
 from fitsheet.distributions import DISTRIBUTIONS
 from fitsheet.errors import InputError, suggestion
-from fitsheet.formula.parser import parse_condition, parse_value
+from fitsheet.formula.parser import columns_used, parse_condition, parse_value
 from fitsheet.formula.terms import parse_formula
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
+ARTIFACT_SUFFIXES = (".json", ".csv", ".tsv", *IMAGE_SUFFIXES)
 
 
 def _checked_by(parser: Callable[[str], object]) -> AfterValidator:
@@ -33,6 +38,13 @@ def _checked_by(parser: Callable[[str], object]) -> AfterValidator:
 def _known_law(name: str) -> None:
     if name not in DISTRIBUTIONS:
         raise InputError(f"'{name}' is not an error law. {suggestion(name, DISTRIBUTIONS)}")
+
+
+def _known_directives(layout: str) -> None:
+    try:
+        datetime.strptime(datetime(2024, 1, 31, tzinfo=UTC).strftime(layout), layout)
+    except (ValueError, re.error):
+        raise InputError(f"'{layout}' is not a date format. Write one such as %d/%m/%Y.") from None
 
 
 def _distinct(items: list[Any]) -> list[Any]:
@@ -54,6 +66,10 @@ Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,79}$")]
 Level = Annotated[float, Field(ge=0.5, le=0.9999)]
 Condition = Annotated[str, _checked_by(parse_condition)]
 LawName = Annotated[str, _checked_by(_known_law), WithJsonSchema({"enum": list(DISTRIBUTIONS)})]
+
+
+# The order of a category's levels, by column.
+Levels = dict[str, list[str]]
 
 
 class Section(BaseModel):
@@ -97,7 +113,7 @@ class Reading(Section):
     """The line that holds the column names."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark."""
-    date_format: str | None = None
+    date_format: Annotated[str, _checked_by(_known_directives)] | None = None
     """A strptime format, such as %d/%m/%Y."""
     encoding: str | None = None
     """The text encoding, if it is not UTF-8, UTF-16 or Windows-1252."""
@@ -105,15 +121,20 @@ class Reading(Section):
     """The markers of a missing value in every column. A blank is always missing."""
 
 
-class Dataset(Reading):
-    file: str
-    """A CSV, TSV, xlsx or Parquet file inside the project."""
-    share: bool = False
-    """Whether students get reports/public/<name>.csv, with the columns that the config mentions."""
+class Labels(Section):
+    """What to call a data set's rows and columns."""
+
     case: Text = "case"
     """What one row is, such as bird."""
     columns: dict[str, Column] = {}
     """Labels, units and level orders, by column name."""
+
+
+class Dataset(Labels, Reading):
+    file: str
+    """A CSV, TSV, xlsx or Parquet file inside the project. A rule in the Snakefile may make it."""
+    share: bool = False
+    """Whether students get reports/public/<name>.csv, with the columns that the config mentions."""
 
 
 class Analysis(Section):
@@ -135,6 +156,10 @@ class Analysis(Section):
     """The level of the plotted bands and of the coverage check. The default is `level`."""
     alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
     """The significance level of worked tests."""
+
+    @property
+    def columns(self) -> list[str]:
+        return columns_used(self.formula, self.where, self.weights, self.order)
 
 
 class Model(Analysis):
@@ -166,6 +191,11 @@ class Simulation(Section):
     x0: float | None = None
     """Where the intervals are taken. The default is the middle of `x_range`."""
 
+    @property
+    def draws(self) -> int:
+        """How many random numbers each error law takes."""
+        return self.replicates * sum(self.n)
+
 
 class Variant(Section):
     model: str | None = None
@@ -180,6 +210,11 @@ class Variant(Section):
     """Printed decimal places by column. The default follows the original data."""
     require: Annotated[list[Condition], OneOrMany] = []
     """Conditions that every draw must meet, such as p < 0.001."""
+
+
+class Student(BaseModel):
+    id: str
+    name: str
 
 
 class Lms(Section):
@@ -223,5 +258,9 @@ class Config(Section):
     """Lists of models of one response, to compare on the rows that they share."""
     simulations: dict[Identifier, Simulation] = {}
     """Coverage simulations, by name."""
+    artifacts: dict[Identifier, str] = {}
+    """JSON, CSV and image files for templates, by name. A rule in the Snakefile may make them."""
     documents: dict[Identifier, Document] = {}
     """Handouts, by name."""
+    custom: dict[str, Any] = {}
+    """Settings for your own rules, which read them as text from config["custom"]."""

@@ -10,13 +10,13 @@ import yaml
 
 from fitsheet.errors import InputError
 
-MAX_NODES = 200_000
+MAX_NODES, MAX_CHARACTERS = 200_000, 20_000_000
 Key = tuple[str | int, ...]
 
 
 class YamlText:
     def __init__(self, content: bytes, name: str) -> None:
-        self.name = name
+        self.name, self.characters = name, 0
         self.lines: dict[Key, int] = {}
         try:
             root = yaml.compose(content, yaml.BaseLoader)
@@ -28,11 +28,19 @@ class YamlText:
         except RecursionError:
             raise InputError("Settings are nested without end. Check the &anchors.", name) from None
 
+    @classmethod
+    def of_pair(cls, pair: str) -> "YamlText":
+        """Snakemake's --config key=value."""
+        key, _, text = pair.partition("=")
+        source = cls(f"value: {text}".encode(), f"--config {key}")
+        source.value, source.lines = {key: source.value["value"]}, {(key,): 0}
+        return source
+
     def place(self, *key: str | int) -> str:
         """The file and line of a key, or of the nearest key above it."""
         while key and key not in self.lines:
             key = key[:-1]
-        return f"{self.name}, line {self.lines.get(key, 1)}"
+        return f"{self.name}, line {line}" if (line := self.lines.get(key, 1)) else self.name
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         unclosed = error.context_mark if "block" not in (error.context or "block") else None
@@ -46,8 +54,10 @@ class YamlText:
 
     def _convert(self, node: yaml.Node, key: Key) -> Any:
         self.lines.setdefault(key, node.start_mark.line + 1)
-        if len(self.lines) > MAX_NODES:
-            raise InputError(f"The file holds over {MAX_NODES:,} values, the limit. Shorten it.", self.name)
+        self.characters += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
+        if len(self.lines) > MAX_NODES or self.characters > MAX_CHARACTERS:
+            limit = f"{MAX_NODES:,} values and {MAX_CHARACTERS:,} characters, counting each *alias in full"
+            raise InputError(f"The file is past the limit of {limit}. Shorten it.", self.place(*key))
         if isinstance(node, yaml.SequenceNode):
             return [self._convert(item, (*key, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
@@ -62,6 +72,7 @@ class YamlText:
             place = f"{self.name}, line {line}"
             if not isinstance(name, str):
                 raise InputError("A key must be plain text. Put a value with {{ }} in quotes.", place)
+            self.characters += len(name)
             if name in mapping:
                 first = self.lines[(*key, name)]
                 raise InputError(f"'{name}' is repeated; it is also on line {first}. Keep one.", place)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from pyarrow import csv
 
 from fitsheet import delimited
 from fitsheet.config.schema import Reading
+from fitsheet.data.table import label
 from fitsheet.errors import InputError, listing, suggestion
 
 MAX_ROWS = 20_000_000
@@ -35,6 +37,8 @@ class Cells:
     lines: NDArray[np.int64]
     # None where the file stores numbers as numbers.
     separator: str | None = None
+    # Whether the source declares each column's type, as a data frame does.
+    is_typed: bool = False
     notes: list[str] = field(default_factory=list)
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
@@ -50,15 +54,29 @@ def read_cells(content: bytes, file: str, reading: Reading) -> Cells:
     else:
         cells = (_read_workbook if suffix in WORKBOOKS else _read_text)(content, file, reading)
         _drop_empty_rows_and_footer(cells)
-    if not len(cells.lines):
-        raise InputError("There are column names but no rows of data. Export the data again.", file)
+
     _check_size(len(cells.lines), len(cells.names), file)
     return cells
 
 
 def from_arrow(table: pa.Table, file: str) -> Cells:
-    names = [delimited.tidy(name) for name in table.column_names]
-    return Cells(file, names, table.columns, np.arange(1, len(table) + 1))
+    # pandas saves a nameless index as a column.
+    kept = [i for i, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
+    names = [delimited.tidy(table.column_names[index]) for index in kept]
+    return Cells(file, names, table.select(kept).columns, np.arange(1, len(table) + 1), is_typed=True)
+
+
+def from_frame(frame: pd.DataFrame, file: str) -> Cells:
+    def as_arrow(column: pd.Series) -> pa.Array:
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            return pa.array(column.cat.rename_categories(label))
+        try:
+            return pa.array(column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else column)
+        except pa.ArrowException:  # a mixture of types is judged as text is
+            return pa.array(column.map(str, na_action="ignore"))
+
+    arrays = [as_arrow(column) for _, column in frame.items()]
+    return from_arrow(pa.Table.from_arrays(arrays, [str(name) for name in frame.columns]), file)
 
 
 def _check_size(rows: int, columns: int, file: str) -> None:
@@ -260,7 +278,7 @@ def _drop_empty_rows_and_footer(cells: Cells) -> None:
     cells.keep(keep)
 
 
-def _is_labelled(cells: Cells, row: int, texts: list[str], label: re.Pattern[str]) -> bool:
+def _is_labelled(cells: Cells, row: int, texts: list[str], pattern: re.Pattern[str]) -> bool:
     """Whether a row has such a label, in a column where no earlier row has it."""
     pairs = zip(cells.columns, texts, strict=True)
-    return any(label.fullmatch(text) and pc.index(column, text).as_py() == row for column, text in pairs)
+    return any(pattern.fullmatch(text) and pc.index(column, text).as_py() == row for column, text in pairs)

@@ -1,76 +1,75 @@
-"""Dates as people write them, as days since 1970."""
+"""Dates as people write them."""
 
 import re
-from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
-from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from fitsheet.formatting import EPOCH
+from fitsheet import formatting as fmt
+from fitsheet.data.table import Floats
 
 LOOKS_LIKE_A_DATE = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d|\d{4}-\d\d$|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?[- ][A-Za-z]{3,9},?[- ]\d\d|"
     r"[A-Za-z]{3,9} \d\d?,? \d{4}"
 )
+ISO = "ISO8601"
 _DAYS = [
     *(f"%Y{gap}%m{gap}%d" for gap in "-/."),
     *(f"%d{gap}%m{gap}%Y" for gap in "-/."),
     *(f"%m{gap}%d{gap}%Y" for gap in "-/"),
     *("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%b-%y", "%d-%b-%Y", "%Y-%m"),
-    *(
-        layout.replace("%b", month)
-        for month in ("%b", "%B")
-        for layout in ("%d %b %Y", "%b %d, %Y", "%b %d %Y")
-    ),
+    *("%d %b %Y", "%b %d, %Y", "%b %d %Y", "%d %B %Y", "%B %d, %Y", "%B %d %Y"),
 ]
 _FORMATS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")]
-SPREADSHEET_1970 = 25_569
-Parser = Callable[[str], datetime]
 _NAMED_AS_DATE = re.compile(r"(?i:(?<![a-z])date(?![a-z]))|[a-z]Date")
+SPREADSHEET_1970 = 25_569
 
 
-def _parse_as(layout: str, text: str) -> datetime:
-    return datetime.strptime(text, layout)
+def parse_dates(texts: pd.Series, layout: str = ISO) -> pd.Series:
+    """Moments in UTC, missing where a text does not fit."""
+    # pandas would read "today" from the clock, and a bare year as its first day.
+    texts = texts.where(texts.str.contains(r"\d.{4}" if layout == ISO else r"\d"))
+    return in_utc(pd.to_datetime(texts, format=layout, errors="coerce", utc=True))
 
 
-def days(text: str, parser: Parser = datetime.fromisoformat) -> float:
-    try:
-        moment = parser(text)
-    except (ValueError, re.error):
-        return np.nan
-    if moment.tzinfo:
-        moment = moment.astimezone(UTC).replace(tzinfo=None)
-    return (moment - EPOCH).total_seconds() / 86_400
+def in_utc(moments: pd.Series) -> pd.Series:
+    return pd.to_datetime(moments, utc=True).dt.tz_localize(None).dt.as_unit("us")
 
 
-def read_dates(texts: Sequence[str], declared: str | None) -> list[NDArray[np.float64]]:
+def to_days(moments: pd.Series) -> Floats:
+    """Days since 1970."""
+    return (moments - fmt.EPOCH).dt.total_seconds().to_numpy() / fmt.DAY
+
+
+def from_days(days: Floats) -> pd.Series:
+    """The inverse of `to_days`, to the second."""
+    return pd.Series(np.round(days * fmt.DAY).astype("datetime64[s]")).dt.as_unit("us")
+
+
+def read_dates(texts: pd.Series, declared: str | None) -> list[pd.Series]:
     """The different readings that fit the most texts. More than one means that day and month are in doubt."""
-    sample = [text for text in texts[:20] if LOOKS_LIKE_A_DATE.match(text)]
-    parsers: list[Parser] = [datetime.fromisoformat, *(partial(_parse_as, layout) for layout in _FORMATS)]
-    if declared and any(np.isfinite(days(text, partial(_parse_as, declared))) for text in texts[:20]):
-        parsers, sample = [partial(_parse_as, declared)], list(texts[:20])
-    readings: list[NDArray[np.float64]] = []
-    for parser in parsers:
-        if any(np.isfinite(days(text, parser)) for text in sample[:: 1 if len(parsers) == 1 else 7]):
-            reading = np.array([days(text, parser) for text in texts])
-            if parser == datetime.fromisoformat and np.isfinite(reading).all():
+    if declared and parse_dates(texts[:20], declared).notna().any():
+        return [parse_dates(texts, declared)]
+    sample = texts[:20][texts[:20].str.match(LOOKS_LIKE_A_DATE.pattern)]
+    readings: list[pd.Series] = []
+    for layout in (ISO, *_FORMATS) if len(sample) else ():
+        if pd.to_datetime(sample, format=layout, errors="coerce", utc=True).notna().any():
+            reading = parse_dates(texts, layout)
+            if layout == ISO and reading.notna().all():
                 return [reading]
-            if not any(np.array_equal(reading, other, equal_nan=True) for other in readings):
+            if not any(map(reading.equals, readings)):
                 readings.append(reading)
-    most = max((np.isfinite(reading).sum() for reading in readings), default=0)
-    return [reading for reading in readings if np.isfinite(reading).sum() == most]
+    most = max((reading.count() for reading in readings), default=0)
+    return [reading for reading in readings if reading.count() == most]
 
 
-def numbered_days(name: str, values: NDArray[np.float64]) -> NDArray[np.float64] | None:
+def numbered_dates(name: str, values: pd.Series) -> pd.Series | None:
     """A column named as a date that holds 20240131, or a spreadsheet's serial numbers such as 45322."""
-    if not _NAMED_AS_DATE.search(name) or np.isnan(values).all():
+    if not _NAMED_AS_DATE.search(name):
         return None
-    if np.nanmin(values) >= 10_000 and np.nanmax(values) <= 80_000:
-        return values - SPREADSHEET_1970
-    distinct, position = np.unique(values, return_inverse=True)
-    if not 18_000_101 <= np.nanmin(values) <= np.nanmax(values) <= 22_001_231:
+    if values.min() >= 10_000 and values.max() <= 80_000:
+        return from_days(values.to_numpy() - SPREADSHEET_1970)
+    if not 18_000_101 <= values.min() <= values.max() <= 22_001_231:
         return None
-    read = np.array([days(f"{value:.0f}") for value in distinct])
-    return read[position] if np.array_equal(np.isnan(read), np.isnan(distinct)) else None
+    moments = parse_dates(values.round().astype("Int64").astype(str), "%Y%m%d")
+    return moments if moments.count() == values.count() else None

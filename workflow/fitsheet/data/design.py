@@ -1,23 +1,24 @@
 """The design matrix, coded and named as R does it. The encoding is kept for predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from fitsheet.data.evaluate import Frame, evaluate, numbers, value_of
-from fitsheet.data.frame import ModelFrame, label_of
-from fitsheet.data.table import Column, Floats
+from fitsheet.data.evaluate import Rows, level_named
+from fitsheet.data.frame import ModelFrame
+from fitsheet.data.table import Floats, label
 from fitsheet.errors import InputError, listing
 from fitsheet.formatting import count
 from fitsheet.formula.expression import Expression, Name, names, show
 from fitsheet.formula.terms import LOGS, Scale, Term, category_of, unscale
 from fitsheet.results.base import Point
-from fitsheet.results.source import ColumnInfo
+from fitsheet.results.thresholds import MOST_LEVELS
 
-MAX_LEVELS = 500
 MAX_COEFFICIENTS = 1_000
 MAX_CELLS = 300_000_000
 # Fourth powers of residuals must stay inside the range of a float.
@@ -28,15 +29,16 @@ SIZES = (1e-60, 1e60)
 class Variable:
     expression: Expression
     # For a category: the stored value and the name of each level, baseline first.
-    keys: tuple[float, ...] = ()
+    keys: tuple[float | str, ...] = ()
     levels: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         return show(self.expression)
 
-    def values(self, frame: Frame) -> Floats:
-        return evaluate((category_of(self.expression) or (self.expression,))[0], frame).values
+    def values(self, rows: Rows) -> Any:
+        """Floats, or for a category its keys."""
+        return rows.values((category_of(self.expression) or (self.expression,))[0])
 
 
 @dataclass(frozen=True)
@@ -61,15 +63,15 @@ class Regressor:
 class Design:
     def __init__(self, frame: ModelFrame) -> None:
         self.frame, self.formula = frame, frame.formula
-        self.n = len(frame.lines)
+        self.n = len(frame)
         self.scale: Scale
         self.scale, quantity = unscale(self.formula.response)
-        if any(frame.columns[name].info.kind == "date" for name in names(quantity)):
+        if any(name in frame.origins for name in names(quantity)):
             raise InputError(
                 f"The response {show(quantity)} is a date. Use a number, such as a count of days."
             )
         self.y = self._finite(self.formula.response)
-        self.original_y = numbers(quantity, frame.columns)
+        self.original_y = frame.numbers(quantity)
         if self.scale == "reciprocal" and self.original_y.min() < 0 < self.original_y.max():
             raise InputError(
                 f"{show(quantity)} has both signs, so its reciprocal jumps at zero. Use another scale."
@@ -79,11 +81,11 @@ class Design:
         self.variables = {expression: self._variable(expression) for expression in self.formula.variables}
         self.regressors = self._regressors()
         self._refuse_too_few_rows(len(self.regressors))
-        self.matrix = self.encode(frame.columns, self.n)
+        self.matrix = self.encode(frame)
 
-    def encode(self, frame: Frame, n: int) -> Floats:
-        values = {variable: variable.values(frame) for variable in self.variables.values()}
-        matrix = np.ones((n, len(self.regressors)), order="F")
+    def encode(self, rows: Rows) -> Floats:
+        values = {variable: variable.values(rows) for variable in self.variables.values()}
+        matrix = np.ones((len(rows), len(self.regressors)), order="F")
         for column, regressor in zip(matrix.T, self.regressors, strict=True):
             for variable, level in regressor.parts:
                 column *= values[variable] if level is None else values[variable] == variable.keys[level]
@@ -97,34 +99,40 @@ class Design:
         )
         return uses[0] if uses and all(whole) else None
 
-    def frame_at(self, points: Mapping[str, Floats]) -> Frame:
-        return {name: Column(self.frame.columns[name].info, values) for name, values in points.items()}
+    def rows_at(self, points: Sequence[Point]) -> Rows:
+        """Stored points, as rows of the predictors."""
+        columns = {name: [point[name] for point in points] for name in self.formula.predictors}
+        return self.frame.at(columns, len(points))
 
-    def stored(self, name: str, given: str | float) -> float:
-        """A value in the data's own terms, as the frame stores it."""
-        if variable := self.categories(name):
-            info = self.frame.columns[name].info
-            label = given if info.kind == "category" else label_of(value_of(given, info, name), info)
-            known = ColumnInfo(name=name, kind="category", levels=list(variable.levels))
-            return variable.keys[int(value_of(label, known, name))]
-        return value_of(given, self.frame.columns[name].info, name) - self.frame.origins.get(name, 0)
+    def stored(self, name: str, given: str | float) -> str | float:
+        """A value in the data's own terms, as the frame holds it."""
+        category = self.categories(name)
+        if not category:
+            return self.frame.read(given, Name(name))
+        if self.frame.kind(name) != "category":
+            given = self.frame.label(name, self.frame.read(given, Name(name)))
+        return category.keys[category.levels.index(level_named(label(given).strip(), category.levels, name))]
 
-    def shown(self, point: Mapping[str, float]) -> Point:
+    def shown(self, point: Mapping[str, float | str]) -> Point:
         """A stored point with its levels and dates spelt out."""
-        columns, origins = self.frame.columns, self.frame.origins
         return {
             name: float(value)
-            if columns[name].info.kind == "number" and not self.categories(name)
-            else label_of(value, columns[name].info, origins.get(name, 0))
+            if isinstance(value, float) and name not in self.frame.origins and not self.categories(name)
+            else self.frame.label(name, value)
             for name, value in point.items()
         }
 
+    def points_in(self, rows: Sequence[int], names: Sequence[str] = ()) -> list[Point]:
+        """Rows of the data as stored points of the predictors, or of the named columns."""
+        columns = {name: self.frame.column(name) for name in names or self.formula.predictors}
+        return [{name: values[row] for name, values in columns.items()} for row in rows]
+
     def _finite(self, expression: Expression) -> Floats:
-        values = numbers(expression, self.frame.columns)
+        values = self.frame.numbers(expression)
         if len(bad := np.flatnonzero(~np.isfinite(values))):
             scale, quantity = unscale(expression)
             needs = {"sqrt": ">= 0", "reciprocal": "!= 0", **dict.fromkeys(LOGS, "> 0")}.get(scale)
-            given = numbers(quantity, self.frame.columns)
+            given = self.frame.numbers(quantity)
             rows = listing(f"line {self.frame.lines[row]} ({given[row]:g})" for row in bad[:10])
             fix = f"leave them out with the condition {show(quantity)} {needs}" if needs else "correct them"
             more = ", ..." if len(bad) > 10 else ""
@@ -140,7 +148,7 @@ class Design:
     def _weights(self) -> Floats | None:
         if self.frame.weights is None:
             return None
-        weights = np.broadcast_to(self._finite(self.frame.weights), self.n)
+        weights = self._finite(self.frame.weights)
         if weights.min() <= 0:
             name, row = show(self.frame.weights), int(np.argmax(weights <= 0))
             fix = f"Correct it, or leave it out with the condition {name} > 0."
@@ -151,24 +159,27 @@ class Design:
 
     def _variable(self, expression: Expression) -> Variable:
         inner, baseline = category_of(expression) or (expression, None)
-        column = evaluate(inner, self.frame.columns)
-        values = column.values if column.info.kind == "category" else self._finite(inner)
-        origin = self.frame.origins.get(show(inner, str), 0)
-        if values.min() == values.max():
-            only = label_of(values[0], column.info, origin)
+        values, name = self.frame.values(inner), show(inner, str)
+        keys: list[Any]
+        if isinstance(values, pd.Categorical):
+            keys = values.categories[np.bincount(values.codes, minlength=len(values.categories)) > 0].tolist()
+        elif inner is expression:
+            keys = list({self._finite(inner).min(), values.max()})
+        else:
+            keys = np.unique(self._finite(inner)).tolist()
+        if len(keys) == 1:
+            only = self.frame.label(name, keys[0])
             raise InputError(
                 f"{show(expression)} is {only} in every row used, so it explains nothing. Leave it out."
             )
-        if inner is expression and column.info.kind != "category":
+        if inner is expression and not isinstance(values, pd.Categorical):
             return Variable(expression)
-        keys = np.unique(values).tolist()
-        if len(keys) > MAX_LEVELS:
-            problem = f"{show(expression)} has {len(keys):,} categories; the limit is {MAX_LEVELS}."
+        if len(keys) > MOST_LEVELS:
+            problem = f"{show(expression)} has {len(keys):,} categories; the limit is {MOST_LEVELS}."
             raise InputError(f"{problem} If it is an identifier, leave it out; otherwise merge some.")
-        levels = [label_of(key, column.info, origin) for key in keys]
+        levels = [self.frame.label(name, key) for key in keys]
         if baseline:
-            known = ColumnInfo(name="", kind="category", levels=levels)
-            first = int(value_of(baseline.value, known, show(inner)))
+            first = levels.index(level_named(label(baseline.value).strip(), levels, show(inner)))
             keys.insert(0, keys.pop(first))
             levels.insert(0, levels.pop(first))
         return Variable(expression, tuple(keys), tuple(levels))

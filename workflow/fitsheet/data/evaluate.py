@@ -1,134 +1,157 @@
-"""Work out an expression's value in every row. A condition gives 1, 0, or NaN where it cannot be decided."""
+"""Work out an expression's value in every row."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import reduce
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
+from pandas.arrays import BooleanArray
 
-from fitsheet.data.dates import days
-from fitsheet.data.table import Column, Floats
-from fitsheet.errors import InputError, suggestion
-from fitsheet.formula.expression import Call, Expression, Literal, Name, show
-from fitsheet.results.source import ColumnInfo
+from fitsheet.data.dates import parse_dates, to_days
+from fitsheet.data.table import Floats, label
+from fitsheet.errors import InputError, nearest
+from fitsheet.formula.expression import Call, Expression, Literal, Name, is_logical, show
 
-Frame = Mapping[str, Column]
+Values: TypeAlias = Floats | pd.Categorical
+LOGICAL = ["FALSE", "TRUE"]
 _ARITHMETIC: dict[str, Callable[..., Floats]] = {
     "+": np.add, "-": lambda a, b=None: -a if b is None else a - b,
     "*": np.multiply, "/": np.divide, "^": np.power,
     "log": np.log, "log10": np.log10, "log2": np.log2, "sqrt": np.sqrt, "exp": np.exp, "abs": np.abs,
 }  # fmt: skip
 _COMPARE = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
-_NUMBER = ColumnInfo(name="", kind="number")
-_LOGICAL = ColumnInfo(name="", kind="category", levels=["FALSE", "TRUE"])
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
 
 
-def evaluate(expression: Expression, frame: Frame) -> Column:
-    match expression:
-        case Name(name):
-            return frame[name]
-        case Literal(str(text)):
+@dataclass(frozen=True)
+class Rows:
+    """Columns of floats and categories. A date is the days since its origin, which is in days since 1970."""
+
+    data: pd.DataFrame
+    origins: Mapping[str, float] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def column(self, name: str) -> Values:
+        column = self.data[name]
+        return column.array if isinstance(column.array, pd.Categorical) else column.to_numpy()
+
+    def coded(self, name: str) -> Floats:
+        """A column as numbers, a category's being the positions of its levels."""
+        values = self.column(name)
+        return values.codes.astype(float) if isinstance(values, pd.Categorical) else values
+
+    def values(self, expression: Expression) -> Values:
+        match expression:
+            case Name(name):
+                return self.column(name)
+            case Literal(str(text)):
+                raise InputError(
+                    f'"{text}" is text, which cannot be calculated with. Put a column name in backticks.'
+                )
+            case Literal(value):
+                return np.broadcast_to(float(value), len(self))
+            case Call("I", (inner,)):
+                return self.values(inner)
+            case _ if is_logical(expression):
+                return as_category(self.truth(expression))
+        assert isinstance(expression, Call)
+        with np.errstate(all="ignore"):
+            return _ARITHMETIC[expression.function](*map(self.numbers, expression.arguments))
+
+    def numbers(self, expression: Expression) -> Floats:
+        values = self.values(expression)
+        if not isinstance(values, pd.Categorical):
+            return values
+        if list(values.categories) != LOGICAL:
+            example = f", such as '{values.categories[0]}'" if len(values.categories) else ""
             raise InputError(
-                f'"{text}" is text, which cannot be calculated with. Put a column name in backticks.'
+                f"{show(expression)} holds text{example}, where numbers are needed. Use a numeric column."
             )
-        case Literal(value):
-            return Column(_NUMBER, np.array([value], dtype=float))
-        case Call("I", (inner,)):
-            return evaluate(inner, frame)
-        case Call("is.na", (inner,)):
-            return Column(_LOGICAL, np.isnan(evaluate(inner, frame).values).astype(float))
-        case Call("!", (inner,)):
-            return Column(_LOGICAL, 1 - truth(inner, frame))
-        case Call("&" | "|" as connective, (left, right)):
-            first, second = truth(left, frame), truth(right, frame)
-            decisive = float(connective == "|")
-            return Column(
-                _LOGICAL, np.where((first == decisive) | (second == decisive), decisive, first * second)
+        return np.where(values.codes < 0, np.nan, values.codes)
+
+    def truth(self, expression: Expression) -> BooleanArray:
+        """Missing where the condition cannot be decided, as in R."""
+        match expression:
+            case Call("is.na", (inner,)):
+                return BooleanArray(np.asarray(pd.isna(self.values(inner))), np.zeros(len(self), bool))
+            case Call("!", (inner,)):
+                return ~self.truth(inner)
+            case Call("&", (left, right)):
+                return self.truth(left) & self.truth(right)
+            case Call("|", (left, right)):
+                return self.truth(left) | self.truth(right)
+            case Call("%in%", (left, Call(_, options))):
+                return reduce(operator.or_, (self._compare("==", left, each) for each in options)).fillna(
+                    False
+                )
+            case Call(symbol, (left, right)) if symbol in _COMPARE:
+                return self._compare(symbol, left, right)
+        values = self.values(expression)
+        if not isinstance(values, pd.Categorical) or list(values.categories) != LOGICAL:
+            raise InputError(
+                f"{show(expression)} is not true or false. Compare it with a value, as in x > 0."
             )
-        case Call("%in%", (left, Call(_, options))):
-            tests = (_compare("==", left, option, frame) for option in options)
-            return Column(_LOGICAL, np.nan_to_num(reduce(np.maximum, tests)))
-        case Call(function, (left, right)) if function in _COMPARE:
-            return Column(_LOGICAL, _compare(function, left, right, frame))
-    assert isinstance(expression, Call)
-    operands = [numbers(argument, frame) for argument in expression.arguments]
-    with np.errstate(all="ignore"):
-        return Column(_NUMBER, _ARITHMETIC[expression.function](*operands))
+        return BooleanArray(values.codes == 1, values.codes < 0)
 
+    def read(self, given: str | float, expression: Expression) -> str | float:
+        """A value that the user typed, as the expression's own values are held."""
+        text, values = label(given).strip(), self.values(expression)
+        if isinstance(values, pd.Categorical):
+            return level_named(text, list(values.categories), show(expression))
+        if isinstance(expression, Name) and expression.text in self.origins:
+            value = to_days(parse_dates(pd.Series([text])))[0] - self.origins[expression.text]
+            wanted = 'a date such as "2024-01-31"'
+        else:
+            value = given if isinstance(given, float) else _number(text)
+            wanted = "a plain number such as 1500.5"
+        if not np.isfinite(value):
+            raise InputError(f"'{text}' is not a value of {show(expression)}. Write {wanted}.")
+        return float(value)
 
-def _is_logical(column: Column) -> bool:
-    return column.info.levels == _LOGICAL.levels
-
-
-def numbers(expression: Expression, frame: Frame) -> Floats:
-    column = evaluate(expression, frame)
-    if column.info.kind == "category" and not _is_logical(column):
-        example = f", such as '{column.info.levels[0]}'" if column.info.levels else ""
-        raise InputError(
-            f"{show(expression)} holds text{example}, where numbers are needed. Use a numeric column."
-        )
-    return column.values
-
-
-def truth(expression: Expression, frame: Frame) -> Floats:
-    column = evaluate(expression, frame)
-    if not _is_logical(column):
-        raise InputError(f"{show(expression)} is not true or false. Compare it with a value, as in x > 0.")
-    return column.values
-
-
-def _compare(symbol: str, left: Expression, right: Expression, frame: Frame) -> Floats:
-    compare = _COMPARE[symbol]
-    if isinstance(left, Literal) and not isinstance(right, Literal):
-        return _compare(symbol.translate(str.maketrans("<>", "><")), right, left, frame)
-    first = evaluate(left, frame)
-    if first.info.kind == "category" and symbol not in ("==", "!="):
-        raise InputError(
-            f"{show(left)} is a category, so {symbol} has no meaning for it. Use ==, != or %in%."
-        )
-    if isinstance(right, Literal):
-        second = np.array([value_of(right.value, first.info, show(left))])
-    elif first.info.kind == "category":
-        other = evaluate(right, frame)
-        position = {level: index for index, level in enumerate(first.info.levels)}
-        recoded = np.array([position.get(level, -1) for level in other.info.levels] + [np.nan])
-        if other.info.kind != "category":
+    def _compare(self, symbol: str, left: Expression, right: Expression) -> BooleanArray:
+        if isinstance(left, Literal) and not isinstance(right, Literal):
+            return self._compare(symbol.translate(str.maketrans("<>", "><")), right, left)
+        first: Any = self.values(left)
+        second: Any
+        is_category = isinstance(first, pd.Categorical)
+        if is_category and symbol not in ("==", "!="):
+            raise InputError(
+                f"{show(left)} is a category, so {symbol} has no meaning for it. Use ==, != or %in%."
+            )
+        if isinstance(right, Literal):
+            second = self.read(right.value, left)
+        elif not is_category:
+            second = self.numbers(right)
+        elif isinstance(second := self.values(right), pd.Categorical):
+            first, second = np.asarray(first), np.asarray(second)
+        else:
             raise InputError(
                 f"{show(left)} holds text and {show(right)} holds numbers. Compare like with like."
             )
-        second = recoded[np.nan_to_num(other.values, nan=-1).astype(int)]
-    else:
-        second = numbers(right, frame)
-    return np.where(np.isnan(first.values) | np.isnan(second), np.nan, compare(first.values, second))
+        return BooleanArray(_COMPARE[symbol](first, second), pd.isna(first) | pd.isna(second))
 
 
-def value_of(given: str | float, info: ColumnInfo, name: str) -> float:
-    """How a column would store a value that the user typed."""
-    text = given.strip() if isinstance(given, str) else show(Literal(given))
-    if info.kind == "category":
-        text = text.upper() if info.levels == _LOGICAL.levels else text
-        if text not in info.levels:
-            known = ", ".join(info.levels[:30])
-            close = suggestion(text, info.levels)
-            raise InputError(
-                (
-                    f"{name} has no level '{text}'. Its levels are: {known}. "
-                    f"{close * close.startswith('Did')}"
-                ).strip()
-            )
-        return float(info.levels.index(text))
+def as_category(truth: Any) -> pd.Categorical:
+    return pd.Categorical.from_codes(truth.to_numpy(np.int8, na_value=-1), pd.Index(LOGICAL))
+
+
+def level_named(text: str, levels: Sequence[str], name: str) -> str:
+    text = text.upper() if list(levels) == LOGICAL else text
+    if text not in levels:
+        problem = f"{name} has no level '{text}'. Its levels are: {', '.join(levels[:30])}."
+        raise InputError(f"{problem} {nearest(text, levels)}".strip())
+    return text
+
+
+def _number(text: str) -> float:
     try:
-        value = days(text) if info.kind == "date" else float(text.replace("−", "-"))
+        return float(text.replace("−", "-"))
     except ValueError:
-        value = np.nan
-    if not np.isfinite(value):
-        wanted = 'a date such as "2024-01-31"' if info.kind == "date" else "a plain number such as 1500.5"
-        raise InputError(f"'{text}' is not a value of {name}. Write {wanted}.")
-    return value
+        return np.nan

@@ -1,58 +1,69 @@
 """The rows and columns that one analysis uses."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from fitsheet.config.schema import Analysis
-from fitsheet.data.evaluate import truth, value_of
-from fitsheet.data.table import Column, Table
-from fitsheet.delimited import find_name
+from fitsheet import formatting as fmt
+from fitsheet.config.schema import Analysis, Levels
+from fitsheet.data.dates import to_days
+from fitsheet.data.evaluate import Rows, as_category
+from fitsheet.data.table import Table, label, labels
+from fitsheet.delimited import look_up
 from fitsheet.errors import InputError
-from fitsheet.formatting import count, date, plain
 from fitsheet.formula.expression import Expression, Name, names, quoted
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import Formula, category_of, parse_formula
-from fitsheet.results.source import ColumnInfo, Usage
+from fitsheet.results.base import Kind
+from fitsheet.results.source import Usage
 
-Levels = Mapping[str, Sequence[str]]
 
-
-@dataclass(frozen=True)
-class ModelFrame:
-    """Complete rows only. Dates count days since their origin."""
+@dataclass(frozen=True, kw_only=True)
+class ModelFrame(Rows):
+    """Complete rows only, under the names that the formula uses."""
 
     formula: Formula
     weights: Expression | None
     order: str | None
-    columns: dict[str, Column]
-    origins: dict[str, float]
-    lines: NDArray[np.int64]
     # Each row's position in the whole table.
     positions: NDArray[np.intp]
     usage: Usage
 
+    @cached_property
+    def lines(self) -> NDArray[np.int64]:
+        return self.data.index.to_numpy()
+
+    def kind(self, name: str) -> Kind:
+        if name in self.origins:
+            return "date"
+        return "category" if isinstance(self.column(name), pd.Categorical) else "number"
+
+    def label(self, name: str, value: float | str) -> str:
+        return fmt.date(float(value) + self.origins[name]) if name in self.origins else label(value)
+
     def take(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "ModelFrame":
-        columns = {name: column[rows] for name, column in self.columns.items()}
-        return replace(self, columns=columns, lines=self.lines[rows], positions=self.positions[rows])
+        return replace(self, data=self.data.iloc[rows], positions=self.positions[rows])
+
+    def at(self, columns: Mapping[str, Any], n: int) -> Rows:
+        """New rows with these columns' types. A single value stands for every row."""
+        typed = {}
+        for name, values in columns.items():
+            if isinstance(own := self.column(name), pd.Categorical):
+                spread = np.ndim(values) == 0
+                values = pd.Categorical([values] if spread else values, dtype=own.dtype).repeat(
+                    n if spread else 1
+                )
+            typed[name] = values
+        return Rows(pd.DataFrame(typed, index=pd.RangeIndex(n), copy=False), self.origins)
 
     def place(self, row: int) -> str:
         return f"{self.usage.source.file}, line {self.lines[row]}"
-
-
-def columns_needed(analysis: Analysis) -> list[str]:
-    sources = (analysis.formula, analysis.where, analysis.weights)
-    needed = [name for source in sources if source for name in names(parse(source))]
-    return [*needed, analysis.order] if analysis.order else needed
-
-
-def label_of(value: float, info: ColumnInfo, origin: float = 0) -> str:
-    if info.kind == "category":
-        return info.levels[int(value)]
-    return date(value + origin) if info.kind == "date" else plain(value)
 
 
 def select(table: Table, analysis: Analysis, levels: Levels) -> ModelFrame:
@@ -62,57 +73,80 @@ def select(table: Table, analysis: Analysis, levels: Levels) -> ModelFrame:
     used = [*names(formula.response), *formula.predictors, *(names(weights) if weights else ())]
     used += [analysis.order] if analysis.order else []
     wrapped = {category[0] for variable in formula.variables if (category := category_of(variable))}
-    columns = {name: _column(table, name, levels, as_text=Name(name) in wrapped) for name in used}
+    as_text = [name for name in used if Name(name) in wrapped]
+    rows = rows_of(table, used, levels, as_text)
 
-    keep = np.ones(len(table.lines), dtype=bool)
+    keep = np.ones(len(rows), dtype=bool)
     if analysis.where:
         require_backticks(analysis.where, table.names)
         condition = parse(analysis.where)
-        tested = {name: columns.get(name) or _column(table, name, levels) for name in names(condition)}
-        keep &= truth(condition, tested) == 1
+        keep = (
+            rows_of(table, names(condition), levels, as_text).truth(condition).to_numpy(bool, na_value=False)
+        )
         if not keep.any():
             raise InputError(f"No row meets the condition {analysis.where}. Loosen it.")
-    missing = {name: np.isnan(column.values) & keep for name, column in columns.items()}
-    counts = {name: int(rows.sum()) for name, rows in missing.items() if rows.any()}
+
+    missing = {name: np.asarray(pd.isna(rows.column(name))) & keep for name in used}
+    counts = {name: int(lacks.sum()) for name, lacks in missing.items() if lacks.any()}
     usage = Usage(source=table.source, filtered_out=int((~keep).sum()), missing_by_column=counts)
-    for rows in missing.values():
-        keep &= ~rows
+    keep = keep & ~np.any(list(missing.values()), axis=0)
     if not keep.any():
-        blanks = ", ".join(f"'{name}' lacks {count(n, 'value')}" for name, n in counts.items())
+        blanks = ", ".join(f"'{name}' lacks {fmt.count(n, 'value')}" for name, n in counts.items())
         raise InputError(
             f"No row is complete: {blanks}. Fill them in, or leave the column out.", table.source.file
         )
 
-    frame = ModelFrame(
-        formula, weights, analysis.order, columns, {}, table.lines, np.arange(len(keep)), usage
+    data = rows.data if keep.all() else rows.data[keep]
+    origins = {name: float(data[name].min()) for name in rows.origins}
+    for name, origin in origins.items():
+        data[name] -= origin
+    return ModelFrame(
+        data,
+        origins,
+        formula=formula,
+        weights=weights,
+        order=analysis.order,
+        positions=np.flatnonzero(keep),
+        usage=usage,
     )
-    frame = frame if keep.all() else frame.take(keep)
-    for name, column in frame.columns.items():
-        if column.info.kind == "date":
-            frame.origins[name] = float(column.values.min())
-            frame.columns[name] = Column(column.info, column.values - frame.origins[name])
-    return frame
 
 
-def _column(table: Table, name: str, levels: Levels, as_text: bool = False) -> Column:
-    column = table.column(name)
-    declared = next((levels[list(levels)[index]] for index in find_name(name, list(levels))), None)
-    if column.info.problem and not ((as_text or declared) and column.info.kind == "category"):
-        raise InputError(column.info.problem[0], table.place(column.info.problem[1]))
-    if declared is None:
-        return column
-    codes = np.full(len(column.values), np.nan)
-    for code, level in enumerate(declared):
-        if column.info.kind != "category" or level in column.info.levels:
-            codes[column.values == value_of(level, column.info, name)] = code
-    if (unlisted := np.isnan(codes) & ~np.isnan(column.values)).any():
-        row = int(unlisted.argmax())
-        problem = (
-            f"Column '{name}' holds '{label_of(column.values[row], column.info)}', "
-            "which is not among its `levels`."
+def rows_of(table: Table, wanted: Iterable[str], levels: Levels, as_text: Collection[str] = ()) -> Rows:
+    """Some columns, ready to calculate with. A doubtful one is refused, unless it is wanted as text."""
+    columns: dict[str, Any] = {}
+    origins: dict[str, float] = {}
+    for name in wanted:
+        info, declared = table.info(name), look_up(name, levels)
+        if info.problem and not ((name in as_text or declared) and info.kind == "category"):
+            raise InputError(info.problem[0], table.place(info.problem[1]))
+        column = columns[name] = table.data[info.name]
+        if declared is not None:
+            columns[name] = with_levels(
+                table, info.name, declared, "its `levels`. Add it there, or correct the cell"
+            )
+        elif info.kind == "date":
+            columns[name], origins[name] = to_days(column), 0
+        elif column.dtype == "boolean":
+            columns[name] = as_category(column.array)
+    return Rows(pd.DataFrame(columns, index=table.data.index, copy=False), origins)
+
+
+def with_levels(table: Table, header: str, levels: Collection[str], among: str) -> pd.Categorical:
+    """A column as a category with these levels, which must cover it."""
+    column = table.data[header]
+    spelt = labels(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        spellings = list(levels)
+    else:  # a level typed as 4.0 or true stands for 4 or TRUE
+        rows = rows_of(table, [header], {})
+        values = [rows.read(level, Name(header)) for level in levels]
+        spellings = [fmt.date(float(value)) if rows.origins else label(value) for value in values]
+    if (unlisted := spelt.notna() & ~spelt.isin(spellings)).any():
+        line = int(unlisted.idxmax())
+        raise InputError(
+            f"Column '{header}' holds '{spelt[line]}', which is not among {among}.", table.place(line)
         )
-        raise InputError(f"{problem} Add it there, or correct the cell.", table.place(table.lines[row]))
-    return Column(column.info.model_copy(update={"kind": "category", "levels": list(declared)}), codes)
+    return pd.Categorical(spelt).set_categories(spellings).rename_categories(list(levels))
 
 
 def require_backticks(source: str, headers: list[str]) -> None:

@@ -2,44 +2,37 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitsheet import files
 from fitsheet.config.schema import Reading
 from fitsheet.data.cells import Cells, read_cells
-from fitsheet.data.dates import LOOKS_LIKE_A_DATE, numbered_days, read_dates
+from fitsheet.data.dates import LOOKS_LIKE_A_DATE, in_utc, numbered_dates, read_dates
 from fitsheet.data.numbers import Mark, NumberReadings, mask, read_numbers
-from fitsheet.data.table import Column, Table
+from fitsheet.data.table import Table
 from fitsheet.delimited import tidy
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import quoted
 from fitsheet.results.source import ColumnInfo, Source
+from fitsheet.results.thresholds import MOST_LEVELS
 
 MAX_BYTES = 4_000_000_000
 # Missing in a column of numbers, dates or TRUE and FALSE. Among other text, NA may be a region.
-USUAL_MARKERS = (
-    "NA",
-    "N/A",
-    "na",
-    "n/a",
-    "NaN",
-    "nan",
-    "NAN",
-    "NULL",
-    "null",
-    "None",
-    "#N/A",
-    ".",
-    "-",
-    "–",
-    "?",
-)
+USUAL_MARKERS = "NA N/A na n/a NaN nan NAN NULL null None #N/A . - – ?".split()  # noqa: SIM905
 MISSING_CODES = (999, 9999, 99999, 999999)
 _NUMBER_LIKE = re.compile(r"[<>≤≥~≈]?=? ?[-+−]?[$€£]?\d[\d.,:]* ?([^\W\d]{1,3}|[%+*])?")
+
+
+@dataclass
+class _Column:
+    info: ColumnInfo
+    values: pd.Series
 
 
 def read_table(path: Path, reading: Reading, file: str | None = None) -> Table:
@@ -56,6 +49,8 @@ def read_table(path: Path, reading: Reading, file: str | None = None) -> Table:
 
 
 def type_cells(cells: Cells, reading: Reading, sha256: str) -> Table:
+    if not len(cells.lines):
+        raise InputError("There are column names but no rows of data. Export the data again.", cells.file)
     typers = [_Typer(name, raw, cells, reading) for name, raw in zip(cells.names, cells.columns, strict=True)]
     marks = {typer.numbers.evidence for typer in typers if typer.numbers and typer.is_numeric} - {None}
     columns = [typer.column(marks.copy().pop() if len(marks) == 1 else None) for typer in typers]
@@ -63,24 +58,27 @@ def type_cells(cells: Cells, reading: Reading, sha256: str) -> Table:
     if reading.missing is None:
         for column in columns:
             column.info.problem = column.info.problem or _missing_code(column, cells)
-    for index, column in enumerate(columns):
-        if (
-            column.info.kind == "number"
-            and (days := numbered_days(column.info.name, column.values)) is not None
-        ):
-            columns[index] = Column(column.info.model_copy(update={"kind": "date"}), days)
-            cells.notes.append(f"The numbers in {column.info.name} are read as dates.")
+    for column, typer in zip(columns, typers, strict=True):
+        info = column.info
+        if info.kind == "number" and (moments := numbered_dates(info.name, column.values)) is not None:
+            info.kind, column.values = "date", moments
+            cells.notes.append(f"The numbers in {info.name} are read as dates.")
+        if info.problem and info.kind != "category":
+            # Whoever reads the table gets the cells as they were written, and not a guess.
+            column.values = pc.cast(typer.raw, pa.string()).to_pandas()
     if "comma" in (reading.decimal, *marks):
         cells.notes.append("Numbers have a decimal comma.")
     infos = [column.info for column in columns]
     source = Source(file=cells.file, sha256=sha256, rows=len(cells.lines), notes=cells.notes, columns=infos)
-    return Table(source, cells.lines, {index: column.values for index, column in enumerate(columns)})
+    usable = {
+        c.info.name: c.values.array for c in columns if c.info.name and cells.names.count(c.info.name) == 1
+    }
+    return Table(source, pd.DataFrame(usable, pd.Index(cells.lines, name="line"), copy=False))
 
 
-def _refuse_unlabelled_totals(columns: list[Column], cells: Cells) -> None:
-    numbers = [
-        column.values for column in columns if column.info.kind == "number" and np.isfinite(column.values[-1])
-    ]
+def _refuse_unlabelled_totals(columns: list[_Column], cells: Cells) -> None:
+    numbers = [column.values.to_numpy() for column in columns if column.info.kind == "number"]
+    numbers = [values for values in numbers if np.isfinite(values[-1])]
     is_sum = (
         values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-9, atol=0)
         for values in numbers
@@ -90,13 +88,14 @@ def _refuse_unlabelled_totals(columns: list[Column], cells: Cells) -> None:
         raise InputError(problem, f"{cells.file}, line {cells.lines[-1]}")
 
 
-def _missing_code(column: Column, cells: Cells) -> tuple[str, int] | None:
+def _missing_code(column: _Column, cells: Cells) -> tuple[str, int] | None:
     """A value such as -999 that lies far from all the others."""
     if column.info.kind != "number":
         return None
-    for extreme in (np.fmin.reduce(column.values), np.fmax.reduce(column.values)):
+    values = column.values.to_numpy()
+    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
         if abs(extreme) in MISSING_CODES:
-            others = column.values[(column.values != extreme) & ~np.isnan(column.values)]
+            others = values[(values != extreme) & ~np.isnan(values)]
             if len(others) > 4 and np.abs(others - extreme).min() > 3 * np.ptp(others):
                 problem = (
                     f"Column '{column.info.name}' holds {extreme:.0f}, "
@@ -106,7 +105,7 @@ def _missing_code(column: Column, cells: Cells) -> tuple[str, int] | None:
                     f"If it is one, list it under `missing` (--missing={extreme:.0f}); if it is real, "
                     "set `missing` to NA."
                 )
-                return f"{problem} {fix}", int(cells.lines[np.argmax(column.values == extreme)])
+                return f"{problem} {fix}", int(cells.lines[np.argmax(values == extreme)])
     return None
 
 
@@ -124,10 +123,15 @@ class _Typer:
         kind = raw.type
         if pa.types.is_nested(kind) or pa.types.is_binary(kind):
             self.raw = pa.chunked_array([pa.nulls(len(raw), pa.string())])
-        if (
-            not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
-            or reading.missing
-        ):
+        self.is_stored = pa.types.is_temporal(kind) and not pa.types.is_time(kind)
+        if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+            self.is_stored = not reading.missing
+        # A typed source's own categories, in its own order.
+        self.order: list[str] | None = None
+        if pa.types.is_dictionary(kind):
+            self.order = pc.cast(raw.combine_chunks().dictionary, pa.string()).to_pylist()
+        if not self.is_stored:
+            self.is_text = cells.is_typed and (pa.types.is_string(kind) or pa.types.is_large_string(kind))
             self.raw = pc.cast(self.raw, pa.string()).fill_null("")
             self.text, self.missing = self.without(self.markers)
             self.numbers = read_numbers(self.text)
@@ -147,11 +151,19 @@ class _Typer:
             == len(self.text) - self.text.null_count
         )
 
-    def column(self, file_mark: Mark | None) -> Column:
+    def column(self, file_mark: Mark | None) -> _Column:
         if self.numbers is None:
-            return self.stored_numbers()
-        if self.text.null_count == len(self.text) and set(self.missing) - {""} and not self.reading.missing:
-            return self.categories(*self.without([""]))
+            return self.stored()
+        has_markers = bool(set(self.missing) - {""}) and not self.reading.missing
+        if self.order is not None or (has_markers and self.text.null_count == len(self.text)):
+            return self.as_categories()
+        # Plain digits that a typed source holds as text are codes. Beside a marker they are text by accident.
+        if (
+            self.is_text
+            and not has_markers
+            and pc.all(pc.match_substring_regex(self.text, r"^-?[\d.]+$")).as_py()
+        ):
+            return self.as_categories()
         if self.is_numeric:
             return self.written_numbers(self.numbers, file_mark)
         distinct = pc.unique(self.text).drop_null()
@@ -159,27 +171,37 @@ class _Typer:
         if self.reading.date_format or 2 * sum(bool(LOOKS_LIKE_A_DATE.match(text)) for text in first) >= len(
             first
         ):
-            readings = read_dates(distinct.to_pylist(), self.reading.date_format)
+            readings = read_dates(distinct.to_pandas(), self.reading.date_format)
             if readings:
                 return self.dates(distinct, readings)
         if {text.upper() for text in first} <= {"TRUE", "FALSE"}:
-            return self.categories(pc.utf8_upper(self.text), self.missing)
-        return self.categories(
-            *self.without(self.markers if self.reading.missing else [""]), self.stray_text(distinct)
-        )
+            column = self.categories(pc.utf8_upper(self.text), self.missing)
+            if set(column.values.cat.categories) <= {"TRUE", "FALSE"}:
+                column.values = pc.equal(pc.utf8_upper(self.text), "TRUE").to_pandas().astype("boolean")
+            return column
+        return self.as_categories(self.stray_text(distinct))
 
-    def stored_numbers(self) -> Column:
-        values = pc.cast(self.raw, pa.float64(), safe=False).to_numpy()
+    def as_categories(self, problem: tuple[str, int] | None = None) -> _Column:
+        return self.categories(*self.without(self.markers if self.reading.missing else [""]), problem)
+
+    def stored(self) -> _Column:
+        """Numbers and dates that the source holds as such."""
         info = ColumnInfo(name=self.name, kind="number")
-        if blanks := int(np.isnan(values).sum()):
+        if pa.types.is_duration(self.raw.type):
+            info.unit, values = "days", self.raw.to_pandas() / pd.Timedelta(days=1)
+        elif pa.types.is_temporal(self.raw.type):
+            info.kind, values = "date", in_utc(self.raw.to_pandas(date_as_object=False))
+        else:
+            values = pc.cast(self.raw, pa.float64(), safe=False).to_pandas()
+            if (endless := np.isinf(values.to_numpy())).any():
+                info.problem = self.problem(
+                    int(endless.argmax()), "which is not finite. Correct or empty the cell."
+                )
+        if blanks := int(values.isna().sum()):
             info.missing = {"": blanks}
-        if np.isinf(values).any():
-            info.problem = self.problem(
-                int(np.isinf(values).argmax()), "which is not finite. Correct or empty the cell."
-            )
-        return Column(info, values)
+        return _Column(info, values)
 
-    def written_numbers(self, numbers: NumberReadings, file_mark: Mark | None) -> Column:
+    def written_numbers(self, numbers: NumberReadings, file_mark: Mark | None) -> _Column:
         info = ColumnInfo(name=self.name, kind="number", unit=numbers.unit, missing=self.missing)
         mark = numbers.evidence
         if mark and self.reading.decimal not in (None, mark) and self.cells.separator:
@@ -195,13 +217,13 @@ class _Typer:
                 info.problem = self.problem(
                     row_in_doubt, f"which could be a decimal or a number of thousands. {fix}"
                 )
-        return Column(info, numbers.values[mark or "point"])
+        return _Column(info, pd.Series(numbers.values[mark or "point"], copy=False))
 
-    def dates(self, distinct: pa.Array, readings: list[np.ndarray]) -> Column:
+    def dates(self, distinct: pa.Array, readings: list[pd.Series]) -> _Column:
         position = pc.index_in(self.text, distinct).fill_null(-1).to_numpy()
-        values, *others = (np.append(reading, np.nan)[position] for reading in readings)
+        values, *others = (reading.array.take(position, allow_fill=True) for reading in readings)
         info = ColumnInfo(name=self.name, kind="date", missing=self.missing)
-        if (unread := np.isnan(values) & (position >= 0)).any():
+        if (unread := values.isna() & (position >= 0)).any():
             info.problem = self.problem(
                 int(unread.argmax()), "which is not a date like the others. Correct or empty it."
             )
@@ -209,7 +231,7 @@ class _Typer:
             fix = "Set `date_format` (--date-format) to %d/%m/%Y or %m/%d/%Y."
             row = int(np.argmax((values != others[0]) & (position >= 0)))
             info.problem = self.problem(row, f"which could be day first or month first. {fix}")
-        return Column(info, values)
+        return _Column(info, pd.Series(values))
 
     def stray_text(self, distinct: pa.Array) -> tuple[str, int] | None:
         """The cell that keeps a column of what look like numbers from being read as numbers."""
@@ -230,28 +252,32 @@ class _Typer:
 
     def categories(
         self, text: pa.ChunkedArray, missing: dict[str, int], problem: tuple[str, int] | None = None
-    ) -> Column:
-        distinct = pc.unique(text).drop_null()
-        tidied = [tidy(level) for level in distinct.to_pylist()]
-        levels = sorted(set(tidied), key=lambda level: (level.casefold(), level.swapcase()))
-        rank = {level: index for index, level in enumerate(levels)}
-        codes = np.array([rank[level] for level in tidied] + [np.nan])[
-            pc.index_in(text, distinct).fill_null(-1).to_numpy()
-        ]
-        first_spelling: dict[str, int] = {}
-        for index, level in enumerate(levels):
-            if (twin := first_spelling.setdefault(_bare(level), index)) != index and not problem:
-                rarer, commoner = sorted((index, twin), key=lambda code: int((codes == code).sum()))
-                fix = f"Spell them alike, or write factor({quoted(self.name)}) to keep them apart."
-                remark = (
-                    f"which differs from '{levels[commoner]}' only in letter case, "
-                    f"accents or a full stop. {fix}"
-                )
-                problem = self.problem(int(np.argmax(codes == rarer)), remark)
-        return Column(
-            ColumnInfo(name=self.name, kind="category", levels=levels, missing=missing, problem=problem),
-            codes,
+    ) -> _Column:
+        spelt = pd.Categorical(text.dictionary_encode().to_pandas())
+        tidied = [tidy(level) for level in spelt.categories]
+        if self.order is None:
+            levels = sorted(set(tidied), key=lambda level: (level.casefold(), level.swapcase()))
+        else:
+            levels = list(dict.fromkeys(tidy(level) for level in self.order if level not in missing))
+        values = pd.Series(pd.Categorical(tidied, levels).take(spelt.codes, allow_fill=True))
+        if self.order is None:
+            problem = problem or self.near_twin(values)
+        listed = levels if len(levels) <= MOST_LEVELS else []
+        return _Column(
+            ColumnInfo(name=self.name, kind="category", levels=listed, missing=missing, problem=problem),
+            values,
         )
+
+    def near_twin(self, values: pd.Series) -> tuple[str, int] | None:
+        """The rarer of two levels that are probably one."""
+        first_spelling: dict[str, str] = {}
+        for level in values.cat.categories:
+            if (twin := first_spelling.setdefault(_bare(level), level)) != level:
+                rarer, commoner = values.value_counts()[[level, twin]].sort_values(kind="stable").index
+                remark = f"which differs from '{commoner}' only in letter case, accents or a full stop."
+                fix = f"Spell them alike, or write factor({quoted(self.name)}) to keep them apart."
+                return self.problem(int(np.argmax(values == rarer)), f"{remark} {fix}")
+        return None
 
     def problem(self, row: int, remark: str) -> tuple[str, int]:
         return f"Column '{self.name}' holds '{str(self.raw[row].as_py())[:80]}', {remark}", int(

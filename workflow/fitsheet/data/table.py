@@ -1,39 +1,30 @@
-"""A typed table, and its cached form."""
+"""A data file as a typed pandas table, and its cached form."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 from numpy.typing import NDArray
-from pyarrow import parquet
 
-from fitsheet import files
+from fitsheet import formatting as fmt
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, suggestion
 from fitsheet.formula.expression import quoted
 from fitsheet.results.source import ColumnInfo, Source
+from fitsheet.results.thresholds import MOST_LEVELS
 
 Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Column:
-    """Numbers, days since 1970, or indices into the levels. NaN is missing."""
-
-    info: ColumnInfo
-    values: Floats
-
-    def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Column":
-        return Column(self.info, self.values[rows])
-
-
-@dataclass(frozen=True)
 class Table:
     source: Source
-    lines: NDArray[np.int64]
-    values: dict[int, Floats]
+    # Floats, booleans, categories and dates, indexed by their line in the file. A column with no name, or
+    # with another's, cannot be asked for and is left out.
+    data: pd.DataFrame
 
     @property
     def names(self) -> list[str]:
@@ -42,45 +33,78 @@ class Table:
     def place(self, line: int) -> str:
         return f"{self.source.file}, line {line}"
 
-    def column(self, name: str) -> Column:
-        index = find_column(self.source, name)
-        return Column(self.source.columns[index], self.values[index])
+    def info(self, name: str) -> ColumnInfo:
+        headers = [info.name for info in self.source.columns]
+        found = find_name(name, headers)
+        if len(found) > 1:
+            problem = f"Columns {found[0] + 1} and {found[1] + 1} are both named '{name}'. Rename one."
+            raise InputError(problem, self.source.file)
+        if not found:
+            notes = " ".join(note for note in self.source.notes if "sheet" in note or "column names" in note)
+            advice = suggestion(name, map(quoted, self.names))
+            raise InputError(f"{self.source.file} has no column '{name}'. {advice} {notes}".strip())
+        return self.source.columns[found[0]]
 
-    def save(self, folder: Path) -> None:
-        table = pa.table({"line": self.lines} | {str(index): values for index, values in self.values.items()})
-        parquet.write_table(
-            table, folder / "table.parquet", compression="none", use_dictionary=False, write_statistics=False
+    def save(self, table: Path, source: Path) -> None:
+        self.data.to_parquet(
+            table, compression=None, use_dictionary=list(self.data.select_dtypes("category"))
         )
-        files.write(folder / "source.json", self.source.model_dump_json())
+        self.source.save(source)
 
     @classmethod
-    def load(cls, folder: Path, names: Iterable[str] = (".",)) -> "Table":
+    def load(cls, table: Path, source: Path, names: Iterable[str]) -> "Table":
         """Read the named columns, or all of them for a dot."""
-        source = Source.model_validate_json((folder / "source.json").read_bytes())
-        headers = [info.name for info in source.columns]
-        wanted = {
-            i for name in names for i in (range(len(headers)) if name == "." else find_name(name, headers))
-        }
-        stored = parquet.ParquetFile(folder / "table.parquet")
+        about, wanted = Source.load(source), {name.casefold() for name in names}
+        headers = [info.name for info in about.columns]
+        columns = [
+            header
+            for header in headers
+            if header and headers.count(header) == 1 and wanted & {".", header.casefold()}
+        ]
+        return cls(about, pd.read_parquet(table, columns=columns, use_threads=False))
 
-        def read(key: str) -> NDArray[np.generic]:
-            return stored.read([key], use_threads=False)[0].to_numpy()
+    def to_record(self) -> dict[str, Any]:
+        """A small table as JSON values, which any later release can read back."""
+        columns = []
+        for name, column in self.data.items():
+            info = self.info(str(name))
+            values = column if info.kind == "number" else labels(column)
+            levels = list(values.cat.categories) if info.kind == "category" else None
+            cells = [None if pd.isna(value) else value for value in values]
+            columns.append(
+                {"name": name, "kind": info.kind, "unit": info.unit, "levels": levels, "values": cells}
+            )
+        return {"columns": columns}
 
-        return cls(
-            source,
-            read("line").astype(np.int64, copy=False),
-            {i: read(str(i)).astype(float, copy=False) for i in wanted},
-        )
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Table":
+        infos, data = [], {}
+        for column in record["columns"]:
+            name, kind, levels = column["name"], column["kind"], column["levels"] or []
+            infos.append(ColumnInfo(name=name, kind=kind, unit=column["unit"], levels=levels[:MOST_LEVELS]))
+            types = {"number": float, "date": "datetime64[us]", "category": pd.CategoricalDtype(levels)}
+            data[name] = pd.Series(column["values"], dtype=types[kind])
+        frame = pd.DataFrame(data)
+        frame.index = pd.RangeIndex(2, len(frame) + 2, name="line")
+        return cls(Source(file="data.csv", sha256="", rows=len(frame), notes=[], columns=infos), frame)
+
+    def to_csv(self) -> str:
+        """Clean CSV that is safe to open in a spreadsheet."""
+        cells = {fmt.inert(name): labels(self.data[name]).map(fmt.inert, "ignore") for name in self.data}
+        return pd.DataFrame(cells).to_csv(index=False, lineterminator="\n")
 
 
-def find_column(source: Source, name: str) -> int:
-    headers = [info.name for info in source.columns]
-    found = find_name(name, headers)
-    if len(found) > 1:
-        problem = f"Columns {found[0] + 1} and {found[1] + 1} are both named '{name}'. Rename one."
-        raise InputError(problem, source.file)
-    if not found:
-        notes = " ".join(note for note in source.notes if "sheet" in note or "column names" in note)
-        advice = suggestion(name, [quoted(header) for header in headers if header])
-        raise InputError(f"{source.file} has no column '{name}'. {advice} {notes}".strip())
-    return found[0]
+def label(value: object) -> str:
+    """A value as it would be typed into a file."""
+    if isinstance(value, pd.Timestamp):
+        return fmt.date((value - fmt.EPOCH).total_seconds() / fmt.DAY)
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    return fmt.plain(value) if isinstance(value, float) else str(value)
+
+
+def labels(column: pd.Series) -> pd.Series:
+    """A column of any type as a category, each distinct value being spelt out once."""
+    if column.dtype == "boolean":
+        column = column.astype(pd.CategoricalDtype([False, True]))
+    return column.astype("category").map(label, na_action="ignore").astype("category")

@@ -1,10 +1,13 @@
 """How far to trust a model, and what to do next."""
 
 from fitsheet import formatting as fmt
+from fitsheet.describe import findings
 from fitsheet.describe.naming import Naming, brief_formula
 from fitsheet.describe.verdicts import CHECK_NAMES, concerns
 from fitsheet.results.comparison import Contender, Search
 from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.report import Report
+from fitsheet.results.thresholds import FEW_DF
 
 COLLINEAR_VIF = 10
 
@@ -49,7 +52,7 @@ def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
     return sentences
 
 
-def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) -> list[str]:
+def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list[str]:
     fit, verdicts = naming.fit, diagnostics.verdicts
     failing = {name for name, verdict in verdicts.items() if verdict.status == "violated"}
     steps = []
@@ -68,7 +71,7 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) 
         steps.append(
             f"Check line {line} of the file for a mistake{cause}. {without_row(naming, diagnostics)}"
         )
-    tried = search.transformations.comparison if search else None
+    tried = search.transformations.comparison
     better = next((each for each in tried.models if each.name == tried.better), None) if tried else None
     if fit.two_valued:
         steps.append(f"Consider logistic regression, since {naming.y} takes only two values.")
@@ -98,7 +101,7 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search | None) 
             f"Find out why {fmt.count(fit.n_dropped_missing, 'row')} had missing values; "
             "leaving them out may bias the result."
         )
-    if fit.df_residual < 15:
+    if fit.df_residual < FEW_DF:
         steps.append("Collect more rows if you can.")
     if mild := [CHECK_NAMES[name].lower() for name, each in verdicts.items() if each.status == "mild"]:
         return steps or [f"No change is essential, but look at the plots to judge {fmt.series(mild)}."]
@@ -147,7 +150,9 @@ def without_row(naming: Naming, diagnostics: Diagnostics) -> str:
     if not (without := diagnostics.without_row):
         return ""
     candidates = [each for each in naming.fit.coefficients if each.parts] or naming.fit.coefficients
-    moved = max(candidates, key=lambda each: abs(without[each.term] - each.estimate) / (each.se or 1))
+    moved = max(
+        candidates, key=lambda each: abs(without[each.term] - each.estimate) / (each.by("classical").se or 1)
+    )
     if naming.fit.simple:
         name = "the slope"
     elif moved.parts:
@@ -200,3 +205,11 @@ def box_cox(naming: Naming, search: Search) -> str:
         f"(95% interval: {reach}), where 1 means no change, 0.5 a square root, "
         "0 a logarithm and −1 a reciprocal."
     )
+
+
+def summary(naming: Naming, report: Report) -> list[str]:
+    """The finding, how far to trust it and what to do next, a paragraph each."""
+    finding = [*findings.findings(naming, report), findings.explained(naming)]
+    return [
+        " ".join(each) for each in (finding, reliability(naming, report), next_steps(naming, report, report))
+    ]

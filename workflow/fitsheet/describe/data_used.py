@@ -1,10 +1,7 @@
 """Which rows a model used, and how to read its equation."""
 
 from fitsheet import formatting as fmt
-from fitsheet.delimited import find_name
 from fitsheet.describe.naming import Naming
-from fitsheet.formula.expression import names
-from fitsheet.formula.parser import parse
 
 _MARKER_LIKE = ("NA", "N/A", "n/a", "NaN", "NULL", "null", "#N/A", "?")
 
@@ -20,11 +17,8 @@ def data_used(naming: Naming) -> list[str]:
         sentences.append(f"Missing values ({lacking}) remove {fmt.count(fit.n_dropped_missing, 'row')}.")
     used = fmt.count(fit.n, "row")
     sentences.append(f"The model uses all {used}." if fit.n == source.rows else f"The model uses {used}.")
-    headers = [column.name for column in source.columns]
-    expressions = (parse(text) for text in (fit.formula, fit.subset, fit.weights) if text)
-    for name in dict.fromkeys(name for expression in expressions for name in names(expression)):
-        for index in find_name(name, headers):
-            info = source.columns[index]
+    for name in fit.columns:
+        if info := source.column(name):
             if info.name != name:
                 sentences.append(f"The name {name} was matched to the column {info.name}.")
             if info.missing:

@@ -1,9 +1,9 @@
 """What a model found, in the data's units."""
 
 from fitsheet import formatting as fmt
-from fitsheet.describe.naming import Naming, coefficient_decimals, interval_decimals
+from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals, interval_decimals
 from fitsheet.formula.terms import LOGS
-from fitsheet.results.base import Interval
+from fitsheet.results.base import CovarianceName, Interval
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import Effect, Prediction, Predictor
 
@@ -17,23 +17,23 @@ EXTRAPOLATION = {
 
 
 def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
-    fit, robust = naming.fit, diagnostics.headline == "hc3"
+    fit, headline = naming.fit, diagnostics.headline
     if fit.fit.r_squared is None:
         return [f"Every row has the same {naming.y}, so there is no variation to explain."]
     if not fit.predictors:
         return [prediction(fit.predictions[0], naming, diagnostics, individual=False)]
 
     def is_clear(predictor: Predictor) -> bool:
-        return fit.exact or ((predictor.p_hc3 if robust else predictor.p) or 0) < 1 - fit.level
+        return fit.exact or (predictor.by(headline).p or 0) < 1 - fit.level
 
     ranked = sorted(fit.predictors, key=lambda predictor: -predictor.importance)
     clear = [predictor for predictor in ranked if is_clear(predictor)]
     unclear = [naming.label(predictor.name) for predictor in ranked if not is_clear(predictor)]
     sentences = []
-    test = "robust " if robust else ""
+    test = COVARIANCES[headline].brief
     for predictor in clear[:MOST_PREDICTORS] or ranked[:1]:
         if len(ranked) == 1 and len(predictor.levels) > 2 and clear and not fit.exact:
-            evidence = test + fmt.p_statement(predictor.p_hc3 if robust else predictor.p)
+            evidence = test + fmt.p_statement(predictor.by(headline).p)
             label = naming.label(predictor.name)
             sentences.append(
                 f"The {len(predictor.levels)} levels of {label} differ in {naming.y} ({evidence})."
@@ -44,7 +44,7 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
             sentences.append(f"There is a clear link between {naming.y} and {naming.label(predictor.name)}.")
     interacting = next((each for each in clear[:MOST_PREDICTORS] if each.partners), None)
     if interacting and not fit.exact:
-        p = (interacting.p_interaction_hc3 if robust else interacting.p_interaction) or 0
+        p = interacting.interaction.by(headline).p or 0
         link = f"the link with {naming.label(interacting.name)}"
         others = _few([naming.label(name) for name in interacting.partners])
         strength = "evidence" if p < 1 - fit.level else "no clear evidence"
@@ -114,7 +114,7 @@ def _difference(amount: str) -> str:
 
 
 def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) -> str:
-    robust = diagnostics.headline == "hc3"
+    headline = diagnostics.headline
     start = f"At {naming.point(effect.context)}, where" if effect.context else "Where"
     start += f" {comparison_clause(effect, naming)},"
     if effect.change == "widest":
@@ -122,11 +122,11 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
     if naming.fit.scale not in ("identity", *LOGS):
         places = fmt.decimals_for(max(abs(effect.after or 0), abs(effect.before or 0)), 3)
         after, before = naming.amount(effect.after, places), naming.amount(effect.before, places)
-        p = effect.p_hc3 if robust else effect.p
-        evidence = "" if p is None else f" ({'robust ' if robust else ''}{fmt.p_statement(p)})"
+        p = effect.by(headline).p
+        evidence = "" if p is None else f" ({COVARIANCES[headline].brief}{fmt.p_statement(p)})"
         return f"{start} typical {naming.y} is {after} rather than {before}{evidence}."
     estimate = effect.relative or effect
-    interval = naming.headline_interval(estimate, robust)
+    interval = naming.interval_by(headline, estimate)
     width = (interval.upper or 0) - (interval.lower or 0) if interval else 0
     scale = 100 if effect.relative else 1
     decimals = max(
@@ -160,8 +160,7 @@ def interval_name(naming: Naming, diagnostics: Diagnostics, item: str) -> str:
     if item == "prediction_interval":
         nominal = "nominal " if diagnostics.trust[item].status == "no" else ""
         return f"{nominal}{naming.level} prediction interval"
-    robust = "robust " if diagnostics.headline == "hc3" else ""
-    return f"{robust}{naming.level} interval"
+    return f"{COVARIANCES[diagnostics.headline].brief}{naming.level} interval"
 
 
 def explained(naming: Naming) -> str:
@@ -220,16 +219,16 @@ def slope_meaning(naming: Naming, diagnostics: Diagnostics) -> str:
 
 
 def in_data_units(
-    point: Prediction, naming: Naming, robust: bool
+    point: Prediction, naming: Naming, covariance: CovarianceName
 ) -> tuple[float | None, Interval | None, Interval | None]:
     """The prediction, the interval for its mean or median, and the prediction interval."""
     source = point.back_transformed or point
     centre = point.back_transformed.median if point.back_transformed else point.fit
-    return centre, naming.interval(source.ci_hc3 if robust else source.ci), naming.interval(source.pi)
+    return centre, naming.interval_by(covariance, source), naming.interval(source.pi)
 
 
 def prediction(point: Prediction, naming: Naming, diagnostics: Diagnostics, individual: bool = True) -> str:
-    centre, mean, single = in_data_units(point, naming, diagnostics.headline == "hc3")
+    centre, mean, single = in_data_units(point, naming, diagnostics.headline)
     decimals = interval_decimals(mean, centre)
 
     def reach(interval: Interval) -> str:

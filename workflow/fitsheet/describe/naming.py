@@ -1,15 +1,15 @@
 """What to call a model's variables, terms and values."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from fitsheet import formatting as fmt
-from fitsheet.delimited import find_name
+from fitsheet.config.schema import Labels
+from fitsheet.delimited import look_up
 from fitsheet.formula.expression import Call, Expression, Name, show
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import category_of, parse_formula, term_name, unscale
-from fitsheet.results.base import ByLevel, Interval, Point
+from fitsheet.results.base import ByLevel, CovarianceName, Inferred, Interval, Point
 from fitsheet.results.fit import Coefficient, Estimate, FitResult
 
 MOST_TERMS = 24
@@ -17,11 +17,25 @@ LONGEST_FORMULA = 70
 _SUPERSCRIPTS = {"2": "²", "3": "³"}
 
 
+class Wording(NamedTuple):
+    """What is said of a covariance: before "interval" in a sentence and in a caption, and over columns."""
+
+    brief: str
+    full: str
+    title: str
+    purpose: str = ""
+
+
+COVARIANCES: dict[CovarianceName, Wording] = {
+    "classical": Wording("", "", "Classical"),
+    "hc3": Wording("robust ", "robust (HC3) ", "Robust (HC3)", "uneven spread"),
+}
+
+
 class Naming:
-    def __init__(
-        self, fit: FitResult, columns: Mapping[str, Mapping[str, Any]] | None = None, case: str = "case"
-    ) -> None:
-        self.fit, self.columns, self.case = fit, columns or {}, case
+    def __init__(self, fit: FitResult, labels: Labels | None = None) -> None:
+        self.fit, self.labels = fit, labels or Labels()
+        self.columns, self.case = self.labels.columns, self.labels.case
         self.response = parse_formula(fit.formula).response
         self.quantity = unscale(self.response)[1]
         self.predictors = {predictor.name: predictor for predictor in fit.predictors}
@@ -30,16 +44,14 @@ class Naming:
         self.level = fmt.percent(fit.level)
 
     def setting(self, column: str, key: str) -> Any:
-        keys = list(self.columns)
-        return next((self.columns[keys[index]].get(key) for index in find_name(column, keys)), None)
+        return getattr(look_up(column, self.columns), key, None)
 
     def label(self, column: str) -> str:
         return self.setting(column, "label") or column
 
     def unit(self, column: str) -> str | None:
-        infos = self.fit.usage.source.columns
-        found = find_name(column, [info.name for info in infos])
-        return self.setting(column, "unit") or (infos[found[0]].unit if found else None)
+        info = self.fit.usage.source.column(column)
+        return self.setting(column, "unit") or (info.unit if info else None)
 
     def describe(self, expression: Expression | str) -> str:
         """A variable in the reader's words: log(weight), with no I() or factor() around it."""
@@ -100,8 +112,8 @@ class Naming:
     def interval(self, by_level: ByLevel) -> Interval | None:
         return by_level.get(fmt.level_key(self.fit.level))
 
-    def headline_interval(self, estimate: Estimate, robust: bool) -> Interval | None:
-        return self.interval(estimate.ci_hc3 if robust else estimate.ci)
+    def interval_by(self, covariance: CovarianceName, quantity: Inferred) -> Interval | None:
+        return self.interval(quantity.by(covariance).ci)
 
     def tidied(self, coefficient: Coefficient) -> float:
         """A coefficient of an exact fit, with rounding noise around zero removed."""
@@ -155,10 +167,9 @@ def brief_formula(formula: str, base: str) -> str:
 
 def coefficient_decimals(estimate: Estimate) -> int:
     """Four figures of the estimate, and more if its standard error is smaller than they show."""
-    by_size, by_error = fmt.decimals_for(estimate.estimate), fmt.decimals_for(estimate.se, 3)
-    return (
-        min(max(by_size, by_error), by_error + 1) if estimate.se else fmt.decimals_for(estimate.estimate, 6)
-    )
+    se = estimate.by("classical").se
+    by_size, by_error = fmt.decimals_for(estimate.estimate), fmt.decimals_for(se, 3)
+    return min(max(by_size, by_error), by_error + 1) if se else fmt.decimals_for(estimate.estimate, 6)
 
 
 def interval_decimals(interval: Interval | None, centre: float | None) -> int:

@@ -6,10 +6,17 @@ from fitsheet import formatting as fmt
 from fitsheet.describe.naming import Naming
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Coverage, Diagnostics, Trust, Verdict
-from fitsheet.results.fit import FitResult
 from fitsheet.results.report import Report
+from fitsheet.results.thresholds import (
+    AUTOCORRELATION,
+    CURVE_SHARE,
+    FEW_ROWS,
+    KURTOSIS,
+    P_VALUE,
+    SKEWNESS,
+    SPREAD_RATIO,
+)
 
-FEW_ROWS = 30
 CHECK_NAMES = {
     "influence": "Influence",
     "linearity": "Linearity",
@@ -36,13 +43,11 @@ _UNKNOWN = {
 }
 
 
-def assemble_report(
-    fit: FitResult, diagnostics: Diagnostics, search: Search, naming: Naming | None = None
-) -> Report:
-    report = Report(**dict(fit), **dict(diagnostics), **dict(search))
+def assemble_report(naming: Naming, diagnostics: Diagnostics, search: Search) -> Report:
+    report = Report(**dict(naming.fit), **dict(diagnostics), **dict(search))
     for judged in filter(None, (report, report.transformations.diagnostics)):
         for check, verdict in judged.verdicts.items():
-            verdict.reason = reason(check, verdict, naming or Naming(fit))
+            verdict.reason = reason(check, verdict, naming)
     return report
 
 
@@ -63,7 +68,7 @@ def reason(check: str, verdict: Verdict, naming: Naming) -> str:
         return f"{text}."
     if naming.fit.n < FEW_ROWS and check != "influence":
         return f"{text}; that is no evidence of a problem, but {naming.fit.n} rows are too few to tell."
-    if (verdict.p or 0) < 0.05:
+    if (verdict.p or 0) < P_VALUE.mild:
         if check == "influence":
             return f"{text}, so there is an outlier, but no row moves the fit much."
         return f"{text}, which is detectable but too small to matter."
@@ -74,7 +79,7 @@ def _linearity(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     share = verdict.measures["share"]
     curve = f"A curve in {naming.label(verdict.predictor)}" if verdict.predictor else "A curve"
     amount = fmt.percent(share, 1) if share >= 0.0005 else "almost none"
-    return f"{curve} would explain {amount} of the residual variance", share >= 0.02
+    return f"{curve} would explain {amount} of the residual variance", share >= CURVE_SHARE.mild
 
 
 def _variance(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
@@ -90,16 +95,16 @@ def _variance(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     wide, narrow = ("highest", "lowest") if ratio >= 1 else ("lowest", "highest")
     return (
         f"The residual SD in the {wide} fifth of fitted values is {times} that in the {narrow}",
-        factor >= 1.5,
+        factor >= SPREAD_RATIO.mild,
     )
 
 
 def _normality(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     skewness, kurtosis = verdict.measures["skewness"], verdict.measures["excess_kurtosis"]
     traits = []
-    if abs(skewness) >= 0.5:
+    if abs(skewness) >= SKEWNESS.mild:
         traits.append("skewed to the right" if skewness > 0 else "skewed to the left")
-    if abs(kurtosis) >= 1:
+    if abs(kurtosis) >= KURTOSIS.mild:
         traits.append("heavy-tailed" if kurtosis > 0 else "light-tailed")
     numbers = f"skewness {fmt.number(skewness, 2)} and excess kurtosis {fmt.number(kurtosis, 2)}"
     if verdict.status == "ok":
@@ -123,7 +128,9 @@ def _influence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
 def _independence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     r = verdict.measures["autocorrelation"]
     order = naming.label(naming.fit.order or "")
-    return f"In order of {order}, neighbouring residuals have correlation {fmt.number(r, 2)}", abs(r) >= 0.15
+    return f"In order of {order}, neighbouring residuals have correlation {fmt.number(r, 2)}", abs(
+        r
+    ) >= AUTOCORRELATION.mild
 
 
 _FINDINGS: dict[str, Callable[[Verdict, Naming], tuple[str, bool]]] = {

@@ -15,6 +15,7 @@ from fitsheet.formula.expression import (
     Literal,
     Name,
     is_logical,
+    names,
     walk,
 )
 
@@ -60,6 +61,12 @@ def parse_condition(source: str) -> Expression:
     if not is_logical(expression):
         raise InputError(f"'{source}' is not a condition. Write a comparison, such as x < 1 or g == \"a\".")
     return expression
+
+
+def columns_used(formula: str, where: str | None, weights: str | None, order: str | None) -> list[str]:
+    """Every column that an analysis reads, as it was typed. A dot stands for all of them."""
+    used = [name for source in (formula, where, weights) if source for name in names(parse(source))]
+    return list(dict.fromkeys([*used, order] if order else used))
 
 
 def check_value(expression: Expression, source: str) -> None:

@@ -1,10 +1,12 @@
 """What every kind of result is built from."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, computed_field
 
 Status = Literal["ok", "mild", "violated", "unknown"]
+CovarianceName = Literal["classical", "hc3"]
 Kind = Literal["number", "date", "category"]
 # A value for each predictor: a number, days since the origin of a date, or the name of a level.
 Point = dict[str, float | str]
@@ -12,6 +14,16 @@ Point = dict[str, float | str]
 
 class Result(BaseModel):
     model_config = ConfigDict(defer_build=True, serialize_by_alias=True, validate_by_name=True)
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_computed_fields=True)
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(self.to_json().encode())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls.model_validate_json(path.read_bytes())
 
 
 class Interval(Result):
@@ -27,3 +39,30 @@ class FTest(Result):
     df1: int
     df2: int
     p: float
+
+
+class Inference(Result):
+    """What one covariance says about a quantity."""
+
+    se: float | None = None
+    t: float | None = None
+    p: float | None = None
+    ci: ByLevel = {}
+
+
+class Inferred(Result):
+    """A quantity with its inference under each covariance that is defined for the fit."""
+
+    inference: dict[CovarianceName, Inference] = {}
+
+    def by(self, covariance: CovarianceName) -> Inference:
+        return self.inference.get(covariance) or Inference()
+
+
+def flat_key(covariance: CovarianceName, field: str, within: str | None = None) -> Any:
+    """A key of results.json, such as se_hc3, that repeats one field of one inference record."""
+
+    def read(self: Any) -> Any:
+        return getattr((getattr(self, within) if within else self).by(covariance), field)
+
+    return computed_field(return_type=ByLevel if field == "ci" else float | None, repr=False)(read)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fitsheet.results.base import FTest, Point, Result, Status
+from fitsheet.results.base import CovarianceName, FTest, Point, Result, Status
 
 
 class Residuals(Result):
@@ -96,4 +96,4 @@ class Diagnostics(Result):
     band_coverage: Coverage | None
     verdicts: dict[str, Verdict]
     trust: dict[str, Trust]
-    headline: Literal["classical", "hc3"]
+    headline: CovarianceName

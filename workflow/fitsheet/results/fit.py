@@ -2,23 +2,21 @@
 
 from typing import Literal
 
+from pydantic import Field
+
+from fitsheet.formula.parser import columns_used
 from fitsheet.formula.terms import Scale
-from fitsheet.results.base import ByLevel, FTest, Kind, Point, Result
+from fitsheet.results.base import ByLevel, FTest, Inferred, Kind, Point, Result, flat_key
 from fitsheet.results.source import Usage
 
 
-class Estimate(Result):
-    """A linear combination of the coefficients, with classical and HC3 inference."""
+class Estimate(Inferred):
+    """A linear combination of the coefficients."""
 
     estimate: float
-    se: float | None = None
-    t: float | None = None
-    p: float | None = None
-    ci: ByLevel = {}
-    se_hc3: float | None = None
-    t_hc3: float | None = None
-    p_hc3: float | None = None
-    ci_hc3: ByLevel = {}
+
+    se, t, p, ci = (flat_key("classical", field) for field in ("se", "t", "p", "ci"))
+    se_hc3, t_hc3, p_hc3, ci_hc3 = (flat_key("hc3", field) for field in ("se", "t", "p", "ci"))
 
 
 class Coefficient(Estimate):
@@ -59,29 +57,32 @@ class Vif(Result):
     gvif_adjusted: float
 
 
-class BackTransformed(Result):
+class BackTransformed(Inferred):
     median: float | None
     mean_smearing: float | None
-    ci: ByLevel
-    ci_hc3: ByLevel
     pi: ByLevel
 
+    ci, ci_hc3 = flat_key("classical", "ci"), flat_key("hc3", "ci")
 
-class Prediction(Result):
+
+class Prediction(Inferred):
+    """Its inference is on the mean."""
+
     at: Point
     weight: float
     weight_assumed: bool
     fit: float
-    se_mean: float | None
     se_prediction: float | None
-    ci: ByLevel
-    ci_hc3: ByLevel
     pi: ByLevel
     back_transformed: BackTransformed | None
     extrapolation: Literal["none", "combination", "outside", "far"]
 
+    se_mean, ci, ci_hc3 = flat_key("classical", "se"), flat_key("classical", "ci"), flat_key("hc3", "ci")
 
-class Predictor(Result):
+
+class Predictor(Inferred):
+    """Its inference is the test of every term that holds it."""
+
     name: str
     kind: Kind
     typical: float | str
@@ -89,14 +90,16 @@ class Predictor(Result):
     maximum: float | None = None
     origin: float | None = None
     levels: list[str] = []
-    # The test of every term that holds this predictor, and the share of variation lost without them.
-    p: float | None = None
-    p_hc3: float | None = None
+    # The share of variation that is lost without those terms.
     importance: float = 0
     # The predictors that it interacts with, and the test of those interactions.
     partners: list[str] = []
-    p_interaction: float | None = None
-    p_interaction_hc3: float | None = None
+    interaction: Inferred = Field(default_factory=Inferred)
+
+    p, p_hc3 = flat_key("classical", "p"), flat_key("hc3", "p")
+    p_interaction, p_interaction_hc3 = (
+        flat_key(name, "p", within="interaction") for name in ("classical", "hc3")
+    )
 
 
 class Effect(Estimate):
@@ -136,6 +139,7 @@ class Worked(Result):
 
 
 class FitResult(Result):
+    family: str
     formula: str
     subset: str | None
     weights: str | None
@@ -167,3 +171,7 @@ class FitResult(Result):
     worked: dict[str, Worked]
     # The rows themselves, when there are few enough to print.
     rows: list[Point]
+
+    @property
+    def columns(self) -> list[str]:
+        return columns_used(self.formula, self.subset, self.weights, self.order)

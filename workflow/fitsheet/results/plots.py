@@ -1,6 +1,6 @@
 """What figures show, summarised so that its size does not grow with the data."""
 
-from fitsheet.results.base import Result
+from fitsheet.results.base import CovarianceName, Result
 
 
 class Cloud(Result):
@@ -22,8 +22,7 @@ class Band(Result):
 class Series(Result):
     level: str | None
     cloud: Cloud
-    mean: Band
-    mean_hc3: Band
+    mean: dict[CovarianceName, Band]
     individual: Band
 
 
@@ -65,3 +64,35 @@ class PlotData(Result):
     shape: Shape | None
     influence: Cloud | None
     in_order: Cloud | None
+
+
+class DrawnPanel(Result):
+    svg: str
+    size: str
+    description: str
+    topic: str
+
+
+class Drawing(Result):
+    """A figure. It is drawn ahead of time, so a problem with it counts only if a template shows it."""
+
+    panels: list[DrawnPanel] = []
+    warnings: list[str] = []
+    problem: str | None = None
+
+
+class Drawings(Result):
+    # By subject and kind, as in "models.birds scatter".
+    figures: dict[str, Drawing]
+
+
+MODEL_FIGURES = (
+    "scatter",
+    "smoother",
+    "bands",
+    "original",
+    "residuals",
+    "diagnostics",
+    "influence",
+    "coefficients",
+)

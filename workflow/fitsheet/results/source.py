@@ -1,5 +1,6 @@
 """What was read from a data file, and how much of it a model used."""
 
+from fitsheet.delimited import look_up
 from fitsheet.results.base import Kind, Result
 
 
@@ -7,6 +8,7 @@ class ColumnInfo(Result):
     name: str
     kind: Kind
     unit: str | None = None
+    # Empty for a column with too many to be a predictor.
     levels: list[str] = []
     missing: dict[str, int] = {}
     # Why the column cannot be used as it stands, and the line that shows it.
@@ -19,6 +21,9 @@ class Source(Result):
     rows: int
     notes: list[str]
     columns: list[ColumnInfo]
+
+    def column(self, name: str) -> ColumnInfo | None:
+        return look_up(name, {info.name: info for info in self.columns})
 
 
 class Usage(Result):

@@ -6,10 +6,10 @@ from scipy import special
 
 from fitsheet.data.table import Floats
 from fitsheet.results.plots import Band, Cloud, Shape
+from fitsheet.results.thresholds import MOST_POINTS, ROWS_TO_TRIM
 from fitsheet.stats.inference import critical_t, defined
 from fitsheet.stats.residual_tests import moments
 
-MOST_POINTS = 1200
 GRID = (72, 48)
 SMOOTHER_BINS = 400
 FEWEST_TO_SMOOTH = 20
@@ -81,7 +81,7 @@ def shape(values: Floats) -> Shape:
     sd = values.std(ddof=1)
     typical = min(sd, (q3 - q1) / 1.34) or sd or 1
     # A few remote values would squeeze the rest into one bar. The Q-Q plot still shows them.
-    trim = n // 200 if n >= 1000 else 0
+    trim = n // 200 if n >= ROWS_TO_TRIM else 0
     low = max(ordered[0], min(ordered[trim], q1 - 4 * typical))
     high = min(ordered[-1], max(ordered[-1 - trim], q3 + 4 * typical))
     counts, edges = np.histogram(ordered, int(np.clip(np.sqrt(n) * 1.2, 4, 40)), (low, high))

@@ -6,17 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from fitsheet.data.design import Design
 from fitsheet.data.frame import ModelFrame
 from fitsheet.data.table import Floats
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import show
 from fitsheet.formula.terms import unscale
 from fitsheet.results.comparison import Comparison, Contender, NestedTest
+from fitsheet.stats.families import fit_model
 from fitsheet.stats.inference import defined, f_test
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.scales import invert, log_jacobian, smeared_mean
-from fitsheet.stats.summary import log_likelihood, r_squared
+from fitsheet.stats.summary import r_squared
 from fitsheet.stats.trust import coverage
 from fitsheet.stats.verdicts import SEVERITY, judge_assumptions
 
@@ -32,7 +32,7 @@ def compare(frames: Mapping[str, ModelFrame], level: float) -> Comparison:
     )
     if not len(shared):
         raise InputError("These models have no row in common. Give them conditions that overlap.")
-    fits = {name: Fit(Design(frame.take(np.isin(frame.lines, shared)))) for name, frame in frames.items()}
+    fits = {name: fit_model(frame.take(np.isin(frame.lines, shared))) for name, frame in frames.items()}
     comparison = compare_fits(fits, level)
     comparison.rows_by_model = {name: len(frame.lines) for name, frame in frames.items()}
     comparison.nested = [
@@ -52,6 +52,10 @@ def compare_fits(fits: Mapping[str, Fit], level: float) -> Comparison:
     contenders = [_contender(name, fit, errors[name], usable, level) for name, fit in fits.items()]
     best = first = contenders[0]
     for rival in contenders[1:]:
+        if any(
+            fits[other.name].p < fits[rival.name].p and _does_as_well(other, rival) for other in contenders
+        ):
+            continue
         if all(_clearly_beats(rival, holder, errors, not usable.all()) for holder in (first, best)):
             best = rival
     n = len(usable)
@@ -73,7 +77,7 @@ def _contender(name: str, fit: Fit, errors: Floats, usable: np.ndarray, level: f
         rmse = (
             np.sqrt(np.mean((y - smeared_mean(fit, _left_out(fit)))[usable] ** 2)) if usable.any() else None
         )
-    aic = None if fit.exact else 2 * (fit.p + 1) - 2 * (log_likelihood(fit) + log_jacobian(design.scale, y))
+    aic = None if fit.exact else 2 * fit.parameters - 2 * (fit.log_likelihood + log_jacobian(design.scale, y))
     return Contender(
         name=name,
         formula=str(design.formula),
@@ -92,6 +96,12 @@ def _contender(name: str, fit: Fit, errors: Floats, usable: np.ndarray, level: f
 def _faults(contender: Contender) -> int:
     failed_coverage = bool(contender.coverage and not contender.coverage.passed)
     return sum(SEVERITY[status] for status in contender.verdicts.values()) + 2 * failed_coverage
+
+
+def _does_as_well(simpler: Contender, rival: Contender) -> bool:
+    """Terms that lower neither the error nor AIC have earned nothing, however the verdicts fall."""
+    measures = ((simpler.mae, rival.mae), (simpler.aic_original, rival.aic_original))
+    return all(ours is not None and theirs is not None and ours <= theirs for ours, theirs in measures)
 
 
 def _clearly_beats(

@@ -9,7 +9,7 @@ from fitsheet.stats import residual_tests
 from fitsheet.stats.inference import critical_t, defined
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.scales import invert
-from fitsheet.stats.trust import assess_trust, coverage, needs_robust_errors
+from fitsheet.stats.trust import assess_trust, coverage, leading_covariance
 from fitsheet.stats.verdicts import judge_assumptions
 
 MOST_UNUSUAL_ROWS = 8
@@ -17,7 +17,7 @@ MOST_UNUSUAL_ROWS = 8
 
 def diagnose(fit: Fit, level: float, band_level: float | None = None) -> Diagnostics:
     verdicts = judge_assumptions(fit)
-    covered, robust = coverage(fit, level), needs_robust_errors(fit, verdicts)
+    covered, headline = coverage(fit, level), leading_covariance(fit, verdicts)
     influential = verdicts["influence"].basis == "cook" and verdicts["influence"].status != "ok"
     return Diagnostics(
         residuals=None if fit.exact else _residuals(fit.residuals),
@@ -31,8 +31,8 @@ def diagnose(fit: Fit, level: float, band_level: float | None = None) -> Diagnos
         coverage=covered,
         band_coverage=covered if band_level in (None, level) else coverage(fit, band_level or level),
         verdicts=verdicts,
-        trust=assess_trust(fit, verdicts, covered, robust),
-        headline="hc3" if robust else "classical",
+        trust=assess_trust(fit, verdicts, covered, headline),
+        headline=headline,
     )
 
 

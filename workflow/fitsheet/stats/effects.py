@@ -10,13 +10,13 @@ from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
 from fitsheet.formula.expression import Name, names
 from fitsheet.formula.terms import LOGS, Term, unscale
-from fitsheet.results.base import ByLevel, Interval
+from fitsheet.results.base import ByLevel, Interval, Point
 from fitsheet.results.fit import Effect, Estimate, Predictor
 from fitsheet.stats.anova import columns_of, extra_sum_of_squares, regression_sum_of_squares
-from fitsheet.stats.inference import defined, estimates, f_test, robust_p
+from fitsheet.stats.inference import defined, estimates, joint_test
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.predict import Stored, encode, is_remote, observed_quantiles, typical_point
-from fitsheet.stats.scales import LOG_OF_BASE, invert, is_attainable
+from fitsheet.stats.predict import encode, is_remote, listed_values, observed_quantiles, typical_point
+from fitsheet.stats.scales import LOG_OF_BASE, invert, invert_inference, is_attainable
 
 Change = Literal["step", "percent", "span", "level", "widest"]
 MOST_CONTEXTS = 6
@@ -31,33 +31,26 @@ def describe_predictors(fit: Fit) -> list[Predictor]:
     typical = design.shown(typical_point(design))
     total = regression_sum_of_squares(fit) + fit.sse
     for name in design.formula.predictors:
-        column = design.frame.columns[name]
-        predictor = Predictor(name=name, kind=column.info.kind, typical=typical[name])
+        terms = {term for term in design.formula.terms if name in _reads(term)}
+        own, kind = columns_of(fit, terms.__contains__), design.frame.kind(name)
+        predictor = Predictor(name=name, kind=kind, typical=typical[name], **dict(joint_test(fit, own)))
         if category := design.categories(name):
             predictor.kind, predictor.levels = "category", list(category.levels)
-        elif column.info.kind != "category":
-            predictor.minimum = float(column.values.min())
-            predictor.maximum = float(column.values.max())
+        elif kind != "category":
+            predictor.minimum, predictor.maximum = _range(design, name)
             predictor.origin = design.frame.origins.get(name)
-        terms = {term for term in design.formula.terms if name in _reads(term)}
-        explained, predictor.p, predictor.p_hc3 = _joint_test(fit, terms)
+        explained = extra_sum_of_squares(fit, own, [index for index in range(fit.p) if index not in own])
         predictor.importance = explained / total if total else 0
         predictor.partners = partners(design, name)
         if interactions := {term for term in terms if len(_reads(term)) > 1}:
-            _, predictor.p_interaction, predictor.p_interaction_hc3 = _joint_test(fit, interactions)
+            predictor.interaction = joint_test(fit, columns_of(fit, interactions.__contains__))
         described.append(predictor)
     return described
 
 
-def _joint_test(fit: Fit, terms: set[Term]) -> tuple[float, float | None, float | None]:
-    """What some terms explain beyond all the others, with its classical and robust p-values."""
-    own = columns_of(fit, terms.__contains__)
-    explained = extra_sum_of_squares(fit, own, [index for index in range(fit.p) if index not in own])
-    return (
-        explained,
-        None if fit.exact else f_test(explained, len(own), fit.sse, fit.df).p,
-        robust_p(fit, own),
-    )
+def _range(design: Design, name: str) -> tuple[float, float]:
+    values = design.frame.coded(name)
+    return float(values.min()), float(values.max())
 
 
 def partners(design: Design, name: str) -> list[str]:
@@ -100,10 +93,10 @@ def _is_supported(fit: Fit, rows: Floats, compares_groups: bool) -> bool:
     """Groups whose lines differ can be compared only where both have data."""
     if not np.isfinite(rows).all() or not is_attainable(fit, rows @ fit.coefficients).all():
         return False
-    return not (compares_groups and any(is_remote(fit, row) for row in rows))
+    return not (compares_groups and is_remote(fit, rows).any())
 
 
-def _widest_gap(fit: Fit, name: str, typical: Stored) -> list[tuple[Change, float, float]]:
+def _widest_gap(fit: Fit, name: str, typical: Point) -> list[tuple[Change, float | str, float | str]]:
     """The lowest and highest levels of a category, unless one is the baseline and so is compared anyway."""
     if not (category := fit.design.categories(name)):
         return []
@@ -112,24 +105,22 @@ def _widest_gap(fit: Fit, name: str, typical: Stored) -> list[tuple[Change, floa
     return [("widest", category.keys[low], category.keys[high])] if low and high else []
 
 
-def _contexts(design: Design, name: str, typical: Stored) -> list[Stored]:
+def _contexts(design: Design, name: str, typical: Point) -> list[Point]:
     others = partners(design, name)
     if not others:
         return [{}]
-    category = design.categories(others[0])
-    values = category.keys[:MOST_CONTEXTS] if category else _spread(design, others[0], [0.25, 0.75])
+    values = listed_values(design, others[0])[:MOST_CONTEXTS] or _spread(design, others[0], [0.25, 0.75])
     return [{other: typical[other] for other in others} | {others[0]: value} for value in values]
 
 
 def _spread(design: Design, name: str, shares: Sequence[float]) -> list[float]:
     values = list(dict.fromkeys(observed_quantiles(design, name, shares)))
-    column = design.frame.columns[name].values
-    return values if len(values) > 1 else [float(column.min()), float(column.max())]
+    return values if len(values) > 1 else list(_range(design, name))
 
 
-def _changes(design: Design, name: str) -> Iterator[tuple[Change, float, float]]:
-    if category := design.categories(name):
-        yield from (("level", category.keys[0], key) for key in category.keys[1:])
+def _changes(design: Design, name: str) -> Iterator[tuple[Change, float | str, float | str]]:
+    if keys := listed_values(design, name):
+        yield from (("level", keys[0], key) for key in keys[1:])
         return
     uses = {unscale(variable) for variable in design.formula.variables if name in names(variable)}
     low, *_, high = _spread(design, name, [0.1, 0.9])
@@ -154,6 +145,4 @@ def _relative(fit: Fit, difference: Estimate) -> Estimate:
             key: Interval(lower=share(each.lower), upper=share(each.upper)) for key, each in by_level.items()
         }
 
-    return Estimate(
-        estimate=share(difference.estimate), ci=shares(difference.ci), ci_hc3=shares(difference.ci_hc3)
-    )
+    return Estimate(estimate=share(difference.estimate), inference=invert_inference(difference, shares))

@@ -8,7 +8,7 @@ from scipy import special
 
 from fitsheet.data.table import Floats
 from fitsheet.formatting import level_key
-from fitsheet.results.base import ByLevel, FTest, Interval
+from fitsheet.results.base import ByLevel, FTest, Inference, Inferred, Interval
 from fitsheet.results.fit import Estimate
 from fitsheet.stats.least_squares import Fit
 
@@ -32,34 +32,28 @@ def f_test(explained: float, df1: int, unexplained: float, df2: int) -> FTest:
     return FTest(statistic=statistic, df1=df1, df2=df2, p=special.fdtrc(df1, df2, statistic))
 
 
-def intervals(centre: float, se: float | None, df: int, levels: Iterable[float]) -> ByLevel:
-    if se is None:
-        return {}
+def intervals(centre: float, se: float, df: float, levels: Iterable[float]) -> ByLevel:
+
     reaches = {level_key(level): critical_t(level, df) * se for level in sorted({*USUAL_LEVELS, *levels})}
     return {key: Interval(lower=centre - reach, upper=centre + reach) for key, reach in reaches.items()}
 
 
 def estimates(fit: Fit, contrasts: Floats, levels: Iterable[float]) -> list[Estimate]:
     """Inference on each row of `contrasts` times the coefficients. An exact fit leaves nothing to infer."""
-    classical, robust = fit.standard_errors(contrasts)
-    found = []
-    for row, value in enumerate(contrasts @ fit.coefficients):
-        fields: dict[str, Any] = {"estimate": value}
-        for suffix, errors in (("", classical), ("_hc3", robust)):
-            if errors is not None and not fit.exact:
-                se = errors[row]
-                fields |= {f"se{suffix}": se, f"ci{suffix}": intervals(value, se, fit.df, levels)}
-                if se:
-                    fields |= {f"t{suffix}": value / se, f"p{suffix}": two_sided_p(value / se, fit.df)}
-        found.append(Estimate(**fields))
+    values = contrasts @ fit.coefficients
+    found = [Estimate(estimate=value) for value in values]
+    for name, covariance in fit.covariances.items():
+        for estimate, value, se in zip(found, values, covariance.standard_errors(contrasts), strict=True):
+            record = estimate.inference[name] = Inference(
+                se=se, ci=intervals(value, se, covariance.df, levels)
+            )
+            if se:
+                record.t, record.p = float(value / se), two_sided_p(value / se, covariance.df)
     return found
 
 
-def robust_p(fit: Fit, columns: list[int]) -> float | None:
-    """The HC3 Wald test that these coefficients are all zero."""
-    if fit.hc3_core is None:
-        return None
-    basis = np.linalg.qr(fit.inverse[columns].T)[0]
-    signal = basis.T @ fit.triangle @ fit.coefficients
-    wald = signal @ np.linalg.pinv(basis.T @ fit.hc3_core @ basis, hermitian=True) @ signal
-    return f_test(wald, len(columns), fit.df, fit.df).p
+def joint_test(fit: Fit, columns: list[int]) -> Inferred:
+    """The test that these coefficients are all zero."""
+    return Inferred(
+        inference={name: Inference(p=each.joint_p(fit, columns)) for name, each in fit.covariances.items()}
+    )

@@ -1,8 +1,10 @@
 """Weighted least squares by QR of the scaled columns, refined in extended precision."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -11,6 +13,10 @@ from fitsheet.data.table import Floats
 from fitsheet.errors import InputError, listing
 from fitsheet.results.fit import Solution
 from fitsheet.stats.compensated import dot
+
+if TYPE_CHECKING:
+    from fitsheet.results.base import CovarianceName
+    from fitsheet.stats.covariance import Covariance
 
 # A column is redundant if less than this share of it is new. NIST's Filip, which is not, has 5e-8.
 RANK_TOLERANCE = 1e-11
@@ -24,35 +30,32 @@ def blocks(n: int, width: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, n, size))
 
 
-def root_weights(design: Design) -> Floats:
-    return np.broadcast_to(1.0, design.n) if design.weights is None else np.sqrt(design.weights)
-
-
-def solve(design: Design) -> Solution:
-    matrix, root = design.matrix, root_weights(design)
+def solve(design: Design, y: Floats, root: Floats) -> Solution:
+    """Regress `y` on the design's columns, with the square roots of the weights."""
+    matrix = design.matrix
     n, p = matrix.shape
     # Powers of two scale without rounding.
     scales = 2.0 ** np.frexp(np.maximum(matrix.max(axis=0), -matrix.min(axis=0)))[1]
     stacked = np.empty((0, p + 1))
     for rows in blocks(n, p):
-        block = np.column_stack([matrix[rows] / scales, design.y[rows]]) * root[rows, None]
+        block = np.column_stack([matrix[rows] / scales, y[rows]]) * root[rows, None]
         stacked = np.asarray(np.linalg.qr(np.vstack([stacked, block]), mode="r"))
     triangle = stacked[:p, :p]
     _refuse_redundant_columns(design, triangle)
     coefficients = np.linalg.solve(triangle, stacked[:p, p]) / scales
     if np.linalg.cond(triangle) > (30 if n * p <= 100_000 else 1e6):
-        coefficients = _refine(design, triangle * scales, coefficients)
+        coefficients = _refine(matrix, y, root**2, triangle * scales, coefficients)
     return Solution(scales=scales.tolist(), triangle=triangle.tolist(), coefficients=coefficients.tolist())
 
 
-def _refine(design: Design, triangle: Floats, coefficients: Floats) -> Floats:
+def _refine(matrix: Floats, y: Floats, weights: Floats, triangle: Floats, coefficients: Floats) -> Floats:
     """Correct the coefficients until the residuals are orthogonal to the columns in extended precision."""
-    inverse, weights = np.linalg.inv(triangle), root_weights(design) ** 2
+    inverse = np.linalg.inv(triangle)
     for _ in range(3):
         parts: list[Floats] = []
-        for rows in blocks(*design.matrix.shape):
-            block = design.matrix[rows]
-            residuals, lost = dot(np.column_stack([design.y[rows], block]), np.append(1, -coefficients))
+        for rows in blocks(*matrix.shape):
+            block = matrix[rows]
+            residuals, lost = dot(np.column_stack([y[rows], block]), np.append(1, -coefficients))
             parts += [*dot(block.T, residuals * weights[rows]), block.T @ (lost * weights[rows])]
         gradient = np.array([math.fsum(column) for column in zip(*parts, strict=True)])
         coefficients = coefficients + inverse @ (inverse.T @ gradient)
@@ -76,18 +79,22 @@ def _refuse_redundant_columns(design: Design, triangle: Floats) -> None:
         raise InputError(f"{problem} Remove one of them from the formula.")
 
 
-class Fit:
-    """A solved design. Residuals are multiplied by the root of their weight unless they are called raw."""
+class Fit(ABC):
+    """A solved design. Every family ends in a weighted least-squares problem, whose geometry this holds.
 
-    def __init__(self, design: Design, solution: Solution | None = None) -> None:
-        self.design = design
-        self.solution = solution or solve(design)
+    Residuals are multiplied by the root of their weight unless they are called raw.
+    """
+
+    family: ClassVar[str]
+
+    def __init__(self, design: Design, solution: Solution, root_weights: Floats) -> None:
+        self.design, self.solution, self.root_weights = design, solution, root_weights
         self.n, self.p = design.matrix.shape
         self.df = self.n - self.p
         self.coefficients = np.array(self.solution.coefficients)
         self.triangle = np.array(self.solution.triangle) * self.solution.scales
         self.inverse = np.linalg.inv(self.triangle)
-        self.root_weights = root_weights(design)
+
         # Column by column, so that equal rows get exactly equal fitted values.
         self.fitted = np.zeros(self.n)
         for column, coefficient in zip(design.matrix.T, self.coefficients, strict=True):
@@ -99,8 +106,27 @@ class Fit:
         self.exact = bool(np.sqrt(self.sse) <= EXACT_TOLERANCE * size)
 
     @property
+    @abstractmethod
     def raw_residuals(self) -> Floats:
-        return self.design.y - self.fitted
+        """On the scale of the fitted values."""
+
+    @property
+    @abstractmethod
+    def log_likelihood(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def parameters(self) -> int:
+        """How many quantities were estimated, as AIC counts them."""
+
+    @property
+    @abstractmethod
+    def covariances(self) -> "dict[CovarianceName, Covariance]":
+        """Those that are defined for this fit. An exact fit has none."""
+
+    @abstractmethod
+    def individual_errors(self, rows: Floats, weights: Floats) -> Floats:
+        """The standard error of predicting one new case at each encoded row."""
 
     def orthonormal(self) -> Iterator[tuple[slice, Floats]]:
         """The Q of the QR decomposition, a block of rows at a time."""
@@ -157,22 +183,3 @@ class Fit:
     @property
     def cooks_distance(self) -> Floats:
         return self.standardised**2 * self.leverage / (self.p * self.slack)
-
-    @cached_property
-    def hc3_core(self) -> Floats | None:
-        """The middle of the HC3 sandwich, in the coordinates of Q."""
-        if self.exact or self.leverage.max() > LEVERAGE_ONE:
-            return None
-        core = np.zeros((self.p, self.p))
-        for rows, block in self.orthonormal():
-            block *= (self.residuals[rows] / (1 - self.leverage[rows]))[:, None]
-            core += block.T @ block
-        return core
-
-    def standard_errors(self, contrasts: Floats) -> tuple[Floats, Floats | None]:
-        """Classical and HC3 standard errors of each row of `contrasts` times the coefficients."""
-        rotated = contrasts @ self.inverse
-        classical = self.sigma * np.linalg.norm(rotated, axis=1)
-        if self.hc3_core is None:
-            return classical, None
-        return classical, np.sqrt(np.maximum(np.einsum("ij,ij->i", rotated @ self.hc3_core, rotated), 0))

@@ -1,17 +1,19 @@
 """What a model's figures show."""
 
 import numpy as np
+import pandas as pd
 
+from fitsheet.data.evaluate import Rows
 from fitsheet.data.table import Floats
 from fitsheet.formula.expression import Name, names, show
 from fitsheet.formula.terms import unscale
+from fitsheet.results.base import CovarianceName, Point
 from fitsheet.results.fit import Predictor
 from fitsheet.results.plots import Band, PlotData, Relation, Series
 from fitsheet.stats.binning import band, cloud, shape, smoother
 from fitsheet.stats.effects import partners
-from fitsheet.stats.inference import critical_t
-from fitsheet.stats.least_squares import Fit, blocks
-from fitsheet.stats.predict import new_weights, typical_point
+from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.predict import limits, typical_point
 from fitsheet.stats.scales import invert
 from fitsheet.stats.verdicts import residuals_in_order
 
@@ -46,8 +48,8 @@ def plot_data(fit: Fit, predictors: list[Predictor], level: float) -> PlotData:
 
 
 def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Relation:
-    design, columns = fit.design, fit.design.frame.columns
-    category, values = design.categories(name), columns[name].values
+    design, frame = fit.design, fit.design.frame
+    category = design.categories(name)
     uses = [variable for variable in design.variables.values() if name in names(variable.expression)]
     # A predictor that enters only as log(x) is drawn as log(x), so that the fit is a straight line.
     axis = (
@@ -59,28 +61,23 @@ def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Rela
     groups = groups if groups and len(groups.keys) <= MOST_GROUPS else None
     free = [name, candidates[0]] if groups else [name]
     held = (
-        {other: np.array([value]) for other, value in typical_point(design).items() if other not in free}
+        {other: value for other, value in typical_point(design).items() if other not in free}
         if others
         else {}
     )
 
-    def position(stored: Floats) -> Floats:
+    def position(rows: Rows) -> Floats:
         if category:
-            order = np.argsort(category.keys)
-            return order[np.searchsorted(np.array(category.keys)[order], stored)].astype(float)
-        return axis.values(design.frame_at({name: stored})) if axis else stored
+            return pd.Index(category.keys).get_indexer(rows.data[name]).astype(float)
+        return axis.values(rows) if axis else rows.coded(name)
 
     response = design.original_y if original else _adjusted(fit, free, held)
-    x, series = position(values), []
+    x, series = position(frame), []
     for index, key in enumerate(groups.keys if groups else [0.0]):
-        rows = columns[free[1]].values == key if groups else slice(None)
-        low, high = values[rows].min(), values[rows].max()
-        grid = (
-            np.array(category.keys) if category else (np.geomspace if low > 0 else np.linspace)(low, high, 40)
-        )
-        grid = grid if category else np.union1d(grid, np.linspace(low, high, 25))
-        at = held | {name: grid} | ({free[1]: np.array([key])} if groups else {})
-        mean, robust, individual = _bands(fit, at, position(grid), level, original)
+        rows = frame.column(free[1]) == key if groups else slice(None)
+        grid = category.keys if category else _grid(frame.coded(name)[rows])
+        at = frame.at({**held, name: grid, **({free[1]: key} if groups else {})}, len(grid))
+        mean, individual = _bands(fit, at, position(at), level, original)
         # Golden-ratio steps spread the rows of a category sideways without a random number.
         dodge = (np.arange(len(x[rows])) * 0.618034 % 1 - 0.5) * 0.5 if category else 0
         points = cloud(x[rows] + dodge, response[rows])
@@ -89,7 +86,6 @@ def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Rela
                 level=groups.levels[index] if groups else None,
                 cloud=points,
                 mean=mean,
-                mean_hc3=robust,
                 individual=individual,
             )
         )
@@ -103,29 +99,36 @@ def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Rela
     )
 
 
-def _adjusted(fit: Fit, free: list[str], held: dict[str, Floats]) -> Floats:
+def _grid(values: Floats) -> Floats:
+    """Close together where a logarithm bends most."""
+    low, high = values.min(), values.max()
+    return np.union1d((np.geomspace if low > 0 else np.linspace)(low, high, 40), np.linspace(low, high, 25))
+
+
+def _adjusted(fit: Fit, free: list[str], held: Point) -> Floats:
     """Partial residuals: each response as it would be with the `held` predictors at those values."""
     design = fit.design
     if not held:
         return design.y
     adjusted = fit.raw_residuals
-    for rows in blocks(fit.n, fit.p):
-        at = held | {name: design.frame.columns[name].values[rows] for name in free}
-        adjusted[rows] += design.encode(design.frame_at(at), len(adjusted[rows])) @ fit.coefficients
+    columns = {name: design.frame.column(name) for name in free}
+    for start in range(0, fit.n, step := 2_000_000 // fit.p):
+        rows = slice(start, start + step)
+        at = design.frame.at(
+            {**held, **{name: each[rows] for name, each in columns.items()}}, len(adjusted[rows])
+        )
+        adjusted[rows] += design.encode(at) @ fit.coefficients
     return adjusted
 
 
 def _bands(
-    fit: Fit, at: dict[str, Floats], x: Floats, level: float, original: bool
-) -> tuple[Band, Band, Band]:
-    rows = fit.design.encode(fit.design.frame_at(at), len(x))
-    centre, reach = rows @ fit.coefficients, critical_t(level, fit.df)
-    classical, robust = fit.standard_errors(rows)
-    with np.errstate(all="ignore"):
-        individual = np.hypot(classical, fit.sigma / np.sqrt(new_weights(fit.design, at)[0]))
+    fit: Fit, at: Rows, x: Floats, level: float, original: bool
+) -> tuple[dict[CovarianceName, Band], Band]:
+    centre, for_mean, for_case = limits(fit, at, level)
 
-    def around(errors: Floats) -> Band:
-        lines = (centre, centre - reach * errors, centre + reach * errors)
+    def around(margin: Floats) -> Band:
+        lines = (centre, centre - margin, centre + margin)
         return band(x, *(invert(fit, line) if original else line for line in lines))
 
-    return around(classical), around(classical if robust is None else robust), around(individual)
+    margins = for_mean or {"classical": np.zeros(len(x))}
+    return {name: around(margin) for name, margin in margins.items()}, around(for_case)

@@ -1,75 +1,82 @@
-"""Predictions at points given in the data's own units."""
+"""Predictions at points. A stored point holds its values as the model's frame does."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from functools import partial
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from fitsheet.data.design import Design
-from fitsheet.data.evaluate import numbers
+from fitsheet.data.evaluate import Rows
 from fitsheet.data.table import Floats
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.formula.expression import names
+from fitsheet.results.base import CovarianceName, Point
 from fitsheet.results.fit import BackTransformed, Prediction
-from fitsheet.stats.inference import defined, estimates, intervals
+from fitsheet.stats.inference import critical_t, defined, estimates, intervals
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.scales import invert, invert_intervals, is_attainable, smeared_mean
-
-Stored = dict[str, float]
+from fitsheet.stats.scales import invert, invert_inference, invert_intervals, is_attainable, smeared_mean
 
 
 def observed_quantiles(design: Design, name: str, shares: Sequence[float]) -> list[float]:
     """Quantiles that are values in the data. Past 200,000 rows, evenly spaced rows stand for all."""
-    values = design.frame.columns[name].values
+    values = design.frame.coded(name)
     return np.quantile(values[:: 1 + len(values) // 200_000], shares, method="inverted_cdf").tolist()
 
 
-def typical_point(design: Design) -> Stored:
+def listed_values(design: Design, name: str) -> Sequence[float | str]:
+    """The levels of a predictor that has levels, even if it enters the model only through a comparison."""
+    if category := design.categories(name):
+        return category.keys
+    values = design.frame.column(name)
+    return values.remove_unused_categories().categories.tolist() if isinstance(values, pd.Categorical) else ()
+
+
+def typical_point(design: Design) -> Point:
     """The median of each number and the commonest level of each category."""
-    point = {}
-    for name in design.formula.predictors:
-        if design.categories(name) or design.frame.columns[name].info.kind == "category":
-            values, counts = np.unique(design.frame.columns[name].values, return_counts=True)
-            point[name] = float(values[counts.argmax()])
-        else:
-            point[name] = observed_quantiles(design, name, [0.5])[0]
-    return point
+    return {
+        name: design.frame.data[name].mode().iloc[0]
+        if listed_values(design, name)
+        else observed_quantiles(design, name, [0.5])[0]
+        for name in design.formula.predictors
+    }
 
 
-def default_points(design: Design, name: str | None) -> list[Stored]:
+def default_points(design: Design, name: str | None) -> list[Point]:
     """A low, a middling and a high value of one predictor, with the others typical."""
     typical = typical_point(design)
     if name is None:
         return [typical]
-    category = design.categories(name)
-    values = category.keys[:6] if category else observed_quantiles(design, name, [0.1, 0.5, 0.9])
+    values = listed_values(design, name)[:6] or observed_quantiles(design, name, [0.1, 0.5, 0.9])
     return [typical | {name: value} for value in dict.fromkeys(values)]
 
 
-def practice_points(design: Design, chosen: Sequence[Stored]) -> list[Stored]:
+def practice_points(design: Design, chosen: Sequence[Point]) -> list[Point]:
     """A point within a lone predictor's range and one beyond it: the author's, or else round numbers."""
     [name] = design.formula.predictors
-    values = design.frame.columns[name].values
+    values = design.frame.coded(name)
     low = float(values.min())
     high = float(values.max())
     median = observed_quantiles(design, name, [0.5])[0]
     places = -int(np.floor(np.log10((high - low) / 4)))
     candidates = [
-        *(point[name] for point in chosen),
+        *(float(point[name]) for point in chosen),
         round(median, places),
         median,
         round(high + (high - low) / 2, places),
     ]
     possible = [x for x in candidates if np.isfinite(encode(design, [{name: x}])).all()]
     inside = next(x for x in possible if low <= x <= high)
-    return [{name: inside}, *[{name: x} for x in possible if not low <= x <= high][:1]]
+    beyond = [x for x in possible if not low <= x <= high]
+    return [{name: x} for x in (inside, *beyond[:1])]
 
 
-def read_point(design: Design, given: Mapping[str, str | float]) -> Stored:
+def read_point(design: Design, given: Mapping[str, str | float]) -> Point:
     predictors = design.formula.predictors
     allowed = list(dict.fromkeys(predictors + (names(design.frame.weights) if design.frame.weights else [])))
-    point = {}
+    point: Point = {}
     for name, value in given.items():
         if not (found := find_name(name.strip("`"), allowed)):
             advice = f"{suggestion(name, allowed)} Give values in the data's own units."
@@ -80,42 +87,41 @@ def read_point(design: Design, given: Mapping[str, str | float]) -> Stored:
     return {name: point[name] for name in allowed if name in point}
 
 
-def encode(design: Design, points: Sequence[Stored]) -> Floats:
-    columns = {name: np.array([point[name] for point in points]) for name in design.formula.predictors}
-    return design.encode(design.frame_at(columns), len(points))
+def encode(design: Design, points: Sequence[Point]) -> Floats:
+    return design.encode(design.rows_at(points))
 
 
-def new_weights(design: Design, columns: Mapping[str, Floats]) -> tuple[Floats, bool]:
+def new_weights(design: Design, rows: Rows) -> tuple[Floats, bool]:
     """The weights of new rows, and whether the median weight had to stand in for them."""
     expression = design.frame.weights
     if design.weights is None or expression is None:
         return np.ones(1), False
-    if not set(names(expression)) <= set(columns):
+    if not set(names(expression)) <= set(rows.data):
         return np.median(design.weights, keepdims=True), True
-    return numbers(expression, design.frame_at(columns)), False
+    return rows.numbers(expression), False
 
 
-def predict(fit: Fit, points: Sequence[Stored], levels: Sequence[float]) -> list[Prediction]:
+def predict(fit: Fit, points: Sequence[Point], levels: Sequence[float]) -> list[Prediction]:
     design, predictions = fit.design, []
-    rows = encode(design, points)
-    for point, row in zip(points, rows, strict=True):
-        weights, assumed = new_weights(design, {name: np.array([value]) for name, value in point.items()})
+    rows = design.rows_at(points)
+    encoded = design.encode(rows)
+    for point, row, reach in zip(points, encoded, extrapolation(fit, rows, encoded).tolist(), strict=True):
+        weights, assumed = new_weights(design, design.frame.at(point, 1) if design.frame.weights else rows)
         if not (np.isfinite(row).all() and 0 < weights[0] < np.inf):
             at = ", ".join(f"{name} = {value}" for name, value in design.shown(point).items())
             raise InputError(f"The model's terms or weights are undefined at {at}. Predict at another point.")
         [mean] = estimates(fit, row[None], levels)
-        se = None if mean.se is None else float(np.hypot(mean.se, fit.sigma / np.sqrt(weights[0])))
-        individual = intervals(mean.estimate, se, fit.df, levels)
+        se = None if fit.exact else float(fit.individual_errors(row[None], weights)[0])
+        individual = {} if se is None else intervals(mean.estimate, se, fit.df, levels)
         back = None
         if not is_attainable(fit, mean.estimate):
-            back = BackTransformed(median=None, mean_smearing=None, ci={}, ci_hc3={}, pi={})
+            back = BackTransformed(median=None, mean_smearing=None, pi={})
         elif design.scale != "identity":
             has_mean = design.scale != "reciprocal"
             back = BackTransformed(
                 median=defined(invert(fit, mean.estimate)),
                 mean_smearing=defined(smeared_mean(fit, np.array(mean.estimate))) if has_mean else None,
-                ci=invert_intervals(fit, mean.ci),
-                ci_hc3=invert_intervals(fit, mean.ci_hc3),
+                inference=invert_inference(mean, partial(invert_intervals, fit)),
                 pi=invert_intervals(fit, individual),
             )
         predictions.append(
@@ -124,37 +130,49 @@ def predict(fit: Fit, points: Sequence[Stored], levels: Sequence[float]) -> list
                 weight=weights[0],
                 weight_assumed=assumed,
                 fit=mean.estimate,
-                se_mean=mean.se,
+                inference=mean.inference,
                 se_prediction=se,
-                ci=mean.ci,
-                ci_hc3=mean.ci_hc3,
                 pi=individual,
                 back_transformed=back,
-                extrapolation=_extrapolation(fit, point, row),
+                extrapolation=reach,
             )
         )
     return predictions
 
 
-def _extrapolation(fit: Fit, point: Stored, row: Floats) -> Literal["none", "combination", "outside", "far"]:
-    design = fit.design
-    outside = False
+def limits(fit: Fit, rows: Rows, level: float) -> tuple[Floats, dict[CovarianceName, Floats], Floats]:
+    """Many predictions at once: the fitted values, and the margins for the mean and for one new case."""
+    encoded = fit.design.encode(rows)
+    for_mean = {
+        name: critical_t(level, each.df) * each.standard_errors(encoded)
+        for name, each in fit.covariances.items()
+    }
+    for_case = critical_t(level, fit.df) * fit.individual_errors(encoded, new_weights(fit.design, rows)[0])
+    return encoded @ fit.coefficients, for_mean, for_case
+
+
+def extrapolation(fit: Fit, rows: Rows, encoded: Floats) -> NDArray[np.str_]:
+    design, outside = fit.design, np.zeros(len(rows), dtype=bool)
     for name in design.formula.predictors:
-        values = design.frame.columns[name].values
-        outside |= not values.min() <= point[name] <= values.max()
-    if outside:
+        known, new = design.frame.coded(name), rows.coded(name)
+        outside |= (new < known.min()) | (new > known.max())
+    far = outside
+    if outside.any():
         low, high = design.matrix.min(axis=0), design.matrix.max(axis=0)
-        return "far" if np.any(np.maximum(low - row, row - high) > (high - low) / 2) else "outside"
-    return "combination" if len(design.formula.predictors) > 1 and is_remote(fit, row) else "none"
+        far = outside & np.any(np.maximum(low - encoded, encoded - high) > (high - low) / 2, axis=1)
+    unusual = is_remote(fit, encoded) if len(design.formula.predictors) > 1 else False
+    return np.select([far, outside, unusual], ["far", "outside", "combination"], "none")
 
 
-def is_remote(fit: Fit, row: Floats) -> bool:
+def is_remote(fit: Fit, encoded: Floats) -> NDArray[np.bool_]:
     """Each value can be in range while the point is further from the centre of the data than any row."""
-    return bool(np.sum((row @ fit.inverse) ** 2) > fit.furthest_row * (1 + 1e-9))
+    with np.errstate(all="ignore"):
+        return np.sum((encoded @ fit.inverse) ** 2, axis=1) > fit.furthest_row * (1 + 1e-9)
 
 
-def observed_points(fit: Fit) -> list[Stored]:
+def observed_points(fit: Fit) -> list[Point]:
     """The rows with a low, a middling and a high fitted value."""
-    columns, order = fit.design.frame.columns, np.argsort(fit.fitted, kind="stable")
-    rows = dict.fromkeys(order[int(share * (fit.n - 1))] for share in (0.1, 0.5, 0.9))
-    return [{name: columns[name].values[row] for name in fit.design.formula.predictors} for row in rows]
+    order = np.argsort(fit.fitted, kind="stable")
+    return fit.design.points_in(
+        [*dict.fromkeys(order[int(share * (fit.n - 1))] for share in (0.1, 0.5, 0.9))]
+    )

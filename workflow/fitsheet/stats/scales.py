@@ -1,11 +1,13 @@
 """Going back from the scale of the model to the units of the data."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fitsheet.data.table import Floats
 from fitsheet.formula.terms import Scale
-from fitsheet.results.base import ByLevel, Interval
+from fitsheet.results.base import ByLevel, CovarianceName, Inference, Inferred, Interval
 from fitsheet.stats.inference import defined
 from fitsheet.stats.least_squares import Fit
 
@@ -34,6 +36,13 @@ def is_attainable(fit: Fit, values: ArrayLike) -> NDArray[np.bool_]:
 def invert_intervals(fit: Fit, by_level: ByLevel) -> ByLevel:
     ends = {key: np.sort(invert(fit, [each.lower or 0, each.upper or 0])) for key, each in by_level.items()}
     return {key: Interval(lower=defined(lower), upper=defined(upper)) for key, (lower, upper) in ends.items()}
+
+
+def invert_inference(
+    inferred: Inferred, invert_ends: Callable[[ByLevel], ByLevel]
+) -> dict[CovarianceName, Inference]:
+    """Only intervals carry over to another scale."""
+    return {name: Inference(ci=invert_ends(record.ci)) for name, record in inferred.inference.items()}
 
 
 def smearing_factor(fit: Fit) -> float | None:

@@ -5,13 +5,13 @@ import numpy as np
 from fitsheet.config.schema import Analysis
 from fitsheet.formula.expression import names
 from fitsheet.formula.terms import parse_formula
+from fitsheet.results.base import Point
 from fitsheet.results.fit import Coefficient, FitResult, Goodness, Predictor
 from fitsheet.stats import anova
 from fitsheet.stats.effects import describe_predictors, effects
 from fitsheet.stats.inference import defined, estimates, f_test
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import (
-    Stored,
     default_points,
     encode,
     is_remote,
@@ -40,6 +40,7 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         worked = work_by_hand(fit, xs, analysis.level, analysis.alpha)
     printed = [*design.formula.predictors, *names(design.formula.response)]
     return FitResult(
+        family=fit.family,
         formula=analysis.formula
         if parse_formula(analysis.formula) == design.formula
         else str(design.formula),
@@ -76,26 +77,21 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         practice=predict(fit, practice, levels),
         worked=worked,
         rows=[
-            design.shown({name: frame.columns[name].values[row] for name in printed})
-            for row in range(fit.n if fit.n <= PRINTABLE_ROWS else 0)
+            design.shown(point)
+            for point in design.points_in(range(fit.n if fit.n <= PRINTABLE_ROWS else 0), printed)
         ],
     )
 
 
-def prediction_points(fit: Fit, analysis: Analysis, predictors: list[Predictor]) -> list[Stored]:
+def prediction_points(fit: Fit, analysis: Analysis, predictors: list[Predictor]) -> list[Point]:
     if analysis.predict:
         return [read_point(fit.design, given) for given in analysis.predict]
     leading = max(predictors, key=lambda predictor: predictor.importance, default=None)
     points = default_points(fit.design, leading.name if leading else None)
     # Typical values of predictors that move together may describe no real case.
-    if len(predictors) > 1 and any(is_remote(fit, row) for row in encode(fit.design, points)):
+    if len(predictors) > 1 and is_remote(fit, encode(fit.design, points)).any():
         return observed_points(fit)
     return points
-
-
-def log_likelihood(fit: Fit) -> float:
-    log_weights = 0 if fit.design.weights is None else np.log(fit.design.weights).sum()
-    return float((log_weights - fit.n * (np.log(2 * np.pi * fit.sse / fit.n) + 1)) / 2)
 
 
 def r_squared(fit: Fit) -> float | None:
@@ -106,8 +102,8 @@ def r_squared(fit: Fit) -> float | None:
 def goodness(fit: Fit) -> Goodness:
     intercept = fit.design.formula.intercept
     explained, share = anova.regression_sum_of_squares(fit), r_squared(fit)
-    log_lik = None if fit.exact else log_likelihood(fit)
-    parameters = fit.p + 1  # R counts sigma
+    log_lik = None if fit.exact else fit.log_likelihood
+
     has_r = intercept and fit.p == 2 and share is not None
     return Goodness(
         sigma=fit.sigma,
@@ -121,8 +117,8 @@ def goodness(fit: Fit) -> Goodness:
         ss_residual=fit.sse,
         ss_total=explained + fit.sse,
         log_lik=log_lik,
-        aic=None if log_lik is None else 2 * parameters - 2 * log_lik,
-        bic=None if log_lik is None else np.log(fit.n) * parameters - 2 * log_lik,
+        aic=None if log_lik is None else 2 * fit.parameters - 2 * log_lik,
+        bic=None if log_lik is None else np.log(fit.n) * fit.parameters - 2 * log_lik,
         press=defined(np.sum((fit.residuals / fit.slack) ** 2)),
         smearing_factor=smearing_factor(fit),
     )

@@ -6,8 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitsheet.data.design import Design
-from fitsheet.data.evaluate import numbers
 from fitsheet.data.frame import ModelFrame
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import Call, Expression, Literal, Name, names
@@ -17,6 +15,7 @@ from fitsheet.results.fit import FitResult
 from fitsheet.stats.box_cox import box_cox
 from fitsheet.stats.compare import compare_fits
 from fitsheet.stats.diagnostics import diagnose
+from fitsheet.stats.families import fit_model
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import predict, read_point
 from fitsheet.stats.residual_tests import added_powers
@@ -31,7 +30,7 @@ def search(frame: ModelFrame, summary: FitResult) -> Search:
     sample = _sample(frame, len(summary.coefficients))
     if not (own := _fit_once(fits, sample, frame.formula)):
         return Search(box_cox=None, transformations=found)
-    lowest = float(numbers(unscale(frame.formula.response)[1], frame.columns).min())
+    lowest = float(frame.numbers(unscale(frame.formula.response)[1]).min())
     power = box_cox(own) if lowest > 0 else None
     if frame.formula.terms and not (summary.exact or summary.two_valued):
         for formula in _candidates(frame, lowest, _most_curved(own), power):
@@ -41,7 +40,7 @@ def search(frame: ModelFrame, summary: FitResult) -> Search:
         found.recommended = found.comparison.better
     if found.recommended:
         better = fits[found.recommended]
-        better = better if sample is frame else Fit(Design(replace(frame, formula=better.design.formula)))
+        better = better if sample is frame else fit_model(replace(frame, formula=better.design.formula))
         found.diagnostics = diagnose(better, summary.level)
         for point in summary.predictions:
             with suppress(InputError):  # a point such as 0 may not exist on the other scale
@@ -52,7 +51,7 @@ def search(frame: ModelFrame, summary: FitResult) -> Search:
 def _sample(frame: ModelFrame, coefficients: int) -> ModelFrame:
     """All rows, or a fixed random sample of a large table: choosing a scale does not need a million."""
     size = max(min(MOST_ROWS, MOST_CELLS // coefficients), 30 * coefficients)
-    n = len(frame.lines)
+    n = len(frame)
     return (
         frame if n <= size else frame.take(np.sort(np.random.default_rng(0).choice(n, size, replace=False)))
     )
@@ -61,7 +60,7 @@ def _sample(frame: ModelFrame, coefficients: int) -> ModelFrame:
 def _fit_once(fits: dict[str, Fit], frame: ModelFrame, formula: Formula) -> Fit | None:
     if str(formula) not in fits:
         with suppress(InputError):  # a scale on which terms coincide is simply not a candidate
-            fits[str(formula)] = Fit(Design(replace(frame, formula=formula)))
+            fits[str(formula)] = fit_model(replace(frame, formula=formula))
     return fits.get(str(formula))
 
 
@@ -105,7 +104,7 @@ def _most_curved(fit: Fit) -> Expression | None:
     straight = [
         v for v in design.variables.values() if not v.keys and _is_used_once(design.formula, v.expression)
     ]
-    tests = {v.expression: added_powers(fit, v.values(design.frame.columns)) for v in straight}
+    tests = {v.expression: added_powers(fit, v.values(design.frame)) for v in straight}
     strengths = {expression: test.statistic for expression, test in tests.items() if test}
     return max(strengths, key=strengths.__getitem__, default=None)
 
@@ -116,9 +115,9 @@ def _is_used_once(formula: Formula, variable: Expression) -> bool:
 
 
 def _can_be_logged(frame: ModelFrame, variable: Expression) -> bool:
-    if not isinstance(variable, Name) or frame.columns[variable.text].info.kind != "number":
+    if not isinstance(variable, Name) or frame.kind(variable.text) != "number":
         return False
-    values = frame.columns[variable.text].values
+    values = frame.coded(variable.text)
     # Over a narrow range, such as calendar years, a logarithm is almost a straight line.
     return (
         _is_used_once(frame.formula, variable)

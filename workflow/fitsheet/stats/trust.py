@@ -3,14 +3,13 @@
 import numpy as np
 from scipy import special
 
+from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import Coverage, Fifth, Trust, Verdict
+from fitsheet.results.thresholds import FEW_DF, FEW_ROWS, MANY_ROWS
 from fitsheet.stats import residual_tests
 from fitsheet.stats.groups import fifths
 from fitsheet.stats.inference import critical_t
 from fitsheet.stats.least_squares import Fit
-
-SMALL_SAMPLE = 30
-LARGE_SAMPLE = 100
 
 
 def coverage(fit: Fit, level: float) -> Coverage | None:
@@ -48,21 +47,21 @@ def coverage(fit: Fit, level: float) -> Coverage | None:
     )
 
 
-def needs_robust_errors(fit: Fit, verdicts: dict[str, Verdict]) -> bool:
-    """Unequal spread, or a pattern in it that makes some classical standard error a fifth too small."""
-    classical, robust = fit.standard_errors(np.eye(fit.p))
-    if robust is None:
-        return False
+def leading_covariance(fit: Fit, verdicts: dict[str, Verdict]) -> CovarianceName:
+    """HC3 for unequal spread, or a pattern in it that makes some classical error a fifth too small."""
+    if "hc3" not in fit.covariances:
+        return "classical"
     if verdicts["variance"].status in ("mild", "violated"):
-        return True
-    if fit.n < LARGE_SAMPLE or (robust / classical).max() < 1.25:
-        return False
+        return "hc3"
+    errors = {name: each.standard_errors(np.eye(fit.p)) for name, each in fit.covariances.items()}
+    if fit.n < MANY_ROWS or (errors["hc3"] / errors["classical"]).max() < 1.25:
+        return "classical"
     test = residual_tests.breusch_pagan(fit)
-    return bool(test and (test.p or 0) < 0.01)
+    return "hc3" if test and (test.p or 0) < 0.01 else "classical"
 
 
 def assess_trust(
-    fit: Fit, verdicts: dict[str, Verdict], covered: Coverage | None, robust: bool
+    fit: Fit, verdicts: dict[str, Verdict], covered: Coverage | None, headline: CovarianceName
 ) -> dict[str, Trust]:
     """Each concern is 0 (none), 1 (use with care) or 2 (do not rely on it)."""
     if fit.exact:
@@ -77,15 +76,15 @@ def assess_trust(
     )
     estimates = {"influence": 1 if is_lone_level else grade["influence"], "linearity": grade["linearity"]}
     estimates["few_rows"] = int(verdicts["linearity"].basis == "too_few_rows")
-    few_rows = int(fit.n < SMALL_SAMPLE or fit.df < SMALL_SAMPLE / 2)
+    few_rows = int(fit.n < FEW_ROWS or fit.df < FEW_DF)
     # Averaging over many rows makes the shape of the errors harmless, except to a prediction.
     if few_rows:
         shape = grade["normality"]
-    elif fit.n < LARGE_SAMPLE:
+    elif fit.n < MANY_ROWS:
         shape = grade["normality"] // 2
     else:
         shape = 0
-    spread = {"robust": 1} if robust else {"variance": grade["variance"]}
+    spread = {"robust": 1} if headline == "hc3" else {"variance": grade["variance"]}
     inference = (
         estimates | spread | {"normality": shape, "independence": grade["independence"], "few_rows": few_rows}
     )

@@ -7,61 +7,68 @@ model that they are drawn from is rounded to six figures, which hides any differ
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
-from itertools import count, islice
+from collections.abc import Callable, Iterator
+from itertools import count
 from statistics import NormalDist
 
 import numpy as np
+import pandas as pd
 
-from fitsheet.config.schema import Analysis, Variant
-from fitsheet.data.design import Design
-from fitsheet.data.evaluate import truth
-from fitsheet.data.frame import Levels, select
-from fitsheet.data.table import Column, Floats, Table
+from fitsheet import formatting as fmt
+from fitsheet.config.schema import Variant
+from fitsheet.data.dates import from_days
+from fitsheet.data.evaluate import Rows
+from fitsheet.data.table import Floats, Table
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, suggestion
-from fitsheet.formatting import decimals_for
 from fitsheet.formula.expression import Name, names
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import unscale
-from fitsheet.results.source import ColumnInfo, Source
+from fitsheet.results.source import Source
 from fitsheet.stats.inference import estimates
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import new_weights
 from fitsheet.stats.scales import invert
-from fitsheet.stats.summary import goodness
-from fitsheet.stats.verdicts import SEVERITY, judge_assumptions
+from fitsheet.stats.summary import r_squared
+from fitsheet.stats.verdicts import CHECKS, SEVERITY, judge_assumptions
 
 MOST_ATTEMPTS = 2000
+# An obstacle that every draw has met is taken to be certain once this many rows have been drawn.
+HOPELESS_ROWS = 500_000
 
 
 def uniforms(*identity: str | int) -> Iterator[float]:
     """An endless stream in (0, 1): the first 48 bits of the hash of the identity and a counter."""
+    start = json.dumps(identity).removesuffix("]").encode()
     for index in count():
-        block = hashlib.sha256(json.dumps([*identity, index]).encode()).digest()
-        yield (int.from_bytes(block[:6]) + 0.5) / 2**48
+        yield (int.from_bytes(hashlib.sha256(b"%s, %d]" % (start, index)).digest()[:6]) + 0.5) / 2**48
 
 
 def draw_variant(
-    source: Fit, analysis: Analysis, levels: Levels, variant: Variant, identity: list[str | int]
-) -> tuple[Table, Fit]:
-    """The first draw that can be fitted and meets every condition."""
+    source: Fit, extra: Table, variant: Variant, identity: list[str | int], fit_to: Callable[[Table], Fit]
+) -> Table:
+    """The first draw that can be fitted and meets every condition.
+
+    `extra` holds the columns that other models need, for the source's rows.
+    """
     failures: Counter[str] = Counter()
     decimals = _decimals(source, variant)
     for attempt in range(MOST_ATTEMPTS):
-        table = _draw(source, variant, decimals, uniforms(*identity, attempt))
+        table = _draw(source, extra, variant, decimals, uniforms(*identity, attempt))
         try:
-            fit = Fit(Design(select(table, analysis, levels)))
+            fit = fit_to(table)
             if fit.n < variant.rows or fit.exact or _lacks_levels(fit, source):
                 raise InputError("A draw was an exact fit, or lacked a category or a possible response.")
         except InputError as error:
             failures[error.message] += 1
-            continue
-        if not (unmet := _unmet(fit, variant.require)):
-            return table, fit
-        failures.update(f"The condition {condition} failed." for condition in unmet)
-    reason, times = failures.most_common(1)[0]
-    problem = f"None of {MOST_ATTEMPTS:,} draws was usable. {times:,} times: {reason}"
+        else:
+            if not (unmet := _unmet(fit, variant.require)):
+                return table
+            failures.update(f"The condition {condition} failed." for condition in unmet)
+        [(reason, times)] = failures.most_common(1)
+        if times > attempt and times * variant.rows >= HOPELESS_ROWS:
+            break
+    problem = f"None of {attempt + 1:,} draws was usable. {times:,} times: {reason}"
     raise InputError(f"{problem} Loosen `require`, or change `rows` or the model.")
 
 
@@ -73,19 +80,19 @@ def _lacks_levels(fit: Fit, source: Fit) -> bool:
 
 
 def _decimals(source: Fit, variant: Variant) -> dict[str, int]:
-    columns = source.design.frame.columns
-    decimals = {}
-    for name, column in columns.items():
-        sample, most = column.values[:1000], decimals_for(np.ptp(column.values), 4)
+    frame = source.design.frame
+    columns, decimals = list(frame.data), {}
+    for name in frame.data.select_dtypes(float):
+        sample, most = frame.coded(name)[:1000], fmt.decimals_for(np.ptp(frame.coded(name)), 4)
         decimals[name] = next(
             (d for d in range(most) if np.allclose(sample.round(d), sample, rtol=1e-12, atol=0)), most
         )
     for name, places in variant.decimals.items():
-        if not (found := find_name(name, list(columns))):
+        if not (found := find_name(name, columns)):
             raise InputError(
                 f"`decimals` names '{name}', which the model does not use. {suggestion(name, columns)}"
             )
-        decimals[list(columns)[found[0]]] = places
+        decimals[columns[found[0]]] = places
     return decimals
 
 
@@ -93,86 +100,97 @@ def _six_figures(values: Floats) -> Floats:
     return np.array([float(f"{value:.5e}") for value in values])
 
 
-def _draw(source: Fit, variant: Variant, decimals: dict[str, int], stream: Iterator[float]) -> Table:
-    design, frame = source.design, source.design.frame
-    if variant.draw == "sample":
-        if variant.rows > design.n:
-            raise InputError(
-                f"Cannot sample {variant.rows} rows from {design.n}. Lower `rows`, or use `draw: simulate`."
-            )
-        chosen: dict[int, None] = {}
-        while len(chosen) < variant.rows:
-            chosen[int(next(stream) * design.n)] = None
-        values = {
-            name: column.values[list(chosen)].round(decimals[name]) for name, column in frame.columns.items()
-        }
-    else:
-        values = _simulate(source, variant.rows, decimals, stream)
-    infos = [
-        column.info.model_copy(update={"name": name, "missing": {}, "problem": None})
-        for name, column in frame.columns.items()
-    ]
-    stored = {index: values[name] + frame.origins.get(name, 0) for index, name in enumerate(frame.columns)}
+def _draw(
+    source: Fit, extra: Table, variant: Variant, decimals: dict[str, int], stream: Iterator[float]
+) -> Table:
+    frame = source.design.frame
+    data = (_sample if variant.draw == "sample" else _simulate)(source, variant.rows, decimals, stream)
+    if len(extra.data.columns):
+        data = data.assign(**{str(name): column.array for name, column in extra.data.loc[data.index].items()})
+    for name, origin in frame.origins.items():
+        data[name] = from_days(data[name].to_numpy() + origin).array
+    settled = {name: {"name": name, "kind": frame.kind(name), "problem": None} for name in frame.data}
+    infos = [extra.info(name).model_copy(update={"missing": {}, **settled.get(name, {})}) for name in data]
     about = Source(file="data.csv", sha256="", rows=variant.rows, notes=[], columns=infos)
-    return Table(about, np.arange(2, variant.rows + 2), stored)
+    return Table(about, data.set_axis(pd.RangeIndex(2, variant.rows + 2, name="line")))
 
 
-def _simulate(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[float]) -> dict[str, Floats]:
-    design, columns = source.design, source.design.frame.columns
+def _sample(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[float]) -> pd.DataFrame:
+    if n > source.n:
+        raise InputError(f"Cannot sample {n} rows from {source.n}. Lower `rows`, or use `draw: simulate`.")
+    chosen: dict[int, None] = {}
+    while len(chosen) < n:
+        chosen[int(next(stream) * source.n)] = None
+    return source.design.frame.data.take(list(chosen)).round(decimals)
+
+
+def _simulate(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[float]) -> pd.DataFrame:
+    design, frame = source.design, source.design.frame
     response = unscale(design.formula.response)[1]
     if not isinstance(response, Name):
         raise InputError(
             "Simulating needs a response that is one column, or its log or root. Use `draw: sample`."
         )
-    shares = np.array(list(islice(stream, n)))
+    shares = np.fromiter(stream, float, n)
     # Several predictors are resampled together, to keep their relation. A lone one is spread over its range.
-    values = {name: column.values[(shares * design.n).astype(int)] for name, column in columns.items()}
+    data = frame.data.take((shares * design.n).astype(int))
     match design.formula.predictors:
-        case [name] if not design.categories(name):
-            values[name] = columns[name].values.min() + shares * np.ptp(columns[name].values)
-    values = {name: each.round(decimals[name]) for name, each in values.items()}
-    noise = np.array([NormalDist().inv_cdf(share) for share in islice(stream, n)])
-    centre = source.design.encode(design.frame_at(values), n) * _six_figures(source.coefficients)
-    spread = _six_figures(np.array([source.sigma])) / np.sqrt(new_weights(design, values)[0])
-    drawn = invert(source, centre.sum(axis=1) + spread * noise).round(decimals[response.text])
+        case [name] if not design.categories(name) and frame.kind(name) != "category":
+            real = frame.coded(name)
+            data[name] = spread_out = real.min() + shares * np.ptp(real)
+            # Other models' columns come from the real row whose predictor is next above.
+            order = np.argsort(real, kind="stable")
+            data.index = frame.data.index[
+                order[np.searchsorted(real[order], spread_out).clip(max=design.n - 1)]
+            ]
+    rows = Rows(data.round(decimals), frame.origins)
+
+    noise = np.fromiter(map(NormalDist().inv_cdf, stream), float, n)
+    centre = design.encode(rows) * _six_figures(source.coefficients)
+    spread = _six_figures(np.array([source.sigma])) / np.sqrt(new_weights(design, rows)[0])
+    drawn = invert(source, centre.sum(axis=1) + spread * noise).round(decimals.get(response.text, 0))
     # A quantity that is never negative in the real data must not be negative on a sheet.
     is_possible = np.isfinite(drawn) & ((drawn >= 0) | (design.original_y.min() < 0))
-    return values | {response.text: np.where(is_possible, drawn, np.nan)}
+    return rows.data.assign(**{response.text: np.where(is_possible, drawn, np.nan)})
 
 
 def _unmet(fit: Fit, conditions: list[str]) -> list[str]:
-    if not conditions:
-        return []
-    facts = _facts(fit)
-    for name in (name for condition in conditions for name in names(parse(condition))):
-        if name not in facts:
-            raise InputError(f"A condition cannot use '{name}'. {suggestion(name, facts)}")
-    return [condition for condition in conditions if truth(parse(condition), facts)[0] != 1]
-
-
-def _facts(fit: Fit) -> dict[str, Column]:
-    """What a condition may mention. x is the first predictor, and the slope is the last coefficient."""
-    design, verdicts, summary = fit.design, judge_assumptions(fit), goodness(fit)
-    x = design.frame.columns[(design.formula.predictors or list(design.frame.columns))[0]].values
-    [slope] = estimates(fit, np.eye(fit.p)[-1:], [])
-    numbers = {
-        "slope": slope.estimate,
-        "p": slope.p,
-        "r_squared": summary.r_squared,
-        "sigma": fit.sigma,
-        "min_x": x.min(),
-        "max_x": x.max(),
-        "min_y": design.original_y.min(),
-        "max_y": design.original_y.max(),
-        "sd_ratio": verdicts["variance"].measures.get("ratio"),
-        "curve_share": verdicts["linearity"].measures.get("share"),
-        "skewness": verdicts["normality"].measures.get("skewness"),
-        "cooks_distance": verdicts["influence"].measures.get("cooks_distance"),
+    """x is the first predictor, and the slope is the last coefficient."""
+    design, checks = fit.design, list(CHECKS[fit.family])
+    x = design.frame.coded((design.formula.predictors or list(design.frame.data))[0])
+    measures = {
+        "sd_ratio": ("variance", "ratio"),
+        "curve_share": ("linearity", "share"),
+        "skewness": ("normality", "skewness"),
+        "cooks_distance": ("influence", "cooks_distance"),
     }
-    number = ColumnInfo(name="", kind="number")
-    status = ColumnInfo(name="", kind="category", levels=list(SEVERITY))
-    facts = {name: Column(number, np.array([value], dtype=float)) for name, value in numbers.items()}
-    return facts | {
-        name: Column(status, np.array([status.levels.index(v.status)], dtype=float))
-        for name, v in verdicts.items()
+    numbers: dict[str, Callable[[], float | None]] = {
+        "slope": lambda: fit.coefficients[-1],
+        "p": lambda: estimates(fit, np.eye(fit.p)[-1:], [])[0].by("classical").p,
+        "r_squared": lambda: r_squared(fit),
+        "sigma": lambda: fit.sigma,
+        "min_x": x.min,
+        "max_x": x.max,
+        "min_y": design.original_y.min,
+        "max_y": design.original_y.max,
     }
+    wanted = {name for condition in conditions for name in names(parse(condition))}
+    for name in sorted(wanted - {*numbers, *measures, *checks}):
+        raise InputError(
+            f"A condition cannot use '{name}'. {suggestion(name, [*numbers, *measures, *checks])}"
+        )
+
+    verdicts = judge_assumptions(fit) if wanted - set(numbers) else {}
+    facts: dict[str, object] = {}
+    for name in wanted:
+        if name in checks:
+            facts[name] = pd.Categorical([verdicts[name].status], list(SEVERITY))
+        else:
+            value = (
+                numbers[name]()
+                if name in numbers
+                else verdicts[measures[name][0]].measures.get(measures[name][1])
+            )
+            facts[name] = np.array([value], dtype=float)
+    rows = Rows(pd.DataFrame(facts, index=[0]))
+    return [condition for condition in conditions if not rows.truth(parse(condition)).fillna(False)[0]]

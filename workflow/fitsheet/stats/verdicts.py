@@ -16,6 +16,16 @@ from fitsheet.data.table import Floats
 from fitsheet.formula.expression import names
 from fitsheet.results.base import FTest, Status
 from fitsheet.results.diagnostics import Verdict
+from fitsheet.results.thresholds import (
+    AUTOCORRELATION,
+    COOKS_DISTANCE,
+    CURVE_SHARE,
+    KURTOSIS,
+    P_VALUE,
+    SKEWNESS,
+    SPREAD_RATIO,
+    Limits,
+)
 from fitsheet.stats import residual_tests
 from fitsheet.stats.groups import fifths
 from fitsheet.stats.inference import f_test, two_sided_p
@@ -26,10 +36,10 @@ FEWEST_IN_A_GROUP = 20
 SEVERITY: dict[Status, int] = {"unknown": 0, "ok": 0, "mild": 1, "violated": 2}
 
 
-def _grade(is_large: bool, is_noticeable: bool, p: float) -> Status:
-    if is_large and p < 0.01:
+def _grade(p: float, *sizes: tuple[float, Limits]) -> Status:
+    if p < P_VALUE.violated and any(size >= limits.violated for size, limits in sizes):
         return "violated"
-    return "mild" if is_noticeable and p < 0.05 else "ok"
+    return "mild" if p < P_VALUE.mild and any(size >= limits.mild for size, limits in sizes) else "ok"
 
 
 def _unless_outweighed(main: Verdict, others: Iterable[Verdict]) -> Verdict:
@@ -48,7 +58,7 @@ def _numeric_predictors(fit: Fit) -> dict[str, Floats]:
     found: dict[str, Floats] = {}
     for variable in design.variables.values():
         if not variable.keys:
-            found.setdefault(names(variable.expression)[0], variable.values(design.frame.columns))
+            found.setdefault(names(variable.expression)[0], variable.values(design.frame))
     return found
 
 
@@ -56,7 +66,7 @@ def linearity(fit: Fit) -> Verdict:
     def judge(test: FTest, name: str, comparisons: int = 1, **details: Any) -> Verdict:
         share = max(0, 1 - (test.df1 + test.df2) / (test.df2 + test.df1 * test.statistic))
         p = min(1, test.p * comparisons)
-        status = _grade(share >= 0.05, share >= 0.02, p)
+        status = _grade(p, (share, CURVE_SHARE))
         return Verdict(status=status, basis="curve", test=name, p=p, measures={"share": share}, **details)
 
     numeric = _numeric_predictors(fit)
@@ -95,15 +105,14 @@ def variance(fit: Fit) -> Verdict:
         r = sizes @ ranks / np.sqrt(len(sizes) * (ranks @ ranks)) / sizes.std() if np.ptp(sizes) > 1e-9 else 0
         del ranks
         p = two_sided_p(r * np.sqrt((len(sizes) - 2) / max(1 - r * r, 1e-16)), len(sizes) - 2)
-        factor = max(ratio, 1 / ratio)
-        status = _grade(factor >= 2, factor >= 1.5, p)
+        status = _grade(p, (max(ratio, 1 / ratio), SPREAD_RATIO))
         main = Verdict(status=status, basis="trend", test="rank trend test", p=p, measures={"ratio": ratio})
     if main.status == "violated":
         return main
     # A trend test misses spread that peaks in the middle, or that follows a weak predictor.
     groupings: dict[str | None, NDArray[np.integer]] = {None: fifths(fitted)}
     for name in fit.design.formula.predictors if fit.p > 2 else ():
-        values = fit.design.frame.columns[name].values[usable]
+        values = fit.design.frame.coded(name)[usable]
         groupings[name] = (
             np.unique(values, return_inverse=True)[1] if fit.design.categories(name) else fifths(values)
         )
@@ -124,7 +133,7 @@ def _spread_by_group(
     between = n @ (means - n @ means / n.sum()) ** 2
     p = min(1, comparisons * f_test(between, len(n) - 1, float(n @ (squares - means**2)), n.sum() - len(n)).p)
     ratio = np.sqrt(squares.max() / max(squares.min(), 1e-12))
-    status = _grade(ratio >= 2, False, p)
+    status = _grade(p, (ratio, SPREAD_RATIO))
     return Verdict(
         status=status,
         basis="groups_differ",
@@ -140,7 +149,7 @@ def normality(fit: Fit) -> Verdict:
     shapiro = residual_tests.shapiro_wilk(fit.residuals)
     p = (shapiro or residual_tests.jarque_bera(fit.residuals)).p or 0
     return Verdict(
-        status=_grade(abs(skewness) >= 1 or kurtosis >= 3, abs(skewness) >= 0.5 or abs(kurtosis) >= 1, p),
+        status=_grade(p, (abs(skewness), SKEWNESS), (abs(kurtosis), KURTOSIS)),
         basis="shape",
         test="Shapiro–Wilk test" if shapiro else "Jarque–Bera test",
         p=p,
@@ -169,26 +178,24 @@ def influence(fit: Fit) -> Verdict:
 
 def _judge_row(fit: Fit, row: np.intp, distance: float, t: float) -> Verdict:
     p = min(1, fit.n * two_sided_p(t, fit.df - 1))
-    status: Status = "mild" if distance >= 1 or (distance >= 0.1 and p < 0.05) else "ok"
-    if p < 0.01 and (distance >= 1 or (distance >= 0.1 and t >= 10)):
+    is_heavy, is_noticeable = distance >= COOKS_DISTANCE.violated, distance >= COOKS_DISTANCE.mild
+    status: Status = "mild" if is_heavy or (is_noticeable and p < P_VALUE.mild) else "ok"
+    if p < P_VALUE.violated and (is_heavy or (is_noticeable and t >= 10)):
         status = "violated"
-    frame = fit.design.frame
     return Verdict(
         status=status,
         basis="cook",
         test="Bonferroni outlier test",
         p=p,
         measures={"cooks_distance": distance, "studentised_residual": t},
-        line=frame.lines[row],
-        at=fit.design.shown({name: frame.columns[name].values[row] for name in frame.formula.predictors}),
+        line=fit.design.frame.lines[row],
+        at=fit.design.shown(fit.design.points_in([int(row)])[0]),
     )
 
 
 def residuals_in_order(fit: Fit) -> Floats | None:
     frame = fit.design.frame
-    return (
-        fit.residuals[np.argsort(frame.columns[frame.order].values, kind="stable")] if frame.order else None
-    )
+    return fit.residuals[np.argsort(frame.coded(frame.order), kind="stable")] if frame.order else None
 
 
 def independence(fit: Fit) -> Verdict:
@@ -197,28 +204,27 @@ def independence(fit: Fit) -> Verdict:
     centred = residuals - residuals.mean()
     r = centred[1:] @ centred[:-1] / (centred @ centred or 1)
     p = 2 * special.ndtr(-abs(r) * np.sqrt(fit.n))
-    status = _grade(abs(r) >= 0.3, abs(r) >= 0.15, p)
+    status = _grade(p, (abs(r), AUTOCORRELATION))
     return Verdict(
         status=status, basis="lag", test="lag-1 autocorrelation test", p=p, measures={"autocorrelation": r}
     )
 
 
-# Influence comes first because one bad row can trip every other check.
-CHECKS: dict[str, Callable[[Fit], Verdict]] = {
-    "influence": influence,
-    "linearity": linearity,
-    "variance": variance,
-    "normality": normality,
-    "independence": independence,
+# By family. Influence comes first because one bad row can trip every other check.
+CHECKS: dict[str, dict[str, Callable[[Fit], Verdict]]] = {
+    "gaussian": {
+        check.__name__: check for check in (influence, linearity, variance, normality, independence)
+    },
 }
 
 
 def judge_assumptions(fit: Fit) -> dict[str, Verdict]:
+    checks = CHECKS[fit.family]
     if fit.exact:
-        return {name: Verdict(status="unknown", basis="exact") for name in CHECKS}
-    verdicts = {name: Verdict(status="unknown", basis="too_few_rows") for name in CHECKS}
+        return {name: Verdict(status="unknown", basis="exact") for name in checks}
+    verdicts = {name: Verdict(status="unknown", basis="too_few_rows") for name in checks}
     if fit.df >= FEWEST_DF:
-        return {name: check(fit) for name, check in CHECKS.items()}
+        return {name: check(fit) for name, check in checks.items()}
     if np.isnan(fit.standardised).any():
         verdicts["influence"] = influence(fit)
     return verdicts

@@ -22,7 +22,7 @@ from fitsheet.describe.figures.canvas import (
 from fitsheet.describe.figures.labels import extent, wrap
 from fitsheet.describe.figures.marks import draw_cloud, draw_histogram, draw_qq, draw_zero
 from fitsheet.describe.findings import effect_label
-from fitsheet.describe.naming import Naming
+from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import quoted
 from fitsheet.results.diagnostics import Diagnostics
@@ -37,7 +37,7 @@ class ModelFigures:
 
     def __init__(self, naming: Naming, diagnostics: Diagnostics, data: PlotData) -> None:
         self._naming, self._diagnostics, self._data = naming, diagnostics, data
-        self._robust = diagnostics.headline == "hc3"
+        self._headline = diagnostics.headline
 
     def scatter(self) -> list[Panel]:
         return self._relations("line")
@@ -110,8 +110,12 @@ class ModelFigures:
     def coefficients(self) -> list[Panel]:
         """Differences in the response, which share one unit where the raw coefficients do not."""
         naming = self._naming
-        effects = [effect for effect in naming.fit.effects if effect.se and effect.change != "widest"]
-        strongest = sorted(effects, key=lambda effect: -abs(effect.t or 0))[:MOST_EFFECTS]
+        effects = [
+            effect
+            for effect in naming.fit.effects
+            if effect.by(self._headline).se and effect.change != "widest"
+        ]
+        strongest = sorted(effects, key=lambda effect: -abs(effect.by(self._headline).t or 0))[:MOST_EFFECTS]
         effects = [effect for effect in effects if effect in strongest]
         if not effects:
             raise InputError("This model has no coefficient with an interval to plot. Remove this figure.")
@@ -131,7 +135,7 @@ class ModelFigures:
         centres = []
         for position, effect in enumerate(effects):
             estimate, scale = (effect.relative, 100) if effect.relative else (effect, 1)
-            if interval := naming.headline_interval(estimate, self._robust):
+            if interval := naming.interval_by(self._headline, estimate):
                 canvas.line(
                     scale * np.array([interval.lower, interval.upper], dtype=float),
                     [-position] * 2,
@@ -191,7 +195,7 @@ class ModelFigures:
         for index, series in enumerate(relation.series):
             grouped = relation.grouped_by is not None
             colour = PALETTE[index] if grouped else ORANGE
-            mean = series.mean_hc3 if self._robust else series.mean
+            mean = series.mean[self._headline]
             draw_cloud(canvas, series.cloud, colour if grouped else BLUE, see_through=grouped)
             key = series.level or ""
             if relation.levels:
@@ -212,7 +216,7 @@ class ModelFigures:
             canvas.line(mean.x, mean.centre, key, color=colour, ls=DASHES[index])
             if overlay == "bands" and not naming.fit.exact:
                 is_median = relation is self._data.original and naming.fit.scale != "identity"
-                robust = "Robust " if self._robust else ""
+                robust = COVARIANCES[self._headline].brief.capitalize()
                 name = f"{robust}{level} band for the {'median' if is_median else 'mean'}"
                 canvas.ribbon(
                     mean.x,

@@ -1,0 +1,76 @@
+"""fitsheet issue"""
+
+import shutil
+import subprocess
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+
+from fitsheet import files
+from fitsheet import formatting as fmt
+from fitsheet.cli.build import enter, explain_failure, subcommand
+from fitsheet.config.loading import load_project
+from fitsheet.errors import FitsheetError, InputError, listing, suggestion
+from fitsheet.pipeline import pins
+from fitsheet.pipeline.plan import Plan, Request
+from fitsheet.pipeline.session import Session
+from fitsheet.publish import archive, manifest
+from fitsheet.publish.privacy import make_private
+
+
+def run(options: Namespace) -> int:
+    enter(options.project)
+    name, folder = options.name, pins.ISSUED / options.name
+    if options.undo:
+        if name not in (issued := [path.name for path in pins.ISSUED.glob("*/")]):
+            raise InputError(
+                f"'{name}' has not been issued. {suggestion(name, issued) if issued else ''}".strip()
+            )
+        kept = archive.keep(Path(), [path.as_posix() for path in folder.iterdir()])
+        shutil.rmtree(folder)
+        print(f"The next build of {name} follows the config. Its pins are kept in {options.project / kept}/.")
+        return 0
+
+    plan = Plan(load_project(Path()))
+    if name not in (varied := [each for each, class_set in plan.classes.items() if class_set.main]):
+        raise InputError(f"'{name}' is not a document with a roster or a variant. {suggestion(name, varied)}")
+    outputs, draws = plan.select(Request([name])), plan.classes[name].issued
+    drawing = subprocess.run(
+        subcommand("--", *(job.outputs["pin"] for job in draws)), capture_output=True, text=True
+    )
+    if drawing.returncode:
+        failure = InputError if drawing.returncode == InputError.exit_status else FitsheetError
+        raise failure(explain_failure(drawing.stderr))
+
+    (session := Session()).lock()
+    with closing(session):
+        published = manifest.read_manifest()["outputs"]
+        # What students hold is what was last published, so pinning anything else would be a trap.
+        if differing := [
+            Path(path).stem
+            for path, output in outputs.items()
+            if output.job in draws
+            and path in published
+            and published[path]["sha256"] != files.file_sha256(Path(output.source))
+        ]:
+            raise InputError(
+                f"The config now gives {listing(differing, 5)} other data than reports/ holds, so nothing "
+                "was pinned. Undo the change to keep what is there, or build first to take the new data."
+            )
+        make_private(pins.ISSUED)
+        contents = {
+            pins.pin_path(name, job.wildcards["variant"]): Path(job.outputs["pin"]).read_bytes()
+            for job in draws
+        }
+        if replaced := [
+            path.as_posix()
+            for job in draws
+            if not job.settings.pin and (path := pins.pin_path(name, job.wildcards["variant"])).exists()
+        ]:
+            archive.keep(Path(), replaced)
+        for path, content in contents.items():
+            files.write(path, content)
+        files.write(pins.common_path(name), files.to_json(plan.common_hashes(name)))
+    print(f"Pinned the data of {fmt.count(len(draws), 'variant')} in {options.project / folder}/.")
+    print(f"Git ignores that folder, so back it up. To undo this: fitsheet issue {name} --undo")
+    return subprocess.run(subcommand("--only", name)).returncode

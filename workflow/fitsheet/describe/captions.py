@@ -1,0 +1,41 @@
+"""The default captions of a model's figures."""
+
+from fitsheet import formatting as fmt
+from fitsheet.describe.naming import COVARIANCES, Naming
+from fitsheet.results.base import CovarianceName
+from fitsheet.results.thresholds import MOST_POINTS, ROWS_TO_TRIM
+
+
+def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str]:
+    """By kind of figure. Its keys are the kinds that a template can ask for."""
+    fit = naming.fit
+    level = fmt.percent(fit.band_level)
+    several = len(fit.predictors) > 1
+    if fit.simple:
+        against = naming.describe(fit.coefficients[-1].parts[0][0])
+    elif several:
+        against = "each leading predictor"
+    else:
+        against = fmt.series(map(naming.label, naming.predictors))
+    response = naming.describe(naming.response)
+    plot = f"{'Partial-residual plots' if several else 'Plot'} of {response} against {against}"
+    held = " Predictors that a panel does not show are held at typical values." if several else ""
+    shaded = " Darker shading means more points." if fit.n > MOST_POINTS else ""
+    bands = "" if fit.factor_levels or fit.exact else f", with {level} bands"
+    units = ", in the original units" if fit.scale != "identity" else ""
+    trimmed = " The histogram may leave out the most remote values." if fit.n >= ROWS_TO_TRIM else ""
+    in_order = ", and residuals in the declared order" if fit.order else ""
+    intervals = f"{COVARIANCES[covariance].brief}{naming.level} intervals"
+    return {
+        "scatter": f"{plot}, with the fit.{held}{shaded}",
+        "smoother": f"{plot}, with the fit and a smoother with its {level} band.{held}{shaded}",
+        "bands": f"{plot}, with the fit and its {level} {'band' if several else 'bands'}.{held}{shaded}",
+        "original": f"The data and the fit{bands}{units}.{shaded}",
+        "residuals": f"The fit of {fit.formula} and its residuals.{shaded}",
+        "diagnostics": (
+            f"Diagnostic plots of {fit.formula}: the fit, the residuals, "
+            f"their histogram and their normal Q-Q plot.{shaded}{trimmed}"
+        ),
+        "influence": f"Studentised residuals against leverage{in_order}.",
+        "coefficients": f"The differences that go with each predictor, with {intervals}.",
+    }

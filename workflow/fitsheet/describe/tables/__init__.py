@@ -1,0 +1,43 @@
+"""Tables of results, as text. Any of them can be set with its results left blank."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fitsheet import formatting as fmt
+
+ABSENT = "–"
+
+
+class Figures(NamedTuple):
+    """A number as it is printed, with its full value."""
+
+    text: str
+    value: float
+
+
+class Words(NamedTuple):
+    """A result that a person must mark, even when it looks like a number."""
+
+    text: str
+
+
+Cell = str | Figures | Words
+
+
+@dataclass
+class ResultTable:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    caption: str
+    # It may give away a verdict, so students do not see it beside blanks.
+    note: str = ""
+    # How many leading columns only name their row. Every other cell is a result.
+    stub: int = 0
+    groups: list[str] = field(default_factory=list)
+    wide: list[int] = field(default_factory=list)
+    aligns_points: bool = True
+
+
+def optional(value: float | None, write: Callable[[float], str] = fmt.number) -> str:
+    return ABSENT if value is None else write(value)

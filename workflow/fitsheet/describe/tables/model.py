@@ -1,0 +1,387 @@
+"""The tables of one model."""
+
+from collections.abc import Sequence
+
+from fitsheet import formatting as fmt
+from fitsheet.delimited import find_name
+from fitsheet.describe import findings, verdicts
+from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals, interval_decimals
+from fitsheet.describe.tables import ABSENT, Cell, Figures, ResultTable, Words, optional
+from fitsheet.document.values import Quantity
+from fitsheet.errors import InputError
+from fitsheet.formula.expression import Name
+from fitsheet.formula.terms import parse_formula, term_name
+from fitsheet.results.base import CovarianceName, Interval
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import AnovaRow
+
+
+def _statistic(value: float) -> str:
+    return fmt.number(value, 2 if abs(value) < 10_000 else 0)
+
+
+def _ends(interval: Interval | None, decimals: int) -> list[str]:
+    if not interval:
+        return [ABSENT] * 2
+    return [
+        "no limit" if end is None else fmt.number(end, decimals) for end in (interval.lower, interval.upper)
+    ]
+
+
+class ModelTables:
+    """Each public method is a kind of table that templates can ask for."""
+
+    def __init__(self, naming: Naming, diagnostics: Diagnostics) -> None:
+        self._naming, self._fit, self._diagnostics = naming, naming.fit, diagnostics
+        self._headline = diagnostics.headline
+
+    def coefficients(self) -> ResultTable:
+        return self._coefficients(self._headline)
+
+    def classical(self) -> ResultTable:
+        return self._coefficients("classical")
+
+    def robust(self) -> ResultTable:
+        if "hc3" not in self._fit.coefficients[0].inference:
+            raise InputError('Robust errors are undefined for this model. Use table("coefficients").')
+        return self._coefficients("hc3")
+
+    def _coefficients(self, covariance: CovarianceName) -> ResultTable:
+        naming, coefficients = self._naming, self._fit.coefficients
+        if self._fit.exact:
+            values = [[naming.term(each), fmt.exact(naming.tidied(each))] for each in coefficients]
+            return ResultTable(["Term", "Estimate"], values, "Coefficients of the exact fit.", stub=1)
+        rows: list[list[Cell]] = []
+        for each in coefficients:
+            places, row = coefficient_decimals(each), list[Cell]()
+            for name in dict.fromkeys([covariance, "classical"]):
+                inference = each.by(name)
+                se, p = fmt.number(inference.se, places), Words(fmt.p_value(inference.p))
+                ends = _ends(naming.interval(inference.ci), places)
+                row += (
+                    [se, optional(inference.t, _statistic), p, *ends]
+                    if covariance == "classical"
+                    else [se, *ends, p]
+                )
+            rows.append([naming.term(each), fmt.number(each.estimate, places), *row])
+        if covariance == "classical":
+            header = ["Term", "Estimate", "SE", "t", "p", f"Lower {naming.level}", f"Upper {naming.level}"]
+            caption = f"Coefficients with classical standard errors, t tests and {naming.level} intervals."
+            return ResultTable(header, rows, caption, stub=1)
+        wording = COVARIANCES[covariance]
+        caption = (
+            f"Coefficients with standard errors, {naming.level} intervals and p-values. "
+            f"The {wording.brief}ones allow for {wording.purpose}."
+        )
+        groups = ["", "", *[wording.title] * 4, *[COVARIANCES["classical"].title] * 4]
+        return ResultTable(
+            ["Term", "Estimate", *["SE", "Lower", "Upper", "p"] * 2], rows, caption, stub=1, groups=groups
+        )
+
+    def effects(self) -> ResultTable:
+        naming, rows = self._naming, list[list[Cell]]()
+        for effect in self._fit.effects:
+            estimate, scale = (effect.relative, 100) if effect.relative else (effect, 1)
+            interval = naming.interval_by(self._headline, estimate)
+            values = [estimate.estimate, *((interval.lower, interval.upper) if interval else (None, None))]
+            places = fmt.decimals_for(scale * max(abs(value or 0) for value in values), 3)
+            cells = [ABSENT if value is None else fmt.number(scale * value, places) for value in values]
+            rows.append(
+                [
+                    findings.effect_label(effect, naming),
+                    *cells,
+                    Words(optional(effect.by(self._headline).p, fmt.p_value)),
+                ]
+            )
+        is_relative = any(effect.relative for effect in self._fit.effects)
+        subject = (
+            f"Percentage differences in typical {naming.y}"
+            if is_relative
+            else f"Differences in mean {naming.describe(naming.response)}"
+        )
+        unit = f" ({naming.y_unit})" if naming.y_unit and self._fit.scale == "identity" else ""
+
+        caption = f"{subject}{unit}, with {COVARIANCES[self._headline].full}{naming.level} intervals."
+        return ResultTable(["Comparison", "Difference", "Lower", "Upper", "p"], rows, caption, stub=1)
+
+    def fit(self) -> ResultTable:
+        fit, goodness = self._fit, self._fit.fit
+        r_squared = "R²" if fit.intercept else "uncentred R²"
+        measures = {
+            "Rows": f"{fit.n:,}",
+            "Residual df": f"{fit.df_residual:,}",
+            "Residual SD at weight 1" if fit.weights else "Residual SD": fmt.number(
+                0 if fit.exact else goodness.sigma
+            ),
+            fmt.sentence_case(r_squared): fmt.number(goodness.r_squared, 4),
+            f"Adjusted {r_squared}": fmt.number(goodness.adj_r_squared, 4),
+        }
+        extras = {
+            "r": optional(goodness.r, lambda r: fmt.number(r, 4)),
+            "AIC": optional(goodness.aic, lambda aic: fmt.number(aic, 1)),
+            "BIC": optional(goodness.bic, lambda bic: fmt.number(bic, 1)),
+            "PRESS": ABSENT if fit.exact else optional(goodness.press, fmt.compact),
+        }
+        measures |= {name: text for name, text in extras.items() if text != ABSENT}
+        caveat = "AIC and BIC compare only models of the same rows with the response on the same scale."
+        note = "" if fit.exact else caveat
+        return ResultTable(list(measures), [list(measures.values())], "Summary of the fit.", note)
+
+    def residuals(self) -> ResultTable:
+        if not (summary := self._diagnostics.residuals):
+            raise InputError("The fit is exact, so there are no residuals. Remove this table.")
+        places = fmt.decimals_for(self._fit.fit.sigma, 4)
+        five = [
+            fmt.number(value, places)
+            for value in (summary.min, summary.q1, summary.median, summary.q3, summary.max)
+        ]
+        return ResultTable(
+            ["Minimum", "Lower quartile", "Median", "Upper quartile", "Maximum"], [five], "The residuals."
+        )
+
+    def anova(self) -> ResultTable:
+        return self._anova(
+            self._fit.anova, f"Analysis of variance{'' if self._fit.intercept else ', uncentred'}."
+        )
+
+    def sequential(self) -> ResultTable:
+        return self._anova(
+            self._fit.anova_sequential, "Sequential analysis of variance: each term after those above it."
+        )
+
+    def type2(self) -> ResultTable:
+        rows = self._fit.anova_type2 or self._fit.anova_sequential
+        return self._anova(
+            rows, "Type II analysis of variance: each term after all others that do not contain it."
+        )
+
+    def _term(self, name: str) -> str:
+        terms = {term_name(term): term for term in parse_formula(self._fit.formula).terms}
+        return " × ".join(map(self._naming.describe, terms[name])) if name in terms else name
+
+    def _anova(self, table: Sequence[AnovaRow], caption: str) -> ResultTable:
+        hand = {name: Quantity.by_hand(worked) for name, worked in self._fit.worked.items()}
+        places = fmt.decimals_for(table[-1].sum_sq, 4)
+        places = max(places, 2) if table[-1].sum_sq < 1e5 else places
+
+        def cell(value: float | None, decimals: int, key: str = "") -> Cell:
+            return "" if value is None else Figures(fmt.number(value, decimals), hand.get(key, value))
+
+        rows = []
+        for row in table:
+            total, mean = {"Residuals": ("sse", "mse"), "Total": ("syy", "")}.get(row.term, ("ssr", "ssr"))
+            mean_places = max(places, fmt.decimals_for(row.mean_sq)) if row.term == "Residuals" else places
+            rows.append([
+                self._term(row.term),
+                cell(row.df, 0),
+                cell(row.sum_sq, places, total),
+                cell(row.mean_sq, mean_places, mean),
+                cell(row.f, 2 if (row.f or 0) < 1000 else 1, "f"),
+                "" if row.p is None else Words(fmt.p_value(row.p)),
+            ])  # fmt: skip
+        note = (
+            "These F tests assume constant variance, which is in doubt here."
+            if self._headline == "hc3"
+            else ""
+        )
+        return ResultTable(
+            ["Source", "df", "Sum of squares", "Mean square", "F", "p"], rows, caption, note, stub=1
+        )
+
+    def vif(self) -> ResultTable:
+        if not self._fit.vif:
+            raise InputError(
+                "Variance inflation needs an intercept and two or more terms. Remove this table."
+            )
+        rows = [
+            [self._term(row.term), str(row.df), fmt.number(row.gvif, 2), fmt.number(row.gvif_adjusted, 2)]
+            for row in self._fit.vif
+        ]
+        note = (
+            "Inflation is how many times wider overlap with the other terms makes an interval. "
+            "It is harmless among powers and interactions of one predictor."
+        )
+        return ResultTable(
+            ["Term", "df", "VIF", "Inflation"],
+            rows,
+            "Variance inflation factors, generalised for categories.",
+            note,
+            stub=1,
+        )
+
+    def assumptions(self) -> ResultTable:
+        return self._assumptions(list(self._diagnostics.verdicts))
+
+    def conditions(self) -> ResultTable:
+        """The four that a course names, without influence."""
+        return self._assumptions([check for check in self._diagnostics.verdicts if check != "influence"])
+
+    def _assumptions(self, checks: list[str]) -> ResultTable:
+        rows = []
+        for check in checks:
+            verdict = self._diagnostics.verdicts[check]
+            reason = verdicts.reason(check, verdict, self._naming)
+            rows.append([verdicts.CHECK_NAMES[check], verdicts.STATUS_NAMES[verdict.status], reason])
+        return ResultTable(
+            ["Assumption", "Verdict", "Reason"],
+            rows,
+            f"Assumptions of {self._fit.formula}.",
+            stub=1,
+            wide=[2],
+        )
+
+    def trust(self) -> ResultTable:
+        rows = [
+            [
+                verdicts.TRUST_NAMES[item],
+                verdicts.TRUST_STATUS_NAMES[trust.status],
+                verdicts.trust_reason(item, self._diagnostics),
+            ]
+            for item, trust in self._diagnostics.trust.items()
+        ]
+        is_unchecked = self._diagnostics.verdicts["independence"].status == "unknown"
+        note = "All of this supposes that the rows are independent." if is_unchecked else ""
+        return ResultTable(
+            ["Result", "Rely on it?", "Why"],
+            rows,
+            f"What can be trusted in {self._fit.formula}.",
+            note,
+            stub=1,
+            wide=[2],
+        )
+
+    def unusual(self) -> ResultTable:
+        places = fmt.decimals_for(
+            max((abs(row.observed) for row in self._diagnostics.unusual_rows), default=1)
+        )
+        rows = [
+            [
+                str(row.line),
+                fmt.number(row.observed, places),
+                fmt.number(row.fitted, places),
+                fmt.number(row.leverage, digits=2),
+                fmt.number(row.studentised_residual, 2)
+                if abs(row.studentised_residual or 0) < 1000
+                else "over 1,000",
+                fmt.number(row.cooks_distance, digits=2),
+            ]
+            for row in self._diagnostics.unusual_rows
+        ]
+        header = ["Line", "Observed", "Fitted", "Leverage", "Studentised residual", "Cook’s distance"]
+        return ResultTable(
+            header, rows, f"The most unusual rows, by their line in {self._fit.usage.source.file}."
+        )
+
+    def predictions(self) -> ResultTable:
+        naming, rows = self._naming, []
+        points = self._fit.predictions
+        varying = [
+            name for name in points[0].at if len({point.at.get(name) for point in points}) > 1
+        ] or list(points[0].at)
+        fixed = {name: value for name, value in points[0].at.items() if name not in varying}
+        values = [findings.in_data_units(point, naming, self._headline) for point in points]
+        places = min(
+            6 + fmt.decimals_for(values[0][0]),
+            max(interval_decimals(mean, centre) for centre, mean, _ in values),
+        )
+        has_mean = any(point.back_transformed and point.back_transformed.mean_smearing for point in points)
+        for point, (centre, mean, single) in zip(points, values, strict=True):
+            shown = {name: value for name, value in point.at.items() if name not in fixed}
+            where = naming.point(shown) or "Any row"
+            if point.extrapolation != "none":
+                where += f" ({findings.EXTRAPOLATION[point.extrapolation]})"
+            row = [where, fmt.number(centre, places), *_ends(mean, places), *_ends(single, places)]
+            if has_mean and point.back_transformed:
+                row.append(fmt.number(point.back_transformed.mean_smearing, places))
+            rows.append(row)
+        centre_name = "Mean" if self._fit.scale == "identity" else "Median"
+        header = ["At", centre_name, "Lower", "Upper", "Lower", "Upper"]
+        if has_mean:
+            header.append("Mean")
+        groups = [
+            "",
+            "",
+            *[f"For the {centre_name.lower()}"] * 2,
+            *[f"For one {naming.case}"] * 2,
+            *[""] * has_mean,
+        ]
+        names_of = [
+            findings.interval_name(naming, self._diagnostics, item)
+            for item in ("mean_interval", "prediction_interval")
+        ]
+        unit = f" ({naming.y_unit})" if naming.y_unit else ""
+        caption = (
+            f"Predicted {naming.y}{unit}: the {centre_name.lower()} with its {names_of[0]}, "
+            f"and the {names_of[1]} for a single {naming.case}."
+        )
+        caption += f" Throughout, {naming.point(fixed)}." if fixed else ""
+        notes = []
+        for item, name in (
+            ("mean_interval", f"the interval for the {centre_name.lower()}"),
+            ("prediction_interval", "the prediction interval"),
+        ):
+            if (trust := self._diagnostics.trust[item]).status == "no" and not self._fit.exact:
+                notes.append(f"Do not rely on {name}: {verdicts.concerns(trust, self._diagnostics)}.")
+        if has_mean:
+            notes.append("The mean is corrected by smearing.")
+        if any(point.weight_assumed for point in points):
+            notes.append("A new row is given the median weight.")
+        if any(centre is None for centre, _, _ in values):
+            notes.append("Where it is undefined, the fitted value is one that no response could have.")
+        return ResultTable(header, rows, caption, " ".join(notes), stub=1, groups=groups)
+
+    def coverage(self) -> ResultTable:
+        if not (coverage := self._diagnostics.band_coverage):
+            raise InputError("Coverage is undefined for this model. Remove this table.")
+        shares = [coverage.overall, *(fifth.coverage for fifth in coverage.fifths)]
+        caption = (
+            f"Rows inside their {fmt.percent(coverage.level)} prediction interval, "
+            "overall and by fifth of the fitted values."
+        )
+        header = ["Overall", *map(fmt.sentence_case, verdicts.FIFTH_NAMES)]
+        return ResultTable(
+            header, [[optional(share, lambda value: fmt.percent(value, 1)) for share in shares]], caption
+        )
+
+    def data(self) -> ResultTable:
+        if not (rows := self._fit.rows):
+            raise InputError(
+                f"{self._fit.n:,} rows are too many to print. "
+                "Set `share: true` on the data set to hand out a file."
+            )
+        columns = []
+        for name in rows[0]:
+            values = [row[name] for row in rows]
+            places = max(
+                len(fmt.plain(value).partition(".")[2]) if isinstance(value, float) else 0 for value in values
+            )
+            texts = [
+                fmt.number(value, places).replace(",", "") if isinstance(value, float) else value
+                for value in values
+            ]
+            columns.append([self._naming.axis(Name(name)), *texts])
+        # Two or three variables read best across the page, in even runs.
+        if len(columns) <= 3 and len(rows) <= 60:
+            return ResultTable(
+                [fmt.sentence_case(self._naming.case), *map(str, range(1, len(rows) + 1))],
+                columns,
+                "The data.",
+                stub=1 + len(rows),
+                aligns_points=False,
+            )
+        header, *body = zip(*columns, strict=True)
+        return ResultTable(header, body, "The data.", stub=len(header))
+
+    def variables(self) -> ResultTable:
+        naming = self._naming
+        kinds = {"number": "Quantitative", "date": "Date", "category": "Categorical"}
+        rows = [
+            [
+                info.name,
+                naming.setting(info.name, "description") or naming.axis(Name(info.name)),
+                kinds[info.kind],
+            ]
+            for info in self._fit.usage.source.columns
+            if find_name(info.name, [*naming.columns, *self._fit.columns])
+        ]
+        return ResultTable(["Variable", "Meaning", "Type"], rows, "The variables.", stub=3)

@@ -1,0 +1,1 @@
+"""Jinja and Markdown to one tree of questions, formulas, tables and figures."""

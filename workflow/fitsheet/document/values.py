@@ -1,0 +1,95 @@
+"""The values that templates handle, and how they print."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from fitsheet import formatting as fmt
+from fitsheet.document.text import Verbatim, protect
+from fitsheet.errors import InputError
+from fitsheet.results.fit import Worked
+
+
+class Record(dict[str, Any]):
+    """Saved results as a template sees them: data with no methods of their own."""
+
+    @classmethod
+    def of(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return cls({key: cls.of(item) for key, item in value.items()})
+        return [cls.of(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+class Quantity(float):
+    """A number that knows how it prints or, from a hand calculation, its tolerance and usual wrong values.
+
+    Templates cannot reach a name that starts with an underscore.
+    """
+
+    _worked: Worked | None = None
+    _printed: str | None = None
+
+    @classmethod
+    def by_hand(cls, worked: Worked) -> "Quantity":
+        quantity = cls(worked.value)
+        quantity._worked = worked
+        return quantity
+
+    @classmethod
+    def printed_as(cls, text: str, value: float) -> "Quantity":
+        quantity = cls(value)
+        quantity._printed = text
+        return quantity
+
+
+def printable(value: Any) -> Verbatim | Markup:
+    match value:
+        case Verbatim() | Markup():
+            return value
+        case jinja2.Undefined():
+            return protect(str(value))  # raises, unless it comes from an `if` with no `else`
+        case bool():
+            return protect("yes" if value else "no")
+        case int():
+            return protect(str(value) if 1900 <= value <= 2100 else fmt.number(value, 0))
+        case float() | None:
+            return protect(getattr(value, "_printed", None) or fmt.number(value))
+        case str():
+            return protect(value)
+    if hasattr(value, "_as_printed"):
+        return value._as_printed()
+    if isinstance(value, list):
+        advice = "Use | series for a list."
+    elif callable(value):
+        advice = "Add () to call it."
+    else:
+        advice = f"Print one of its parts: {', '.join(parts_of(value)[:12])}."
+    raise InputError(f"This is not a number or text, so it cannot be printed. {advice}")
+
+
+def parts_of(value: Any) -> list[str]:
+    return (
+        list(map(str, value)) if isinstance(value, dict) else [n for n in dir(value) if not n.startswith("_")]
+    )
+
+
+def _numeric(write: Callable[..., str]) -> Callable[..., Verbatim]:
+    def apply(value: Any, *arguments: Any, **options: Any) -> Verbatim:
+        return protect(write(None if value is None else float(value), *arguments, **options))
+
+    return apply
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    "number": _numeric(fmt.number),
+    "exact": _numeric(fmt.exact),
+    "percent": _numeric(fmt.percent),
+    "p": _numeric(fmt.p_statement),
+    "signed": _numeric(lambda value: f"({fmt.number(value)})" if value < 0 else fmt.number(value)),
+    "series": lambda items, conjunction="and": fmt.series(
+        (item if isinstance(item, str) else printable(item) for item in items), conjunction
+    ),
+    "sentence": lambda text: fmt.sentence_case(str(text)),
+}

@@ -1,0 +1,1 @@
+"""The jobs of a project, the step that each runs, and what runs them."""

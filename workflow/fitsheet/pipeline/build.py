@@ -1,0 +1,218 @@
+"""What the rules call. Snakemake decides what runs; this answers from the plan and hands jobs to workers."""
+
+import json
+import os
+import re
+import signal
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NoReturn
+
+from snakemake.exceptions import WorkflowError
+from snakemake.io import ancient
+
+from fitsheet.errors import FitsheetError, InputError, suggestion
+from fitsheet.pipeline import fingerprint, receipts
+from fitsheet.pipeline.job import RULES, Job
+from fitsheet.pipeline.plan import Plan
+from fitsheet.pipeline.session import Session, read_request
+from fitsheet.publish import manifest
+from fitsheet.publish.privacy import ignore_in_git
+from fitsheet.publish.summary import read_outcome
+
+Wildcards = Any
+
+
+class Build:
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        self.workflow, self.session = workflow, Session.current or Session()
+        self.workers = self.session.workers
+        self._asked_for: dict[str, Job] = {}
+        weakref.finalize(self, self.workers.close)
+        try:
+            if workflow.is_main_process:
+                self.session.lock()
+            given = workflow.config_settings
+            project, self.request = read_request(given.configfiles, given.config_args or ())
+            config.update(project.config.model_dump())
+            self.plan = Plan(project)
+            self.graph, self.session.notices = self.plan.graph, self.plan.notices
+            self._drop_pdfs_without_pango()
+            if workflow.is_main_process:
+                self.session.notices += ignore_in_git(self.plan.rosters.values())
+                receipts.discard_damaged(
+                    [*self.graph.jobs.values(), publish := Job("publish", {}, None, {}, [])]
+                )
+                if self.request.strict and manifest.warnings(manifest.read_manifest()["outputs"]):
+                    Path(publish.outputs["manifest"]).unlink(missing_ok=True)
+        except FitsheetError as error:
+            self.fail(error)
+
+    def _drop_pdfs_without_pango(self) -> None:
+        if "pdf" in self.request.formats and not fingerprint.can_print():
+            if self.request.strict or "html" not in self.request.formats:
+                raise FitsheetError(fingerprint.NO_PANGO)
+            self.session.notices.append(f"Only HTML was built. {fingerprint.NO_PANGO}")
+            self.request = replace(self.request, formats=["html"])
+
+    @cached_property
+    def publication(self) -> Job:
+        """Of the files in reports/ that are targets, or else of all that the request asks for."""
+        targets = [Path(os.path.relpath(target)) for target in self.workflow.dag_settings.targets]
+        asked = [path.relative_to("reports").as_posix() for path in targets if path.parts[:1] == ("reports",)]
+        try:
+            for path in set(asked) - {*self.graph.outputs, *manifest.LISTS}:
+                raise InputError(
+                    f"The config does not produce reports/{path}. {suggestion(path, self.graph.outputs)}"
+                )
+            if asked and set(asked) <= self.graph.outputs.keys() and Path("all") not in targets:
+                self.request = replace(self.request, only=asked)
+            return self.plan.publication(self.request)
+        except InputError as error:
+            self.fail(error)
+
+    def fail(self, error: FitsheetError) -> NoReturn:
+        """Snakemake would show an exception as a traceback."""
+        self.session.report(error)
+        sys.exit(error.exit_status)
+
+    def names(self, rule: str, wildcard: str) -> str:
+        """A constraint that keeps a rule of ours from claiming a file that one of the author's makes."""
+        return _any_of(job.wildcards[wildcard] for job in self.graph.jobs.values() if job.rule == rule)
+
+    def pages(self, keys: bool) -> str:
+        composed = (job for job in self.graph.jobs.values() if job.rule == "compose")
+        return _any_of(job.wildcards["document"] for job in composed if job.settings.is_key == keys)
+
+    @staticmethod
+    def category(wildcards: Wildcards) -> str:
+        return "Model reports (private)" if wildcards.document.endswith(".report") else "Handouts"
+
+    def _job(self, rule: str, wildcards: Wildcards) -> Job:
+        try:
+            job = self.publication if rule == "publish" else self.graph.job(rule, **dict(wildcards.items()))
+        except KeyError:
+            name = "/".join([rule, *wildcards])
+            self.fail(InputError(f"The config has no job {name}. Ask for a file in reports/."))
+        self._asked_for[job.log] = job
+        return job
+
+    @cache  # noqa: B019 - a build lasts as long as its process
+    def _is_made(self, path: str) -> bool:
+        makers = [rule.name for rule in self.workflow.rules if rule.is_producer(path)]
+        if ours := RULES.keys() & makers:
+            self.fail(InputError(f"'{path}' is where the rule {ours.pop()} writes. Choose another path."))
+        return bool(makers)
+
+    def _own_files(self, job: Job) -> list[str]:
+        return [path for path in job.files if not self._is_made(path)]
+
+    def _files(self, job: Job) -> list[str]:
+        try:
+            self.plan.require_files([replace(job, files=self._own_files(job))])
+        except InputError as error:
+            self.fail(error)
+        # A file that no rule makes is judged by its hash, in the params. Snakemake reads braces as wildcards.
+        return [path if self._is_made(path) else ancient(path) for path in job.files if "{" not in path]
+
+    def files(self, rule: str) -> Callable[[Wildcards], list[str]]:
+        """The files of the project that a job reads."""
+        return lambda wildcards: self._files(self._job(rule, wildcards))
+
+    def results(self, rule: str, role: str | None = None) -> Callable[[Wildcards], Any]:
+        """The results that the config or a template has a job read: all of them by role, or just one."""
+        return lambda wildcards: (
+            self._job(rule, wildcards).inputs[role] if role else self._job(rule, wildcards).inputs
+        )
+
+    def settings(self, rule: str) -> Callable[[Wildcards], str]:
+        """Sorted JSON of a job's settings, and the hashes of the code and the files that it reads."""
+
+        def as_json(wildcards: Wildcards) -> str:
+            job = self._job(rule, wildcards)
+            if rule == "publish" and any(map(self._is_made, self.plan.files)):
+                # It records the hashes of files that may have been made since.
+                job = self.publication = self._asked_for[job.log] = self.plan.publication(self.request)
+            hashes = self.plan.hashes(self._own_files(job))
+            return json.dumps(json.loads(job.recipe) | {"files": hashes}, sort_keys=True)
+
+        return as_json
+
+    @cached_property
+    def _needed(self) -> list[Job]:
+        return self.graph.closure(self.graph.needs(self.publication))
+
+    def targets(self, wildcards: Wildcards) -> list[str]:
+        """Naming the steps between too makes Snakemake restore one that is missing."""
+        return [path for job in (*self._needed, self.publication) for path in job.outputs.values()]
+
+    def step(self, input: Any, output: Any, params: Any, log: Any) -> None:
+        job = self._asked_for[log[0]]
+        own = self._own_files(job)
+        try:
+            if job.rule == "publish" and self.request.strict:
+                job.settings[0].refuse_warnings()
+            self.workers.run(
+                job,
+                {role: path for role, path in input.items() if role},
+                dict(output.items()),
+                params.settings,
+                log[0],
+            )
+            self.plan.refuse_changed(own)
+        except FitsheetError as error:
+            self.session.failure = self.session.failure or error
+            if not isinstance(error, InputError):
+                self.workers.close()
+            raise WorkflowError(str(error)) from None
+        published = manifest.published_files() if job.rule == "publish" else ()
+        receipts.write(job, [path for path in job.files if path not in own], published)
+
+    def start(self) -> None:
+        def stop(*_: object) -> None:
+            """Snakemake would let running jobs finish. Ours are safe to kill, so nobody need wait."""
+            self.session.failure = FitsheetError(
+                "The build was interrupted. The last good documents are untouched."
+            )
+            self.workers.close()
+            raise KeyboardInterrupt
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+        read_outcome()  # one that an interrupted build left
+        self.session.warm(self.plan, self._asked_for.values())
+        self.session.on_start(self.plan.why())
+        _bring_dates_to_the_present(self.plan.files)
+        self.plan.note_files()
+
+    def finish(self) -> None:
+        self.workers.close()
+        # Snakemake leaves timers running, which would keep the process for another second.
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
+        if self.session.failure:
+            self.fail(self.session.failure)
+        if outcome := read_outcome():
+            receipts.discard_unplanned([*self.graph.jobs.values(), self.publication])
+            outcome.remarks = self.plan.remarks
+            self.session.on_published(outcome)
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"
+
+
+def _bring_dates_to_the_present(paths: Iterable[str]) -> None:
+    """Snakemake fails a job whose input is dated after its output."""
+    for path in paths:
+        with suppress(OSError):
+            if Path(path).stat().st_mtime > time.time():
+                os.utime(path)

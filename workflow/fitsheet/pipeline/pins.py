@@ -1,0 +1,28 @@
+"""issued/: the data that students were given, which no later change may alter."""
+
+from pathlib import Path
+
+from fitsheet import files
+from fitsheet.errors import InputError
+
+ISSUED = Path("issued")
+FORMAT_VERSION = 1
+
+
+def pin_path(document: str, variant: str) -> Path:
+    return ISSUED / document / f"{variant}.json"
+
+
+def common_path(document: str) -> Path:
+    """The hashes of what every sheet shows alike, such as a model of another data set."""
+    return ISSUED / document / "common.json"
+
+
+def find(root: Path, document: str, variant: str, identity: list[str | int]) -> str | None:
+    """A variant's pin, unless `redraw` has since asked for new data."""
+    path = pin_path(document, variant)
+    if not (root / path).exists():
+        return None
+    if (pin := files.read_record(root / path)).get("format_version") != FORMAT_VERSION:
+        raise InputError("This record of issued data is damaged. Restore it from a backup.", str(path))
+    return path.as_posix() if pin.get("identity") == identity else None

@@ -1,0 +1,94 @@
+"""One report with no project: the steps of a build, in a temporary folder."""
+
+import tempfile
+from collections.abc import Collection, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from fitsheet import files
+from fitsheet.config.loading import Project
+from fitsheet.config.schema import Config
+from fitsheet.errors import FitsheetError, InputError
+from fitsheet.pipeline import fingerprint
+from fitsheet.pipeline.plan import Plan
+from fitsheet.pipeline.runner import Runner
+from fitsheet.pipeline.workers import Workers
+from fitsheet.results.report import Report
+
+FILES = {"html": "report.html", "pdf": "report.pdf", "json": "results.json"}
+_SIGNATURES = {".html": b'<meta name="generator" content="fitsheet">', ".json": b'\n "generator": "fitsheet"'}
+
+
+def write_report(
+    config: Config, data: Path | Mapping[str, Path], folder: Path, formats: Collection[str]
+) -> tuple[Report, list[Path], list[str]]:
+    """The results, the files that were written, and any warnings.
+
+    The config has one data set and one model. `data` is a file, or the outputs of reading one.
+    """
+    warnings = []
+    if "pdf" in formats and not fingerprint.can_print():
+        if list(formats) == ["pdf"]:
+            raise FitsheetError(fingerprint.NO_PANGO)
+        formats, warnings = [format for format in formats if format != "pdf"], [fingerprint.NO_PANGO]
+    targets = {format: folder / FILES[format] for format in formats}
+    _refuse_to_overwrite(folder, targets.values())
+
+    with (
+        tempfile.TemporaryDirectory(prefix="fitsheet-") as scratch,
+        closing(Workers(Path(scratch))) as workers,
+    ):
+        writing = ["figures.draw", "documents.compose"] if set(formats) - {"json"} else []
+        workers.warm(
+            [
+                "data.load",
+                "models.fit",
+                "summaries.results_json",
+                *writing,
+                *["printing.pdf"] * ("pdf" in formats),
+            ]
+        )
+        plan, runner = Plan(Project(Path(scratch), config)), Runner(workers, Path(scratch))
+        [load] = (job for job in plan.graph.jobs.values() if job.rule == "load")
+        load.files = []
+        if isinstance(data, Path):
+            load.settings.file = str(data.absolute())
+        else:
+            runner.supply(load, data)
+        outputs = {Path(path).suffix[1:]: output for path, output in plan.graph.outputs.items()}
+        runner.run(plan, [outputs[format].job for format in (*formats, "json")])
+        for format, target in targets.items():
+            files.write(target, runner.found[outputs[format].source].read_bytes())
+            warnings += runner.found[outputs[format].job.log].read_text("utf-8").splitlines()
+        return (
+            Report.load(runner.found[outputs["json"].source]),
+            list(targets.values()),
+            list(dict.fromkeys(warnings)),
+        )
+
+
+def _refuse_to_overwrite(folder: Path, targets: Collection[Path]) -> None:
+    if blocker := next(
+        (path for path in (folder, *folder.parents) if path.exists() and not path.is_dir()), None
+    ):
+        raise InputError(f"'{blocker}' is a file, not a folder. Choose another folder.")
+    for path in targets:
+        if path.is_symlink() or (path.exists() and not (path.is_file() and _is_ours(path))):
+            raise InputError(
+                f"'{path}' exists and fitsheet did not write it. Move it, or choose another folder."
+            )
+
+
+def _is_ours(path: Path) -> bool:
+    content = path.read_bytes()
+    if path.suffix in _SIGNATURES:
+        return _SIGNATURES[path.suffix] in content
+    import pypdfium2
+
+    try:
+        with pypdfium2.PdfDocument(content) as pdf:
+            # A viewer that saves someone's notes appends to the file or replaces the producer.
+            made_by = pdf.get_metadata_value("Creator"), pdf.get_metadata_value("Producer").partition(" ")[0]
+            return made_by == ("fitsheet", "WeasyPrint") and content.count(b"%%EOF") == 1
+    except pypdfium2.PdfiumError:
+        return False

@@ -1,0 +1,62 @@
+"""A class list, as Canvas, Moodle or a spreadsheet exports it."""
+
+import re
+
+from fitsheet import delimited
+from fitsheet.config.schema import Document, Student
+from fitsheet.errors import InputError, suggestion
+
+MOST_STUDENTS = 20_000
+# An id becomes a file name and a spreadsheet cell, so it starts with a letter or digit and has no slash.
+_SAFE_ID = re.compile(r"[^\W_](?:[\w.@+' -]{0,78}\w)?")
+_CANVAS_EXTRAS = ("points possible", "student, test", "test student")
+
+
+def read_roster(content: bytes, document: Document) -> list[Student]:
+    file = document.roster or ""
+    text = delimited.to_utf8(content, None, file).decode()
+    rows = delimited.read_rows(text, delimited.find_separator(text, file), file)
+    named = (
+        index for index, (_, row) in enumerate(rows[:50]) if delimited.find_name(document.id_column, row)
+    )
+    start = next(named, None)
+    start = delimited.find_header([row for _, row in rows], file) if start is None else start
+    header = rows[start][1]
+
+    def column(name: str, key: str) -> int:
+        if not (found := delimited.find_name(name, header)):
+            raise InputError(
+                f"There is no column '{name}'. Set `{key}` in the config. {suggestion(name, header)}", file
+            )
+        return found[0]
+
+    id_column = column(document.id_column, "id_column")
+    name_columns = [column(name, "name_column") for name in document.name_column]
+    students: list[Student] = []
+    lines: dict[str, int] = {}
+    for line, cells in rows[start + 1 :]:
+        row, place = cells + [""] * len(header), f"{file}, line {line}"
+        is_canvas_setting = header[0] == "Student" and not row[0] and not row[id_column]
+        if not any(row) or row[0].casefold() in _CANVAS_EXTRAS or is_canvas_setting:
+            continue
+        id = row[id_column]
+        if any(row[len(header) :]):
+            raise InputError(
+                "This row has more cells than the header. Put a name that has a comma in quotes.", place
+            )
+        if not _SAFE_ID.fullmatch(id):
+            problem = f"'{id[:90]}' cannot be an id" if id else f"This student has no {header[id_column]}"
+            raise InputError(
+                f"{problem}. Use up to 80 letters, digits and . _ - @, starting with a letter or digit.",
+                place,
+            )
+        if lines.setdefault(id.casefold(), line) != line:
+            raise InputError(
+                f"The id '{id}' is also on line {lines[id.casefold()]}. Remove one of them.", place
+            )
+        students.append(Student(id=id, name=" ".join(row[index] for index in name_columns).strip()[:200]))
+    if not 0 < len(students) <= MOST_STUDENTS:
+        raise InputError(
+            f"A roster needs 1 to {MOST_STUDENTS:,} students, and this has {len(students):,}.", file
+        )
+    return sorted(students, key=lambda student: student.id)

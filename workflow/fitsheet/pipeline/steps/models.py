@@ -1,0 +1,45 @@
+from fitsheet.data.frame import ModelFrame, select
+from fitsheet.data.table import Table
+from fitsheet.pipeline.settings import Compare, Model, Simulate
+from fitsheet.pipeline.steps import Files
+from fitsheet.results.fit import FitResult, Solution
+from fitsheet.stats import compare as comparing
+from fitsheet.stats import diagnostics, simulation
+from fitsheet.stats.families import fit_model
+from fitsheet.stats.plot_data import plot_data
+from fitsheet.stats.summary import summarise
+from fitsheet.stats.transformations import search
+
+
+def model_frame(inputs: Files, model: Model) -> ModelFrame:
+    return select(
+        Table.load(inputs["table"], inputs["source"], model.analysis.columns), model.analysis, model.levels
+    )
+
+
+def fit(inputs: Files, outputs: Files, settings: Model) -> None:
+    fitted = fit_model(model_frame(inputs, settings))
+    summarise(fitted, settings.analysis).save(outputs["fit"])
+    fitted.solution.save(outputs["solution"])
+
+
+def diagnose(inputs: Files, outputs: Files, settings: Model) -> None:
+    fitted, summary = (
+        fit_model(model_frame(inputs, settings), Solution.load(inputs["solution"])),
+        FitResult.load(inputs["fit"]),
+    )
+    diagnostics.diagnose(fitted, summary.level, summary.band_level).save(outputs["diagnostics"])
+    plot_data(fitted, summary.predictors, summary.band_level).save(outputs["plots"])
+
+
+def transform(inputs: Files, outputs: Files, settings: Model) -> None:
+    search(model_frame(inputs, settings), FitResult.load(inputs["fit"])).save(outputs["scales"])
+
+
+def compare(inputs: Files, outputs: Files, settings: Compare) -> None:
+    frames = {name: model_frame(inputs, model) for name, model in settings.models}
+    comparing.compare(frames, settings.level).save(outputs["comparison"])
+
+
+def simulate(inputs: Files, outputs: Files, settings: Simulate) -> None:
+    simulation.simulate(settings.simulation, settings.seed, settings.name).save(outputs["scenarios"])

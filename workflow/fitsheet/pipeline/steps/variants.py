@@ -1,0 +1,113 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from fitsheet import files
+from fitsheet.data.frame import ModelFrame, select
+from fitsheet.data.table import Table
+from fitsheet.errors import InputError
+from fitsheet.formula.terms import parse_formula
+from fitsheet.pipeline import pins
+from fitsheet.pipeline.settings import Draw, Model
+from fitsheet.pipeline.steps import Files
+from fitsheet.results.base import Result
+from fitsheet.results.fit import Solution
+from fitsheet.stats.compare import compare
+from fitsheet.stats.diagnostics import diagnose
+from fitsheet.stats.families import fit_model
+from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.plot_data import plot_data
+from fitsheet.stats.summary import summarise
+from fitsheet.stats.transformations import search
+from fitsheet.stats.variants import draw_variant
+
+_MODELS = TypeAdapter(dict[str, Model])
+
+
+def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
+    """Draw one variant's data, or take it from its pin, and analyse it as it is printed."""
+    wanted = [
+        column for model in (settings.source, *settings.models.values()) for column in model.analysis.columns
+    ]
+    whole = Table.load(inputs["table"], inputs["source"], wanted)
+    source = fit_model(
+        select(whole, settings.source.analysis, settings.source.levels), Solution.load(inputs["solution"])
+    )
+    models = _as_refitted(settings, whole, source)
+    if settings.pin:
+        pin = files.read_json(Path(settings.pin))
+        table, models = Table.from_record(pin["table"]), models | _MODELS.validate_python(pin["models"])
+    else:
+        table = _drawn(settings, models, whole, source)
+    csv = table.to_csv().encode()
+    table.source.file, table.source.sha256 = settings.file, files.sha256(csv)
+
+    results: dict[str, Result] = {}
+    for name, model in models.items():
+        try:
+            results |= {
+                f"models.{name} {role}": each for role, each in _analyse(table, model, settings).items()
+            }
+        except InputError as error:
+            raise InputError(
+                f"The model '{name}' cannot be fitted to the rows of {settings.file}. {error.message}"
+            ) from None
+    for name, comparison in settings.comparisons.items():
+        frames = {member: _frame(table, models[member]) for member, _ in comparison.models}
+        results[f"comparisons.{name} comparison"] = compare(frames, comparison.level)
+        results[f"comparisons.{name} fit"] = results[f"models.{comparison.models[0][0]} fit"]
+
+    pin = {
+        "format_version": pins.FORMAT_VERSION,
+        "identity": settings.identity[2:],
+        "table": table.to_record(),
+    }
+    outputs["csv"].write_bytes(csv)
+    outputs["pin"].write_bytes(files.to_json(pin | {"models": to_jsonable_python(models)}).encode())
+    outputs["fits"].write_text(json.dumps({role: each.to_json() for role, each in results.items()}))
+
+
+def _as_refitted(settings: Draw, whole: Table, source: Fit) -> dict[str, Model]:
+    """A draw has met its source's condition already, and a dot keeps the columns that it stood for."""
+    met = (settings.source.analysis.where, settings.models[settings.main].analysis.where)
+    models = {}
+    for name, model in settings.models.items():
+        changes: dict[str, str | None] = {"where": None} if model.analysis.where in met else {}
+        if "." in model.analysis.columns:
+            columns = list(source.design.frame.data) if name == settings.main else whole.names
+            changes["formula"] = str(parse_formula(model.analysis.formula, columns))
+        models[name] = replace(model, analysis=model.analysis.model_copy(update=changes))
+    return models
+
+
+def _drawn(settings: Draw, models: dict[str, Model], whole: Table, source: Fit) -> Table:
+    def fit_all(table: Table) -> Fit:
+        return {name: fit_model(_frame(table, model)) for name, model in models.items()}[settings.main]
+
+    drawn = {name.casefold() for name in source.design.frame.data}
+    others = [
+        whole.info(name).name
+        for model in models.values()
+        for name in model.analysis.columns
+        if name.casefold() not in drawn
+    ]
+    extra = Table(whole.source, whole.data[list(dict.fromkeys(others))].iloc[source.design.frame.positions])
+    return draw_variant(source, extra, settings.variant, settings.identity, fit_all)
+
+
+def _frame(table: Table, model: Model) -> ModelFrame:
+    return select(table, model.analysis, model.levels)
+
+
+def _analyse(table: Table, model: Model, settings: Draw) -> dict[str, Result]:
+    fit = fit_model(_frame(table, model))
+    summary = summarise(fit, model.analysis)
+    return {
+        "fit": summary,
+        "diagnostics": diagnose(fit, summary.level, summary.band_level),
+        "plots": plot_data(fit, summary.predictors, summary.band_level),
+        **({"scales": search(fit.design.frame, summary)} if settings.tries_scales else {}),
+    }

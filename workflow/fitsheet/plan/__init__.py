@@ -1,1 +1,0 @@
-"""Turn a project into jobs. Planning reads the config and hashes files; it computes nothing."""

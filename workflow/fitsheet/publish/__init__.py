@@ -1,0 +1,1 @@
+"""The last step of a build: check the finished files, keep what would be lost, and fill reports/."""

@@ -1,0 +1,47 @@
+"""What the publishing step is told."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fitsheet.errors import InputError
+from fitsheet.publish import manifest
+
+
+@dataclass
+class Offer:
+    """A finished file, which is among the step's inputs under its path in reports/."""
+
+    job: str
+    log: str
+    # Its document's tree, or its student's answers.
+    about: str | None
+
+
+@dataclass
+class Publication:
+    offers: dict[str, Offer]
+    # Every path that the config produces, with a hash of all that it depends on.
+    planned: dict[str, str]
+    # Folders whose contents cannot be planned, because their roster is absent.
+    unknown: list[str]
+    # Each document's copies for students, and their keys.
+    trees: dict[str, tuple[list[str], list[str]]]
+    # The diagnostics of each model that this build used.
+    verdicts: dict[str, str]
+    # For the manifest, and for explaining the next build.
+    record: dict[str, Any]
+    causes: dict[str, str]
+
+    refusal: str | None
+
+    def warnings(self) -> dict[str, dict[str, list[str]]]:
+        """As the manifest holds them."""
+        return {
+            path: {"warnings": Path(offer.log).read_text("utf-8").splitlines()}
+            for path, offer in self.offers.items()
+        }
+
+    def refuse_warnings(self) -> None:
+        if warnings := manifest.warnings(self.warnings()):
+            raise InputError("\n".join([*warnings, "Nothing was published, because of --strict."]))

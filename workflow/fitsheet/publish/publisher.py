@@ -1,0 +1,157 @@
+"""Bring reports/ up to date without ever leaving a document broken or missing."""
+
+import shutil
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from fitsheet import files
+from fitsheet.document.tree import Document, plain
+from fitsheet.errors import InputError
+from fitsheet.publish import archive, changes, exposure, leaks, manifest
+from fitsheet.publish.index import index_page
+from fitsheet.publish.manifest import REPORTS, Entries
+from fitsheet.publish.publication import Publication
+from fitsheet.publish.summary import OUTCOME, Outcome
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.writers.page import Theme
+
+INCOMING = REPORTS / ".incoming"
+
+
+def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme) -> None:
+    if publication.refusal:
+        raise InputError(publication.refusal)
+    before, history, tree = manifest.read_manifest(), manifest.read_history(), cache(Document.load)
+    staged: dict[str, Path | bytes] = {path: inputs[path] for path in publication.offers}
+    offered: Entries = publication.warnings()
+    facts: dict[str, str] = {}
+    for path, offer in publication.offers.items():
+        (entry := offered[path]).update(sha256=files.file_sha256(inputs[path]), job=offer.job)
+        if offer.about and offer.job.startswith("sheet/"):
+            student = files.read_json(inputs[offer.about])
+            entry |= {"title": student["title"], "answers": student["answers"]}
+            facts |= student["facts"]
+        elif offer.about:
+            entry["title"] = plain((document := tree(inputs[offer.about])).title)
+            facts |= (
+                changes.answers(document, Path(path).stem.removesuffix("-key")) if document.is_key else {}
+            )
+    for model, path in publication.verdicts.items():
+        facts |= {
+            f"{model}, {check}": each.status
+            for check, each in Diagnostics.load(inputs[path]).verdicts.items()
+        }
+
+    trees = {
+        name: [[tree(inputs[path]) for path in paths] for paths in both]
+        for name, both in publication.trees.items()
+    }
+    _refuse_leaks(trees, {path: inputs[path] for path in offered})
+
+    # Outputs that this build was not asked for stay as they are, if the config still has them.
+    outputs = {
+        path: entry
+        for path, entry in before["outputs"].items()
+        if path in publication.planned or path.startswith(tuple(publication.unknown))
+    } | offered
+    jobs = {entry["job"]: before["jobs"].get(entry["job"]) for entry in outputs.values()}
+    jobs |= {entry["job"]: publication.planned[path] for path, entry in offered.items()}
+    stale = {
+        entry["job"] for path, entry in outputs.items() if jobs[entry["job"]] != publication.planned.get(path)
+    }
+    for folder in ("public", "private"):
+        page = staged[f"{folder}/index.html"] = index_page(folder, outputs, theme).encode()
+        outputs[f"{folder}/index.html"] = {"sha256": files.sha256(page), "job": "index"}
+    record: dict[str, Any] = {"format_version": manifest.FORMAT_VERSION, **publication.record}
+    record |= {"jobs": jobs, "outputs": outputs, "out_of_date": sorted(stale)}
+
+    outcome = _replace(staged, outputs, before["outputs"], history, files.to_json(record))
+    outcome.warnings, outcome.out_of_date = manifest.warnings(offered), len(stale)
+    outcome.changes = [
+        (label, history.facts[label], now)
+        for label, now in facts.items()
+        if history.facts.get(label, now) != now
+    ]
+    for path in (path for path in outcome.written if path.startswith("public/") and path.endswith(".csv")):
+        with inputs[path].open(encoding="utf-8") as shared:
+            outcome.shared[path] = shared.readline().strip().replace(",", ", ")
+    published = {path: [entry["sha256"]] for path, entry in outputs.items()}
+    files.write(
+        manifest.HISTORY,
+        manifest.History(
+            facts=history.facts | facts, causes=publication.causes, published=published
+        ).to_json(),
+    )
+    manifest.JOURNAL.unlink()
+    files.write(OUTCOME, outcome.to_json())
+
+
+def _refuse_leaks(trees: Mapping[str, list[list[Document]]], finished: Mapping[str, Path]) -> None:
+    secrets = {name: leaks.Secrets.shared_by(keys) for name, (_, keys) in trees.items() if keys}
+    for name, (copies, _) in trees.items() if secrets else ():
+        pages = [path for path in (f"public/{name}.html", f"public/{name}.pdf") if path in finished]
+        texts = {f"reports/{path}": exposure.text_of(finished[path]) for path in pages}
+        for file, text in (texts or {f"The students' copy of {name}": ""}).items():
+            shown = leaks.Shown(copies[0], text)
+            for owner, answers in secrets.items():
+                answers.refuse(shown, file, owner, is_own=owner == name)
+
+
+def _replace(
+    staged: Mapping[str, Path | bytes],
+    outputs: Entries,
+    before: Entries,
+    history: manifest.History,
+    record: str,
+) -> Outcome:
+    """Copy everything first, so that a full disk stops the build before any rename."""
+    ours = {path: [entry["sha256"]] for path, entry in before.items()}
+    for path, hashes in (*history.published.items(), *files.read_record(manifest.JOURNAL).items()):
+        ours[path] = list(dict.fromkeys([*ours.get(path, []), *hashes]))
+    present = {
+        path: files.file_sha256(REPORTS / path) for path in {*staged, *ours} if manifest.is_report_path(path)
+    }
+    written = sorted(path for path in staged if present[path] != outputs[path]["sha256"])
+    for path in written:
+        if (REPORTS / path).exists() and not (path in ours and present[path]):
+            raise InputError(
+                f"{REPORTS / path} is in the way, and fitsheet did not write it. Move or delete it."
+            )
+    # A file that someone has edited since is theirs now.
+    removed = sorted(path for path in ours.keys() - outputs.keys() if present.get(path) in ours[path])
+    edited = [path for path in written if present[path] and present[path] not in ours[path]]
+    issued = archive.superseded_sets(before, outputs)
+
+    shutil.rmtree(INCOMING, ignore_errors=True)
+    INCOMING.mkdir(parents=True)
+    try:
+        for index, source in enumerate(staged[path] for path in written):
+            target = INCOMING / str(index)
+            target.write_bytes(source) if isinstance(source, bytes) else shutil.copyfile(source, target)
+        (INCOMING / "manifest").write_bytes(record.encode())
+        # What an interrupted build has already put in place is not the old set.
+        old = [
+            path
+            for path in issued
+            if present.get(path) and (present[path] == before[path]["sha256"] or path in edited)
+        ]
+        archived = (
+            archive.keep(REPORTS, {*edited, *old}) if set(old) & {*written, *removed} or edited else None
+        )
+        files.write(
+            manifest.JOURNAL,
+            files.to_json(ours | {path: [*ours.get(path, []), outputs[path]["sha256"]] for path in written}),
+        )
+        for index, path in enumerate(written):
+            (REPORTS / path).parent.mkdir(parents=True, exist_ok=True)
+            (INCOMING / str(index)).replace(REPORTS / path)
+        for path in removed:
+            files.remove(REPORTS / path, up_to=REPORTS)
+        (INCOMING / "manifest").replace(REPORTS / manifest.MANIFEST)
+    finally:
+        shutil.rmtree(INCOMING, ignore_errors=True)
+    return Outcome(
+        written=written, removed=removed, edited=edited, superseded=old, archive=archived and str(archived)
+    )

@@ -1,1 +1,0 @@
-"""The last step of a build: check what is staged, then put it into reports/."""

@@ -1,0 +1,23 @@
+"""The limits that both the statistics and their wording depend on. docs/methods.md explains them."""
+
+from typing import NamedTuple
+
+
+class Limits(NamedTuple):
+    mild: float
+    violated: float
+
+
+# A verdict needs a size that reaches its limit, and a p-value below this.
+P_VALUE = Limits(0.05, 0.01)
+CURVE_SHARE = Limits(0.02, 0.05)
+SPREAD_RATIO = Limits(1.5, 2)
+SKEWNESS = Limits(0.5, 1)
+KURTOSIS = Limits(1, 3)
+COOKS_DISTANCE = Limits(0.1, 1)
+AUTOCORRELATION = Limits(0.15, 0.3)
+
+FEW_ROWS, FEW_DF, MANY_ROWS = 30, 15, 100
+MOST_LEVELS = 500
+# Above this a scatter is shaded, and from this a histogram may leave out its most remote values.
+MOST_POINTS, ROWS_TO_TRIM = 1200, 1000

@@ -1,1 +1,0 @@
-"""Running jobs: in warm workers, under Snakemake or directly."""

@@ -1,0 +1,87 @@
+"""A fit as plain tables: of its terms, of the whole, of its rows, and of new rows."""
+
+import numpy as np
+import pandas as pd
+
+from fitsheet import formatting as fmt
+from fitsheet.data.evaluate import Rows
+from fitsheet.data.frame import rows_of, with_levels
+from fitsheet.data.table import Floats, Table
+from fitsheet.errors import InputError
+from fitsheet.formula.expression import names
+from fitsheet.results.base import CovarianceName, Interval
+from fitsheet.results.report import Report
+from fitsheet.stats.anova import columns_of
+from fitsheet.stats.inference import joint_test
+from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.predict import extrapolation, limits, listed_values
+from fitsheet.stats.scales import invert, is_attainable
+
+
+def tidy(report: Report) -> pd.DataFrame:
+    rows = []
+    for each in report.coefficients:
+        inference = each.by(report.headline)
+        ends = inference.ci.get(fmt.level_key(report.level), Interval(lower=None, upper=None))
+        rows.append([each.estimate, inference.se, inference.t, inference.p, ends.lower, ends.upper])
+    table = pd.DataFrame(rows, columns=["estimate", "se", "statistic", "p", "lower", "upper"], dtype=float)
+    table.insert(0, "term", [each.term for each in report.coefficients])
+    return table.assign(method=report.headline)
+
+
+def glance(report: Report, fit: Fit) -> pd.DataFrame:
+    slopes = columns_of(fit, len)
+    measures = report.fit.model_dump(include={"sigma", "r_squared", "adj_r_squared", "log_lik", "aic", "bic"})
+    measures["p"] = joint_test(fit, slopes).by(report.headline).p if slopes else None
+    counts = {"n": report.n, "n_dropped_missing": report.n_dropped_missing, "df_residual": report.df_residual}
+    return pd.DataFrame([counts]).join(pd.DataFrame([measures], dtype=float)).assign(method=report.headline)
+
+
+def row_measures(fit: Fit) -> dict[str, Floats]:
+    undefined = np.full(fit.n, np.nan)
+    return {
+        "fitted": fit.fitted,
+        "residual": fit.raw_residuals,
+        "leverage": fit.leverage,
+        "studentised": undefined if fit.exact else fit.studentised,
+        "cooks_distance": undefined if fit.exact else fit.cooks_distance,
+    }
+
+
+def predictions(fit: Fit, table: Table, covariance: CovarianceName, level: float) -> pd.DataFrame:
+    """In the response's own units. A row that lacks a predictor gets missing values."""
+    rows = _like_the_data(fit, table)
+    is_complete = rows.data[fit.design.formula.predictors].notna().all(axis=1).to_numpy()
+    encoded = fit.design.encode(rows)
+    if (undefined := is_complete & ~np.isfinite(encoded).all(axis=1)).any():
+        place = table.place(table.data.index[undefined.argmax()])
+        raise InputError("The model's terms are undefined in this row. Correct it, or leave it out.", place)
+    centre, for_mean, for_case = limits(fit, rows, level)
+    centre = np.where(is_complete & is_attainable(fit, centre), centre, np.nan)
+    columns = {"estimate": invert(fit, centre)}
+    for name, margin in (("ci", for_mean.get(covariance, np.nan)), ("pi", np.nan if fit.exact else for_case)):
+        ends = np.where(np.isnan(centre + margin), np.nan, invert(fit, [centre - margin, centre + margin]))
+        columns[f"{name}_lower"], columns[f"{name}_upper"] = np.sort(ends, axis=0)
+    found = pd.DataFrame(columns).assign(extrapolation=extrapolation(fit, rows, encoded))
+    return found.where(pd.Series(is_complete), axis=0).assign(
+        estimate=found["estimate"].where(np.isfinite(centre))
+    )
+
+
+def _like_the_data(fit: Fit, table: Table) -> Rows:
+    design, frame = fit.design, fit.design.frame
+    weights = names(frame.weights) if frame.weights else []
+    columns = {}
+    for name in (*design.formula.predictors, *(name for name in weights if table.source.column(name))):
+        info = table.info(name)
+        if keys := listed_values(design, name):
+            known = [frame.label(name, key) for key in keys]
+            levels = with_levels(table, info.name, known, f"the model's levels ({', '.join(known[:30])})")
+            columns[name] = pd.Series(keys).reindex(levels.codes).to_numpy()
+        elif info.kind == frame.kind(name) or table.data[info.name].isna().all():
+            columns[name] = rows_of(table, [name], {}).coded(name) - frame.origins.get(name, 0)
+        else:
+            raise InputError(
+                f"Column '{name}' is a {info.kind} here, and a {frame.kind(name)} in the model. Convert it."
+            )
+    return frame.at(columns, len(table.data))

@@ -1,0 +1,125 @@
+"""What the question banks share: a document's versions, and the plain HTML that an LMS accepts."""
+
+import base64
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+from markupsafe import Markup, escape
+
+from fitsheet.document import tree
+from fitsheet.document.sources import Sources
+from fitsheet.errors import InputError
+from fitsheet.writers.gradebook import Task, own_nodes, tasks
+from fitsheet.writers.html import HtmlWriter
+
+INSTRUCTIONS = (
+    "<p>Give numbers to at least four significant figures, "
+    "with a decimal point and no thousands separator.</p>"
+)
+_WIDTHS = {"wide": 520, "half": 320, "quarter": 160, "own": 480}
+# The components are written for our own style sheet, which an LMS does not have.
+_PAGE_ONLY_ATTRIBUTE = re.compile(r' (class|id|tabindex|role|aria-label)="[^"]*"')
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass
+class Version:
+    name: str
+    student: tree.Document
+    key: tree.Document
+    data: Mapping[str, bytes]
+
+    def __post_init__(self) -> None:
+        def asked(document: tree.Document) -> list[tuple[str, str]]:
+            kinds = (tree.Question, tree.Part, tree.Blank, tree.Choice)
+            return [(type(node).__name__, node.number) for node in tree.find(document.body, kinds)]
+
+        if not asked(self.key):
+            raise InputError("A question bank needs a question. Add one, or remove `lms`.")
+        if asked(self.student) != asked(self.key):
+            raise InputError(
+                "The two copies have different questions or blanks. Move them out of {% if key %}."
+            )
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        """Those that ask for something. A sheet without points gets one for each blank or written answer."""
+        asking = {
+            number: task for number, task in tasks(self.key).items() if task.marked or number in self.written
+        }
+        if self.key.points:
+            return asking
+        return {
+            number: replace(task, points=Fraction(len(task.marked) or 1)) for number, task in asking.items()
+        }
+
+    @cached_property
+    def written(self) -> dict[str, tree.Question | tree.Part]:
+        """The questions and parts that want words or working, as students see them."""
+        found, planned = {}, tasks(self.key)
+        for holder in tree.find(self.student.body, (tree.Question, tree.Part)):
+            task = planned[holder.number]
+            has_room = any(
+                (isinstance(node, tree.Space) and node.lines > 0)
+                or (isinstance(node, tree.Blank) and node.kind == "written")
+                for node in own_nodes(holder)
+            )
+            if has_room or (not task.marked and (task.points or not any(tree.find(holder.body, tree.Part)))):
+                found[holder.number] = holder
+        return found
+
+    def solution(self, number: str) -> tree.Content:
+        """A task's worked answer, with what belongs in its written blanks."""
+        filled = [
+            tree.Block("p", [tree.Text(f"{blank.label}: " if blank.label else ""), *blank.answer])
+            for blank in tree.find(self.key.body, tree.Blank)
+            if blank.kind == "written" and blank.number == number
+        ]
+        blocks = (each for each in tree.find(self.key.body, tree.Solution) if each.number == number)
+        return [*filled, *(node for block in blocks for node in block.body)]
+
+
+class BankWriter(HtmlWriter):
+    """Writes one version. Its images join `files`, which are addressed under `folder`."""
+
+    folder: str
+
+    def __init__(self, sources: Sources, version: Version) -> None:
+        super().__init__(sources)
+        self.version, self.files = version, dict(version.data)
+        self._names: dict[str, str] = {}
+
+    def html(self, nodes: Iterable[tree.Node]) -> str:
+        html = _PAGE_ONLY_ATTRIBUTE.sub("", self.write(nodes))
+        return xml_text(html.replace("<table>", '<table border="1" cellpadding="4">'))
+
+    def downloads(self) -> str:
+        links = ", ".join(f'<a href="{self.folder}/{name}">{name}</a>' for name in self.version.data)
+        return f"<p>Data: {links}</p>" if links else ""
+
+    def heading_tag(self, written: int) -> str:
+        return "h4"
+
+    def listing(self, node: tree.Listing) -> str:
+        return super().listing(replace(node, language=""))
+
+    def reference(self, node: tree.Reference) -> str:
+        return escape(node.label)
+
+    def space(self, node: tree.Space) -> str:
+        return ""
+
+    def image(self, node: tree.Image) -> str:
+        if node.uri not in self._names:
+            kind, _, encoded = node.uri.partition(";base64,")
+            name = f"{self.version.name}_figure{len(self._names) + 1}.{kind.partition('/')[2]}"
+            self._names[node.uri], self.files[name] = name, base64.b64decode(encoded)
+        tag = Markup('<img src="{}/{}" alt="{}" style="max-width:100%" width="{}">')
+        return tag.format(self.folder, self._names[node.uri], node.alt, _WIDTHS[node.size])
+
+
+def xml_text(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text)

@@ -1,0 +1,156 @@
+"""The tree as HTML, through the macros of components.html.j2. Each medium says how to set what differs."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from fitsheet import formatting as fmt
+from fitsheet.document import tree
+from fitsheet.document.sandbox import environment
+from fitsheet.document.sources import Sources
+from fitsheet.document.tree import find, plain
+from fitsheet.writers.table_layout import lay_out
+
+_UNCOLOURED_SPAN = re.compile(r'<span class="(?![ksc]\w?")[^"]*">([^<]*)</span>')
+# A question's heading goes below whichever came last.
+_QUESTION_LEVEL = 7
+
+
+class HtmlWriter(ABC):
+    def __init__(self, sources: Sources) -> None:
+        self.components: Any = environment(sources).get_template("components.html.j2").module
+        self.headings_above = [1]
+
+    @abstractmethod
+    def maths(self, node: tree.Maths) -> str: ...
+
+    @abstractmethod
+    def image(self, node: tree.Image) -> str: ...
+
+    def write(self, nodes: Iterable[tree.Node]) -> Markup:
+        """Each node goes to the method that is named after its class."""
+        return Markup("".join(getattr(self, type(node).__name__.lower())(node) for node in nodes))
+
+    def text(self, node: tree.Text | tree.Value) -> str:
+        return escape(node.text)
+
+    def value(self, node: tree.Value) -> str:
+        return self.text(node)
+
+    def given(self, node: tree.Given) -> str:
+        return self.write(node.body)
+
+    def span(self, node: tree.Span | tree.Block) -> str:
+        attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attributes.items())
+        if node.tag in ("br", "hr"):
+            return f"<{node.tag}>"
+        return f"<{node.tag}{attributes}>{self.write(node.body)}</{node.tag}>"
+
+    def block(self, node: tree.Block) -> str:
+        return f"{self.span(node)}\n"
+
+    def heading(self, node: tree.Heading) -> str:
+        tag = self.heading_tag(node.level)
+        return f"<{tag}>{self.write(node.body)}</{tag}>\n"
+
+    def heading_tag(self, written: int) -> str:
+        """Screen readers need each heading at most one level below the last."""
+        above = self.headings_above
+        above[1:] = [*(level for level in above[1:] if level < max(written, 2)), max(written, 2)]
+        return f"h{min(len(above), 6)}"
+
+    def listing(self, node: tree.Listing) -> str:
+        pieces = [each.text for each in node.body if isinstance(each, tree.Text | tree.Value)]
+        if node.language not in ("r", "python") or len(pieces) < len(node.body):
+            return f"<pre><code>{self.write(node.body).rstrip()}</code></pre>\n"
+        from pygments import highlight
+        from pygments.formatters.html import HtmlFormatter
+        from pygments.lexers import get_lexer_by_name
+
+        html = highlight("".join(pieces), get_lexer_by_name(node.language), HtmlFormatter(nowrap=True))
+        # Each span is a box to lay out, so only those that have a colour are kept.
+        coloured = _UNCOLOURED_SPAN.sub(r"\1", html)
+        return f"<pre><code>{coloured.rstrip()}</code></pre>\n"
+
+    def reference(self, node: tree.Reference) -> str:
+        return f'<a href="#{node.label.replace(" ", "-")}">{node.label.replace(" ", "&nbsp;")}</a>'
+
+    def figure(self, node: tree.Figure) -> str:
+        return self.components.figure(self.panels(node), node.label, self.write(node.caption))
+
+    def panels(self, node: tree.Figure) -> Markup:
+        return self.write(node.panels)
+
+    def table(self, node: tree.Table) -> str:
+        caption = self.write(node.caption) or Markup(" " if node.label else "")
+        return self.components.table(lay_out(node, self.write), node.label, caption, self.write(node.note))
+
+    def equation(self, node: tree.Equation) -> str:
+        return self.components.equation(self.write(node.body))
+
+    def callout(self, node: tree.Callout) -> str:
+        return self.components.callout(self.write(node.title), node.kind, self.write(node.body))
+
+    def space(self, node: tree.Space) -> str:
+        return self.components.space(node.lines) if node.lines > 0 else ""
+
+    def pagebreak(self, node: tree.PageBreak) -> str:
+        return self.components.page_break()
+
+    def question(self, node: tree.Question) -> str:
+        tag = self.heading_tag(_QUESTION_LEVEL)
+        html = self.components.question(f"Question {node.number}", *self._asking(node))
+        return str(html).replace("<h0", f"<{tag}").replace("</h0", f"</{tag}")
+
+    def part(self, node: tree.Part) -> str:
+        return self.components.part(f"Question {node.number}", node.number[-1], *self._asking(node))
+
+    def _asking(self, node: tree.Question | tree.Part) -> tuple[Markup, str, Markup, bool]:
+        return self.write(node.title), points_text(node.points), self.write(node.body), _is_short(node.body)
+
+    def solution(self, node: tree.Solution) -> str:
+        return self.components.solution(self.write(node.body), _is_short(node.body))
+
+    def blank(self, node: tree.Blank) -> str:
+        margin = self.components.margin(f"±{fmt.exact(node.tolerance)}") if node.tolerance else ""
+        return self.gap(node, margin)
+
+    def gap(self, node: tree.Blank, margin: str = "") -> str:
+        kind = "numeric" if node.kind == "numeric" else "text"
+        return self.components.blank(self.write(node.answer) + margin, kind)
+
+    def answerline(self, node: tree.AnswerLine) -> str:
+        unit = node.blanks[0].unit
+        currency, gaps = fmt.CURRENCIES.get(unit, ""), [Markup(self.gap(blank)) for blank in node.blanks]
+        return self.components.answer_line(
+            self.write(node.label), gaps, currency, "" if currency else unit, _marking_note(node.blanks)
+        )
+
+    def choice(self, node: tree.Choice) -> str:
+        return self.components.choice([self.write(option) for option in node.options], node.correct)
+
+
+def points_text(points: float) -> str:
+    return fmt.count(points, "point") if points else ""
+
+
+def _is_short(body: tree.Content) -> bool:
+    """Whether it can be kept on one page without leaving much of the last one empty."""
+    blocks = list(find(body, (tree.Figure, tree.Table, tree.Equation, tree.Listing, tree.Part)))
+    later_images = list(find(body, tree.Image))[2:]
+    return 400 * len(blocks) + 600 * len(later_images) + len(plain(body)) < 950
+
+
+def _marking_note(blanks: Sequence[tree.Blank]) -> str:
+    def together(name: str) -> str:
+        values = [fmt.exact(blank.mistakes[name]) for blank in blanks]
+        return values[0] if len(values) == 1 else f"({', '.join(values)})"
+
+    tolerances = dict.fromkeys(f"±{fmt.exact(blank.tolerance)}" for blank in blanks)
+    note = f"Accept {fmt.series(tolerances)}." if any(blank.tolerance for blank in blanks) else ""
+    shared = [name for name in blanks[0].mistakes if all(name in blank.mistakes for blank in blanks)]
+    wrong = "; ".join(f"{name} gives {together(name)}" for name in shared)
+    return f"{note} Common mistakes: {wrong}." if wrong else note

@@ -1,0 +1,190 @@
+"""Moodle XML.
+
+Each version is one cloze question, so that all its parts use the same data. A cloze has no room for writing,
+so essay questions follow it. They hold nothing that differs between versions, and so suit whichever is drawn.
+"""
+
+import base64
+import math
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from string import ascii_uppercase
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from markupsafe import escape
+
+from fitsheet import formatting as fmt
+from fitsheet.document import tree
+from fitsheet.document.sources import Sources
+from fitsheet.writers import formulas
+from fitsheet.writers.bank import INSTRUCTIONS, BankWriter, Version, xml_text
+
+# Tags, formulas and gaps are passed over. The rest is what Moodle's emoticon filter would draw as a picture.
+_EMOTICON = re.compile(
+    r"<[^>]*>|\\\(.*?\\\)|\\\[.*?\\\]|\{[^}]*\}|&#?\w+;"
+    r"|(\((?:[ynh ]|heart|martin|grr)\)|[:;BVP8|x^}]-[-()DPpOo/\[\].|^x]|:[()]|\^-\)|:o\))",
+    re.DOTALL,
+)
+
+
+class _MoodleWriter(BankWriter):
+    folder = "@@PLUGINFILE@@"
+
+    def __init__(self, sources: Sources, version: Version, scale: int) -> None:
+        super().__init__(sources, version)
+        self.has_gaps = True
+        self.marked = {
+            item.index: (item, int(task.share * scale))
+            for task in version.tasks.values()
+            for item in task.marked
+        }
+
+    def html(self, nodes: Iterable[tree.Node]) -> str:
+        return _EMOTICON.sub(
+            lambda found: f'<span class="nolink">{found[1]}</span>' if found[1] else found[0],
+            super().html(nodes),
+        )
+
+    def text(self, node: tree.Text | tree.Value) -> str:
+        """The MathJax filter escapes the tags between two braces."""
+        return _without_gaps(node.text).replace("{", "&#123;").replace("}", "&#125;")
+
+    def maths(self, node: tree.Maths) -> str:
+        tex = _without_gaps(formulas.as_tex(node.tex))
+        return rf"\[{tex}\]" if node.display else rf"\({tex}\)"
+
+    def gap(self, node: tree.Blank, margin: str = "") -> str:
+        return self._cloze(node.index) if self.has_gaps and node.index in self.marked else "____"
+
+    def choice(self, node: tree.Choice) -> str:
+        # An option cannot hold ~, # or }, so the gap offers letters and the options stand above it.
+        options = "".join(f"<li>{self.write(option)}</li>" for option in node.options)
+        return f'<ol type="A">{options}</ol>' + (f"<p>{self._cloze(node.index)}</p>" if self.has_gaps else "")
+
+    def question(self, node: tree.Question) -> str:
+        return super().question(node) + self._pointer(node.number)
+
+    def part(self, node: tree.Part) -> str:
+        return super().part(node) + self._pointer(node.number)
+
+    def _pointer(self, number: str) -> str:
+        if number not in self.version.written or not self.marked:
+            return ""
+        return f"<p><em>Write in the box for Question {number}, below.</em></p>"
+
+    def _cloze(self, index: int) -> str:
+        item, weight = self.marked[index]
+        if isinstance(item, tree.Choice):
+            letters = ascii_uppercase[: len(item.options)]
+            kind, options = (
+                "MULTICHOICE",
+                [("=" if i == item.correct else "") + each for i, each in enumerate(letters)],
+            )
+        elif item.kind == "text":
+            # A star matches anything, and so can stand for a tilde, which has no escape.
+            text = re.sub(r"[}#*\\]", r"\\\g<0>", tree.plain(item.answer)).replace("~", "*")
+            kind, options = "SHORTANSWER", [f"={text.replace('&', '&amp;').replace('<', '&lt;')}"]
+        else:
+            kind, tolerance = "NUMERICAL", fmt.plain(item.tolerance)
+            options = [f"={fmt.plain(item.value)}:{tolerance}"]
+            options += (
+                f"%0%{fmt.plain(value)}:{tolerance}#This comes from {name}."
+                for name, value in item.mistakes.items()
+            )
+        return f"{{{weight}:{kind}:{'~'.join(options)}}}"
+
+
+def _without_gaps(text: str) -> str:
+    return re.sub(r"\{(?=\d*:)", "{ ", str(escape(text)))
+
+
+def moodle_xml(versions: Sequence[Version], sources: Sources, title: str, id: str) -> bytes:
+    # A gap's weight must be a whole number, so every mark is multiplied alike.
+    scale = math.lcm(
+        *(task.share.denominator for each in versions for task in each.tasks.values() if task.marked)
+    )
+    writers = [_MoodleWriter(sources, version, scale) for version in versions]
+    quiz, title = Element("quiz"), xml_text(title)
+    # Importing again adds copies, so each build of the bank gets its own category.
+    category = f"$course$/top/{title.replace('/', '//')} ({id})"
+    _text(SubElement(quiz, "question", type="category"), "category", category)
+    for position, writer in enumerate(writers, 1):
+        version = writer.version
+        heading = f"<p>Version {position:02}</p>" if writers[1:] else ""
+        sheet = heading + writer.downloads() + INSTRUCTIONS + writer.html(version.student.body)
+        solutions = "".join(
+            f"<h4>Question {each}</h4>" * bool(each) + writer.html(solution)
+            for each in dict.fromkeys(["", *version.tasks])
+            if (solution := version.solution(each))
+        )
+        marks = None if writer.marked else sum(task.points for task in version.tasks.values())
+        question = _question(quiz, f"{title[:200]}, version {position:02}", version.name, marks)
+        _html(question, "questiontext", sheet, writers)
+        _html(question, "generalfeedback", solutions, writers)
+
+    with_gaps = [writer for writer in writers if writer.marked]
+    written = dict.fromkeys(number for writer in with_gaps for number in writer.version.written)
+    if written:
+        _text(SubElement(quiz, "question", type="category"), "category", f"{category}, written answers")
+    for position, number in enumerate(written, 1):
+        _essay(quiz, number, f"Written answer {position:02}: Question {number}", id, with_gaps, scale)
+    ElementTree.indent(quiz)
+    return ElementTree.tostring(quiz, "UTF-8", xml_declaration=True)
+
+
+def _essay(quiz: Element, number: str, name: str, id: str, writers: list[_MoodleWriter], scale: int) -> None:
+    asking = [writer for writer in writers if number in writer.version.written]
+    first, task = asking[0], asking[0].version.tasks[number]
+    bodies = [writer.version.written[number].body for writer in asking]
+    shared = [
+        node
+        for node in bodies[0]
+        if not isinstance(node, tree.Part | tree.AnswerLine | tree.Choice)
+        and all(node in body for body in bodies)
+    ]
+    first.has_gaps = False
+    request = "Give your working and explanation" if task.marked else "Give your answer"
+    prompt = f"<h4>Question {number}</h4>{first.html(shared)}"
+    prompt += f"<p>{request} for Question {number} of the sheet above.</p>"
+    guidance = "".join(
+        f"<h4>Version {writers.index(writer) + 1:02}</h4>" * bool(writers[1:])
+        + writer.html(writer.version.solution(number))
+        for writer in asking
+    )
+    question = _question(quiz, name, f"written_{id}_q{number}", 0 if task.marked else task.points * scale)
+    _html(question, "questiontext", prompt, writers)
+    _html(question, "graderinfo", guidance, writers)
+
+
+def _question(quiz: Element, name: str, id: str, essay_marks: Fraction | int | None) -> Element:
+    """An essay if it has marks of its own, and otherwise a cloze, whose marks are those of its gaps."""
+    question = SubElement(quiz, "question", type="cloze" if essay_marks is None else "essay")
+    _text(question, "name", name)
+    settings = {"penalty": "0", "idnumber": id}
+    if essay_marks is not None:
+        settings |= {
+            "defaultgrade": fmt.plain(float(essay_marks)),
+            "responseformat": "editor",
+            "responserequired": "1",
+        }
+    for tag, text in settings.items():
+        SubElement(question, tag).text = text
+    return question
+
+
+def _text(parent: Element, tag: str, text: str) -> Element:
+    element = SubElement(parent, tag)
+    SubElement(element, "text").text = text
+    return element
+
+
+def _html(question: Element, tag: str, html: str, writers: Sequence[_MoodleWriter]) -> None:
+    element = _text(question, tag, html)
+    element.set("format", "html")
+    for name in dict.fromkeys(re.findall(f'(?:src|href)="{_MoodleWriter.folder}/([^"]+)"', html)):
+        content = next(writer.files[name] for writer in writers if name in writer.files)
+        SubElement(element, "file", name=name, path="/", encoding="base64").text = base64.b64encode(
+            content
+        ).decode()

@@ -1,0 +1,98 @@
+rule fit:
+    """Fit a model."""
+    input:
+        table=FITSHEET.results("fit", "table"),
+        source=FITSHEET.results("fit", "source"),
+    output:
+        fit="results/models/{model}/fit.json",
+        solution="results/models/{model}/solution.json",
+    log:
+        "results/logs/fit/{model}.log",
+    priority: 8
+    resources:
+        mem_mb=4000,
+        runtime=20,
+    params:
+        settings=FITSHEET.settings("fit"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule diagnose:
+    """Check a model's assumptions, and summarise its rows for plotting."""
+    input:
+        table=FITSHEET.results("diagnose", "table"),
+        source=FITSHEET.results("diagnose", "source"),
+        fit="results/models/{model}/fit.json",
+        solution="results/models/{model}/solution.json",
+    output:
+        diagnostics="results/models/{model}/diagnostics.json",
+        plots="results/models/{model}/plots.json",
+    log:
+        "results/logs/diagnose/{model}.log",
+    priority: 8
+    resources:
+        mem_mb=4000,
+        runtime=20,
+    params:
+        settings=FITSHEET.settings("diagnose"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule transform:
+    """Try a model on other scales. Following the diagnosis keeps a large table from being held twice."""
+    input:
+        table=FITSHEET.results("transform", "table"),
+        source=FITSHEET.results("transform", "source"),
+        fit="results/models/{model}/fit.json",
+        diagnostics="results/models/{model}/diagnostics.json",
+    output:
+        scales="results/models/{model}/scales.json",
+    log:
+        "results/logs/transform/{model}.log",
+    priority: 7
+    resources:
+        mem_mb=4000,
+        runtime=20,
+    params:
+        settings=FITSHEET.settings("transform"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule results_json:
+    """Gather a model's results, for reports/ and for rules of your own."""
+    input:
+        fit="results/models/{model}/fit.json",
+        diagnostics="results/models/{model}/diagnostics.json",
+        scales="results/models/{model}/scales.json",
+    output:
+        results="results/models/{model}/results.json",
+    log:
+        "results/logs/results_json/{model}.log",
+    priority: 7
+    localrule: True
+    params:
+        settings=FITSHEET.settings("results_json"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule compare:
+    """Compare models on the rows that they share."""
+    input:
+        table=FITSHEET.results("compare", "table"),
+        source=FITSHEET.results("compare", "source"),
+    output:
+        comparison="results/comparisons/{comparison}/comparison.json",
+    log:
+        "results/logs/compare/{comparison}.log",
+    priority: 8
+    resources:
+        mem_mb=4000,
+        runtime=20,
+    params:
+        settings=FITSHEET.settings("compare"),
+    run:
+        FITSHEET.step(input, output, params, log)
