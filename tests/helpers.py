@@ -6,7 +6,9 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from html import unescape
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pypdfium2
@@ -15,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests/reference"
 BIN = Path(sys.executable).parent
 CHECKS = ROOT / ".tools/checks"
+RUNAWAY = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
 
 
 def data_file(name):
@@ -97,3 +100,24 @@ def snakemake(*arguments, **options):
 def jobs_in(log):
     """The jobs that Snakemake lists, named as their logs are, such as fit/birds."""
     return set(re.findall(r"(?m)^ +log: results/logs/(\S+)\.log", log))
+
+
+@contextmanager
+def watching(project):
+    """Run `fitsheet watch`, and give a function that waits for a page to hold some text."""
+    command = [BIN / "fitsheet", "watch", project, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
+        try:
+            port = next(found[1] for line in watch.stdout if (found := re.search(r"127.0.0.1:(\d+)", line)))
+
+            def get(path, headers):
+                connection = HTTPConnection("127.0.0.1", int(port))
+                connection.request("GET", path, headers=headers)
+                return connection.getresponse().read().decode()
+
+            def shows(text, path="/public/worksheet.html", **headers):
+                wait_for(lambda: text in get(path, headers), seconds=120)
+
+            yield shows
+        finally:
+            watch.terminate()

@@ -14,7 +14,7 @@ def source(tmp_path_factory):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
     run("git", "init", "--quiet", cwd=folder)
-    run("git", "add", ".", cwd=folder)
+    run("git", "add", "--force", ".", cwd=folder)
     run(
         "git",
         "-c",

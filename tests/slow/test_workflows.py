@@ -11,11 +11,9 @@ def test_both_workflows_pass_actionlint(example):
     assert run(CHECKS / "bin/actionlint", *paths) == ""
 
 
-def test_a_course_workflow_never_holds_a_key(tmp_path):
+def test_a_course_workflow_uploads_only_public_files(tmp_path):
     fitsheet("init", tmp_path)
     steps = yaml.safe_load((tmp_path / ".github/workflows/handouts.yml").read_text())["jobs"]["build"][
         "steps"
     ]
     assert [step["with"]["path"] for step in steps if "path" in step.get("with", {})] == ["reports/public"]
-    fitsheet("build", tmp_path, "--strict", "--only", "public")
-    assert {path.name for path in tmp_path.glob("reports/private/*")} == {"index.html", "manifest.json"}

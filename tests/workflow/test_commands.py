@@ -1,12 +1,23 @@
 import json
 import re
 import shlex
-import subprocess
 import sys
-from http.client import HTTPConnection
+import time
 
 import pytest
-from helpers import BIN, ROOT, data_file, edit, fitsheet, pdf_pages, run, wait_for, write
+from helpers import (
+    ROOT,
+    RUNAWAY,
+    data_file,
+    edit,
+    fitsheet,
+    pdf_pages,
+    run,
+    snapshot,
+    wait_for,
+    watching,
+    write,
+)
 
 TREES = data_file("trees.csv")
 
@@ -84,28 +95,35 @@ def test_without_pango_html_still_builds(tmp_path):
     assert {path.suffix for path in tmp_path.glob("reports/public/*")} == {".html", ".csv"}
 
 
-def test_watch_refreshes_and_survives_an_error(tmp_path):
+def test_watch_refreshes_and_survives_errors(tmp_path):
     fitsheet("init", tmp_path)
-    with subprocess.Popen(
-        [BIN / "fitsheet", "watch", tmp_path, "--no-browser"], stdout=subprocess.PIPE, text=True
-    ) as watch:
-        try:
-            port = next(
-                found[1] for line in watch.stdout if (found := re.search(r"http://127.0.0.1:(\d+)", line))
-            )
+    template, config = tmp_path / "templates/worksheet.md.j2", tmp_path / "config/config.yaml"
+    with watching(tmp_path) as shows:
+        shows("Predicting volume", "/public/index.html")
+        edit(template, "# Predicting", "# {{ oops }}")
+        shows("worksheet.md.j2, line 2")
+        edit(template, "{{ oops }}", RUNAWAY)
+        time.sleep(1)
+        edit(template, RUNAWAY, "Guessing")
+        shows("Guessing")
+        shows('"error": null')
+        wait_for((tmp_path / "reports/private/manifest.json").exists, seconds=120)
+        shows("worksheet.pdf", "/public/index.html")
+        shows("403", Host="other.example")
+        shows("404", "/../config/config.yaml")
 
-            def get(path="/public/worksheet.html", **headers):
-                connection = HTTPConnection("127.0.0.1", int(port))
-                connection.request("GET", path, headers=headers)
-                return connection.getresponse().read().decode()
+        before = snapshot(tmp_path / "reports")
+        config.write_text("")
+        shows("asks for nothing")
+    assert snapshot(tmp_path / "reports") == before
 
-            template = tmp_path / "templates/worksheet.md.j2"
-            edit(template, "# Predicting", "# {{ oops }}")
-            wait_for(lambda: "worksheet.md.j2, line 2" in get())
-            edit(template, "{{ oops }}", "Guessing")
-            wait_for(lambda: "Guessing" in get() and '"error": null' in get())
-            wait_for((tmp_path / "reports/public/worksheet.pdf").exists)
-            assert "403" in get(Host="other.example")
-            assert "seed" not in get("/../config/config.yaml")
-        finally:
-            watch.terminate()
+
+def test_a_previewed_edit_that_is_undone_leaves_nothing_stale(tmp_path):
+    fitsheet("init", tmp_path)
+    fitsheet("build", tmp_path, "--format", "html")
+    with watching(tmp_path) as shows:
+        edit(tmp_path / "templates/worksheet.md.j2", "# Predicting", "# Guessing")
+        shows("Guessing")
+    edit(tmp_path / "templates/worksheet.md.j2", "# Guessing", "# Predicting")
+    fitsheet("build", tmp_path, "--format", "html")
+    assert "Guessing" not in (tmp_path / "reports/public/worksheet.html").read_text()

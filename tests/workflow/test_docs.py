@@ -21,7 +21,9 @@ def blocks(page):
     return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text())
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md", "docs/report.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/tutorial.md", "docs/report.md", "docs/python.md", "docs/rules.md"]
+)
 def test_following_a_page_from_top_to_bottom(name, tmp_path):
     write(tmp_path, snapshot(ROOT / "data"))
     config = tmp_path / "my-course/config/config.yaml"
@@ -31,6 +33,9 @@ def test_following_a_page_from_top_to_bottom(name, tmp_path):
                 assert fitsheet(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
         elif language == "python":
             assert run(sys.executable, "-c", text, cwd=tmp_path)
+        elif language == "snakefile":
+            with (tmp_path / "my-course/Snakefile").open("a") as snakefile:
+                snakefile.write(f"\n\n{text}")
         elif language == "yaml":
             config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | yaml.safe_load(text)))
         else:

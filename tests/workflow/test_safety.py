@@ -7,14 +7,13 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
-from helpers import BIN, edit, fitsheet, snapshot, wait_for
+from helpers import BIN, ROOT, RUNAWAY, edit, fitsheet, snapshot, wait_for, write
 
 from fitsheet.errors import FitsheetError
-
-SLOW_TEMPLATE = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +48,7 @@ def start(project):
 @pytest.mark.parametrize("how", ["interrupt", "terminate", "kill", "kill a worker"])
 def test_a_stopped_build(project, how):
     before, template = snapshot(project / "reports"), project / "templates/worksheet.md.j2"
-    edit(template, "# Predicting", SLOW_TEMPLATE)
+    edit(template, "# Predicting", RUNAWAY)
     build = start(project)
 
     def busy_workers():
@@ -71,7 +70,7 @@ def test_a_stopped_build(project, how):
     assert "Traceback" not in output
     wait_for(lambda: all(map(has_ended, family)))
     assert snapshot(project / "reports") == before
-    edit(template, SLOW_TEMPLATE, "# Predicting")
+    edit(template, RUNAWAY, "# Predicting")
     fitsheet("build", project)
     assert snapshot(project / "reports") == before
 
@@ -115,3 +114,56 @@ def test_the_manifest_has_no_absolute_path(built):
     manifest = (built / "reports/private/manifest.json").read_text()
     assert '"data/trees.csv"' in manifest
     assert '"/' not in manifest
+
+
+@pytest.mark.parametrize("delay", [0.05, 0.15, 0.4, 0.8])
+def test_ctrl_c_while_starting_shows_no_traceback(project, delay):
+    edit(project / "templates/worksheet.md.j2", "# Predicting", RUNAWAY)
+    build = start(project)
+    # Until a program has set its handlers, Python itself answers.
+    wait_for(lambda: catches(build.pid, signal.SIGTERM))
+    time.sleep(delay)
+    os.killpg(build.pid, signal.SIGINT)
+    assert "Traceback" not in build.communicate(timeout=60)[0]
+    assert build.returncode == 1
+
+
+def catches(pid, number):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("SigCgt:")[2].split()[0], 16) >> (number - 1) & 1
+
+
+def test_a_file_that_is_swapped_during_a_build_is_not_cached(project):
+    """The author's rule stands in for a person who swaps a font and puts it back."""
+    font = (ROOT / "templates/fonts/Mono-Regular.ttf").read_bytes()
+    swap = """
+rule swap:
+    output:
+        "results/swapped.json",
+    shell:
+        "cp -p templates/fonts/a.ttf a && echo > templates/fonts/a.ttf"
+        " && cp -p a templates/fonts/a.ttf && echo 1 > {output}"
+"""
+    write(project, {"templates/fonts/a.ttf": font, "Snakefile": (project / "Snakefile").read_text() + swap})
+    edit(
+        project / "config/config.yaml", "documents:", "artifacts: {swapped: results/swapped.json}\ndocuments:"
+    )
+    edit(project / "templates/worksheet.md.j2", "# Predicting", "# {{ artifacts.swapped }}")
+    assert "a.ttf: The file changed during the build" in fitsheet("build", project, status=2)
+
+
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [
+        ('{% include "sheet.md.j2" %}{% include "sheet.md.j2" %}', "line 1: .*without end"),
+        ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "line 1: .*without end"),
+    ],
+)
+def test_endless_templates_are_refused(build, template, message):
+    with pytest.raises(FitsheetError, match=message):
+        build(template)
+
+
+def test_a_hopeless_condition_on_many_rows_is_given_up_early(build):
+    with pytest.raises(FitsheetError, match="None of 100 draws"):
+        build("{{ m.n }}", document="lms: {versions: 1}, variant: {rows: 5000, require: max_x > 999}")

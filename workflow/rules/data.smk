@@ -35,3 +35,10 @@ rule share:
         settings=FITSHEET.settings("share"),
     run:
         FITSHEET.step(input, output, params, log)
+
+
+rule ingredients:
+    """A target for just the data sets and artifacts that rules of your own make."""
+    input:
+        FITSHEET.ingredients,
+    localrule: True

@@ -83,11 +83,9 @@ class _Watcher:
         self.is_superseded = False
         if self.rules_are_due and has_own_rules(Path()):
             self.rules_are_due = False
-            with suppress(FitsheetError):  # the preview reports it
-                files = [f"./{path}" for path in Plan(load_project(Path())).named_files]
-                if files and not self._snakemake("--", *files):
-                    self.rules_are_due = True
-                    return
+            if not self._snakemake("--", "ingredients"):
+                self.rules_are_due = True
+                return
         self._preview()
 
     def _preview(self) -> None:

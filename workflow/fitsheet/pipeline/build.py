@@ -153,6 +153,9 @@ class Build:
         """Naming the steps between too makes Snakemake restore one that is missing."""
         return [path for job in (*self._needed, self.publication) for path in job.outputs.values()]
 
+    def ingredients(self, wildcards: Wildcards) -> list[str]:
+        return [path for path in self.plan.named_files if self._is_made(path)]
+
     def step(self, input: Any, output: Any, params: Any, log: Any) -> None:
         job = self._asked_for[log[0]]
         own = self._own_files(job)

@@ -78,19 +78,15 @@ class Plan:
                     f"{name} is issued, so {fmt.count(pinned, 'variant')} kept their data and models.{others}"
                 )
         self.files = list(dict.fromkeys(path for job in self.graph.jobs.values() for path in job.files))
-        self._named_files: dict[str, tuple[str, ...]] = {
+        # The data sets and artifacts, which the author's rules may make, with their keys in the config.
+        self.named_files: dict[str, tuple[str, ...]] = {
             path: ("artifacts", name) for name, path in self.documents.artifacts.items()
         }
-        self._named_files |= {
+        self.named_files |= {
             self.graph.job("load", dataset=name).files[0]: ("datasets", name, "file")
             for name in self.config.datasets
         }
         self.note_files()
-
-    @property
-    def named_files(self) -> list[str]:
-        """The data sets and artifacts, any of which a rule of the author's may make."""
-        return list(self._named_files)
 
     def note_files(self) -> None:
         watched = [*(self.root / path for path in self.files), *FONTS.iterdir()]
@@ -104,7 +100,7 @@ class Plan:
 
     def require_files(self, jobs: Collection[Job]) -> None:
         needed = {path for job in jobs for path in job.files}
-        for path, key in self._named_files.items():
+        for path, key in self.named_files.items():
             if path in needed:
                 self.project.require(path, *key)
 

@@ -1,0 +1,63 @@
+"""A project that release 0.1.0 built, rebuilt in place."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT, edit, fitsheet, run, snapshot, write
+
+RELEASE = "0fb634a"
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        subprocess.run(["git", "cat-file", "-e", RELEASE], cwd=ROOT, capture_output=True).returncode != 0,
+        reason="needs the repository's history",
+    ),
+]
+MORE_CLASSES = """\
+  sampled: {template: count.md.j2, roster: data/roster.csv, variant: {model: mixed, draw: sample, rows: 30}}
+  simulated: {template: count.md.j2, roster: data/roster.csv, variant: {model: mixed, rows: 40}}
+  dated: {template: dated.md.j2, roster: data/roster.csv, redraw: {"001042": 2}}
+"""
+MORE_MODELS = """\
+models:
+  mixed: {data: mixed, formula: log(y) ~ x * g + flag + factor(k), weights: 1 / x, where: x > 1.5}
+  dated: {data: mixed, formula: sqrt(y) ~ day}
+"""
+MIXED = "x,g,flag,k,day,y\n" + "".join(
+    f"{1 + i * 37 % 41 / 7:.2f},{['-ve', 'b', 'É'][i % 3]},{i % 5 < 2},{i % 2 * 4},"
+    f"2024-03-{1 + i % 28:02},{9 + i * i % 23}\n"
+    for i in range(90)
+)
+
+
+def test_it_rebuilds_in_place_and_students_keep_their_data(tmp_path):
+    run("git", "archive", "--output", tmp_path / "old.tar", RELEASE, cwd=ROOT)
+    shutil.unpack_archive(tmp_path / "old.tar", tmp_path / "old")
+    project, old = tmp_path / "course", {"env": {"PYTHONPATH": str(tmp_path / "old/workflow")}}
+    run(sys.executable, "-m", "fitsheet", "init", project, "--example", **old)
+    config = project / "config/config.yaml"
+    edit(config, "\nmodels:\n", f"  mixed: {{file: data/mixed.csv}}\n{MORE_MODELS}")
+    edit(config, "documents:\n", f"documents:\n{MORE_CLASSES}")
+    templates = {
+        "templates/count.md.j2": "{{ models.mixed.n }}",
+        "templates/dated.md.j2": "{{ models.dated.n }}",
+    }
+    write(project, {"data/mixed.csv": MIXED, **templates})
+    # As an author would have, to change the look.
+    for name in ("components.html.j2", "page.html.j2", "report.md.j2", "ready.md.j2", "listings/r.j2"):
+        write(project, {f"templates/{name}": (tmp_path / "old/templates" / name).read_bytes()})
+    run(sys.executable, "-m", "fitsheet", "build", project, **old)
+    before = snapshot(project / "reports")
+    assert list(project.glob("results/*/*/job.done"))
+
+    fitsheet("build", project, "--strict")
+    after = snapshot(project / "reports")
+    assert after.keys() == before.keys()
+    tables = [path for path in before if path.endswith(".csv")]
+    assert len(tables) == 3 + 4 * 7
+    assert [path for path in tables if after[path] != before[path]] == []
+    assert not list(project.glob("results/*/*/job.done"))
+    assert not (project / "archive").exists()
+    assert "Every byte" in fitsheet("verify", project)
