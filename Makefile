@@ -20,7 +20,7 @@ all: .venv/installed
 	$(BIN)/python -m pip install --quiet --no-deps -r requirements/dev.txt
 	touch $@
 
-# Listings run where a student would run them. pandas stays out of .venv because pyarrow imports it if it can.
+# Listings run where a student would run them.
 .tools/student/installed: requirements/student.txt
 	$(PYTHON) -m venv .tools/student
 	.tools/student/bin/python -m pip install --quiet --no-deps -r requirements/student.txt
