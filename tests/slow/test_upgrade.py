@@ -38,7 +38,8 @@ def test_it_rebuilds_in_place_and_students_keep_their_data(tmp_path):
     project, old = tmp_path / "course", {"env": {"PYTHONPATH": str(tmp_path / "old/workflow")}}
     run(sys.executable, "-m", "fitsheet", "init", project, "--example", **old)
     config = project / "config/config.yaml"
-    edit(config, "\nmodels:\n", f"  mixed: {{file: data/mixed.csv}}\n{MORE_MODELS}")
+    edit(config, "\ndatasets:\n", "\ndatasets:\n  mixed: {file: data/mixed.csv}\n")
+    edit(config, "\nmodels:\n", f"\n{MORE_MODELS}")
     edit(config, "documents:\n", f"documents:\n{MORE_CLASSES}")
     templates = {
         "templates/count.md.j2": "{{ models.mixed.n }}",

@@ -1,3 +1,9 @@
+# A rule that is used again does not inherit `localrule`.
+localrules:
+    key_html,
+    key_pdf,
+
+
 rule draw_figure:
     """Draw one figure of a model, comparison or simulation."""
     input:
