@@ -1,8 +1,10 @@
 import io
+import json
 import re
 
+import numpy as np
 import pytest
-from helpers import pdf_pages, text_outside_margins, words
+from helpers import ROOT, pdf_pages, snapshot, text_outside_margins, words
 from PIL import Image
 
 from fitsheet import InputError
@@ -226,3 +228,126 @@ def test_strict_refuses_a_missing_glyph(build):
 )
 def test_formulas_are_spoken(latex, spoken):
     assert speak(mathml(latex, False)) == spoken
+
+
+@pytest.mark.parametrize(
+    ("expression", "printed"),
+    [
+        ("0.1 * 3", "0.3"),
+        ("8.125 | number(2)", "8.13"),
+        ("-8.125 | number(2)", "−8.13"),
+        ("1.005 | number(2)", "1.01"),
+        ("8.125 | round(2)", "8.13"),
+        ("(m.n + 0.5) | round | int", "9"),
+        ("1250.0 | round(-2)", "1300"),
+        ('2.7 | round(method="floor") | int', "2"),
+        ("0.1225 | percent(1)", "12.3%"),
+    ],
+)
+def test_numbers_are_rounded_as_by_hand(build, expression, printed):
+    assert f"[{printed}]" in words(page(build(f"[{{{{ {expression} }}}}]")))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ('m.table("data", blank=true)', "no results to leave blank"),
+        ('m.table("fit", blanks=true)', "blanks"),
+        ('m.table("fit", interactive=true)', "interactive"),
+        ('m.figure("scatter", blank=true)', "blank"),
+        ('m.figure("bands", interactive=true)', "can be interactive"),
+        ("m.equation(blank=true)", "blank"),
+        ('m.say("slope", blank=true)', "blank"),
+        ('table(["a"], [[1]], blank=true)', "blank"),
+        ("ready.data(m, points=2)", "points"),
+        ('blank("up", tolerance=1)', "need a number"),
+        ('choice("a", "b", correct="A", points=2)', "points"),
+        ("m.sigma | number(2, digits=3)", "not both"),
+    ],
+)
+def test_a_keyword_that_is_not_honoured_is_an_error(build, call, message):
+    with pytest.raises(InputError, match=f"templates/sheet.md.j2, line 1: .*{message}"):
+        build(f"{{{{ {call} }}}}")
+
+
+def test_a_figure_that_can_be_cited_shows_its_number(build):
+    reports = build('{{ image("a.png", "Teal", id="a") }} See {{ ref("a") }}', {"templates/a.png": png()})
+    assert "Figure 1. See Figure 1" in words(page(reports))
+
+
+def test_a_blank_within_a_formula_leaves_a_gap(build):
+    reports = build("$b = {{ blank(7.123) }}$", formats=("html", "pdf"))
+    assert "<munder>" in page(reports)
+    assert "7.123" not in page(reports)
+    assert "<mn>7.123</mn>" in page(reports, "private/sheet-key")
+
+
+def test_unrelated_words_change_no_advice(build):
+    curved = "Weight,WingLength\n" + "".join(
+        f"{100 + 4 * i},{1.15**i * (1 + i % 3 / 9):.2f}\n" for i in range(40)
+    )
+    template = '{{ m.say("next_steps") }}\n\nEnd.'
+    first, second = (
+        words(page(build(template + extra, {"data/birds.csv": curved}))).partition("End.")[0]
+        for extra in ("", '{% callout "On transformations" %}Some alternatives.{% endcallout %}')
+    )
+    assert first == second
+    assert "log(WingLength)" in first
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{% if m.simple and key %}Hush{% endif %}",
+        '{{ "Hush" if key }}',
+        "{% set k = key %}{% for _ in [1] if k %}Hush{% endfor %}",
+        '{% include "part.md.j2" ignore missing %}',
+    ],
+)
+def test_any_use_of_key_makes_one(build, template):
+    reports = build(template, {"templates/part.md.j2": "{% if key %}Hush{% endif %}"})
+    assert "Hush" in page(reports, "private/sheet-key")
+    assert "Hush" not in page(reports)
+
+
+def test_a_computed_include_is_refused(build):
+    with pytest.raises(InputError, match="line 1: Name the file in quotes"):
+        build('{% set f = "part.md.j2" %}{% include f ignore missing %}', {"templates/part.md.j2": "Here"})
+
+
+def test_an_interaction_that_earns_nothing_is_not_better(build):
+    """Three makes of car differ in price but lose value alike."""
+    rng = np.random.default_rng(0)
+    make, age = np.arange(90) % 3, rng.integers(1, 15, 90)
+    miles = (9 * age + rng.uniform(0, 40, 90)).round(1)
+    price = (45 + np.array([0, -20, 25])[make] - 0.1 * miles - 0.6 * age + rng.normal(0, 3, 90)).round(1)
+    rows = (
+        ",".join(map(str, row)) for row in zip(price, miles, age, np.array(list("abc"))[make], strict=True)
+    )
+    formulas = {"plain": "x + z", "makes": "x + z + g", "slopes": "x * g + z"}
+    config = {
+        "datasets": {"d": {"file": "data/d.csv"}},
+        "models": {name: {"data": "d", "formula": f"y ~ {terms}"} for name, terms in formulas.items()},
+        "comparisons": {"c": list(formulas)},
+        "documents": {"sheet": {"template": "sheet.md.j2"}},
+    }
+    files = {"data/d.csv": "\n".join(["y,x,z,g", *rows]), "config/config.yaml": json.dumps(config)}
+    assert "[makes]" in words(page(build("[{{ comparisons.c.better }}]", files)))
+
+
+@pytest.mark.parametrize("language", ["r", "python"])
+def test_copies_of_the_first_releases_templates_still_work(build, tmp_path, language):
+    copies = {
+        f"templates/{name}": text for name, text in snapshot(ROOT / "tests/render/release_0_1_0").items()
+    }
+    config = (tmp_path / "config/config.yaml").read_text().replace("sheet.md.j2", "sheet.md.j2, lms: {}")
+    steps = '"fit", "summary", "anova", "predict", "slope", "diagnostics", "bands"'
+    reports = build(
+        f"{{{{ ready.all(m) }}}}{{{{ m.code({steps}) }}}}",
+        copies | {"config/config.yaml": f"course: {{code: {language}}}\n{config}"},
+        only=("sheet", "birds"),
+    )
+    assert "0.1250" in words(page(reports, "private/sheet-key"))
+    assert "0.125" in words(page(reports, "private/analyses/birds/report"))
+    assert "WingLength ~ Weight" in next(reports.glob("public/sheet.[Rp]*")).read_text()
+    assert "NUMERICAL:=0.125:" in (reports / "private/sheet/moodle.xml").read_text()

@@ -1,4 +1,5 @@
 import re
+from contextlib import nullcontext
 
 import pytest
 from helpers import pdf_pages, snapshot
@@ -116,3 +117,102 @@ def test_an_author_may_give_an_answer_on_purpose(build):
 def test_only_mentioned_columns_are_handed_out(build):
     data = "Weight,WingLength,Owner\n" + "".join(f"{100 + 9 * i},{20 + i + i % 3},secret\n" for i in range(9))
     assert "secret" not in (build("{{ m.n }}", {"data/birds.csv": data}) / "public/birds.csv").read_text()
+
+
+def documents(tmp_path, **settings):
+    """The config with further documents, each with a template of its own name."""
+    lines = (f"  {name}: {{template: {name}.md.j2, {rest}}}\n" for name, rest in settings.items())
+    return {"config/config.yaml": (tmp_path / "config/config.yaml").read_text() + "".join(lines)}
+
+
+def test_a_column_that_only_an_unused_model_reads_is_not_handed_out(build, tmp_path):
+    data = "Weight,WingLength,Owner\n" + "".join(f"{100 + 9 * i},{20 + i + i % 3},secret\n" for i in range(9))
+    spare = "models:\n  spare: {data: birds, formula: WingLength ~ Weight, where: '!is.na(Owner)'}\n"
+    config = (tmp_path / "config/config.yaml").read_text().replace("models:\n", spare)
+    reports = build("{{ m.n }}", {"data/birds.csv": data, "config/config.yaml": config}, only=())
+    assert "secret" not in (reports / "public/birds.csv").read_text()
+
+
+def test_a_key_that_was_not_asked_for_still_guards(build, tmp_path):
+    files = documents(tmp_path, lecture="") | {"templates/lecture.md.j2": "Remember 25.93."}
+    with pytest.raises(InputError, match=r"templates/lecture.md.j2, line 1: .* Question 1 of sheet"):
+        build(QUESTION, files, only=["lecture"])
+
+
+@pytest.mark.parametrize(
+    ("lecture", "is_leak"),
+    [
+        # The t multiplier on 10 degrees of freedom is everyone's. The real birds' slope is nobody's.
+        ("Use 2.228.", True),
+        ("Heavier birds need longer wings to stay in the air.", True),
+        ("The slope is {{ models.birds.slope }}.", False),
+    ],
+)
+def test_what_a_whole_class_shares_is_guarded(build, tmp_path, lecture, is_leak):
+    files = documents(tmp_path, lecture="", work="roster: data/roster.csv") | {
+        "data/roster.csv": "id\n1\n",
+        "templates/lecture.md.j2": lecture,
+        "templates/work.md.j2": "{% set m = models.birds %}{{ blank(m.hand.t_critical) }}{{ ready.line(m) }}"
+        "{% answer %}Heavier birds need longer wings to stay in the air.{% endanswer %}",
+    }
+    with pytest.raises(InputError, match=r"lecture.html would show .* of work") if is_leak else nullcontext():
+        build("Nothing", files, only=["lecture"])
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        "{{ m.slope }}",
+        "{{ m.slope | number(digits=3) }}",
+        "{{ m.slope | round(4) }}",
+        '{{ "%.5f" | format(m.slope) }}',
+        '{{ "It is " ~ m.slope.estimate }}',
+        '{% callout "It is " ~ m.slope | number %}{% endcallout %}',
+        '{{ m.table("variables") }}{{ table(["b"], [[m.slope.estimate]]) }}',
+        "$b = {{ m.slope }}$",
+        "The least-squares line {{ m.intercept }}",
+        '{{ m.table("classical") }}',
+        "{{ m.equation() }}",
+        "![It is {{ m.slope }}](a.svg)",
+    ],
+)
+@pytest.mark.parametrize("is_personal", [False, True])
+def test_a_computed_answer_is_found_however_it_is_printed(build, leak, is_personal):
+    files = {"templates/a.svg": SVG.replace("25.93", ""), "data/roster.csv": "id\n1\n"}
+    options = {"document": "roster: data/roster.csv", "formats": ["pdf"]} if is_personal else {}
+    with pytest.raises(InputError, match=r"templates/sheet.md.j2, line 3: .*would show"):
+        build(f"# Title\n\n{leak}\n\n{{{{ blank(m.slope) }}}} {{{{ blank(m.intercept) }}}}", files, **options)
+
+
+def test_a_neighbour_that_prints_alike_does_not_hide_a_leak(build):
+    """With so close a fit, R² and adjusted R² have the same four decimals."""
+    data = "Weight,WingLength\n" + "".join(f"{100 + i},{i + i % 7 / 3:.2f}\n" for i in range(120))
+    with pytest.raises(InputError, match="would show"):
+        build('{{ m.table("fit") }}{{ blank(m.r_squared) }}', {"data/birds.csv": data})
+
+
+def test_a_pronouncement_on_the_same_model_is_a_leak(build):
+    with pytest.raises(InputError, match="would show “"):
+        build('{{ m.verdicts.normality.reason }}{{ m.table("conditions", blank=true) }}')
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Read pages 120 to 135. {{ blank(135.2) }} {{ blank(120) }}",
+        "## Question 101\n{{ blank(101) }}",
+        "Allow 135 minutes. {{ blank(134.96) }}",
+        "{% question %}The slope is {{ m.slope }}.{% endquestion %}{% question %}Double it."
+        "{% answer %}2 × {{ m.slope }} = {{ 2 * m.slope }}{% endanswer %}{% endquestion %}",
+        "The slope is 0.125.\n\n{% question %}Double it."
+        "{% answer %}$2 \\cdot {{ m.slope }} = {{ 2 * m.slope }}${% endanswer %}{% endquestion %}",
+        '{% question %}Interpret this. {{ m.table("coefficients") }}'
+        '{% answer %}{{ m.say("slope") }}{% endanswer %}{% endquestion %}',
+        # Two different values that print alike.
+        "{{ m.sigma + 0.00001 }} {{ blank(m.sigma) }}",
+        '{{ m.table("fit", blank=true) }} {{ m.sigma + 0.00001 }}',
+        "{{ m.sigma + 0.00001 }} {% answer %}{{ m.sigma }}{% endanswer %}",
+    ],
+)
+def test_a_coincidence_or_an_input_is_no_leak(build, template):
+    assert (build(template) / "public/sheet.html").exists()

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,27 +16,44 @@ CURRENCIES = {"$": "$", "US$": "$", "USD": "$", "€": "€", "EUR": "€", "£"
 EPOCH, DAY = datetime(1970, 1, 1), 86_400
 _SPREADSHEET_FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*$)")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DIGITS = re.compile(r"\d+(?:\.\d+)?")
 
-
-_printed: ContextVar[dict[str, list[float]] | None] = ContextVar("printed", default=None)
+# The sizes of values, by the digits that they were rounded to.
+Printed = dict[str, list[float]]
+_printed: ContextVar[ChainMap[str, list[float]] | None] = ContextVar("printed", default=None)
 
 
 @contextmanager
-def recording() -> Iterator[dict[str, list[float]]]:
-    """Collect the sizes of the values that are rounded meanwhile, by the digits that each is given."""
-    printed: dict[str, list[float]] = {}
-    token = _printed.set(printed)
+def recording() -> Iterator[Printed]:
+    """Remember the full value behind each number that is rounded meanwhile."""
+    settled: Printed = {}
+    token = _printed.set(ChainMap({}, settled))
     try:
-        yield printed
+        yield settled
     finally:
         _printed.reset(token)
 
 
-def _noted(text: str, value: float) -> str:
+def noted(text: str, value: float) -> str:
     if (printed := _printed.get()) is not None:
-        sizes = printed.setdefault(text.lstrip("-").replace(",", ""), [])
-        sizes += [abs(float(value))] * (abs(value) not in sizes)
+        printed.maps[0].setdefault(text.lstrip(f"-{MINUS}").replace(",", ""), []).append(abs(float(value)))
     return text.replace("-", MINUS)
+
+
+def settle() -> None:
+    """From now on, a value that rounds like an earlier one takes its place instead of joining it."""
+    if (printed := _printed.get()) is not None:
+        printed.maps[1].update(printed.maps[0])
+        printed.maps[0].clear()
+
+
+def behind(text: str) -> Printed:
+    """The full values of the numbers in some text that has just been written."""
+    if (printed := _printed.get()) is None:
+        return {}
+    return {
+        each: sorted({*printed[each]}) for each in _DIGITS.findall(text.replace(",", "")) if each in printed
+    }
 
 
 def decimals_for(value: float | None, digits: int = 4) -> int:
@@ -58,7 +76,7 @@ def number(value: float | None, decimals: int | None = None, digits: int = 4) ->
     places = decimals_for(value, digits) if decimals is None else decimals
     if value and (places > 10 or abs(value) >= 1e13):
         return _scientific(value, digits)
-    return _noted(f"{rounded(value, places):z,.{places}f}", value)
+    return noted(f"{rounded(value, places):z,.{places}f}", value)
 
 
 def compact(value: float) -> str:
@@ -69,7 +87,7 @@ def compact(value: float) -> str:
 def _scientific(value: float, digits: int) -> str:
     mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
     power = str(int(exponent)).translate(_SUPERSCRIPTS)
-    return f"{_noted(mantissa, value)}{NO_BREAK}×{NO_BREAK}10{power}"
+    return f"{noted(mantissa, value)}{NO_BREAK}×{NO_BREAK}10{power}"
 
 
 def plain(value: float) -> str:

@@ -48,15 +48,15 @@ class Builder:
         """What {{ }} puts on the page. Typed text is Markdown, and a typed number is not padded."""
         if is_typed and type(value) is str:
             return Markup(value)
-        if is_typed and type(value) in (int, float):
+        if is_typed and isinstance(value, int | float) and not isinstance(value, bool):
             value = fmt.exact(value)
-        if not isinstance(value, Markup):
-            text = printable(value)
-            return text if isinstance(text, Markup) else self.markdown.value(text, place)
-        for slot in SLOT.finditer(value):
+        text = printable(value)
+        shown = text if isinstance(text, Markup) else self.markdown.value(text, place)
+        for slot in SLOT.finditer(shown):
             node = self.markdown.waiting[int(slot[1])]
             node.place = node.place if node.place.startswith(OWN) else place
-        return value
+        fmt.settle()
+        return shown
 
     def inline(self, value: Any) -> Content:
         """An argument that may be Markdown, or a value to print."""

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,7 +15,7 @@ from markupsafe import Markup
 from fitsheet import files
 from fitsheet.document import maths
 from fitsheet.document.sources import Sources, locate
-from fitsheet.document.text import FIRST_PLACE, MOST_PLACES, SLOT, VALUE, Verbatim, reveal
+from fitsheet.document.text import FIRST_ORIGIN, MOST_ORIGINS, PRINTED_DECIMAL, SLOT, VALUE, Verbatim, reveal
 from fitsheet.document.tree import (
     Blank,
     Block,
@@ -58,25 +59,29 @@ class MarkdownReader:
     def __init__(self, sources: Sources, images: Mapping[str, str]) -> None:
         self.sources, self.images = sources, images
         self.waiting: list[Node] = []
-        self.places: dict[str, int] = {}
+        # The first stands for every value past the most that can be told apart.
+        self.origins = [Value("")]
 
     def slot(self, node: Node, block: bool = False) -> Markup:
         self.waiting.append(node)
         slot = f"\ue000{len(self.waiting) - 1}\ue001"
         return Markup(f"\n\n{slot}\n\n" if block or not node.is_inline else slot)
 
-    def value(self, text: Verbatim, place: str = "") -> Markup:
+    def value(self, text: str, place: str = "") -> Markup:
         """Printed text, marked so that the tree will know where it came from."""
-        index = min(self.places.setdefault(place, len(self.places)), MOST_PLACES)
-        return Markup(f"\ue002{chr(FIRST_PLACE + index)}{text}\ue003" if text else "")
+        self.origins.append(Value.of(reveal(text), place))
+        index = len(self.origins) - 1 if len(self.origins) <= MOST_ORIGINS else 0
+        return Markup(f"\ue002{chr(FIRST_ORIGIN + index)}{text}\ue003" if text else "")
 
     def block(self, markdown: str) -> Content:
         return self._nodes(_parser().parse(self._set_maths_aside(textwrap.dedent(markdown))))
 
-    def inline(self, markdown: object) -> Content:
-        text = self._set_maths_aside(
-            self.value(markdown) if isinstance(markdown, Verbatim) else str(markdown)
-        )
+    def inline(self, markdown: str) -> Content:
+        if isinstance(markdown, Verbatim):
+            markdown = self.value(markdown)
+        elif not VALUE.search(markdown):
+            markdown = PRINTED_DECIMAL.sub(lambda number: self.value(number[0]), str(markdown))
+        text = self._set_maths_aside(markdown)
         return self._nodes(_parser().parseInline(text)) if _MARKDOWN_SIGN.search(text) else self._text(text)
 
     def image(self, name: str, alt: str, width: str = "") -> Image:
@@ -94,8 +99,7 @@ class MarkdownReader:
             if not match.lastgroup:
                 return match[0]
             source, display = match[match.lastgroup], match.lastgroup in ("display", "bracketed")
-            # given() within a formula is its value.
-            tex = maths.with_values(SLOT.sub(lambda slot: plain([self.waiting[int(slot[1])]]), source))
+            tex = maths.with_values(SLOT.sub(lambda slot: _as_tex(self.waiting[int(slot[1])]), source))
             try:
                 maths.mathml(tex, display)
             except InputError as error:
@@ -117,7 +121,7 @@ class MarkdownReader:
             if found[1]:
                 nodes.append(self.waiting[int(found[1])])
             else:
-                nodes.append(Value(reveal(found[3]), place=list(self.places)[ord(found[2]) - FIRST_PLACE]))
+                nodes.append(replace(self.origins[ord(found[2]) - FIRST_ORIGIN], text=reveal(found[3])))
             start = found.end()
         return [node for node in (*nodes, Text(reveal(text[start:]))) if node != Text("")]
 
@@ -164,6 +168,10 @@ class MarkdownReader:
                 )
                 return [with_named_blanks(Table([], header, rows))]
         return [(Block if token.block else Span)(token.tag, body, attributes)]
+
+
+def _as_tex(node: Node) -> str:
+    return r"\underline{\qquad}" if isinstance(node, Blank) and not node.answer else plain([node])
 
 
 def _stands_alone(node: Node) -> bool:

@@ -107,7 +107,7 @@ class Questions:
                 "`decimals` and `tolerance` need a number, not text. Pass the value without a filter."
             )
         answer = self.builder.inline(value)
-        is_short = len(plain(answer).split()) <= MOST_WORDS_TO_MATCH and "$" not in value
+        is_short = 0 < len(plain(answer).split()) <= MOST_WORDS_TO_MATCH and "$" not in value
         return self.builder.slot(self.text_blank(answer, is_short, label))
 
     def numeric(
@@ -173,7 +173,7 @@ class Questions:
             steps = max(1, math.ceil(worked.tolerance * 10**decimals - 1e-9)) if worked else 1
             tolerance = 0 if isinstance(value, int) else steps / 10**decimals
         blank.value, blank.decimals, blank.tolerance = fmt.rounded(value, decimals), decimals, tolerance
-        blank.answer = [Value(fmt.number(value, decimals))]
+        blank.answer = [Value.of(fmt.number(value, decimals))]
         for mistake in worked.mistakes if worked else []:
             wrong = fmt.rounded(mistake.value, max(decimals, fmt.decimals_for(mistake.value)))
             if abs(wrong - blank.value) > tolerance * (1 + 1e-9):

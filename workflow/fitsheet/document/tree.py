@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar, overload
 
+from fitsheet import formatting as fmt
 from fitsheet.document.text import reveal
 
 N = TypeVar("N", bound="Node")
@@ -51,6 +52,12 @@ class Value(Node, inline=True):
     """What was computed or printed."""
 
     text: str
+    # The full values of its numbers, by which a leak is told from a coincidence.
+    exact: fmt.Printed = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(cls, text: str, place: str = "") -> "Value":
+        return cls(text, fmt.behind(text), place=place)
 
 
 @dataclass
@@ -226,9 +233,9 @@ class Document(Node):
     id: str = ""
     # The listings, joined into one script that students can run.
     script: str = ""
-    # For the check for leaks: the full values behind its printed numbers, the author's templates, and
-    # text from the config, which answers nothing.
-    printed: dict[str, list[float]] = field(default_factory=dict)
+    # For the check for leaks: the full values of numbers that may stand in attributes, the author's
+    # templates, and text from the config, which answers nothing.
+    printed: fmt.Printed = field(default_factory=dict)
     templates: list[str] = field(default_factory=list)
     givens: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -1,9 +1,11 @@
 """The values that templates handle, and how they print."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import jinja2
+from jinja2.filters import do_round
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
@@ -82,8 +84,23 @@ def _numeric(write: Callable[..., str]) -> Callable[..., Verbatim]:
     return apply
 
 
-FILTERS: dict[str, Callable[..., str]] = {
-    "number": _numeric(fmt.number),
+def _number(value: float | None, decimals: int | None = None, digits: int | None = None) -> str:
+    if decimals is not None and digits is not None:
+        raise InputError("number() takes decimals or digits, not both. Remove one.")
+    return fmt.number(value, decimals, digits or 4)
+
+
+def _round(value: Any, precision: int = 0, method: Any = "common") -> Any:
+    """Jinja's filter, but rounding as by hand, and known to the check for leaks by its full value."""
+    if method != "common" or not isinstance(value, float) or not math.isfinite(value):
+        return do_round(value, precision, method)
+    rounded = fmt.rounded(value, precision)
+    return Quantity.printed_as(fmt.noted(fmt.number(rounded), value), rounded)
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "round": _round,
+    "number": _numeric(_number),
     "exact": _numeric(fmt.exact),
     "percent": _numeric(fmt.percent),
     "p": _numeric(fmt.p_statement),

@@ -79,14 +79,18 @@ class HtmlWriter(ABC):
         return f'<a href="#{node.label.replace(" ", "-")}">{node.label.replace(" ", "&nbsp;")}</a>'
 
     def figure(self, node: tree.Figure) -> str:
-        return self.components.figure(self.panels(node), node.label, self.write(node.caption))
+        return self.components.figure(self.panels(node), node.label, self.caption(node))
+
+    def caption(self, node: tree.Figure | tree.Table) -> Markup:
+        """The components print a label only beside a caption."""
+        return self.write(node.caption) or Markup(" " if node.label else "")
 
     def panels(self, node: tree.Figure) -> Markup:
         return self.write(node.panels)
 
     def table(self, node: tree.Table) -> str:
-        caption = self.write(node.caption) or Markup(" " if node.label else "")
-        return self.components.table(lay_out(node, self.write), node.label, caption, self.write(node.note))
+        slabs = lay_out(node, self.write)
+        return self.components.table(slabs, node.label, self.caption(node), self.write(node.note))
 
     def equation(self, node: tree.Equation) -> str:
         return self.components.equation(self.write(node.body))

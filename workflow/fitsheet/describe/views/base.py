@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from markupsafe import Markup
@@ -14,7 +15,7 @@ from fitsheet.describe.tables import Cell, Figures, ResultTable
 from fitsheet.document.questions import Questions
 from fitsheet.document.sandbox import environment
 from fitsheet.document.text import reveal
-from fitsheet.document.tree import Content, Given, Image, Listing, Table, Value
+from fitsheet.document.tree import Content, Given, Image, Listing, Table, Value, plain
 from fitsheet.errors import InputError, suggestion
 from fitsheet.results.plots import DrawnPanel
 
@@ -47,21 +48,26 @@ class View:
 
     def _caption(self, given: str | None, default: str) -> Content:
         """An author's caption is Markdown; a generated one is plain text."""
-        return [Value(default)] if given is None else self._builder.inline(given)
+        return [Value.of(default)] if given is None else self._builder.inline(given)
 
     def _table(self, results: ResultTable, caption: str | None, id: str | None, blank: bool) -> Markup:
         has_results = results.stub < len(results.header)
         if blank and not has_results:
             raise InputError("This table has no results to leave blank. Remove blank=true.")
         hides_note = blank and not self._builder.is_key
+        # Making a blank rounds its value again, so every cell first learns its own.
+        cells = [[(cell, _printed(cell)) for cell in row] for row in results.rows]
         table = Table(
             self._caption(caption, results.caption),
-            [self._cell(title) for title in results.header],
+            [_printed(title) for title in results.header],
             [
-                [self._cell(cell, blank and index >= results.stub) for index, cell in enumerate(row)]
-                for row in results.rows
+                [
+                    self._blank(cell, shown) if blank and shown and index >= results.stub else shown
+                    for index, (cell, shown) in enumerate(row)
+                ]
+                for row in cells
             ],
-            [] if hides_note else self._cell(results.note),
+            [] if hides_note else _printed(results.note),
             groups=results.groups,
             wide=results.wide,
             aligns_points=results.aligns_points,
@@ -69,22 +75,21 @@ class View:
         self._builder.numbered(table, id)
         return self._builder.slot(table if has_results else Given([table]), block=True)
 
-    def _cell(self, cell: Cell, blank: bool = False) -> Content:
-        text = cell if isinstance(cell, str) else cell.text
-
-        shown: Content = [Value(text)] if text else []
-        if not (blank and text):
-            return shown
-        questions, number = self._context.questions, _NUMBER.fullmatch(text)
+    def _blank(self, cell: Cell, shown: Content) -> Content:
+        questions, number = self._context.questions, _NUMBER.fullmatch(text := plain(shown))
+        decimals = len(number[2] or "") if number else None
         if isinstance(cell, Figures):
-            gap = questions.numeric_blank(cell.value, len(number[2] or "") if number else None)
+            gap = questions.numeric_blank(cell.value, decimals)
         elif number and isinstance(cell, str):
-            typed = number[1].replace(",", "").replace(fmt.MINUS, "-")
-            gap = questions.numeric_blank(float(typed) if number[2] else int(typed), len(number[2] or ""))
+            value = float(number[1].replace(",", "").replace(fmt.MINUS, "-"))
+            # A count must be exact, unlike a measurement that is rounded to a whole number.
+            is_count = not decimals and all(map(float.is_integer, chain(*fmt.behind(text).values())))
+            gap = questions.numeric_blank(int(value) if is_count else value, decimals)
         else:
             return [questions.text_blank(shown, is_short=False)]
-        gap.answer = shown if gap.answer else []
-        return [gap]
+        if gap.answer:
+            gap.answer = shown
+        return [gap, Value("%")] if text.endswith("%") and not gap.answer else [gap]
 
     def _figure(
         self,
@@ -115,6 +120,11 @@ class View:
         code = reveal("\n\n".join(filter(None, pieces)))
         builder.script += [] if builder.in_answer else [code]
         return builder.slot(Given([Listing(self._context.language, [Value(code)])]), block=True)
+
+
+def _printed(cell: Cell) -> Content:
+    text = cell if isinstance(cell, str) else cell.text
+    return [Value.of(text)] if text else []
 
 
 def choose(kind: str, what: str, options: Mapping[str, Any] | object) -> Any:

@@ -228,7 +228,7 @@ class ModelView(View):
         return protect(" ".join(self.sentences(topic)))
 
     def equation(self) -> Markup:
-        return self._builder.slot(Equation([Value(self._naming.equation())]))
+        return self._builder.slot(Equation([Value.of(self._naming.equation())]))
 
     def table(
         self, kind: str, caption: str | None = None, id: str | None = None, blank: bool = False
