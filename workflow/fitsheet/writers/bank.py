@@ -1,7 +1,9 @@
 """What the question banks share: a document's versions, and the plain HTML that an LMS accepts."""
 
 import base64
+import math
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -9,9 +11,11 @@ from functools import cached_property
 
 from markupsafe import Markup, escape
 
+from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.sources import Sources
 from fitsheet.errors import InputError
+from fitsheet.writers import formulas
 from fitsheet.writers.gradebook import Task, own_nodes, tasks
 from fitsheet.writers.html import HtmlWriter
 
@@ -22,6 +26,7 @@ INSTRUCTIONS = (
 _WIDTHS = {"wide": 520, "half": 320, "quarter": 160, "own": 480}
 # The components are written for our own style sheet, which an LMS does not have.
 _PAGE_ONLY_ATTRIBUTE = re.compile(r' (class|id|tabindex|role|aria-label)="[^"]*"')
+_KEYBOARD = str.maketrans("−–‘’“”", "--''\"\"")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -37,12 +42,12 @@ class Version:
             kinds = (tree.Question, tree.Part, tree.Blank, tree.Choice)
             return [(type(node).__name__, node.number) for node in tree.find(document.body, kinds)]
 
-        if not asked(self.key):
-            raise InputError("A question bank needs a question. Add one, or remove `lms`.")
         if asked(self.student) != asked(self.key):
             raise InputError(
                 "The two copies have different questions or blanks. Move them out of {% if key %}."
             )
+        if not self.tasks:
+            raise InputError("A question bank needs a question. Add one, or remove `lms`.")
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
@@ -57,18 +62,14 @@ class Version:
         }
 
     @cached_property
-    def written(self) -> dict[str, tree.Question | tree.Part]:
-        """The questions and parts that want words or working, as students see them."""
+    def written(self) -> dict[str, tree.Content]:
+        """What asks for words or working, by number, as students see it."""
         found, planned = {}, tasks(self.key)
-        for holder in tree.find(self.student.body, (tree.Question, tree.Part)):
-            task = planned[holder.number]
-            has_room = any(
-                (isinstance(node, tree.Space) and node.lines > 0)
-                or (isinstance(node, tree.Blank) and node.kind == "written")
-                for node in own_nodes(holder)
-            )
-            if has_room or (not task.marked and (task.points or not any(tree.find(holder.body, tree.Part)))):
-                found[holder.number] = holder
+        for holder in tree.find([self.student], (tree.Document, tree.Question, tree.Part)):
+            task = planned[getattr(holder, "number", "")]
+            is_all_words = task.number and not task.marked and not any(tree.find(holder.body, tree.Part))
+            if is_all_words or any(map(is_for_writing, own_nodes(holder))):
+                found[task.number] = holder.body
         return found
 
     def solution(self, number: str) -> tree.Content:
@@ -80,6 +81,26 @@ class Version:
         ]
         blocks = (each for each in tree.find(self.key.body, tree.Solution) if each.number == number)
         return [*filled, *(node for block in blocks for node in block.body)]
+
+
+def is_for_writing(node: tree.Node) -> bool:
+    return (isinstance(node, tree.Space) and node.lines > 0) or (
+        isinstance(node, tree.Blank) and node.kind == "written"
+    )
+
+
+def spellings(blank: tree.Blank) -> list[str]:
+    """A short answer as it is printed, and as it comes from a keyboard."""
+    printed = xml_text(tree.plain(blank.answer))
+    return list(dict.fromkeys([printed, printed.translate(_KEYBOARD)]))
+
+
+def precision(blank: tree.Blank) -> str:
+    """How to round, if the four figures that the instructions ask for could be marked wrong."""
+    fourth = 10.0 ** (math.floor(math.log10(abs(blank.value))) - 3) if blank.value else math.inf
+    if fourth < 2 * 10.0**-blank.decimals or blank.tolerance > 0.55 * fourth:
+        return ""
+    return f"to {fmt.count(blank.decimals, 'decimal place')}" if blank.decimals else "as a whole number"
 
 
 class BankWriter(HtmlWriter):
@@ -99,6 +120,14 @@ class BankWriter(HtmlWriter):
     def downloads(self) -> str:
         links = ", ".join(f'<a href="{self.folder}/{name}">{name}</a>' for name in self.version.data)
         return f"<p>Data: {links}</p>" if links else ""
+
+    def maths(self, node: tree.Maths) -> str:
+        """A gap cannot stand within a formula, so it follows."""
+        gaps = (f" {self.gap(blank)}" for blank in tree.find(node.body, tree.Blank) if not blank.answer)
+        return self.formula(escape(formulas.as_tex(node.tex)), node.display) + "".join(gaps)
+
+    @abstractmethod
+    def formula(self, tex: str, display: bool) -> str: ...
 
     def heading_tag(self, written: int) -> str:
         return "h4"

@@ -5,17 +5,24 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, Decimal
+from fractions import Fraction
+from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-
-from markupsafe import escape
 
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.sources import Sources
 from fitsheet.errors import InputError
-from fitsheet.writers import formulas
-from fitsheet.writers.bank import INSTRUCTIONS, BankWriter, Version, xml_text
+from fitsheet.writers.bank import (
+    INSTRUCTIONS,
+    BankWriter,
+    Version,
+    is_for_writing,
+    precision,
+    spellings,
+    xml_text,
+)
 
 MOST_BYTES = 16_000
 # Canvas keeps four decimals.
@@ -23,16 +30,25 @@ SMALLEST = Decimal("0.0001")
 _RESOURCE = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 
 
+class _Item(NamedTuple):
+    # That of the node of the document's body that asks it.
+    position: int
+    number: str
+    # None for a written answer.
+    asked: tree.Blank | tree.Choice | None
+    points: Fraction
+
+
 class _CanvasWriter(BankWriter):
-    """Writes the text of one item at a time: a blank or choice, or with neither a task's written answer."""
+    """Writes the text of one item at a time."""
 
     folder = "%24IMS-CC-FILEBASE%24/files"
     number, index = "", 0
+    cited: Sequence[str] = ()
 
-    def maths(self, node: tree.Maths) -> str:
+    def formula(self, tex: str, display: bool) -> str:
         # Canvas loads MathJax only when it sees an inline formula.
-        tex = escape(formulas.as_tex(node.tex))
-        if node.display:
+        if display:
             return rf'<span style="display:block;text-align:center">\(\displaystyle {tex}\)</span>'
         return rf"\({tex}\)"
 
@@ -46,41 +62,32 @@ class _CanvasWriter(BankWriter):
         return ""
 
     def question(self, node: tree.Question) -> str:
-        return super().question(node) if self._is_asked_in(node) else ""
+        is_asked = any(each.number == self.number for each in tree.find([node], (tree.Question, tree.Part)))
+        return super().question(node) if is_asked else ""
 
     def part(self, node: tree.Part) -> str:
         return super().part(node) if node.number == self.number else ""
 
-    def prompt(self, number: str, index: int, request: str) -> str:
-        """The passages above the item, whatever it cites, and its own question and part."""
-        self.number, self.index = number, index
-        body = self.version.student.body
-        own = next(position for position, node in enumerate(body) if self._is_asked_in(node))
-        questions = [position for position, node in enumerate(body) if any(tree.find([node], tree.Question))]
-        closing = body[own + 1 :] if own == max(questions, default=-1) else []
+    def prompt(self, item: _Item, items: Sequence[_Item], request: str) -> str:
+        """The passages above the item, its own question and part, and whatever these cite."""
+        self.number, self.index = item.number, item.asked.index if item.asked else 0
+        body, own = self.version.student.body, item.position
+        earlier = [each.position for each in items if each.position < own] or [own]
+        end = len(body) if own == items[-1].position else own + 1
         # Where every passage will not fit, those in the middle have already stood in earlier items.
-        earlier = [position for position in questions if position < own] or [own]
-        for passages in (body[:own], body[: earlier[0]] + body[earlier[-1] : own]):
-            shown = self.html([*passages, body[own], *closing])
-            cited = [
-                node
-                for node in tree.find(body, (tree.Figure, tree.Table))
-                if node.label
-                and node.label in shown
-                and self.html([node]) not in shown
-                and any(
-                    each.label == node.label for each in tree.find([*passages, body[own]], tree.Reference)
-                )
-            ]
-            if len((html := self.downloads() + shown + self.html(cited) + request).encode()) <= MOST_BYTES:
+        for passages in (body[:end], body[: earlier[0]] + body[earlier[-1] : end]):
+            self.cited = []
+            shown = self.html(passages)
+            cited = (node for node in tree.find(body, (tree.Figure, tree.Table)) if node.label in self.cited)
+            shown += "".join(each for node in cited if (each := self.html([node])) not in shown)
+            if len((html := self.downloads() + shown + request).encode()) <= MOST_BYTES:
                 return html
-        problem = f"Question {number} and the text above it are too long for Canvas (16 KB)."
+        problem = f"Question {item.number} and the text above it are too long for Canvas (16 KB)."
         raise InputError(f"{problem} Shorten them, or hand out the data as a file instead of a table.")
 
-    def _is_asked_in(self, node: tree.Node) -> bool:
-        if self.number:
-            return any(each.number == self.number for each in tree.find([node], (tree.Question, tree.Part)))
-        return any(each.index == self.index for each in tree.find([node], (tree.Blank, tree.Choice)))
+    def reference(self, node: tree.Reference) -> str:
+        self.cited = [*self.cited, node.label]
+        return super().reference(node)
 
 
 def _x(tag: str, /, *content: Element | str, **attributes: str) -> Element:
@@ -163,7 +170,7 @@ def _settings(version: Version, title: str) -> Element:
         "title": title,
         "description": INSTRUCTIONS,
         "quiz_type": "assignment",
-        "points_possible": fmt.plain(sum(round(100 * task.points) for task in version.tasks.values()) / 100),
+        "points_possible": fmt.plain(float(round(sum(task.points for task in version.tasks.values()), 2))),
         "allowed_attempts": "1",
         "scoring_policy": "keep_highest",
         "shuffle_answers": "false",
@@ -179,37 +186,53 @@ def _material(html: str) -> Element:
     return _x("material", _x("mattext", html, texttype="text/html"))
 
 
-def _items(writer: _CanvasWriter) -> Iterator[Element]:
-    version = writer.version
+def _planned(version: Version) -> list[_Item]:
+    """The items in the order of the sheet."""
+    positions: dict[str | int, int] = {}
+    for position, top in enumerate(version.student.body):
+        for node in tree.find([top], tree.Node):
+            if isinstance(node, tree.Question | tree.Part):
+                positions[node.number] = position
+            elif isinstance(node, tree.Blank | tree.Choice):
+                positions[node.index] = position
+            if is_for_writing(node) and not isinstance(top, tree.Question):
+                positions[""] = position
+    items = []
     for number, task in version.tasks.items():
-        # Canvas keeps hundredths of a point, so the first blanks take those that are left over.
-        each, spare = divmod(round(100 * task.points), len(task.marked) or 1)
-        for position, item in enumerate(task.marked):
-            yield _item(writer, number, item, (each + (position < spare)) / 100)
+        items += [_Item(positions[each.index], number, each, task.share) for each in task.marked]
         if number in version.written:
-            yield _item(writer, number, None, 0 if task.marked else each / 100)
+            items.append(_Item(positions[number], number, None, Fraction(0) if task.marked else task.points))
+    return sorted(items, key=lambda item: item.position)
 
 
-def _item(
-    writer: _CanvasWriter, number: str, item: tree.Blank | tree.Choice | None, points: float
-) -> Element:
-    version, typed = writer.version, {}
-    conditions: list[Element] = []
+def _items(writer: _CanvasWriter) -> Iterator[Element]:
+    items, total = _planned(writer.version), Fraction(0)
+    for item in items:
+        # Canvas keeps hundredths of a point. Rounding the running total makes them add up.
+        points = round(total + item.points, 2) - round(total, 2)
+        total += item.points
+        yield _item(writer, item, items, float(points))
+
+
+def _item(writer: _CanvasWriter, planned: _Item, items: Sequence[_Item], points: float) -> Element:
+    version, number, item, typed = writer.version, planned.number, planned.asked, {}
+    # Each list of conditions is one right answer.
+    accepted: list[list[Element]] = []
     if item is None:
-        is_working = version.tasks[number].marked
-        kind, request = "essay", "Give your working and explanation." if is_working else ""
+        kind, request = "essay", "Give your working and explanation." if version.tasks[number].marked else ""
     elif isinstance(item, tree.Choice):
-        kind, request = "multiple_choice", ""
-        conditions = [_x("varequal", f"c{item.correct}", respident="response1")]
-    elif item.kind == "text" or not item.value:
-        # Canvas reads anything that is not a number as 0, so that answer is matched as text.
-        zeros = [f"{0:.{places}f}" for places in range(max(item.decimals, 4) + 1)]
-        accepted = [xml_text(tree.plain(item.answer))] if item.kind == "text" else zeros
+        kind, request, accepted = "multiple_choice", "", [[_condition("varequal", f"c{item.correct}")]]
+    elif item.kind == "text":
         kind, request = "short_answer", "Enter what belongs at <strong>[?]</strong>."
-        conditions = [_x("varequal", text, respident="response1") for text in accepted]
+        accepted = [[_condition("varequal", text) for text in spellings(item)]]
+    elif not item.value:
+        # Canvas reads anything that is not a number as 0, so that answer is matched as text.
+        zeros = (f"{sign}{0:.{places}f}" for sign in ("", "-") for places in range(max(item.decimals, 4) + 1))
+        kind, request = "short_answer", _request(precision(item) if item.tolerance else "")
+        accepted = [[_condition("varequal", text) for text in zeros]]
     else:
         kind, typed = "numerical", {"fibtype": "Decimal"}
-        conditions, request = _numeric_conditions(item)
+        accepted, request = _ranges(item)
 
     if isinstance(item, tree.Choice):
         labels = (
@@ -220,11 +243,7 @@ def _item(
     else:
         box = _x("render_fib", _x("response_label", ident="answer1"), **typed)
         response = _x("response_str", box, ident="response1", rcardinality="Single")
-    prompt = writer.prompt(number, item.index if item else 0, f"<p>{request}</p>" if request else "")
-    # Each numeric range is an answer of its own, while the spellings of a text share one condition.
-    accepted_sets = (
-        [[each] for each in conditions] if kind == "numerical" else [conditions] * bool(conditions)
-    )
+    prompt = writer.prompt(planned, items, f"<p>{request}</p>" if request else "")
     facts = {"question_type": f"{kind}_question", "points_possible": fmt.plain(points)}
     feedback = _x("displayfeedback", feedbacktype="Response", linkrefid="general_fb")
     return _x(
@@ -251,7 +270,7 @@ def _item(
                     _x("setvar", "100", action="Set", varname="SCORE"),
                     continue_="No",
                 )
-                for each in accepted_sets
+                for each in accepted
             ),
         ),
         _x(
@@ -264,7 +283,15 @@ def _item(
     )
 
 
-def _numeric_conditions(blank: tree.Blank) -> tuple[list[Element], str]:
+def _condition(tag: str, value: str | Decimal) -> Element:
+    return _x(tag, value if isinstance(value, str) else format(value.normalize(), "f"), respident="response1")
+
+
+def _request(manner: str) -> str:
+    return f"Enter the number that belongs at <strong>[?]</strong>{', ' * bool(manner)}{manner}."
+
+
+def _ranges(blank: tree.Blank) -> tuple[list[list[Element]], str]:
     """A small answer is asked for multiplied by a power of ten.
 
     Only the right answer is exported: Canvas gives full marks for every value that it is told about.
@@ -273,15 +300,15 @@ def _numeric_conditions(blank: tree.Blank) -> tuple[list[Element], str]:
     value, margin = (Decimal(fmt.plain(each)).scaleb(shift) for each in (blank.value, blank.tolerance))
     margin = margin.quantize(SMALLEST, ROUND_CEILING)
     low, high = value - margin, value + margin
+    manner = [precision(blank), f"multiplied by {10**shift:,}" if shift else ""]
+    request = _request(" and then ".join(filter(None, manner)))
 
-    def bound(tag: str, number: Decimal) -> Element:
-        return _x(tag, format(number.normalize(), "f"), respident="response1")
+    def between(start: Decimal, end: Decimal) -> list[Element]:
+        return [_condition("vargte", start), _condition("varlte", end)]
 
-    def around(start: Decimal, end: Decimal) -> Element:
-        limits = _x("and", bound("vargte", start), bound("varlte", end))
-        return _x("or", bound("varequal", (start + end) / 2), limits)
-
-    ranges = [(low, -SMALLEST), (SMALLEST, high)] if low <= 0 <= high else [(low, high)]
-    scaled = f", multiplied by {10**shift:,}" if shift else ""
-    request = f"Enter the number that belongs at <strong>[?]</strong>{scaled}."
-    return [around(start, end) for start, end in ranges if start <= end], request
+    if low <= 0 <= high:
+        # Words would count as 0 and earn the marks.
+        return [
+            between(start, end) for start, end in ((low, -SMALLEST), (SMALLEST, high)) if start <= end
+        ], request
+    return [[_x("or", _condition("varequal", value), _x("and", *between(low, high)))]], request

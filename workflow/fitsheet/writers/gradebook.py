@@ -36,17 +36,27 @@ def own_nodes(holder: Node) -> Iterator[Node]:
 
 def tasks(document: Document) -> dict[str, Task]:
     """By number. Whatever lies outside every question has none."""
-    found = {}
-    for holder in find([document], (Document, Question, Part)):
-        in_parts = sum(part.points for part in find(holder.body, Part))
-        number = "" if isinstance(holder, Document) else holder.number
-        marked = [
-            node
-            for node in own_nodes(holder)
-            if isinstance(node, Choice) or (isinstance(node, Blank) and node.kind != "written")
-        ]
-        found[number] = Task(number, Fraction(str(holder.points if number and not in_parts else 0)), marked)
+    found = {"": Task("", Fraction(0), _marked(document))}
+    for question in find(document.body, Question):
+        parts = list(find(question.body, Part))
+        points = {part.number: Fraction(str(part.points)) for part in parts}
+        if not any(points.values()):
+            # Points that only the question states are spread evenly.
+            sharing = [*points, question.number] if _marked(question) or not parts else points
+            points = dict.fromkeys(sharing, Fraction(str(question.points)) / len(sharing))
+        holders: list[Question | Part] = [question, *parts]
+        for holder in holders:
+            number = holder.number
+            found[number] = Task(number, points.get(number, Fraction(0)), _marked(holder))
     return found
+
+
+def _marked(holder: Node) -> list[Blank | Choice]:
+    return [
+        node
+        for node in own_nodes(holder)
+        if isinstance(node, Choice) or (isinstance(node, Blank) and node.kind != "written")
+    ]
 
 
 def answer_rows(key: Document) -> list[dict[str, str]]:

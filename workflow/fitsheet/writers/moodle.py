@@ -18,14 +18,18 @@ from markupsafe import escape
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.sources import Sources
-from fitsheet.writers import formulas
-from fitsheet.writers.bank import INSTRUCTIONS, BankWriter, Version, xml_text
+from fitsheet.writers.bank import INSTRUCTIONS, BankWriter, Version, precision, spellings, xml_text
+from fitsheet.writers.gradebook import tasks
 
 # Tags, formulas and gaps are passed over. The rest is what Moodle's emoticon filter would draw as a picture.
 _EMOTICON = re.compile(
     r"<[^>]*>|\\\(.*?\\\)|\\\[.*?\\\]|\{[^}]*\}|&#?\w+;"
     r"|(\((?:[ynh ]|heart|martin|grr)\)|[:;BVP8|x^}]-[-()DPpOo/\[\].|^x]|:[()]|\^-\)|:o\))",
     re.DOTALL,
+)
+# A star matches anything, and so can stand for the signs that have no escape.
+_IN_AN_OPTION = str.maketrans(
+    {"}": r"\}", "#": r"\#", "*": r"\*", "~": "*", "\\": "*", "&": "&amp;", "<": "&lt;"}
 )
 
 
@@ -49,11 +53,10 @@ class _MoodleWriter(BankWriter):
 
     def text(self, node: tree.Text | tree.Value) -> str:
         """The MathJax filter escapes the tags between two braces."""
-        return _without_gaps(node.text).replace("{", "&#123;").replace("}", "&#125;")
+        return _without_gaps(escape(node.text)).replace("{", "&#123;").replace("}", "&#125;")
 
-    def maths(self, node: tree.Maths) -> str:
-        tex = _without_gaps(formulas.as_tex(node.tex))
-        return rf"\[{tex}\]" if node.display else rf"\({tex}\)"
+    def formula(self, tex: str, display: bool) -> str:
+        return rf"\[{_without_gaps(tex)}\]" if display else rf"\({_without_gaps(tex)}\)"
 
     def gap(self, node: tree.Blank, margin: str = "") -> str:
         return self._cloze(node.index) if self.has_gaps and node.index in self.marked else "____"
@@ -64,10 +67,10 @@ class _MoodleWriter(BankWriter):
         return f'<ol type="A">{options}</ol>' + (f"<p>{self._cloze(node.index)}</p>" if self.has_gaps else "")
 
     def question(self, node: tree.Question) -> str:
-        return super().question(node) + self._pointer(node.number)
+        return f"{super().question(node)}{self._pointer(node.number)}"
 
     def part(self, node: tree.Part) -> str:
-        return super().part(node) + self._pointer(node.number)
+        return f"{super().part(node)}{self._pointer(node.number)}"
 
     def _pointer(self, number: str) -> str:
         if number not in self.version.written or not self.marked:
@@ -75,17 +78,12 @@ class _MoodleWriter(BankWriter):
         return f"<p><em>Write in the box for Question {number}, below.</em></p>"
 
     def _cloze(self, index: int) -> str:
-        item, weight = self.marked[index]
+        (item, weight), advice = self.marked[index], ""
         if isinstance(item, tree.Choice):
-            letters = ascii_uppercase[: len(item.options)]
-            kind, options = (
-                "MULTICHOICE",
-                [("=" if i == item.correct else "") + each for i, each in enumerate(letters)],
-            )
+            kind, options = "MULTICHOICE", list(ascii_uppercase[: len(item.options)])
+            options[item.correct or 0] = f"={options[item.correct or 0]}"
         elif item.kind == "text":
-            # A star matches anything, and so can stand for a tilde, which has no escape.
-            text = re.sub(r"[}#*\\]", r"\\\g<0>", tree.plain(item.answer)).replace("~", "*")
-            kind, options = "SHORTANSWER", [f"={text.replace('&', '&amp;').replace('<', '&lt;')}"]
+            kind, options = "SHORTANSWER", [f"={text.translate(_IN_AN_OPTION)}" for text in spellings(item)]
         else:
             kind, tolerance = "NUMERICAL", fmt.plain(item.tolerance)
             options = [f"={fmt.plain(item.value)}:{tolerance}"]
@@ -93,11 +91,12 @@ class _MoodleWriter(BankWriter):
                 f"%0%{fmt.plain(value)}:{tolerance}#This comes from {name}."
                 for name, value in item.mistakes.items()
             )
-        return f"{{{weight}:{kind}:{'~'.join(options)}}}"
+            advice = precision(item) if item.value else ""
+        return f"{{{weight}:{kind}:{'~'.join(options)}}}" + f" <small>({advice})</small>" * bool(advice)
 
 
 def _without_gaps(text: str) -> str:
-    return re.sub(r"\{(?=\d*:)", "{ ", str(escape(text)))
+    return re.sub(r"\{(?=\d*:)", "{ ", str(text))
 
 
 def moodle_xml(versions: Sequence[Version], sources: Sources, title: str, id: str) -> bytes:
@@ -113,10 +112,15 @@ def moodle_xml(versions: Sequence[Version], sources: Sources, title: str, id: st
     for position, writer in enumerate(writers, 1):
         version = writer.version
         heading = f"<p>Version {position:02}</p>" if writers[1:] else ""
-        sheet = heading + writer.downloads() + INSTRUCTIONS + writer.html(version.student.body)
+        sheet = (
+            heading
+            + writer.downloads()
+            + INSTRUCTIONS * bool(writer.marked)
+            + writer.html(version.student.body)
+        )
         solutions = "".join(
             f"<h4>Question {each}</h4>" * bool(each) + writer.html(solution)
-            for each in dict.fromkeys(["", *version.tasks])
+            for each in tasks(version.key)
             if (solution := version.solution(each))
         )
         marks = None if writer.marked else sum(task.points for task in version.tasks.values())
@@ -129,31 +133,35 @@ def moodle_xml(versions: Sequence[Version], sources: Sources, title: str, id: st
     if written:
         _text(SubElement(quiz, "question", type="category"), "category", f"{category}, written answers")
     for position, number in enumerate(written, 1):
-        _essay(quiz, number, f"Written answer {position:02}: Question {number}", id, with_gaps, scale)
+        _essay(quiz, number, position, id, with_gaps, scale)
     ElementTree.indent(quiz)
     return ElementTree.tostring(quiz, "UTF-8", xml_declaration=True)
 
 
-def _essay(quiz: Element, number: str, name: str, id: str, writers: list[_MoodleWriter], scale: int) -> None:
+def _essay(
+    quiz: Element, number: str, position: int, id: str, writers: list[_MoodleWriter], scale: int
+) -> None:
     asking = [writer for writer in writers if number in writer.version.written]
     first, task = asking[0], asking[0].version.tasks[number]
-    bodies = [writer.version.written[number].body for writer in asking]
+    bodies = [writer.version.written[number] for writer in asking]
     shared = [
         node
         for node in bodies[0]
-        if not isinstance(node, tree.Part | tree.AnswerLine | tree.Choice)
+        if not isinstance(node, tree.Question | tree.Part | tree.AnswerLine | tree.Choice)
         and all(node in body for body in bodies)
     ]
     first.has_gaps = False
     request = "Give your working and explanation" if task.marked else "Give your answer"
-    prompt = f"<h4>Question {number}</h4>{first.html(shared)}"
-    prompt += f"<p>{request} for Question {number} of the sheet above.</p>"
+    name = f"Question {number}" if number else "the rest"
+    prompt = f"<h4>{name}</h4>{first.html(shared)}" if number else ""
+    prompt += f"<p>{request} for {name} of the sheet above.</p>"
     guidance = "".join(
         f"<h4>Version {writers.index(writer) + 1:02}</h4>" * bool(writers[1:])
         + writer.html(writer.version.solution(number))
         for writer in asking
     )
-    question = _question(quiz, name, f"written_{id}_q{number}", 0 if task.marked else task.points * scale)
+    marks = 0 if task.marked else task.points * scale
+    question = _question(quiz, f"Written answer {position:02}: {name}", f"written_{id}_q{number}", marks)
     _html(question, "questiontext", prompt, writers)
     _html(question, "graderinfo", guidance, writers)
 

@@ -161,6 +161,7 @@ def to_pdf(
 
 
 @lru_cache(maxsize=100)
+@lru_cache(maxsize=32)
 def as_bitmap(svg: str, uri: str) -> str:
     """An image as a data URI that any system can show. A drawing becomes a PNG of how it prints."""
     if uri and not uri.startswith("data:image/svg"):

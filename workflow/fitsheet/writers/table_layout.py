@@ -28,7 +28,7 @@ class Cell:
 
 @dataclass
 class Slab:
-    """As many of a table's columns as fit the page, always with the first."""
+    """As many of a table's columns as fit the page."""
 
     header: list[Cell]
     rows: list[tuple[Cell, ...]]
@@ -48,16 +48,19 @@ class _Column:
 
 def lay_out(table: Table, write: Callable[[Content], str]) -> list[Slab]:
     """Split a table that is too wide into as few runs of columns as will fit, of about equal length."""
-    first, *others = (_column(index, table, write) for index in range(len(table.header)))
-    if LINE_LENGTH < first.width + sum(column.width for column in others) <= DENSE_LINE_LENGTH:
-        return [replace(_slab([first, *others]), dense=True)]
+    columns = [_column(index, table, write) for index in range(len(table.header))]
+    if LINE_LENGTH < sum(column.width for column in columns) <= DENSE_LINE_LENGTH:
+        return [replace(_slab(columns), dense=True)]
+    # The first column is repeated to name the rows, unless that would ask for a blank twice.
+    repeated = 0 if any(find([node for row in table.rows for node in row[0]], Blank)) else 1
+    first, others = columns[:repeated], columns[repeated:]
     runs = [others]
     for size in range(len(others), 0, -1):
         size = math.ceil(len(others) / math.ceil(len(others) / size))
         runs = [others[start : start + size] for start in range(0, len(others), size)]
-        if all(first.width + sum(column.width for column in run) <= LINE_LENGTH for run in runs):
+        if all(sum(column.width for column in first + run) <= LINE_LENGTH for run in runs):
             break
-    return [_slab([first, *run]) for run in runs]
+    return [_slab(first + run) for run in runs]
 
 
 def _slab(columns: list[_Column]) -> Slab:
