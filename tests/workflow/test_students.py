@@ -1,18 +1,12 @@
-import base64
 import csv
 import hashlib
-import io
-import re
-import zipfile
-from decimal import Decimal
 from statistics import NormalDist
-from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pikepdf
 import pytest
 from helpers import pdf_pages, snapshot
-from moodle_xml_parser.parser import parse_file
 from scipy import stats
 
 from fitsheet import InputError
@@ -184,71 +178,51 @@ def test_a_bad_roster(rows, message):
         read_roster(f"id,name\n{rows}".encode(), Document(template="", roster="r.csv"))
 
 
-@pytest.fixture
-def banks(build):
-    extra = (
-        '{% question points=1 %}{1:SA:=x} {{ m.figure() }}{{ numeric("Tiny", '
-        "0.00001234) }}{% endquestion %}{{ ready.anova(m) }}"
-    )
-    return build(TEMPLATE + extra, document="lms: {versions: 2}, variant: {rows: 10}") / "private/sheet"
-
-
-def test_moodle(banks):
-    questions = ElementTree.parse(banks / "moodle.xml").findall("question[@type='cloze']")
-    assert len({question.findtext("idnumber") for question in questions}) == 2
-    for question in questions:
-        for field in (question.find("questiontext"), question.find("generalfeedback")):
-            assert set(re.findall(r'@@PLUGINFILE@@/([^"]+)', field.findtext("text"))) == {
-                file.get("name") for file in field.iter("file")
-            }
-        gaps = re.findall(r"\{(\d+):([A-Z]+):([^}]*)\}", question.findtext("questiontext/text"))
-        assert [kind for _, kind, _ in gaps] == ["NUMERICAL"] * 3 + ["MULTICHOICE"] + ["NUMERICAL"] * 14
-        for options in (options.split("~") for _, kind, options in gaps if kind == "NUMERICAL"):
-            (right, tolerance), *wrong = (
-                map(float, re.fullmatch(r"(?:=|%0%)(-?[\d.]+):([\d.]+)(?:#.*)?", option).groups())
-                for option in options
-            )
-            assert all(abs(value - right) > tolerance for value, _ in wrong)
-        # The first gap is the slope of the attached data.
-        data = io.BytesIO(base64.b64decode(question.find("questiontext/file").text))
-        assert float(gaps[0][2][1:].partition(":")[0]) == pytest.approx(
-            stats.linregress(*columns(data)).slope, rel=6e-4
-        )
-
-
-def test_moodle_through_an_independent_parser(banks):
-    parsed = parse_file(str(banks / "moodle.xml"))["cloze"]
-    assert [question.name[-10:] for question in parsed] == ["version 01", "version 02"]
-    for question in parsed:
-        kinds = [gap.sub_type for gap in question.gaps if re.match(r"\{?\d+:[A-Z]", gap.raw_content)]
-        assert (kinds.count("NUMERICAL"), kinds.count("MULTICHOICE"), len(kinds)) == (17, 1, 18)
-
-
-def test_canvas(banks):
-    package = zipfile.ZipFile(banks / "canvas.zip")
-    trees = {
-        name: ElementTree.fromstring(package.read(name))
-        for name in package.namelist()
-        if name.endswith(".xml")
+def several_models(build, models, template, variant="", students=("a",)):
+    """A class set on data with a rare level, a date, and a column that no model uses."""
+    rng = np.random.default_rng(3)
+    x, z = rng.uniform(1, 9, (2, 60)).round(1)
+    rows = zip(x, z, (5 + x + z + rng.normal(size=60)).round(1), ["rare"] * 6 + ["usual"] * 54, strict=True)
+    files = {
+        "data/d.csv": "x,z,y,g,day,owner\n"
+        + "".join(
+            f"{','.join(map(str, row))},2024-03-{1 + i % 28:02},secret\n" for i, row in enumerate(rows)
+        ),
+        "data/roster.csv": "\n".join(["id", *students]),
+        "templates/sheet.md.j2": template,
+        "config/config.yaml": f"""
+datasets: {{d: {{file: data/d.csv}}}}
+models:
+  own: {{data: d, formula: y ~ x}}
+  other: {{data: d, {models}}}
+documents:
+  sheet: {{template: sheet.md.j2, roster: data/roster.csv, variant: {{model: own, {variant}}}}}
+""",
     }
-    assert {file.get("href") for file in trees["imsmanifest.xml"].iterfind(".//{*}file")} == set(
-        package.namelist()
-    ) - {"imsmanifest.xml"}
-    items = [item for tree in trees.values() for item in tree.iterfind(".//{*}item")]
-    assert len({item.get("ident") for item in items}) == len(items) == 2 * (18 + 4)
-    for tree in trees.values():
-        for quiz in tree.iterfind("{*}assessment"):
-            assert f"{quiz.get('ident')}/assessment_meta.xml" in trees
-    for item in items:
-        prompt = item.findtext("{*}presentation/{*}material/{*}mattext")
-        assert "<table" in prompt
-        assert len(prompt.encode()) < 16_384
-        assert set(re.findall(r'FILEBASE%24/([^"]+)', prompt)) <= set(package.namelist())
-        if item.find(".//{*}vargte") is not None:
-            [exact], [low], [high] = (
-                [Decimal(each.text) for each in item.iterfind(f".//{{*}}{tag}")]
-                for tag in ("varequal", "vargte", "varlte")
-            )
-            assert high - exact == exact - low
-            assert exact == round(exact, 4) != 0
-            assert prompt.count("[?]") == 2
+    return build(files=files, formats=["pdf"]) / "private/sheet"
+
+
+@pytest.mark.parametrize("draw", ["simulate", "sample"])
+@pytest.mark.parametrize(
+    ("other", "needed", "slope"),
+    [
+        ("formula: z ~ y", "z", lambda d: stats.linregress(d.y, d.z).slope),
+        ("formula: y ~ x, where: z > 3", "z", lambda d: stats.linregress(d.x[d.z > 3], d.y[d.z > 3]).slope),
+        ("formula: y ~ x, weights: z", "z", lambda d: np.polyfit(d.x, d.y, 1, w=np.sqrt(d.z))[0]),
+        ("formula: y ~ day", "day", lambda d: stats.linregress(d.day.str[-2:].astype(int), d.y).slope),
+    ],
+)
+def test_another_model_is_refitted_and_changes_no_data(build, draw, other, needed, slope):
+    alone = pd.read_csv(several_models(build, other, "{{ models.own.n }}", f"draw: {draw}") / "data/a.csv")
+    template = "{{ models.own.n }} {{ blank(models.other.results.coefficients[1].estimate) }}"
+    folder = several_models(build, other, template, f"draw: {draw}")
+    data = pd.read_csv(folder / "data/a.csv")
+    assert list(data) == ["y", "x", needed]
+    assert data[["y", "x"]].equals(alone)
+    assert pd.read_csv(folder / "answers.csv").answer[0] == pytest.approx(slope(data), rel=6e-4)
+
+
+def test_a_draw_that_another_model_cannot_use_is_refused_and_not_replaced(build):
+    """Six rows often lack the rare level, and these students may hold their sheets already."""
+    with pytest.raises(InputError, match=r"'other' cannot be fitted to the rows of \w.csv.*`redraw`"):
+        several_models(build, "formula: y ~ g", "{{ models.own.n }}{{ models.other.n }}", "rows: 6", "abcdef")

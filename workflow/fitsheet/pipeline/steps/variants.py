@@ -52,9 +52,8 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
                 f"models.{name} {role}": each for role, each in _analyse(table, model, settings).items()
             }
         except InputError as error:
-            raise InputError(
-                f"The model '{name}' cannot be fitted to the rows of {settings.file}. {error.message}"
-            ) from None
+            problem = f"The model '{name}' cannot be fitted to the rows of {settings.file}. {error.message}"
+            raise InputError(f"{problem} If the draw is to blame, raise `rows` or use `redraw`.") from None
     for name, comparison in settings.comparisons.items():
         frames = {member: _frame(table, models[member]) for member, _ in comparison.models}
         results[f"comparisons.{name} comparison"] = compare(frames, comparison.level)
@@ -84,8 +83,10 @@ def _as_refitted(settings: Draw, whole: Table, source: Fit) -> dict[str, Model]:
 
 
 def _drawn(settings: Draw, models: dict[str, Model], whole: Table, source: Fit) -> Table:
-    def fit_all(table: Table) -> Fit:
-        return {name: fit_model(_frame(table, model)) for name, model in models.items()}[settings.main]
+    def fit_to(table: Table) -> Fit:
+        # Issued data must not change when a template gains a model, so only a probe is redrawn for one.
+        deciding = models if settings.identity[2] == "probe" else [settings.main]
+        return {name: fit_model(_frame(table, models[name])) for name in deciding}[settings.main]
 
     drawn = {name.casefold() for name in source.design.frame.data}
     others = [
@@ -95,7 +96,7 @@ def _drawn(settings: Draw, models: dict[str, Model], whole: Table, source: Fit) 
         if name.casefold() not in drawn
     ]
     extra = Table(whole.source, whole.data[list(dict.fromkeys(others))].iloc[source.design.frame.positions])
-    return draw_variant(source, extra, settings.variant, settings.identity, fit_all)
+    return draw_variant(source, extra, settings.variant, settings.identity, fit_to)
 
 
 def _frame(table: Table, model: Model) -> ModelFrame:
