@@ -5,6 +5,7 @@ import math
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import CHECKS, ROOT, fitsheet, run, words, write
 
@@ -78,3 +79,142 @@ def test_awkward_models_give_the_same_predictions(tmp_path, language, command):
         ]:
             for value in point["back_transformed"]["pi"]["0.95"].values():
                 assert np.abs(printed - value).min() < 1e-5, name
+
+
+LEVELS = {
+    "signs": ["+ve", "-ve", "=", "@home"],
+    "letters": ["T", "F"],
+    "truths": ["true", "false"],
+    "codes": ["007", "010", "7a"],
+    "digits": ["007", "010", "100"],
+    "accents": ["Élan", "zèbre", "Ångström", "eau", "東京"],
+    "cases": ["b", "A", "C", "a b"],
+    "quotes": ["it's", 'a "b"', "c, d", "back\\slash", "#1", "'tis"],
+    "absences": ["None", "NA", "nil"],
+}
+NAMES = [
+    "größe",
+    "Body mass (g)",
+    "+dose",
+    "2nd",
+    "class",
+    "in",
+    "T",
+    "C",
+    "np",
+    "a.b",
+    "it's",
+    'a"b',
+    "%",
+    "_x",
+]
+RUNNERS = {
+    "R in C": ("r", [RSCRIPT, "sheet.R"], {"LC_ALL": "C"}),
+    "R in UTF-8": ("r", [RSCRIPT, "sheet.R"], {"LC_ALL": "C.UTF-8"}),
+    "Python": ("python", [ROOT / ".tools/student/bin/python", "sheet.py"], {"LC_ALL": "C.UTF-8"}),
+}
+
+
+def reproduce(build, runner, datasets, models, files):
+    """Run every model's listing, hold its coefficients against the key's, and return all that it printed."""
+    language, command, environment = RUNNERS[runner]
+    config = {
+        "course": {"code": language},
+        "datasets": {
+            name: {"file": f"data/{name}.csv", "share": True, "columns": columns}
+            for name, columns in datasets.items()
+        },
+        "models": {f"m{index}": model for index, model in enumerate(models)},
+        "documents": {"sheet": {"template": "sheet.md.j2"}},
+    }
+    reports = build(
+        '{% for each in models.values() %}{{ each.code("fit", "predict") }}{% endfor %}',
+        files | {"config/config.yaml": json.dumps(config, ensure_ascii=False)},
+        only=["public"],
+    )
+    report = {"r": 'cat("coefficients", coef({}), "\\n")\n', "python": 'print("coefficients", *{}.params)\n'}
+    with (reports / "public" / command[1]).open("a") as script:
+        script.writelines(map(report[language].format, config["models"]))
+    output = run(*command, cwd=reports / "public", env=environment)
+    for (name, model), line in zip(
+        config["models"].items(), re.findall(r"(?m)^coefficients (.*)", output), strict=True
+    ):
+        key = json.loads((reports.parent / f"results/models/{name}/fit.json").read_text())["coefficients"]
+        estimates = sorted(each["estimate"] for each in key)
+        assert sorted(map(float, line.split())) == pytest.approx(estimates, abs=1e-5), model
+    return np.array(re.findall(r"-?\d+\.\d+", output), dtype=float)
+
+
+def predict_as_numpy_does(build, runner, cases):
+    """Each case names a column of numbers and one of levels. Of three levels or more, one is left out."""
+    rng, datasets, models, files, expected = np.random.default_rng(2), {}, [], {}, []
+    for index, (x_name, g_name, levels) in enumerate(cases):
+        x, group = rng.uniform(1, 9, 60).round(2), np.arange(60) % len(levels)
+        y = (3 + x + 2 * group + rng.normal(size=60)).round(2)
+        table = pd.DataFrame({"y": y, x_name: x, g_name: np.array(levels)[group]})
+        files[f"data/d{index}.csv"] = table.to_csv(index=False)
+        # A column of digits is a category only if the author says so.
+        datasets[f"d{index}"] = {g_name: {"levels": levels}} if levels[0].isdigit() else {}
+        model = {
+            "data": f"d{index}",
+            "formula": f"y ~ `{x_name}` + `{g_name}`",
+            "predict": [{x_name: 5, g_name: levels[1]}],
+        }
+        if len(levels) > 2:
+            model["where"] = f"`{g_name}` != {json.dumps(levels[0], ensure_ascii=False)}"
+        kept = (group > 0) | (len(levels) == 2)
+        b = np.linalg.lstsq(np.column_stack([x, np.eye(len(levels))[group]])[kept], y[kept])[0]
+        models.append(model)
+        expected.append(5 * b[0] + b[2])
+    printed = reproduce(build, runner, datasets, models, files)
+    for case, value in zip(cases, expected, strict=True):
+        assert np.abs(printed - value).min() < 1e-5, case
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_any_levels_reproduce_the_key(build, runner, tmp_path):
+    predict_as_numpy_does(build, runner, [("x", "g", levels) for levels in LEVELS.values()])
+    cells = re.split("[,\n]", (tmp_path / "reports/public/d0.csv").read_text())
+    assert not any(cell.startswith(tuple("+-=@")) for cell in cells)
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_any_names_reproduce_the_key(build, runner):
+    pairs = zip(NAMES, [*NAMES[1:], NAMES[0]], strict=True)
+    predict_as_numpy_does(build, runner, [(x, g, list("abc")) for x, g in pairs])
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_any_way_of_making_a_category_reproduces_the_key(build, runner):
+    rng = np.random.default_rng(1)
+    options = {
+        "sign": ["+ve", "-ve", "nil"],
+        "letter": ["T", "F"],
+        "flag": ["true", "false"],
+        "listed": ["TRUE", "FALSE"],
+        "gappy": ["é", "a", "Z", ""],
+        "big": [100000, 200000, 3000000],
+        "dose": ["0.5", "1.0", "2.0"],
+        "day": ["2024-01-05", "2024-02-01", "2024-03-09"],
+    }
+    table = pd.DataFrame({name: rng.choice(each, 72) for name, each in options.items()})
+    table["x"], table["y"] = rng.uniform(1, 9, (2, 72)).round(2)
+    terms = [
+        'factor(sign, ref = "-ve")',
+        'I(sign == "-ve")',
+        "x:sign",
+        'factor(letter, ref = "T")',
+        "flag",
+        "factor(flag)",
+        "factor(flag, ref = TRUE)",
+        "listed",
+        "gappy",
+        "factor(big)",
+        "factor(dose, ref = 1)",
+        "factor(day)",
+    ]
+    conditions = ['letter == "T"', "!flag", 'gappy != "é"', '!(gappy %in% c("é"))', 'day > "2024-01-20"']
+    models = [{"data": "d", "formula": f"y ~ x + {term}"} for term in terms]
+    models += [{"data": "d", "formula": "y ~ x", "where": where} for where in conditions]
+    columns = {"listed": {"levels": ["TRUE", "FALSE"]}}
+    reproduce(build, runner, {"d": columns}, models, {"data/d.csv": table.to_csv(index=False)})

@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from collections.abc import Callable
 from typing import Any
 
 from fitsheet import formatting as fmt
@@ -36,6 +37,11 @@ def identifier(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) or quoted(name) != name or name in _TAKEN else name
 
 
+def _r_name(name: str) -> str:
+    """Outside a UTF-8 locale, R reads an accented name only within backticks."""
+    return quoted(name) if name.isascii() or quoted(name) != name else f"`{name}`"
+
+
 class ModelListing:
     """The pieces of code that the listing templates put together."""
 
@@ -53,7 +59,7 @@ class ModelListing:
         )
         read = list({info.name: info for name in self._fit.columns if (info := self._info(name))}.values())
         self._texts = [info.name for info in read if self._is_text(info.name)]
-        self.has_text = any(info.kind == "category" or quoted(info.name) != info.name for info in read)
+        self.has_text = any(info.kind == "category" or _r_name(info.name) != info.name for info in read)
         # Neither language may guess that T, 007 or 1.0 is anything but a level's name.
         headers = (string_literal(fmt.inert(name)) for name in self._texts)
         self.types = ", ".join(
@@ -122,10 +128,13 @@ class ModelListing:
     def _info(self, name: str) -> Any:
         return self._fit.usage.source.column(name)
 
+    def _is_logical(self, name: str) -> bool:
+        levels = self._info(name).levels
+        return bool(levels) and set(levels) <= {"FALSE", "TRUE"}
+
     def _is_text(self, name: str) -> bool:
-        info = self._info(name)
-        is_logical = info.levels and set(info.levels) <= {"FALSE", "TRUE"}
-        return not is_logical and bool(info.kind == "category" or self._naming.setting(name, "levels"))
+        is_category = self._info(name).kind == "category" or self._naming.setting(name, "levels")
+        return bool(is_category) and not self._is_logical(name)
 
     def _levels(self, name: str) -> list[str]:
         levels = self._naming.predictors[name].levels
@@ -135,7 +144,7 @@ class ModelListing:
         return fmt.plain(float(level)) if self._info(name).kind == "number" else level
 
     def _key(self, name: str) -> str:
-        return (quoted if self._r else string_literal)(self._info(name).name)
+        return (_r_name if self._r else string_literal)(self._info(name).name)
 
     def _column(self, name: str) -> str:
         return f"{self.data}${self._key(name)}" if self._r else f"{self.data}[{self._key(name)}]"
@@ -144,13 +153,16 @@ class ModelListing:
         predictor = self._naming.predictors[name]
         if predictor.origin is not None:
             return fmt.days(str(value)) - predictor.origin
-        is_text = self._info(name).kind == "category" or self._naming.setting(name, "levels")
+        if self._is_logical(name) and not self._r and self._column(name) not in dict(self.levels):
+            return value == "TRUE"
+        # R would name the level 100000 as 1e+05 if it were not quoted.
+        is_level = (self._r and predictor.levels) or self._naming.setting(name, "levels")
+        is_text = is_level or self._info(name).kind != "number"
         return self._as_in_file(name, str(value)) if is_text else float(value)
 
     def _vector(self, values: list[Any]) -> str:
-        items = ", ".join(
-            string_literal(value) if isinstance(value, str) else fmt.plain(value) for value in values
-        )
+        writers: dict[type, Callable[[Any], str]] = {str: string_literal, bool: str}
+        items = ", ".join(writers.get(type(value), fmt.plain)(value) for value in values)
         if not self._r:
             return f"[{items}]"
         return f"c({items})" if len(values) > 1 else items
