@@ -1,0 +1,518 @@
+"""Every kind of table, figure and question, for every shape of model, in every output.
+
+The kinds are read from the code. A new one fails the first test until it is given its expected values here.
+"""
+
+import csv
+import io
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pikepdf
+import pypdfium2
+import pytest
+from helpers import ROOT, pdf_pages, words
+from PIL import Image
+from render import lms
+from render.textbook import Shape, Textbook
+from scipy import ndimage, stats
+
+from fitsheet.describe.figures.model import ModelFigures
+from fitsheet.describe.tables.comparison import ComparisonTables
+from fitsheet.describe.tables.model import ModelTables
+from fitsheet.document.questions import VOCABULARY
+from fitsheet.document.tree import Blank, Document, find, plain
+
+SHAPES = {
+    "simple": Shape(["x"]),
+    "multiple": Shape(["x", "z", "g"]),
+    "logs": Shape(["log(x)"], is_log=True),
+    "subset": Shape(["x"], settings={"where": "z > 3"}),
+    "ordered": Shape(["x"], settings={"order": "t"}),
+    "weighted": Shape(["x"], settings={"weights": "w"}),
+    "origin": Shape(["x"], has_intercept=False),
+    "groups": Shape(["g"]),
+    "curve": Shape(["x", "I(x^2)"]),
+    "interaction": Shape(["x", "g", "x:g"], is_log=True),
+}
+QUICK = ("simple", "multiple")
+# Within the data, and beyond it.
+POINTS = [{"x": 30, "z": 6, "g": "b"}, {"x": 70, "z": 6, "g": "c"}]
+ROWS = 18
+# A value that the tests against R cover, and that need only be asked for here.
+ANY = None
+
+
+def flat(rows):
+    return [value for row in rows for value in row]
+
+
+def classical(fit):
+    se, lower, upper = fit.inference(fit.classical)
+    return flat(zip(fit.b, se, fit.b / se, lower, upper, strict=True))
+
+
+def robust(fit):
+    return flat(zip(fit.b, *fit.inference(fit.hc3), *fit.inference(fit.classical), strict=True))
+
+
+def summary(fit):
+    adjusted = 1 - (1 - fit.r_squared) * (fit.n - fit.shape.has_intercept) / fit.df
+    r = [np.sign(fit.b[1]) * np.sqrt(fit.r_squared)] if fit.p == 2 else []
+    criteria = [fit.deviance + penalty * (fit.p + 1) for penalty in (2, np.log(fit.n))]
+    return [fit.n, fit.df, fit.s, fit.r_squared, adjusted, *r, *criteria, ((fit.e / (1 - fit.h)) ** 2).sum()]
+
+
+def anova(fit, rows, total=False):
+    last = [fit.n - fit.shape.has_intercept, fit.sst] if total else []
+    return [*flat(rows), fit.df, fit.sse, fit.s**2, *last]
+
+
+def overall(fit):
+    return anova(fit, [fit.gain([], fit.terms)], total=True)
+
+
+def type2(fit):
+    others = {
+        term: [each for each in fit.terms if term not in (each, *each.split(":"))] for term in fit.terms
+    }
+    return anova(fit, [fit.gain(others[term], [term]) for term in fit.terms])
+
+
+def unusual(fit, shown):
+    rows = [list(fit.data.index).index(line - 2) for line in shown[::6]]
+    cooks = fit.e**2 * fit.h / (fit.p * fit.s**2 * (1 - fit.h) ** 2)
+    columns = (fit.data.index + 2, fit.data.y, fit.back(fit.fitted), fit.h, fit.studentised, cooks)
+    return flat(np.column_stack(columns)[rows])
+
+
+def predictions(fit, covariance):
+    smearing = [np.exp(fit.y - fit.fitted).mean()] if fit.shape.is_log else []
+    rows = [fit.predict(point, covariance) for point in POINTS]
+    return flat([*row, *(row[0] * factor for factor in smearing)] for row in rows)
+
+
+def coverage(fit):
+    """Each row is predicted from the others. Rows with one fitted value share a fifth."""
+    is_covered = abs(fit.studentised) <= stats.t.ppf(0.975, fit.df - 1)
+    return [100 * is_covered.mean(), *[ANY] * min(5, len(set(fit.fitted.round(9))))]
+
+
+def contest(fit):
+    left_out = fit.y - (fit.y - fit.fitted) / (1 - fit.h)
+    error = abs(fit.data.y - fit.back(left_out)).mean()
+    aic = fit.deviance + 2 * (fit.p + 1) + 2 * fit.shape.is_log * fit.y.sum()
+    return [fit.r_squared, ANY, error, ANY, aic]
+
+
+def in_words(*_):
+    return [[]]
+
+
+# Each gives the lists of numbers that would be right in the blanks: two where robust errors may lead.
+MODEL_TABLES = {
+    "coefficients": lambda fit, _: [classical(fit), robust(fit)],
+    "classical": lambda fit, _: [classical(fit)],
+    "robust": lambda fit, _: [robust(fit)],
+    "effects": lambda fit, shown: [[ANY] * max(3, len(shown))],
+    "fit": lambda fit, _: [summary(fit)],
+    "residuals": lambda fit, _: [np.quantile(fit.e, [0, 0.25, 0.5, 0.75, 1])],
+    "anova": lambda fit, _: [overall(fit)],
+    "sequential": lambda fit, _: [
+        anova(fit, (fit.gain(fit.terms[:i], [term]) for i, term in enumerate(fit.terms)))
+    ],
+    "type2": lambda fit, _: [type2(fit)],
+    "vif": lambda fit, _: [flat(map(fit.inflation, fit.terms))],
+    "unusual": lambda fit, shown: [unusual(fit, shown)],
+    "predictions": lambda fit, _: [predictions(fit, fit.classical), predictions(fit, fit.hc3)],
+    "coverage": lambda fit, _: [coverage(fit)],
+    **dict.fromkeys(["assumptions", "conditions", "trust", "data", "variables"], in_words),
+}
+WITHOUT_RESULTS = ("data", "variables")
+COMPARISON_TABLES = {
+    "fit": lambda fit, _: [contest(fit) + contest(larger(fit))],
+    "coverage": lambda fit, _: [coverage(fit) + coverage(larger(fit))],
+    "verdicts": lambda fit, _: [coverage(fit)[:2] + coverage(larger(fit))[:2]],
+    "nested": in_words,
+}
+READY = {
+    "line": lambda fit, _: [fit.b[::-1]],
+    "test": lambda fit, _: [classical(fit)[7:8]],
+    "slope_interval": lambda fit, _: [classical(fit)[8:]],
+    "anova": lambda fit, _: [overall(fit)],
+    "r_squared": lambda fit, _: [[fit.r_squared]],
+    "intervals": lambda fit, _: [fit.predict(POINTS[0])[1:]],
+    "extrapolation": lambda fit, _: [[fit.predict(point)[0] for point in POINTS]],
+    **dict.fromkeys(["data", "assumptions", "transformation"], in_words),
+}
+FOR_ANY_MODEL = ("assumptions", "transformation")
+QUESTIONS = {
+    "question_block": ("", in_words),
+    "part_block": (
+        "{% part %}{{ blank(m.df) }}{% endpart %}{% part %}Why?{% endpart %}",
+        lambda fit, _: [[fit.df]],
+    ),
+    "answer_block": ("{% answer %}It is {{ m.sigma }}.{% endanswer %}", in_words),
+    "blank": ('It is {{ blank("concealed") }}, with $s = {{ blank(m.sigma) }}$.', lambda fit, _: [[fit.s]]),
+    "numeric": ('{{ numeric("Other", models.larger.sigma) }}', lambda fit, _: [[larger(fit).s]]),
+    "interval": (
+        '{{ interval("Range", m.points[1].pi.lower, m.points[1].pi.upper) }}',
+        lambda fit, _: [fit.predict(POINTS[1])[3:]],
+    ),
+    "choice": ('{{ choice("Alpha", "Omega", correct="B") }}', in_words),
+}
+
+
+def data_points(fit):
+    return (fit.X[:, 1], fit.y) if fit.shape.is_simple else None
+
+
+def residual_points(fit):
+    return fit.X[:, 1] if fit.shape.is_simple else fit.fitted, fit.e
+
+
+# The panel of each figure that has points, and where they lie.
+FIGURES = {
+    **dict.fromkeys(["scatter", "smoother", "bands"], (0, data_points)),
+    "original": (0, lambda fit: (fit.data.x, fit.data.y) if fit.shape.is_simple else None),
+    **dict.fromkeys(["residuals", "diagnostics"], (1, residual_points)),
+    "influence": (0, lambda fit: (fit.h, fit.studentised)),
+    "coefficients": (0, lambda fit: None),
+}
+
+
+def larger(fit):
+    """The second model of the comparison needs a column that the first does not."""
+    return fit.with_terms([*fit.terms, "u"])
+
+
+def test_every_kind_is_in_the_cross():
+    def kinds(owner):
+        return {name for name in dir(owner) if not name.startswith("_")}
+
+    assert set(MODEL_TABLES) == kinds(ModelTables)
+    assert set(COMPARISON_TABLES) == kinds(ComparisonTables)
+    assert set(FIGURES) == kinds(ModelFigures)
+    assert set(QUESTIONS) == set(VOCABULARY)
+    assert {*READY, "all"} == set(
+        re.findall(r"\{% macro (\w+)", (ROOT / "templates/ready.md.j2").read_text())
+    )
+
+
+def sample(seed, n=48, scale=1):
+    rng = np.random.default_rng(seed)
+    x, z, u, w = (rng.uniform(*span, n).round(1) for span in ((10, 50), (1, 11), (0, 9), (1, 3)))
+    g = np.resize(list("abc"), n)
+    y = scale * (40 + 1.7 * x + 0.9 * z + 6 * (g == "b") + rng.normal(0, 5, n))
+    data = {"y": y.round(max(0, 1 - int(np.log10(scale)))), "x": x, "z": z, "u": u, "w": w, "g": g}
+    return pd.DataFrame(data | {"t": rng.permutation(n)})
+
+
+def tasks_for(shape):
+    """By name, what a question holds and the numbers that are right for it."""
+    tasks = {
+        f"table {kind}": (f'{{{{ m.table("{kind}", blank={kind not in WITHOUT_RESULTS}) }}}}', right)
+        for kind, right in MODEL_TABLES.items()
+        if kind != "vif" or len(shape.terms) > 1
+    }
+    tasks |= {
+        f"comparison {kind}": (f'{{{{ comparisons.both.table("{kind}", blank=true) }}}}', right)
+        for kind, right in COMPARISON_TABLES.items()
+    }
+    tasks |= {f"figure {kind}": (f'{{{{ m.figure("{kind}") }}}}', in_words) for kind in FIGURES}
+    tasks["comparison figure"] = ("{{ comparisons.both.figure() }}", in_words)
+    tasks |= {
+        f"ready {kind}": (f"{{{{ ready.{kind}(m) }}}}", right)
+        for kind, right in READY.items()
+        if shape.is_simple or kind in FOR_ANY_MODEL
+    }
+    return tasks | QUESTIONS
+
+
+@dataclass
+class Output:
+    """One medium's version of the sheet."""
+
+    data: pd.DataFrame
+    # What students see and what the instructor sees, as words.
+    student: str
+    key: str
+    # By the question's number, each numeric blank's value and tolerance.
+    answers: dict[int, list[tuple[float, float]]]
+    descriptions: list[str]
+
+
+def by_question(html):
+    pieces = re.split(r"<h\d[^>]*>Question (\d+)", html)
+    return {int(number): piece for number, piece in zip(pieces[1::2], pieces[2::2], strict=True)}
+
+
+def handout(reports, data):
+    student, key = ((reports / f"{name}.html").read_text() for name in ("public/sheet", "private/sheet-key"))
+    tree, answers = Document.load(reports.parent / "results/documents/sheet-key.json"), defaultdict(list)
+    for blank in (each for each in find([tree], Blank) if each.kind == "numeric"):
+        number = int(blank.number.rstrip("ab"))
+        assert plain(blank.answer) in words(by_question(key)[number])
+        answers[number].append((blank.value, blank.tolerance))
+    return Output(data, words(student), words(key), answers, [alt for _, alt in lms.images(student)])
+
+
+def personal(folder):
+    answers = defaultdict(list)
+    for row in csv.DictReader(io.StringIO((folder / "answers.csv").read_text())):
+        if row["tolerance"]:
+            answers[int(row["question"].rstrip("ab"))].append((float(row["answer"]), float(row["tolerance"])))
+    with pikepdf.open(folder / "sheets/007.pdf") as pdf:
+        tagged = [each for each in pdf.objects if isinstance(each, pikepdf.Dictionary)]
+        descriptions = [str(each.Alt) for each in tagged if each.get("/S") == "/Figure" and "/Alt" in each]
+    student, key = (" ".join(pdf_pages(folder / f"{copy}/007.pdf")) for copy in ("sheets", "keys"))
+    return Output(pd.read_csv(folder / "data/007.csv"), student, key, answers, descriptions)
+
+
+def moodle(folder):
+    cloze, *essays = questions = lms.moodle(folder)
+    answers = {
+        number: [gap.number for gap in lms.gaps(html) if gap.kind == "NUMERICAL"]
+        for number, html in by_question(cloze.text).items()
+    }
+    return Output(
+        pd.read_csv(io.BytesIO(cloze.files["work_001.csv"])),
+        words(" ".join(lms.GAP.sub(" ", each.text) for each in questions)),
+        words(" ".join(cloze.text + each.solution for each in (cloze, *essays))),
+        answers,
+        [alt for _, alt in lms.images(cloze.text)],
+    )
+
+
+def canvas(folder):
+    [quiz], answers = lms.canvas(folder), defaultdict(list)
+    for item in quiz.items:
+        factor = re.search(r"multiplied by ([\d,]+)", item.text)
+        scale = int(factor[1].replace(",", "")) if factor else 1
+        own = answers[int(re.search(r"\d+", item.title)[0])]
+        if item.ranges:
+            low, high = item.ranges[0][0] / scale, item.ranges[-1][1] / scale
+            own.append(((low + high) / 2, (high - low) / 2 + 1e-4 * (not item.right)))
+        elif item.kind == "short_answer" and "0" in item.right:
+            own.append((0, 0.1))
+    return Output(
+        pd.read_csv(io.BytesIO(quiz.files["work_001.csv"])),
+        words(" ".join(item.text + " ".join(item.options) for item in quiz.items)),
+        words(" ".join(f"{item.text}{item.solution} {' '.join(item.right)}" for item in quiz.items)),
+        answers,
+        [alt for item in quiz.items for _, alt in lms.images(item.text)],
+    )
+
+
+class Course:
+    def __init__(self, name, build):
+        self.shape = shape = SHAPES[name]
+        self.tasks, data = tasks_for(shape), sample(list(SHAPES).index(name))
+        used = [column for column in "xzg" if re.search(rf"\b{column}\b", shape.formula)]
+        points = [{column: point[column] for column in used} for point in POINTS]
+        config = {
+            "datasets": {"d": {"file": "data/d.csv", "share": True}},
+            "models": {
+                "own": {"data": "d", "formula": shape.formula, "predict": points, **shape.settings},
+                "larger": {"data": "d", "formula": f"{shape.formula} + u", **shape.settings},
+            },
+            "comparisons": {"both": ["own", "larger"]},
+            "documents": {
+                "sheet": {"template": "all.md.j2"},
+                "work": {
+                    "template": "all.md.j2",
+                    "roster": "data/roster.csv",
+                    "variant": {
+                        "model": "own",
+                        "rows": ROWS,
+                        "draw": "sample" if len(used) > 1 else "simulate",
+                    },
+                    "lms": {"versions": 1},
+                },
+            },
+        }
+        template = "{% set m = models.own %}\n# Everything\n"
+        for number, (body, _) in enumerate(self.tasks.values(), 1):
+            points = "" if "ready." in body and "ready.data" not in body else "points=2"
+            template += (
+                f"\nPassage{number}.\n\n{{% question {points} %}}Prompt{number}.\n\n{body}\n"
+                f"{{% answer lines=1 %}}Solved{number}. {{% endanswer %}}{{% endquestion %}}\n"
+            )
+        files = {
+            "config/config.yaml": json.dumps(config),
+            "data/d.csv": data.to_csv(index=False),
+            "data/roster.csv": "id\n007\n",
+            "templates/all.md.j2": f"{template}\nFarewell.",
+        }
+        build(files=files, only=["work"], formats=["pdf"])
+        self.reports = build(only=["sheet"])
+        self.folder = self.reports / "private/work"
+        self.outputs = {"handout": handout(self.reports, data)}
+        self.outputs |= {read.__name__: read(self.folder) for read in (personal, moodle, canvas)}
+
+    def fit(self, output):
+        # A student's file holds only rows that meet the condition, and so lacks its column.
+        return Textbook(self.shape, output.data if "z" in output.data else output.data.assign(z=9))
+
+
+_COURSES = {}
+
+
+@pytest.fixture(
+    params=[pytest.param(name, marks=[] if name in QUICK else [pytest.mark.slow]) for name in SHAPES]
+)
+def course(request, build):
+    if request.param not in _COURSES:
+        _COURSES[request.param] = Course(request.param, build)
+    return _COURSES[request.param]
+
+
+OUTPUTS = pytest.mark.parametrize("medium", ["handout", "personal", "moodle", "canvas"])
+
+
+def agrees(shown, right, is_ordered):
+    def is_near(answer, expected):
+        return expected is ANY or abs(answer[0] - expected) <= answer[1] + 1e-9
+
+    if len(shown) != len(right):
+        return False
+    if is_ordered:
+        return all(map(is_near, shown, right))
+    return all(any(is_near(answer, expected) for answer in shown) for expected in right)
+
+
+@OUTPUTS
+def test_each_key_is_the_fit_of_its_own_data(course, medium):
+    output = course.outputs[medium]
+    fit = course.fit(output)
+    assert medium == "handout" or len(output.data) == ROWS
+    for number, (name, (_, right)) in enumerate(course.tasks.items(), 1):
+        shown = output.answers.get(number, [])
+        # Moodle's gaps come in the order of the page, where a wide table is set in slabs.
+        is_ordered = medium != "moodle" or "table" not in course.tasks[name][0]
+        options = right(fit, [value for value, _ in shown])
+        assert any(agrees(shown, option, is_ordered) for option in options), (name, shown, options)
+    f = larger(fit).gain(fit.terms, ["u"])[-1]
+    assert f"F = {f:,.2f} on 1 and {fit.df - 1} df" in output.key
+
+
+@OUTPUTS
+def test_students_see_no_result(course, medium):
+    output = course.outputs[medium]
+    decimals = {float(text) for text in re.findall(r"\d+\.\d+", output.student)}
+    assert decimals <= {0.05, *output.data.select_dtypes("number").to_numpy().ravel()}
+    assert not re.search(r"Solved|concealed|\(correct\)|skewness", output.student + str(output.descriptions))
+
+
+@OUTPUTS
+def test_every_output_holds_the_same_text_and_figures(course, medium):
+    output, numbers = course.outputs[medium], range(1, len(course.tasks) + 1)
+    for word in [
+        "Farewell",
+        "Omega",
+        *(f"{kind}{number}." for kind in ("Passage", "Prompt") for number in numbers),
+    ]:
+        assert word in output.student
+    for word in ["concealed", *(f"Solved{number}." for number in numbers)]:
+        assert word in output.key
+    assert not re.search(r"</?\w+>|&\w+;", output.student + output.key)
+    wanted = course.outputs["handout"].descriptions
+    assert len(wanted) > len(FIGURES)
+    assert set(wanted) <= set(output.descriptions)
+
+
+def test_points_add_up(course):
+    total = float(re.search(r"([\d.]+) points", course.outputs["handout"].student)[1])
+    [quiz], questions = lms.canvas(course.folder), lms.moodle(course.folder)
+    assert sum(item.points for item in quiz.items) == pytest.approx(total) == quiz.points
+    # The last question is a choice, worth two points.
+    scale = questions[0].gaps[-1].weight / 2
+    assert sum(question.marks for question in questions) == pytest.approx(total * scale)
+
+
+def dots(picture):
+    """Where the picture is blue and thicker than any line."""
+    red, _, blue = np.moveaxis(np.asarray(picture.convert("RGB"), int), 2, 0)
+    return ndimage.binary_opening((blue - red > 8) & (red < 130), np.ones((6, 6)))
+
+
+def share_drawn(picture, x, y):
+    """The outermost dots fix the axes. A line may hide a few of the rest."""
+    rows, columns = np.nonzero(mask := dots(picture))
+    radius = ndimage.distance_transform_edt(mask).max()
+
+    def place(values, pixels):
+        return np.interp(values, [min(values), max(values)], [pixels.min() + radius, pixels.max() - radius])
+
+    reach = ndimage.distance_transform_edt(~mask)
+    return np.mean(reach[place(-np.asarray(y), rows).astype(int), place(x, columns).astype(int)] <= radius)
+
+
+@pytest.mark.parametrize("kind", FIGURES)
+def test_a_figure_shows_its_points(course, kind):
+    cloze, [quiz] = lms.moodle(course.folder)[0], lms.canvas(course.folder)
+    (panel, locate), number = FIGURES[kind], list(course.tasks).index(f"figure {kind}") + 1
+    name, _ = lms.images(by_question(cloze.text)[number])[panel]
+    assert cloze.files[name] in quiz.files.values()
+    picture = Image.open(io.BytesIO(cloze.files[name]))
+    assert dots(picture).any()
+    if points := locate(course.fit(course.outputs["moodle"])):
+        assert share_drawn(picture, *points) > 0.85
+
+
+def test_a_personal_sheet_prints_its_points(course):
+    path = course.folder / "sheets/007.pdf"
+    prompt = f"Prompt{list(course.tasks).index('figure scatter') + 1}."
+    page = next(index for index, text in enumerate(pdf_pages(path)) if prompt in text)
+    with pypdfium2.PdfDocument(path) as pdf:
+        assert ndimage.label(dots(pdf[page].render(scale=3).to_pil()))[1] > ROWS / 2
+
+
+WORKSHEETS = [
+    "{{ ready.data(m) }}{{ ready.line(m) }}{{ ready.test(m) }}{{ ready.anova(m) }}{{ ready.r_squared(m) }}",
+    "{{ ready.data(m) }}{{ ready.intervals(m) }}{{ ready.extrapolation(m) }}{{ ready.slope_interval(m) }}",
+    """Read pages 120 to 135, sections 12.1 and 12.25, and try exercises 101, 117 and 240 in room 314.
+
+    For these data $S_{xx}$ = {{ m.hand.sxx }}, $S_{xy}$ = {{ m.hand.sxy }}, and the means are
+    {{ m.hand.mean_x }} and {{ m.hand.mean_y }}. {{ ready.line(m) }}{{ ready.r_squared(m) }}""",
+    """{% question %}Interpret this output. {{ wide.table("coefficients") }}{{ wide.table("fit") }}
+    {% answer %}{{ wide.say("finding") }} {{ wide.say("explained") }}{% endanswer %}{% endquestion %}
+    {% question %}{{ wide.table("assumptions") }}{{ m.table("classical", blank=true) }}
+    {{ m.table("conditions", blank=true) }}{{ m.table("residuals", blank=true) }}{% endquestion %}""",
+]
+LECTURE = """{{ m.say("finding") }} {{ m.say("reliability") }} {{ m.equation() }}
+{% for kind in ("coefficients", "anova", "fit", "assumptions", "trust", "residuals", "coverage", "unusual") %}
+{{ m.table(kind) }}{{ wide.table(kind) }}{% endfor %}"""
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))])
+def test_no_honest_course_is_refused(build, seed):
+    """A lecture has data of its own. Worksheets share theirs, and one is also a bank and one a class set."""
+    rng = np.random.default_rng(seed)
+    config, files = (
+        {"seed": seed, "datasets": {}, "models": {}, "documents": {}},
+        {"data/roster.csv": "id\n1\n"},
+    )
+    for name in "abc":
+        data = sample([seed, ord(name)], rng.choice([10, 20, 25, 40]), 10.0 ** rng.integers(-2, 3))
+        files[f"data/{name}.csv"] = data.to_csv(index=False)
+        config["datasets"][name] = {"file": f"data/{name}.csv", "share": True}
+        config["models"][name] = {"data": name, "formula": rng.choice(["y ~ x", "log(y) ~ log(x)"])}
+        config["models"][f"{name}_wide"] = {"data": name, "formula": "y ~ x + z + u"}
+    bodies = {f"{name}{index}": body for name in "ab" for index, body in enumerate(WORKSHEETS)}
+    for name, body in (bodies | {"c_lecture": LECTURE}).items():
+        files[f"templates/{name}.md.j2"] = (
+            f"{{% set m, wide = models.{name[0]}, models.{name[0]}_wide %}}{body}"
+        )
+        config["documents"][name] = {"template": f"{name}.md.j2"}
+    config["documents"]["a3"] |= {"variant": {"model": "a", "rows": 20}, "lms": {"versions": 20}}
+    config["documents"][f"b{seed % 4}"] |= {
+        "variant": {"model": "b", "rows": 10},
+        "roster": "data/roster.csv",
+    }
+    reports = build(files=files | {"config/config.yaml": json.dumps(config)}, only=list(config["documents"]))
+    assert len(list(reports.glob("public/*.html"))) == 9
