@@ -164,7 +164,7 @@ def test_what_a_whole_class_shares_is_guarded(build, tmp_path, lecture, is_leak)
     [
         "{{ m.slope }}",
         "{{ m.slope | number(digits=3) }}",
-        "{{ m.slope | round(4) }}",
+        "{{ m.hand.slope | round(4) }}",
         '{{ "%.5f" | format(m.slope) }}',
         '{{ "It is " ~ m.slope.estimate }}',
         '{% callout "It is " ~ m.slope | number %}{% endcallout %}',
