@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import data_file
+from helpers import ROOT, data_file
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -194,6 +194,14 @@ def test_a_nested_test_counts_the_columns_of_a_category():
 def test_no_f_test_without_nesting(other, obstacle):
     [test] = comparison(data_file("mtcars.csv"), "mpg ~ wt", other).nested
     assert (test.f, test.obstacle) == (None, obstacle)
+
+
+def test_a_simpler_model_that_does_as_well_takes_the_winners_place():
+    # In R the interaction has p = 0.33, and a higher AIC than the model without it.
+    table = read_table(ROOT / "tests/reference/data/three_cars.csv", Reading())
+    terms = ("Mileage + Age", "Mileage + Age + CarType", "Mileage * CarType + Age")
+    frames = {each: select(table, Analysis(formula=f"Price ~ {each}"), {}) for each in terms}
+    assert compare(frames, 0.95).better == terms[1]
 
 
 def test_models_are_compared_on_the_rows_that_they_share(tmp_path):

@@ -15,7 +15,23 @@ PRECEDENCE = {
 PREFIX_PRECEDENCE = {"!": 4, "-": 10}
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 PLAIN_NAME = re.compile(r"(?:[^\W\d]|\.(?!\d))[\w.]*")
-_R_RESERVED = ("if", "else", "repeat", "while", "function", "for", "next", "break", "in", "NULL", "NA", "Inf")
+_R_RESERVED = (
+    "if",
+    "else",
+    "repeat",
+    "while",
+    "function",
+    "for",
+    "next",
+    "break",
+    "in",
+    "NULL",
+    "NA",
+    "Inf",
+    "NaN",
+    "TRUE",
+    "FALSE",
+)
 
 
 @dataclass(frozen=True)

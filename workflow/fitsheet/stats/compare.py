@@ -52,12 +52,9 @@ def compare_fits(fits: Mapping[str, Fit], level: float) -> Comparison:
     contenders = [_contender(name, fit, errors[name], usable, level) for name, fit in fits.items()]
     best = first = contenders[0]
     for rival in contenders[1:]:
-        if any(
-            fits[other.name].p < fits[rival.name].p and _does_as_well(other, rival) for other in contenders
-        ):
-            continue
         if all(_clearly_beats(rival, holder, errors, not usable.all()) for holder in (first, best)):
-            best = rival
+            simpler = (each for each in contenders if fits[each.name].p < fits[rival.name].p)
+            best = next((each for each in simpler if _does_as_well(each, rival)), rival)
     n = len(usable)
     better = None if best is first else best.name
     return Comparison(
