@@ -81,7 +81,7 @@ rule pdf:
         "results/logs/pdf/{document}.log",
     wildcard_constraints:
         document=FITSHEET.pages(keys=False),
-    priority: 4
+    priority: 3
     localrule: True
     params:
         settings=FITSHEET.settings("pdf"),
@@ -95,6 +95,7 @@ use rule pdf as key_pdf with:
         page="results/documents/{document}.pdf",
     wildcard_constraints:
         document=FITSHEET.pages(keys=True),
+    priority: 4
 
 
 rule listings:

@@ -1,5 +1,6 @@
 """What the rules call. Snakemake decides what runs; this answers from the plan and hands jobs to workers."""
 
+import gc
 import json
 import os
 import re
@@ -17,6 +18,7 @@ from typing import Any, NoReturn
 
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
+from snakemake.persistence import PersistenceBase
 
 from fitsheet.errors import FitsheetError, InputError, suggestion
 from fitsheet.pipeline import fingerprint, receipts
@@ -35,7 +37,9 @@ class Build:
         self.workflow, self.session = workflow, Session.current or Session()
         self.workers = self.session.workers
         self._asked_for: dict[str, Job] = {}
+        _compare_params_without_pandas()
         weakref.finalize(self, self.workers.close)
+        weakref.finalize(self, gc.freeze)  # or Python would spend a tenth of a second on a last collection
         try:
             if workflow.is_main_process:
                 self.session.lock()
@@ -207,6 +211,17 @@ class Build:
             receipts.discard_unplanned([*self.graph.jobs.values(), self.publication])
             outcome.remarks = self.plan.remarks
             self.session.on_published(outcome)
+
+
+def _compare_params_without_pandas() -> None:
+    """Snakemake imports pandas to ask if a param is a table. That is a sixth of an idle build."""
+    plain, general = (
+        getattr(PersistenceBase, f"_serialize_param_{kind}", None) for kind in ("builtin", "pandas")
+    )
+    if plain and general:
+        PersistenceBase._serialize_param_pandas = lambda *it: (general if "pandas" in sys.modules else plain)(
+            *it
+        )
 
 
 def _any_of(names: Iterable[str]) -> str:
