@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: all test test-slow bench lock schema clean
+.PHONY: all test test-slow calibrate bench lock schema clean
 
 all: .venv/installed
 	@$(BIN)/fitsheet build
@@ -42,6 +42,9 @@ test: .venv/dev-installed .tools/student/installed
 
 test-slow: .venv/dev-installed .tools/student/installed .tools/checks/installed
 	$(BIN)/python -m pytest -m slow
+
+calibrate: .venv/installed
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/calibration.py $(SETS)
 
 bench: .venv/dev-installed .tools/peer/installed
 	$(BIN)/python -m compileall -q workflow

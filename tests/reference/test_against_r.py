@@ -8,6 +8,7 @@ import pytest
 from helpers import REFERENCE, data_file, reference_models
 
 import fitsheet
+from fitsheet.stats.verdicts import judge_assumptions
 
 MODELS = reference_models()
 JUDGED = json.loads((REFERENCE / "verdicts.json").read_text())["models"]
@@ -22,8 +23,12 @@ each_model = pytest.mark.parametrize("name", MODELS)
 each_judged_model = pytest.mark.parametrize("name", JUDGED)
 
 
-@cache
 def result(name):
+    return regression(name).model_dump()
+
+
+@cache
+def regression(name):
     model, stored = JUDGED[name], MODELS.get(name, {})
     points = [point["at"] for point in stored["predictions"] + stored["band_90"]] if stored else []
     factors = stored.get("factor_levels") or {}
@@ -36,7 +41,7 @@ def result(name):
         predict=points,
         levels={column: order for column, order in factors.items() if "(" not in column},
         band_level=0.9,
-    ).model_dump()
+    )
 
 
 def tolerance(path):
@@ -91,7 +96,8 @@ def test_effects(name):
         [ours] = (
             each
             for each in result(name)["effects"]
-            if all(
+            if not each["picked_from"]
+            and all(
                 each[key] == pytest.approx(theirs[key]) for key in ("predictor", "start", "end", "context")
             )
         )
@@ -109,9 +115,17 @@ def test_influence(name):
 
 
 @each_judged_model
-@pytest.mark.parametrize("key", ["verdicts", "coverage", "band_coverage", "without_row"])
+@pytest.mark.parametrize("key", ["coverage", "band_coverage", "without_row"])
 def test_diagnostics(name, key):
+    if key == "without_row" and regression(name).verdicts["influence"].lines:
+        pytest.skip("several rows are left out together")
     assert_agrees(result(name)[key], JUDGED[name][key], f"{name}.{key}")
+
+
+@each_judged_model
+def test_each_check_by_itself(name):
+    alone = judge_assumptions(regression(name)._origin.fit)
+    assert_agrees({check: each.model_dump() for check, each in alone.items()}, JUDGED[name]["verdicts"], name)
 
 
 @pytest.mark.parametrize(

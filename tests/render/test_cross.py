@@ -92,7 +92,9 @@ def unusual(fit, shown):
 
 def predictions(fit, covariance):
     smearing = [np.exp(fit.y - fit.fitted).mean()] if fit.shape.is_log else []
-    rows = [fit.predict(point, covariance) for point in POINTS]
+    rows = [list(fit.predict(point, covariance)) for point in POINTS]
+    for row in rows if len(fit.y) >= 30 else ():
+        row[3:3] = [ANY, ANY]  # the adaptive interval
     return flat([*row, *(row[0] * factor for factor in smearing)] for row in rows)
 
 
@@ -107,6 +109,13 @@ def contest(fit):
     error = abs(fit.data.y - fit.back(left_out)).mean()
     aic = fit.deviance + 2 * (fit.p + 1) + 2 * fit.shape.is_log * fit.y.sum()
     return [fit.r_squared, ANY, error, ANY, aic]
+
+
+def type2_df(fit):
+    return [
+        fit.inflation(term)[0] if len(fit.terms) > 1 else fit.p - fit.shape.has_intercept
+        for term in fit.terms
+    ]
 
 
 def in_words(*_):
@@ -126,10 +135,14 @@ MODEL_TABLES = {
         anova(fit, (fit.gain(fit.terms[:i], [term]) for i, term in enumerate(fit.terms)))
     ],
     "type2": lambda fit, _: [type2(fit)],
-    "vif": lambda fit, _: [flat(map(fit.inflation, fit.terms))],
+    "vif": lambda fit, shown: [
+        [ANY] * len(shown) if "x:g" in fit.terms else flat(map(fit.inflation, fit.terms))
+    ],
     "unusual": lambda fit, shown: [unusual(fit, shown)],
     "predictions": lambda fit, _: [predictions(fit, fit.classical), predictions(fit, fit.hc3)],
     "coverage": lambda fit, _: [coverage(fit)],
+    "adaptive": None,  # a sheet has too few rows for it
+    "tests": lambda fit, _: [type2_df(fit)],
     **dict.fromkeys(["assumptions", "conditions", "trust", "data", "variables"], in_words),
 }
 WITHOUT_RESULTS = ("data", "variables")
@@ -177,7 +190,7 @@ def residual_points(fit):
 
 # The panel of each figure that has points, and where they lie.
 FIGURES = {
-    **dict.fromkeys(["scatter", "smoother", "bands"], (0, data_points)),
+    **dict.fromkeys(["scatter", "smoother", "bands", "textbook"], (0, data_points)),
     "original": (0, lambda fit: (fit.data.x, fit.data.y) if fit.shape.is_simple else None),
     **dict.fromkeys(["residuals", "diagnostics"], (1, residual_points)),
     "influence": (0, lambda fit: (fit.h, fit.studentised)),
@@ -217,7 +230,7 @@ def tasks_for(shape):
     tasks = {
         f"table {kind}": (f'{{{{ m.table("{kind}", blank={kind not in WITHOUT_RESULTS}) }}}}', right)
         for kind, right in MODEL_TABLES.items()
-        if kind != "vif" or len(shape.terms) > 1
+        if right and (kind != "vif" or len(shape.terms) > 1)
     }
     tasks |= {
         f"comparison {kind}": (f'{{{{ comparisons.both.table("{kind}", blank=true) }}}}', right)

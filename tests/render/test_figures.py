@@ -14,6 +14,7 @@ from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.text import Text
 from scipy import stats
 
+import fitsheet
 from fitsheet.config.schema import Analysis, Labels, Reading, Simulation
 from fitsheet.data.frame import select
 from fitsheet.data.reading import read_table
@@ -151,7 +152,11 @@ def test_a_dense_cloud_shades_where_its_points_are():
 def test_bands(robust):
     y = 5 + 2 * X + NOISE * (X**2 / 10 if robust else 1)
     [drawn] = map(Drawn, draw("bands", {"x": X, "y": y}, "y ~ x", band_level=0.9))
-    (x, centre), lower, upper = drawn.lines
+    (x, centre), *adaptive, lower, upper = drawn.lines
+    offered = fitsheet.fit({"x": X, "y": y}, "y ~ x", level=0.9).predict({"x": x})
+    same([each[1] for each in adaptive], offered[["pi_lower", "pi_upper"]].to_numpy().T)
+    [classical] = map(Drawn, draw("textbook", {"x": X, "y": y}, "y ~ x", band_level=0.9))
+    same(classical.lines[1:], [lower, upper])
     model = Ols(y, X)
     same([centre, *drawn.ribbon()[1:]], model.band(x, level=0.9, robust=robust))
     same([lower[1], upper[1]], model.band(x, level=0.9, new_case=True)[1:])
@@ -168,7 +173,7 @@ def test_a_log_model_on_both_scales():
     same(logged.dots, [np.log([X, y])])
     same(logged.lines[0][1], model.band(logged.lines[0][0])[0])
     [drawn] = map(Drawn, draw("original", {"x": X, "y": y}, "log(y) ~ log(x)"))
-    (x, centre), (_, lower), (_, upper) = drawn.lines
+    (x, centre), *_, (_, lower), (_, upper) = drawn.lines
     same(drawn.dots, [[X, y]])
     same([centre, *drawn.ribbon()[1:]], np.exp(model.band(np.log(x))))
     same([lower, upper], np.exp(model.band(np.log(x), new_case=True)[1:]))

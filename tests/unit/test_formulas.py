@@ -47,7 +47,7 @@ def test_terms_expand_as_in_r(typed, expanded):
         ("y ~ log(x, 2)", "arguments"),
         ("y ~ open('/etc/passwd')", "not an allowed function"),
         ("y ~ __import__('os').system('true')", "not an allowed function"),
-        ("y ~ x + (1|g)", "not a term"),
+        ("y ~ x + (1|g)", "random effect"),
         ("y = x", "~ in a formula"),
         ("y + z ~ x", "more than one response"),
         ("y ~ log(y)", "both sides"),

@@ -115,11 +115,11 @@ def test_back_transformation_inverts_the_scale(rng, response, forward):
     assert sorted(forward([back.lower, back.upper])) == pytest.approx([own.lower, own.upper])
 
 
-def test_independence_needs_a_declared_order(rng):
+def test_a_declared_order_is_checked(rng):
     time = rng.permutation(200)
-    data = {"t": time, "x": rng.normal(size=200), "y": np.sin(time / 10)}
+    data = {"turn": time, "x": rng.normal(size=200), "y": np.sin(time / 10)}
     assert fitsheet.fit(data, "y ~ x").verdicts["independence"].status == "unknown"
-    report = fitsheet.fit(data, "y ~ x", order="t")
+    report = fitsheet.fit(data, "y ~ x", order="turn")
     assert (report.verdicts["independence"].status, report.trust["inference"].status) == ("violated", "no")
 
 

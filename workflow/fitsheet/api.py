@@ -71,7 +71,7 @@ class Regression(Report):
             Reading(missing=origin.dataset.missing, date_format=origin.dataset.date_format),
             origin.analysis,
         )
-        return frames.predictions(origin.fit, table, self.headline, self.level).set_axis(rows.index)
+        return frames.predictions(origin.fit, table, self.leading, self.level).set_axis(rows.index)
 
     def report(self, folder: str | PathLike[str] = "report") -> list[Path]:
         """Write report.html, report.pdf and results.json, and return their paths."""
@@ -119,7 +119,7 @@ def fit(
     """Fit one regression.
 
     `data` is a file, a data frame, or a dict of columns. `options` are a model's keys in the config (`where`,
-    `weights`, `order`, `predict`, `level`) and a data set's (`sheet`, `decimal`, `missing` and so on).
+    `weights`, `cluster` and so on) and a data set's (`sheet`, `decimal`, `missing` and so on).
     Bad input raises `fitsheet.InputError`.
     """
     reading = validate(
@@ -136,7 +136,9 @@ def fit(
     summary = summarise(model, analysis)
     diagnostics = diagnose(model, analysis.level, analysis.band_level)
     result = Regression(
-        **dict(assemble_report(Naming(summary), diagnostics, search(model.design.frame, summary)))
+        **dict(
+            assemble_report(Naming(summary), diagnostics, search(model.design.frame, summary, diagnostics))
+        )
     )
     dataset = Dataset(
         file=Path(data).name if isinstance(data, str | PathLike) else "data.csv",

@@ -34,6 +34,17 @@ def recording() -> Iterator[Printed]:
         _printed.reset(token)
 
 
+_HEAD = re.compile(r"(?s)(.*?)(\S*)((?: (?:of|per|in|on|at|for|to|from) .*| ?\(.*)?)")
+_SINGULAR = re.compile(r"(?i)(species|series|ics|gas|bias|lens|news|diabetes|status)$")
+_PLURALS = (
+    (r"(sheep|deer|fish|^perch|trout|salmon|^bass|^cod|species|series|craft|offspring|^moose)$", r"\1"),
+    (r"person$", "people"), (r"child$", "children"), (r"(?<!hu)man$", "men"), (r"mouse$", "mice"),
+    (r"goose$", "geese"), (r"tooth$", "teeth"), (r"^foot$", "feet"), (r"sis$", "ses"), (r"^quiz$", "quizzes"),
+    (r"(lea|cal|hal|wol|loa|shel|wi|kni|^li)fe?$", r"\1ves"), (r"^(larv|alg|pup)a$", r"\1ae"),
+    (r"([^aeiou])y$", r"\1ies"), (r"(s|x|z|sh|(?<!epo)ch|tato|mato)$", r"\1es"),
+)  # fmt: skip
+
+
 def noted(text: str, value: float) -> str:
     if (printed := _printed.get()) is not None:
         printed.maps[0].setdefault(text.lstrip(f"-{MINUS}").replace(",", ""), []).append(abs(float(value)))
@@ -132,6 +143,10 @@ def with_unit(text: str, unit: str | None) -> str:
     if unit in CURRENCIES:
         sign = MINUS if text.startswith(MINUS) else ""
         return sign + CURRENCIES[unit] + text.removeprefix(MINUS)
+    if scaled := re.fullmatch(r"([$€£]) ?1?,?(000|000,?000)s?", unit):  # as in $1000s
+        return f"{with_unit(text, scaled[1])}{NO_BREAK}{'thousand' if scaled[2] == '000' else 'million'}"
+    if unit[0].isdigit() and not re.match(r"1 ?/", unit):
+        return f"{text}{NO_BREAK}(in {unit})"
     return text + unit if unit == "%" else f"{text}{NO_BREAK}{unit}"
 
 
@@ -155,8 +170,24 @@ def series(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
-def count(n: float, noun: str, plural: str | None = None) -> str:
-    return f"{n:,.10g} {noun if n == 1 else plural or noun + 's'}"
+def count(n: float, noun: str) -> str:
+    return f"{n:,.10g} {noun if n == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    """Of a noun, or of a phrase such as "cup of tea"."""
+    before, head, after = _HEAD.fullmatch(noun).groups()  # type: ignore[union-attr]
+    for pattern, ending in _PLURALS:
+        if re.search(pattern, head):
+            return before + re.sub(pattern, ending, head) + after
+    return f"{before}{head}s{after}"
+
+
+def with_verb(subject: str) -> str:
+    """ "weight is", but "breaks are"."""
+    head = _HEAD.fullmatch(subject)[2]  # type: ignore[index]
+    is_plural = re.search(r"(?i)^[a-z]{2,}[^sui\W\d]s$", head) and not _SINGULAR.search(head)
+    return f"{subject} {'are' if is_plural else 'is'}"
 
 
 def sentence_case(text: str) -> str:

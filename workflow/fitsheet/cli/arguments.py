@@ -81,6 +81,11 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     )
     report.add_argument("--order", metavar="COL", help="the column that gives the order of collection")
     report.add_argument(
+        "--cluster",
+        metavar="COL",
+        help="the column whose groups hold related rows, or none (default: look for one)",
+    )
+    report.add_argument(
         "--format", type=_formats("html", "pdf", "json"), default="html,pdf,json", metavar="html,pdf,json"
     )
     _add_reading_options(report)

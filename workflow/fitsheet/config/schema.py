@@ -148,6 +148,8 @@ class Analysis(Section):
     """Inverse-variance weights: a column, or arithmetic on columns."""
     order: str | None = None
     """The column that gives the order of collection, so that independence can be checked."""
+    cluster: str | None = None
+    """The column whose groups hold related rows, or none. The default is to look for one."""
     predict: Annotated[list[dict[str, Text]], Field(max_length=1000), OneOrMany] = []
     """Points to predict at, in the data's own units."""
     level: Level = 0.95
@@ -158,8 +160,12 @@ class Analysis(Section):
     """The significance level of worked tests."""
 
     @property
+    def cluster_column(self) -> str | None:
+        return self.cluster.strip("`") if self.cluster and self.cluster.casefold() != "none" else None
+
+    @property
     def columns(self) -> list[str]:
-        return columns_used(self.formula, self.where, self.weights, self.order)
+        return columns_used([self.formula, self.where, self.weights], [self.order, self.cluster_column])
 
 
 class Model(Analysis):

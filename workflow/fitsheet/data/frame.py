@@ -31,6 +31,10 @@ class ModelFrame(Rows):
     formula: Formula
     weights: Expression | None
     order: str | None
+    cluster: str | None
+    is_independent: bool
+    # The whole table's unused columns that might tell of related rows, or None if those are not to be sought.
+    others: pd.DataFrame | None
     # Each row's position in the whole table.
     positions: NDArray[np.intp]
     usage: Usage
@@ -38,6 +42,12 @@ class ModelFrame(Rows):
     @cached_property
     def lines(self) -> NDArray[np.int64]:
         return self.data.index.to_numpy()
+
+    def unused(self) -> pd.DataFrame:
+        """The other columns, for these rows."""
+        if self.others is None:
+            return pd.DataFrame()
+        return self.others if len(self.others) == len(self) else self.others.iloc[self.positions]
 
     def kind(self, name: str) -> Kind:
         if name in self.origins:
@@ -66,7 +76,7 @@ class ModelFrame(Rows):
         return f"{self.usage.source.file}, line {self.lines[row]}"
 
 
-def select(table: Table, analysis: Analysis, levels: Levels) -> ModelFrame:
+def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = True) -> ModelFrame:
     require_backticks(analysis.formula, table.names)
     formula = parse_formula(analysis.formula, table.names)
     weights = parse(analysis.weights) if analysis.weights else None
@@ -74,6 +84,9 @@ def select(table: Table, analysis: Analysis, levels: Levels) -> ModelFrame:
     used += [analysis.order] if analysis.order else []
     wrapped = {category[0] for variable in formula.variables if (category := category_of(variable))}
     as_text = [name for name in used if Name(name) in wrapped]
+    if cluster := analysis.cluster_column:
+        as_text += [cluster] * (cluster not in used)
+        used.append(cluster)
     rows = rows_of(table, used, levels, as_text)
 
     keep = np.ones(len(rows), dtype=bool)
@@ -100,12 +113,21 @@ def select(table: Table, analysis: Analysis, levels: Levels) -> ModelFrame:
     origins = {name: float(data[name].min()) for name in rows.origins}
     for name, origin in origins.items():
         data[name] -= origin
+    if cluster and data[cluster].nunique() < 2:
+        raise InputError(
+            f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting."
+        )
+    taken = {table.info(name).name for name in used}
+    unused = table.data[[name for name in table.screened if name not in taken]]
     return ModelFrame(
         data,
         origins,
         formula=formula,
         weights=weights,
         order=analysis.order,
+        cluster=cluster,
+        is_independent=bool(analysis.cluster and not cluster),
+        others=unused if screened and not analysis.cluster else None,
         positions=np.flatnonzero(keep),
         usage=usage,
     )

@@ -15,7 +15,7 @@ from fitsheet.config.schema import Reading
 from fitsheet.data.cells import Cells, read_cells
 from fitsheet.data.dates import LOOKS_LIKE_A_DATE, in_utc, numbered_dates, read_dates
 from fitsheet.data.numbers import Mark, NumberReadings, mask, read_numbers
-from fitsheet.data.table import Table
+from fitsheet.data.table import Table, may_relate
 from fitsheet.delimited import tidy
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import quoted
@@ -66,6 +66,8 @@ def type_cells(cells: Cells, reading: Reading, sha256: str) -> Table:
         if info.problem and info.kind != "category":
             # Whoever reads the table gets the cells as they were written, and not a guess.
             column.values = pc.cast(typer.raw, pa.string()).to_pandas()
+        else:
+            info.may_relate = may_relate(info.name, column.values)
     if "comma" in (reading.decimal, *marks):
         cells.notes.append("Numbers have a decimal comma.")
     infos = [column.info for column in columns]

@@ -1,5 +1,6 @@
 """A data file as a typed pandas table, and its cached form."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,9 @@ from fitsheet.results.source import ColumnInfo, Source
 from fitsheet.results.thresholds import MOST_LEVELS
 
 Floats = NDArray[np.float64]
+NAMES_A_TIME = re.compile(r"(?i)(^|[\W_])(year|yr|date|time|timestamp|day|week|month|quarter|period)$|^t$")
+# The most columns, and cells, that are searched for related rows.
+MOST_SCREENED, MOST_SCREENED_CELLS = 200, 100_000_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,10 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [info.name for info in self.source.columns if info.name]
+
+    @property
+    def screened(self) -> list[str]:
+        return [name for name in _screened(self.source) if name in self.data]
 
     def place(self, line: int) -> str:
         return f"{self.source.file}, line {line}"
@@ -52,9 +60,10 @@ class Table:
         self.source.save(source)
 
     @classmethod
-    def load(cls, table: Path, source: Path, names: Iterable[str]) -> "Table":
-        """Read the named columns, or all of them for a dot."""
-        about, wanted = Source.load(source), {name.casefold() for name in names}
+    def load(cls, table: Path, source: Path, names: Iterable[str], screened: bool = False) -> "Table":
+        """Read the named columns, or all for a dot, and perhaps those that might tell of related rows."""
+        about = Source.load(source)
+        wanted = {name.casefold() for name in (*names, *(_screened(about) if screened else ()))}
         headers = [info.name for info in about.columns]
         columns = [
             header
@@ -92,6 +101,21 @@ class Table:
         """Clean CSV that is safe to open in a spreadsheet."""
         cells = {fmt.inert(name): labels(self.data[name]).map(fmt.inert, "ignore") for name in self.data}
         return pd.DataFrame(cells).to_csv(index=False, lineterminator="\n")
+
+
+def may_relate(name: str, column: pd.Series) -> bool:
+    if column.dtype.kind == "M" or NAMES_A_TIME.search(name):
+        return True
+    if column.dtype.kind == "f" and any((part.dropna() % 1).any() for part in (column.head(100), column)):
+        return False
+    return bool(column.nunique() <= max(0.75 * len(column), 600))
+
+
+def _screened(source: Source) -> list[str]:
+    found = sorted(
+        (info for info in source.columns if info.may_relate), key=lambda info: info.kind == "number"
+    )
+    return [info.name for info in found[: min(MOST_SCREENED, MOST_SCREENED_CELLS // source.rows)]]
 
 
 def label(value: object) -> str:

@@ -1,11 +1,14 @@
 """How far to trust a model, and what to do next."""
 
+from collections.abc import Mapping
+
 from fitsheet import formatting as fmt
-from fitsheet.describe import findings
+from fitsheet.describe import dependence, findings
 from fitsheet.describe.naming import Naming, brief_formula
-from fitsheet.describe.verdicts import CHECK_NAMES, concerns
+from fitsheet.describe.verdicts import CHECK_NAMES, concerns, named_rows
 from fitsheet.results.comparison import Contender, Search
 from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import Coefficient
 from fitsheet.results.report import Report
 from fitsheet.results.thresholds import FEW_DF
 
@@ -18,36 +21,43 @@ def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
             "Measurements rarely fit exactly. "
             "The response is probably constant or calculated from the predictors."
         ]
-    estimates, inference, prediction = (
-        diagnostics.trust[item] for item in ("estimates", "inference", "prediction_interval")
+    trust, leading = diagnostics.trust, diagnostics.leading
+    estimates, inference, textbook = (
+        trust[item] for item in ("estimates", "inference", "prediction_interval")
     )
-    if estimates.status == "no":
-        return [
-            f"Treat this as a rough summary only: {concerns(estimates, diagnostics)}. "
-            "Do not rely on its intervals or predictions."
-        ]
     sentences = []
-    if inference.status == "no":
-        sentences.append(f"Do not rely on the intervals or p-values: {concerns(inference, diagnostics)}.")
-    elif doubts := [name for name in inference.because if name != "robust"]:
+    if estimates.status == "no":
         sentences.append(
-            "Use the result with care: "
-            f"{concerns(inference.model_copy(update={'because': doubts}), diagnostics)}."
+            f"Treat this as a rough summary only: {concerns(estimates, diagnostics)}. "
+            "Do not rely on its coefficients or their intervals."
         )
-    else:
+    elif inference.status == "no":
+        sentences.append(f"Do not rely on the intervals or p-values: {concerns(inference, diagnostics)}.")
+    elif doubts := [name for name in inference.because if name not in ("robust", leading)]:
+        doubted = inference.model_copy(update={"because": doubts})
+        sentences.append(f"Use the result with care: {concerns(doubted, diagnostics)}.")
+    elif leading in ("classical", "hc3"):
         sentences.append("The checks found no reason to doubt the estimates.")
-    if diagnostics.headline == "hc3":
+    if leading in ("clustered", "serial"):
+        sentences.append(dependence.allowance(naming, diagnostics))
+    elif leading == "hc3" and estimates.status != "no":
         sentences.append(
             "The spread is uneven, so the intervals and p-values given first are robust (HC3) ones."
         )
-    if prediction.status == "no":
-        sentences.append(
-            f"Do not rely on the prediction interval for a single {naming.case}: "
-            f"{concerns(prediction, diagnostics)}."
-        )
-    elif prediction.status == "yes":
+    offered, single = (
+        trust.get("adaptive_interval", textbook),
+        f"prediction interval for a single {naming.case}",
+    )
+    if offered.status == "no":
+        sentences.append(f"Do not rely on the {single}: {concerns(offered, diagnostics)}.")
+    elif naming.fit.two_valued:
+        sentences.append(f"A {single} says little, since {naming.y} takes only two values.")
+    elif textbook.status == "no":
+        care = ", with care" if offered.status == "caution" else ""
+        sentences.append(f"The textbook {single} cannot be relied on here, so use the adaptive one{care}.")
+    elif offered.status == "yes":
         sentences.append("Prediction intervals passed their coverage check.")
-    if diagnostics.verdicts["independence"].status == "unknown":
+    if diagnostics.verdicts["independence"].status == "unknown" and estimates.status != "no":
         sentences.append("All of this supposes that the rows are independent of one another.")
     return sentences
 
@@ -64,6 +74,11 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
             steps.append(f"{collect}, or merge its category with another.")
         else:
             steps.append(f"{collect}; no other row can confirm it.")
+    elif verdicts["influence"].lines:
+        steps.append(
+            f"Check {named_rows(verdicts['influence'])} of the file: they may be mistakes, or cases "
+            f"of another kind. {without_row(naming, diagnostics)}"
+        )
     elif diagnostics.without_row:
         # The end of a missed curve also stands out from the fit.
         cause = ", unless the missed curve explains it" if "linearity" in failing else ""
@@ -73,6 +88,19 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
         )
     tried = search.transformations.comparison
     better = next((each for each in tried.models if each.name == tried.better), None) if tried else None
+    added = {len(each.columns): each for each in search.additions}
+    if diagnostics.omitted:
+        group = added.get(1)
+        formula = brief_formula(group.formula, fit.formula) if group else ""
+        moved = _moved(naming, group.coefficients, "With it", least=2) if group else ""
+        steps.append(f"{dependence.omitted_advice(naming, diagnostics, group, formula)} {moved}".strip())
+    # A change of scale that straightens the fit is simpler than an interaction.
+    if (pair := added.get(2)) and not (better and better.verdicts["linearity"] == "ok"):
+        first, second = map(naming.label, pair.columns)
+        steps.append(
+            f"Fit {brief_formula(pair.formula, fit.formula)}: the link with {first} depends on {second} "
+            f"({fmt.p_statement(pair.p)}), which is what passes for a curve."
+        )
     if fit.two_valued:
         steps.append(f"Consider logistic regression, since {naming.y} takes only two values.")
     elif better:
@@ -81,16 +109,28 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
         steps.append(f"Fit {formula} instead; it describes these data clearly better{remaining}.")
     elif "influence" not in failing:
         if "linearity" in failing:
-            steps.append(_curve_advice(tried.models if tried else []))
-        elif "variance" in failing:
+            if not any(each.explains_curve for each in search.additions):
+                steps.append(_curve_advice(naming, tried.models if tried else []))
+        elif "variance" in failing and not fit.weights:
             steps.append(
-                "If you know what drives the spread, give weights, "
-                "which would also repair the prediction intervals."
+                "If you know what drives the spread, give weights, which would sharpen the estimates."
             )
         elif "normality" in failing:
             steps.append("Look at the largest residuals for mistakes or a missing predictor.")
-    if "independence" in failing:
-        steps.append("Use a method for ordered data, such as a time-series model.")
+    independence = verdicts["independence"]
+    is_in_time = independence.basis == "lag" or (independence.basis == "serial" and independence.predictor)
+    if is_in_time and "independence" in failing:
+        steps.append("To forecast, or for narrower intervals, use a time-series model.")
+    elif independence.basis == "serial" and not independence.predictor:
+        steps.append(
+            "Find out why neighbouring rows are alike. Declare the order if it is one of time, "
+            "the cluster if rows come in groups, or cluster none if the file was only sorted."
+        )
+    elif independence.basis == "clustered" and not fit.cluster:
+        steps.append(
+            f"Check that {independence.predictor} names groups of related rows, and declare it as the "
+            "cluster. If it does not, set cluster to none."
+        )
     if collinear := collinear_terms(naming):
         steps.append(
             f"Read the separate coefficients of {fmt.series(collinear)} with care: "
@@ -108,20 +148,16 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
     return steps or ["Nothing in these checks calls for a change. Predict only within the range of the data."]
 
 
-def _curve_advice(tried: list[Contender]) -> str:
-    straighter = [
-        each
-        for each in tried
-        if each.mae
-        and (each.verdicts["linearity"] in ("ok", "mild") or each.mae <= 0.9 * (tried[0].mae or 0))
-    ]
+def _curve_advice(naming: Naming, tried: list[Contender]) -> str:
+    straighter = [each for each in tried[1:] if each.mae and each.verdicts["linearity"] in ("ok", "mild")]
     if not straighter:
-        return (
-            "Add a curved term or a missing predictor, or fit a narrower range; "
-            "the residual plot shows where the model misses."
+        failed = "No alternative that was tried removes the pattern. " if tried else ""
+        remedy = (
+            "an interaction" if naming.has_only_groups else "a missing predictor, or fit a narrower range"
         )
+        return f"{failed}Look for {remedy}; the residual plot shows where the model misses."
     formula = brief_formula(min(straighter, key=lambda each: each.mae or 0).formula, tried[0].formula)
-    return f"Consider {formula}, which follows the curve better but has faults of its own."
+    return f"Consider {formula}, which follows the curve, though it does not predict clearly better."
 
 
 def _violations(model: Contender) -> str:
@@ -146,13 +182,20 @@ def collinear_terms(naming: Naming) -> list[str]:
 
 
 def without_row(naming: Naming, diagnostics: Diagnostics) -> str:
-    """The coefficient that the most influential row moves furthest."""
-    if not (without := diagnostics.without_row):
+    rows = "those rows" if diagnostics.verdicts["influence"].lines else "that row"
+    return _moved(naming, diagnostics.without_row, f"Without {rows}") if diagnostics.without_row else ""
+
+
+def _moved(naming: Naming, after: Mapping[str, float], condition: str, least: float = 0) -> str:
+    """The coefficient that a change moves furthest, if that is by at least so many standard errors."""
+
+    def distance(each: Coefficient) -> float:
+        return abs(after.get(each.term, each.estimate) - each.estimate) / (each.by("classical").se or 1)
+
+    slopes = [each for each in naming.fit.coefficients if each.parts]
+    moved = max(slopes or naming.fit.coefficients, key=distance)
+    if distance(moved) < least or (least and not slopes):
         return ""
-    candidates = [each for each in naming.fit.coefficients if each.parts] or naming.fit.coefficients
-    moved = max(
-        candidates, key=lambda each: abs(without[each.term] - each.estimate) / (each.by("classical").se or 1)
-    )
     if naming.fit.simple:
         name = "the slope"
     elif moved.parts:
@@ -160,7 +203,7 @@ def without_row(naming: Naming, diagnostics: Diagnostics) -> str:
     else:
         name = "the mean"
     return (
-        f"Without that row, {name} would be {fmt.number(without[moved.term], digits=3)} instead of "
+        f"{condition}, {name} would be {fmt.number(after[moved.term], digits=3)} instead of "
         f"{fmt.number(moved.estimate, digits=3)}."
     )
 
@@ -172,6 +215,13 @@ def transformation(naming: Naming, search: Search) -> str:
     own, *others = comparison.models
     tried = f"the {len(others)} alternatives tried" if others[1:] else ""
     better = next((each for each in others if each.name == comparison.better), None)
+    if reason := search.transformations.withheld:
+        cause = (
+            "bends towards the rows that decide the fit"
+            if reason == "rows"
+            else "only imitates a missing term"
+        )
+        return f"No alternative is recommended, since the one that scores best {cause}."
     if not better:
         subject = f"Of {tried}, none is" if tried else "The one alternative tried is not"
         return f"{subject} clearly better than the model as it stands."

@@ -3,7 +3,7 @@
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.results.base import CovarianceName
-from fitsheet.results.thresholds import MOST_POINTS, ROWS_TO_TRIM
+from fitsheet.results.thresholds import FEWEST_TO_SMOOTH, MOST_POINTS, ROWS_TO_TRIM
 
 
 def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str]:
@@ -22,14 +22,18 @@ def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str
     held = " Predictors that a panel does not show are held at typical values." if several else ""
     shaded = " Darker shading means more points." if fit.n > MOST_POINTS else ""
     bands = "" if fit.factor_levels or fit.exact else f", with {level} bands"
+    drawn = "intervals" if naming.has_only_groups else "band" if several else "bands"
+    smoother = f" and a smoother with its {level} band"
+    is_smoothed = fit.n >= FEWEST_TO_SMOOTH and not (fit.exact or naming.has_only_groups)
     units = ", in the original units" if fit.scale != "identity" else ""
     trimmed = " The histogram may leave out the most remote values." if fit.n >= ROWS_TO_TRIM else ""
     in_order = ", and residuals in the declared order" if fit.order else ""
     intervals = f"{COVARIANCES[covariance].brief}{naming.level} intervals"
     return {
         "scatter": f"{plot}, with the fit.{held}{shaded}",
-        "smoother": f"{plot}, with the fit and a smoother with its {level} band.{held}{shaded}",
-        "bands": f"{plot}, with the fit and its {level} {'band' if several else 'bands'}.{held}{shaded}",
+        "smoother": f"{plot}, with the fit{smoother if is_smoothed else ''}.{held}{shaded}",
+        "bands": f"{plot}, with the fit and its {level} {drawn}.{held}{shaded}",
+        "textbook": f"{plot}, with the fit and its textbook {level} {drawn}.{held}{shaded}",
         "original": f"The data and the fit{bands}{units}.{shaded}",
         "residuals": f"The fit of {fit.formula} and its residuals.{shaded}",
         "diagnostics": (

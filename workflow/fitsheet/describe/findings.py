@@ -5,7 +5,7 @@ from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals, 
 from fitsheet.formula.terms import LOGS
 from fitsheet.results.base import CovarianceName, Interval
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.fit import Effect, Prediction, Predictor
+from fitsheet.results.fit import Effect, Possible, Prediction, Predictor
 
 MOST_PREDICTORS = 3
 MOST_EFFECTS = 3
@@ -17,34 +17,38 @@ EXTRAPOLATION = {
 
 
 def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
-    fit, headline = naming.fit, diagnostics.headline
+    fit, leading = naming.fit, diagnostics.leading
     if fit.fit.r_squared is None:
         return [f"Every row has the same {naming.y}, so there is no variation to explain."]
     if not fit.predictors:
         return [prediction(fit.predictions[0], naming, diagnostics, individual=False)]
 
     def is_clear(predictor: Predictor) -> bool:
-        return fit.exact or (predictor.by(headline).p or 0) < 1 - fit.level
+        return fit.exact or (predictor.by(leading).p or 0) < 1 - fit.level
 
     ranked = sorted(fit.predictors, key=lambda predictor: -predictor.importance)
-    clear = [predictor for predictor in ranked if is_clear(predictor)]
+    chance = [] if fit.exact else _could_be_chance(naming, leading)
+    clear = [predictor for predictor in ranked if is_clear(predictor) and predictor not in chance]
     unclear = [naming.label(predictor.name) for predictor in ranked if not is_clear(predictor)]
     sentences = []
-    test = COVARIANCES[headline].brief
+    test = COVARIANCES[leading].brief
     for predictor in clear[:MOST_PREDICTORS] or ranked[:1]:
         if len(ranked) == 1 and len(predictor.levels) > 2 and clear and not fit.exact:
-            evidence = test + fmt.p_statement(predictor.by(headline).p)
+            evidence = test + fmt.p_statement(predictor.by(leading).p)
             label = naming.label(predictor.name)
             sentences.append(
                 f"The {len(predictor.levels)} levels of {label} differ in {naming.y} ({evidence})."
             )
         effects = _telling_effects(predictor, naming)
+        effects = effects if clear or len(effects) == 1 else []
         sentences += [effect_sentence(effect, naming, diagnostics) for effect in effects]
+        if clear and predictor.turning_point is not None:
+            sentences.append(_turning_point(predictor, naming))
         if clear and not effects:
             sentences.append(f"There is a clear link between {naming.y} and {naming.label(predictor.name)}.")
     interacting = next((each for each in clear[:MOST_PREDICTORS] if each.partners), None)
     if interacting and not fit.exact:
-        p = interacting.interaction.by(headline).p or 0
+        p = interacting.interaction.by(leading).p or 0
         link = f"the link with {naming.label(interacting.name)}"
         others = _few([naming.label(name) for name in interacting.partners])
         strength = "evidence" if p < 1 - fit.level else "no clear evidence"
@@ -53,11 +57,37 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         sentences.append(
             f"There {'are also clear links' if further[1:] else 'is also a clear link'} with {_few(further)}."
         )
+    if doubtful := [naming.label(each.name) for each in chance]:
+        sentences.append(
+            f"The {'links' if chance[1:] else 'link'} with {_few(doubtful)} "
+            f"could be chance, since {len(ranked)} predictors were tested."
+        )
     if unclear:
         given = "Given the other predictors, the" if len(ranked) > 1 else "The"
         verdict = f"{given} data show no clear link between {naming.y} and {_few(unclear, 'or')}."
         sentences.insert(len(sentences) if clear else 0, verdict)
     return sentences
+
+
+def _could_be_chance(naming: Naming, covariance: CovarianceName) -> list[Predictor]:
+    """Among many predictors, those that pass alone but not under Holm's correction."""
+    fit, alpha = naming.fit, 1 - naming.fit.level
+    by_p = sorted(((each.by(covariance).p or 0, each) for each in fit.predictors), key=lambda pair: pair[0])
+    failing = (index for index, (p, _) in enumerate(by_p) if p * (len(by_p) - index) >= alpha)
+    first = next(failing, len(by_p)) if len(by_p) > MOST_PREDICTORS else len(by_p)
+    return [each for p, each in by_p[first:] if p < alpha]
+
+
+def _turning_point(predictor: Predictor, naming: Naming) -> str:
+    at, span = predictor.turning_point or 0, (predictor.maximum or 0) - (predictor.minimum or 0)
+    value = (
+        round(at, fmt.decimals_for(span, 3))
+        if predictor.origin is None
+        else fmt.date(predictor.origin + round(at))
+    )
+    where = f"{fmt.with_verb(naming.label(predictor.name))} about {naming.value(predictor.name, value)}"
+    extreme = "highest" if predictor.peaks else "lowest"
+    return f"The curve turns: fitted {fmt.with_verb(naming.y)} {extreme} where {where}."
 
 
 def _few(labels: list[str], conjunction: str = "and") -> str:
@@ -66,25 +96,19 @@ def _few(labels: list[str], conjunction: str = "and") -> str:
 
 def _telling_effects(predictor: Predictor, naming: Naming) -> list[Effect]:
     effects = [effect for effect in naming.fit.effects if effect.predictor == predictor.name]
-    if predictor.levels and not predictor.partners:
-        return [max(effects, key=lambda each: abs(each.estimate))] if effects else []
-    if len(effects) <= (MOST_EFFECTS if len(naming.fit.predictors) <= 2 else 2):
-        return effects
-    # The two most different show what an interaction or a curve amounts to.
-    by_size = sorted(effects, key=lambda effect: effect.estimate)
-    return [by_size[0], by_size[-1]]
+    return [effect for effect in effects if effect.picked_from] or effects[:MOST_EFFECTS]
 
 
 def comparison_clause(effect: Effect, naming: Naming) -> str:
-    name, label = effect.predictor, naming.label(effect.predictor)
+    name, label = effect.predictor, fmt.with_verb(naming.label(effect.predictor))
     if effect.change == "percent":
-        return f"{label} is 10% higher"
+        return f"{label} 10% higher"
     if effect.change == "step":
         step = _step(effect)
         if naming.predictors[name].kind == "date":
-            return f"{label} is {fmt.count(step, 'day')} later"
-        return f"{label} is higher by {_difference(naming.value(name, step))}"
-    return f"{label} is {naming.value(name, effect.end)} rather than {naming.value(name, effect.start)}"
+            return f"{label} {fmt.count(step, 'day')} later"
+        return f"{label} higher by {_difference(naming.value(name, step))}"
+    return f"{label} {naming.value(name, effect.end)} rather than {naming.value(name, effect.start)}"
 
 
 def effect_label(effect: Effect, naming: Naming) -> str:
@@ -98,7 +122,12 @@ def effect_label(effect: Effect, naming: Naming) -> str:
         text = f"{label} + 10%"
     else:
         text = f"{label}: {naming.value(name, effect.end)} vs {naming.value(name, effect.start)}"
-    return f"{text}, at {naming.point(effect.context)}" if effect.context else text
+    text += f", at {naming.point(effect.context)}" if effect.context else ""
+    return f"{text} ({_picked(effect)})" if effect.picked_from else text
+
+
+def _picked(effect: Effect) -> str:
+    return f"adjusted for {effect.picked_from:,} comparisons"
 
 
 def _step(effect: Effect) -> float:
@@ -114,19 +143,20 @@ def _difference(amount: str) -> str:
 
 
 def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) -> str:
-    headline = diagnostics.headline
+    leading = diagnostics.leading
     start = f"At {naming.point(effect.context)}, where" if effect.context else "Where"
     start += f" {comparison_clause(effect, naming)},"
     if effect.change == "widest":
         start = f"The widest gap: where {comparison_clause(effect, naming)},"
+    picked = f", {_picked(effect)}" if effect.picked_from else ""
     if naming.fit.scale not in ("identity", *LOGS):
         places = fmt.decimals_for(max(abs(effect.after or 0), abs(effect.before or 0)), 3)
         after, before = naming.amount(effect.after, places), naming.amount(effect.before, places)
-        p = effect.by(headline).p
-        evidence = "" if p is None else f" ({COVARIANCES[headline].brief}{fmt.p_statement(p)})"
-        return f"{start} typical {naming.y} is {after} rather than {before}{evidence}."
+        p = effect.by(leading).p
+        evidence = "" if p is None else f" ({COVARIANCES[leading].brief}{fmt.p_statement(p)}{picked})"
+        return f"{start} typical {fmt.with_verb(naming.y)} {after} rather than {before}{evidence}."
     estimate = effect.relative or effect
-    interval = naming.interval_by(headline, estimate)
+    interval = naming.interval_by(leading, estimate)
     width = (interval.upper or 0) - (interval.lower or 0) if interval else 0
     scale = 100 if effect.relative else 1
     decimals = max(
@@ -144,23 +174,25 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
         text = size(value) if effect.relative else _difference(size(value))
         return f"{text} {'lower' if (value or 0) < 0 else 'higher'}"
 
-    subject = f"typical {naming.y} is" if effect.relative else f"{naming.y} is on average"
+    subject = (
+        f"typical {fmt.with_verb(naming.y)}" if effect.relative else f"{fmt.with_verb(naming.y)} on average"
+    )
     if not interval:
         return f"{start} {subject} {signed(estimate.estimate)}."
     ends = [interval.lower or 0, interval.upper or 0]
     reach = " to ".join(map(signed, ends) if ends[0] < 0 < ends[1] else map(size, sorted(ends, key=abs)))
     return (
         f"{start} {subject} {signed(estimate.estimate)} "
-        f"({interval_name(naming, diagnostics, 'inference')}: {reach})."
+        f"({interval_name(naming, diagnostics, 'inference')}{picked}: {reach})."
     )
 
 
 def interval_name(naming: Naming, diagnostics: Diagnostics, item: str) -> str:
     """A prediction interval that cannot be relied on is only nominally at its level."""
-    if item == "prediction_interval":
+    if item in ("prediction_interval", "adaptive_interval"):
         nominal = "nominal " if diagnostics.trust[item].status == "no" else ""
-        return f"{nominal}{naming.level} prediction interval"
-    return f"{COVARIANCES[diagnostics.headline].brief}{naming.level} interval"
+        return f"{nominal}{'adaptive ' * (item == 'adaptive_interval')}{naming.level} prediction interval"
+    return f"{COVARIANCES[diagnostics.leading].brief}{naming.level} interval"
 
 
 def explained(naming: Naming) -> str:
@@ -200,8 +232,8 @@ def slope_meaning(naming: Naming, diagnostics: Diagnostics) -> str:
     x_scale = next((scale for scale in LOGS if variable.startswith(f"{scale}(")), None)
     if fit.scale in LOGS and x_scale == fit.scale and any(each.change == "percent" for each in fit.effects):
         return (
-            f"The slope is an elasticity: where {x} is 1% higher, typical {naming.y} is about "
-            f"{fmt.number(size, digits=3)}% {direction}."
+            f"The slope is an elasticity: where {fmt.with_verb(x)} 1% higher, "
+            f"typical {fmt.with_verb(naming.y)} about {fmt.number(size, digits=3)}% {direction}."
         )
     if fit.scale == "identity" and naming.describe(variable) == x:
         step = (
@@ -209,8 +241,9 @@ def slope_meaning(naming: Naming, diagnostics: Diagnostics) -> str:
             if fit.predictors[0].kind == "date"
             else f"higher by {_difference(naming.value(name, 1))}"
         )
+        step = "1 rather than 0" if any(each.change == "level" for each in fit.effects) else step
         amount = _difference(naming.amount(size, coefficient_decimals(slope)))
-        return f"Where {x} is {step}, {naming.y} is on average {amount} {direction}."
+        return f"Where {fmt.with_verb(x)} {step}, {fmt.with_verb(naming.y)} on average {amount} {direction}."
     response, term = naming.describe(naming.response), naming.describe(variable)
     step = naming.value(name, 1) if term == x else "1"
     literal = f"Where {term} is higher by {step}, {response} is on average {fmt.number(size)} {direction}."
@@ -227,9 +260,30 @@ def in_data_units(
     return centre, naming.interval_by(covariance, source), naming.interval(source.pi)
 
 
+def within_reach(interval: Interval | None, possible: Possible) -> Interval | None:
+    if not interval:
+        return None
+    lower, upper = (
+        None if end is None else possible.nearest(end) for end in (interval.lower, interval.upper)
+    )
+    return Interval(lower=lower, upper=upper)
+
+
+def adaptive_explained(naming: Naming, diagnostics: Diagnostics) -> list[str]:
+    if not diagnostics.adaptive_coverage:
+        return []
+    return [
+        "The adaptive prediction interval comes from how far the model missed rows with similar fitted "
+        "values, above and below separately.",
+        "Where that evidence is thin it stays near the textbook one, "
+        "and beyond the data it is never narrower.",
+    ]
+
+
 def prediction(point: Prediction, naming: Naming, diagnostics: Diagnostics, individual: bool = True) -> str:
-    centre, mean, single = in_data_units(point, naming, diagnostics.headline)
+    centre, mean, single = in_data_units(point, naming, diagnostics.leading)
     decimals = interval_decimals(mean, centre)
+    mean = mean if individual else within_reach(mean, naming.fit.possible)
 
     def reach(interval: Interval) -> str:
         return " to ".join(
@@ -239,7 +293,7 @@ def prediction(point: Prediction, naming: Naming, diagnostics: Diagnostics, indi
 
     text = f"At {naming.point(point.at)}, the" if point.at else "The"
     text += (
-        f" {'median' if point.back_transformed else 'mean'} {naming.y} is estimated at "
+        f" {'median' if point.back_transformed else 'mean'} {fmt.with_verb(naming.y)} estimated at "
         f"{naming.amount(centre, decimals)}"
     )
     text += f" ({interval_name(naming, diagnostics, 'mean_interval')}: {reach(mean)})." if mean else "."

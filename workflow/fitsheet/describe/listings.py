@@ -90,7 +90,7 @@ class ModelListing:
             for each in self._fit.predictors
             if each.levels and (self._is_text(each.name) or show(Name(each.name)) in self._fit.factor_levels)
         ]
-        used = columns_used(self._fit.formula, None, self._fit.weights, self._fit.order)
+        used = columns_used([self._fit.formula, self._fit.weights], [self._fit.order, self._fit.cluster])
         self.complete = self._fit.n_dropped_missing and self._vector([self._info(each).name for each in used])
 
     @property

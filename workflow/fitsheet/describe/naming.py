@@ -23,12 +23,13 @@ class Wording(NamedTuple):
     brief: str
     full: str
     title: str
-    purpose: str = ""
 
 
 COVARIANCES: dict[CovarianceName, Wording] = {
     "classical": Wording("", "", "Classical"),
-    "hc3": Wording("robust ", "robust (HC3) ", "Robust (HC3)", "uneven spread"),
+    "hc3": Wording("robust ", "robust (HC3) ", "Robust (HC3)"),
+    "clustered": Wording("cluster-robust ", "cluster-robust (CR2) ", "Cluster-robust"),
+    "serial": Wording("series-robust ", "series-robust ", "Series-robust"),
 }
 
 
@@ -42,6 +43,7 @@ class Naming:
         self.y = self.describe(self.quantity)
         self.y_unit = self.unit(self.quantity.text) if isinstance(self.quantity, Name) else None
         self.level = fmt.percent(fit.level)
+        self.has_only_groups = all(each.kind == "category" for each in fit.predictors)
 
     def setting(self, column: str, key: str) -> Any:
         return getattr(look_up(column, self.columns), key, None)

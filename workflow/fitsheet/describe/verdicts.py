@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fitsheet import formatting as fmt
+from fitsheet.describe import dependence
 from fitsheet.describe.naming import Naming
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Coverage, Diagnostics, Trust, Verdict
@@ -17,6 +18,7 @@ from fitsheet.results.thresholds import (
     SPREAD_RATIO,
 )
 
+MOST_NAMED = 12
 CHECK_NAMES = {
     "influence": "Influence",
     "linearity": "Linearity",
@@ -29,7 +31,8 @@ TRUST_NAMES = {
     "estimates": "The estimates",
     "inference": "Their intervals and p-values",
     "mean_interval": "The interval for the mean",
-    "prediction_interval": "The prediction interval",
+    "prediction_interval": "The textbook prediction interval",
+    "adaptive_interval": "The adaptive prediction interval",
 }
 TRUST_STATUS_NAMES = {"yes": "Yes", "caution": "With care", "no": "No"}
 FIFTH_NAMES = ("lowest", "second", "middle", "fourth", "highest")
@@ -37,6 +40,13 @@ _UNKNOWN = {
     "exact": "The fit is exact, so there are no residuals to examine.",
     "too_few_rows": "There are too few rows to tell.",
     "no_order": "No order of collection was declared, so this depends on how the data were gathered.",
+    "no_sign": "The file’s order and other columns show no sign of related rows, but this still depends on "
+    "how the data were gathered.",
+    "omitted": "Rows are alike within groups that the model leaves out; beyond that, this depends on how the "
+    "data were gathered.",
+    "declared": "The rows were declared independent, so this was not checked.",
+    "ties": "Rows share their place in the declared order, so it cannot show that they are independent. "
+    "If they belong to groups, declare the cluster.",
     "groups": "The model gives each group its own mean, so there is no line to check.",
     "two_values": "Each numeric predictor takes only two values, so a curve could not be seen.",
     "flat": "The fitted values vary too little to check this against them.",
@@ -63,6 +73,10 @@ def reason(check: str, verdict: Verdict, naming: Naming) -> str:
             "so part of the model rests on one row and its influence measures are undefined."
         )
     finding, threshold_met = _FINDINGS[check](verdict, naming)
+    if verdict.lines and check != "influence":
+        finding = (
+            f"Without the {len(verdict.lines)} rows that mask one another, {finding[0].lower()}{finding[1:]}"
+        )
     text = f"{finding} ({verdict.test}, {fmt.p_statement(verdict.p)})"
     if verdict.status != "ok":
         return f"{text}."
@@ -78,11 +92,19 @@ def reason(check: str, verdict: Verdict, naming: Naming) -> str:
 def _linearity(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     share = verdict.measures["share"]
     curve = f"A curve in {naming.label(verdict.predictor)}" if verdict.predictor else "A curve"
+    curve = "An interaction" if naming.has_only_groups else curve
     amount = fmt.percent(share, 1) if share >= 0.0005 else "almost none"
     return f"{curve} would explain {amount} of the residual variance", share >= CURVE_SHARE.mild
 
 
 def _variance(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    if verdict.basis == "errors_differ":
+        times = fmt.number(verdict.measures["error_ratio"], 2)
+        return (
+            f"The spread is wider in the rows that weigh most, "
+            f"so a robust error is {times} times its classical one",
+            True,
+        )
     ratio = verdict.measures["ratio"]
     factor = max(ratio, 1 / ratio)
     times = f"{fmt.number(factor, digits=3)} times" if factor < 1000 else "over 1,000 times"
@@ -120,12 +142,25 @@ def _influence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
     if verdict.status == "ok":
         return f"The largest Cook’s distance is {size} and the largest {outlier}", False
     lead = "The fit depends heavily on" if verdict.status == "violated" else "Look at"
+    if verdict.lines:
+        return (
+            f"{lead} {named_rows(verdict)}, which mask one another: together their Cook’s "
+            f"distance is {size}, and against the other rows their smallest {outlier}"
+        ), True
     values = f" ({naming.point(verdict.at)})" if 0 < len(verdict.at) <= 2 else ""
     row = f"the row on line {verdict.line} of the file{values}"
     return f"{lead} {row}: its Cook’s distance is {size} and its {outlier}", True
 
 
+def named_rows(verdict: Verdict) -> str:
+    rest = verdict.measures["rows"] - MOST_NAMED
+    lines = [*map(str, verdict.lines[:MOST_NAMED]), *[fmt.count(rest, "other")] * (rest > 0)]
+    return f"the rows on lines {fmt.series(lines)}"
+
+
 def _independence(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    if verdict.basis != "lag":
+        return dependence.finding(verdict, naming), False
     r = verdict.measures["autocorrelation"]
     order = naming.label(naming.fit.order or "")
     return f"In order of {order}, neighbouring residuals have correlation {fmt.number(r, 2)}", abs(
@@ -146,7 +181,13 @@ _CONCERNS = {
     "linearity": ("the pattern may be curved", "the model misses a curve in the data"),
     "variance": ("the spread is somewhat uneven", "the spread is far from constant"),
     "normality": ("the errors do not look normal", "the errors are far from normal"),
-    "independence": ("neighbouring rows are somewhat related", "neighbouring rows are related"),
+    "independence": ("the rows may be related", "the rows are related"),
+    "clustered": ("the rows come in groups, so use the cluster-robust version", ""),
+    "serial": ("neighbouring rows are related, so use the series-robust version", ""),
+    "long_memory": ("", "the series drifts so slowly that it holds only a few independent values"),
+    "few_carry": ("a few rows carry most of an estimate, too few to show their own spread", ""),
+    "two_values": ("", "the response takes only two values"),
+    "few_misses": ("there are too few rows to measure its ends well", ""),
     "robust": ("the spread is uneven, so use the robust (HC3) version", ""),
     "few_rows": ("there are too few rows to check the assumptions well", ""),
     "narrow_band": ("", "with so many rows it is narrower than the slight curve that the model misses"),
@@ -168,12 +209,20 @@ def worst_coverage(coverage: Coverage) -> str:
 
 def concerns(trust: Trust, diagnostics: Diagnostics) -> str:
     """Why a result needs care or fails, as a clause."""
-    phrases = [
-        f"it covers only {worst_coverage(diagnostics.coverage)}"
-        if name == "coverage" and diagnostics.coverage
-        else _CONCERNS[name][trust.status == "no"]
-        for name in trust.because
-    ]
+    special = {"omitted": f"the model leaves out {fmt.series(each.column for each in diagnostics.omitted)}"}
+    if diagnostics.verdicts["influence"].lines:
+        special["influence"] = (
+            "a few rows decide the fit" if trust.status == "no" else "a few rows pull hard on the fit"
+        )
+    elif diagnostics.verdicts["influence"].basis == "leverage_one" and trust.status != "no":
+        special["influence"] = "one coefficient rests on a single row"
+    if diagnostics.verdicts["linearity"].basis == "pattern":
+        special["linearity"] = (
+            f"the model {'misses' if trust.status == 'no' else 'may miss'} a pattern in the data"
+        )
+    for name in {"coverage", "adaptive_coverage"}.intersection(trust.because):
+        special[name] = f"it covers only {worst_coverage(getattr(diagnostics, name))}"
+    phrases = [special.get(name) or _CONCERNS[name][trust.status == "no"] for name in trust.because]
     return phrases[0] if len(phrases) == 1 else f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
 
 
@@ -181,9 +230,10 @@ def trust_reason(item: str, diagnostics: Diagnostics) -> str:
     trust = diagnostics.trust[item]
     if trust.because:
         return f"{fmt.sentence_case(concerns(trust, diagnostics))}."
-    if item == "prediction_interval" and diagnostics.coverage:
-        return (
-            f"It covers {fmt.percent(diagnostics.coverage.overall, 1)} of rows, "
-            "each predicted from the others."
-        )
+    covered = {
+        "prediction_interval": diagnostics.coverage,
+        "adaptive_interval": diagnostics.adaptive_coverage,
+    }
+    if coverage := covered.get(item):
+        return f"It covers {fmt.percent(coverage.overall, 1)} of rows, each predicted from the others."
     return _SOUND[item] if diagnostics.coverage else "They describe these rows exactly."

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 from fitsheet.errors import InputError, suggestion
@@ -63,10 +64,10 @@ def parse_condition(source: str) -> Expression:
     return expression
 
 
-def columns_used(formula: str, where: str | None, weights: str | None, order: str | None) -> list[str]:
+def columns_used(expressions: Iterable[str | None], named: Iterable[str | None]) -> list[str]:
     """Every column that an analysis reads, as it was typed. A dot stands for all of them."""
-    used = [name for source in (formula, where, weights) if source for name in names(parse(source))]
-    return list(dict.fromkeys([*used, order] if order else used))
+    used = [name for source in expressions if source for name in names(parse(source))]
+    return list(dict.fromkeys([*used, *filter(None, named)]))
 
 
 def check_value(expression: Expression, source: str) -> None:

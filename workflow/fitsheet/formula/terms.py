@@ -1,5 +1,6 @@
 """A model formula: its response, and its terms expanded as R expands them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal as OneOf
@@ -13,6 +14,7 @@ LOGS = ("log", "log10", "log2")
 Scale = OneOf["identity", "log", "log10", "log2", "sqrt", "reciprocal"]
 Term = tuple[Expression, ...]
 EVERY_COLUMN = Name(".")
+_RANDOM_EFFECT = re.compile(r"[+~]\s*\([^()|<>=!%]*\|+\s*([^()|<>=!%]+?)\s*\)")
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,11 @@ def category_of(variable: Expression) -> tuple[Expression, Literal | None] | Non
 
 def parse_formula(source: str, columns: Sequence[str] = (".",)) -> Formula:
     """Parse a formula. A dot stands for those `columns` that the response does not use."""
+    if random := _RANDOM_EFFECT.search(source):
+        raise InputError(
+            f"'{source}' has a random effect, and fitsheet fits no mixed models. Remove that term, and "
+            f"allow for the groups with --cluster {random[1]} (in a config or in Python, `cluster`)."
+        )
     tree = parse(source)
     if not (isinstance(tree, Call) and tree.function == "~"):
         raise InputError(f"The formula '{source}' has no ~. Write it as response ~ predictor.")

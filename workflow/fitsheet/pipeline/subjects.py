@@ -140,7 +140,9 @@ class Subjects:
 
 def report_command(dataset: Dataset, model: Analysis) -> list[str]:
     """The command that reports on a model, without its formula."""
-    options = model.model_dump(include={"where", "weights", "order", "level"}, exclude_defaults=True)
+    options = model.model_dump(
+        include={"where", "weights", "order", "cluster", "level"}, exclude_defaults=True
+    )
     options |= dataset.model_dump(include=set(Reading.model_fields), exclude_defaults=True)
     options["at"] = [
         ",".join(f"{key}={value}" for key, value in sorted(point.items())) for point in model.predict

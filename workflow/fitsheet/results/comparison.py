@@ -28,6 +28,8 @@ class NestedTest(Result):
     smaller: str
     larger: str
     f: FTest | None
+    # The same test, where the larger model's rows are related.
+    p_related: float | None = None
     obstacle: Literal["scale", "weights", "not_nested", "same", "exact"] | None
 
 
@@ -49,11 +51,25 @@ class BoxCox(Result):
 class Transformations(Result):
     comparison: Comparison | None
     recommended: str | None
+    # Why a model that scores better is not recommended: it bends to a few rows, or imitates a missing term.
+    withheld: Literal["rows", "term"] | None = None
     # Of the recommended model, fitted to every row.
     predictions: list[Prediction]
     diagnostics: Diagnostics | None
 
 
+class Addition(Result):
+    """The model with one more term, which is in one column or is the interaction of two."""
+
+    formula: str
+    columns: list[str]
+    p: float
+    explains_curve: bool
+    # What becomes of the model's own coefficients.
+    coefficients: dict[str, float]
+
+
 class Search(Result):
     box_cox: BoxCox | None
     transformations: Transformations
+    additions: list[Addition] = []

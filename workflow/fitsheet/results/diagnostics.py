@@ -58,6 +58,8 @@ class Verdict(Result):
     measures: dict[str, float] = {}
     predictor: str | None = None
     line: int | None = None
+    # Rows that mask one another. A verdict other than influence is then of the fit without them.
+    lines: list[int] = []
     at: Point = {}
     reason: str = ""
 
@@ -84,16 +86,31 @@ class Coverage(Result):
     negative_lower: float
 
 
+class Omitted(Result):
+    """An unused column with a few large groups, and the share of the residual variance that they explain."""
+
+    column: str
+    groups: int
+    share: float
+    p: float
+    # Whether the predictors differ between them too.
+    confounds: bool
+
+
 class Diagnostics(Result):
     residuals: Residuals | None
     tests: Tests | None
     influence: Influence | None
     unusual_rows: list[UnusualRow]
-    # The fit without the most influential row, where that row matters.
+    # The fit without the most influential row or rows, where they matter.
     without_row: dict[str, float] | None
     negative_fitted: int
     coverage: Coverage | None
     band_coverage: Coverage | None
+    adaptive_coverage: Coverage | None
+    omitted: list[Omitted]
     verdicts: dict[str, Verdict]
     trust: dict[str, Trust]
+    # The covariance to report, and the one that would be if the rows were independent.
+    leading: CovarianceName
     headline: CovarianceName

@@ -1,5 +1,6 @@
 """What a fit says."""
 
+from math import inf
 from typing import Literal
 
 from pydantic import Field
@@ -41,7 +42,9 @@ class Goodness(Result):
     smearing_factor: float | None
 
 
-class AnovaRow(Result):
+class AnovaRow(Inferred):
+    """It has an inference record only where the rows are related."""
+
     term: str
     df: int
     sum_sq: float
@@ -55,6 +58,8 @@ class Vif(Result):
     gvif: float
     df: int
     gvif_adjusted: float
+    # Against only the terms that do not contain it, so that the coding of an interaction plays no part.
+    overlap: float
 
 
 class BackTransformed(Inferred):
@@ -75,6 +80,8 @@ class Prediction(Inferred):
     se_prediction: float | None
     pi: ByLevel
     back_transformed: BackTransformed | None
+    # In the data's units.
+    adaptive: ByLevel = {}
     extrapolation: Literal["none", "combination", "outside", "far"]
 
     se_mean, ci, ci_hc3 = flat_key("classical", "se"), flat_key("classical", "ci"), flat_key("hc3", "ci")
@@ -95,6 +102,9 @@ class Predictor(Inferred):
     # The predictors that it interacts with, and the test of those interactions.
     partners: list[str] = []
     interaction: Inferred = Field(default_factory=Inferred)
+    # Where a curve turns within the data, and whether it is highest there.
+    turning_point: float | None = None
+    peaks: bool = False
 
     p, p_hc3 = flat_key("classical", "p"), flat_key("hc3", "p")
     p_interaction, p_interaction_hc3 = (
@@ -114,6 +124,21 @@ class Effect(Estimate):
     after: float | None
     # For a logged response: the difference as a share, and its intervals.
     relative: Estimate | None
+    # If it was picked for its size: among how many comparisons. Its inference then allows for that.
+    picked_from: int = 0
+
+
+class Possible(Result):
+    """The values that the response can take."""
+
+    lower: float | None = None
+    upper: float | None = None
+    whole: bool = False
+
+    def nearest(self, value: float) -> float:
+        return min(
+            max(value, -inf if self.lower is None else self.lower), inf if self.upper is None else self.upper
+        )
 
 
 class Solution(Result):
@@ -144,6 +169,7 @@ class FitResult(Result):
     subset: str | None
     weights: str | None
     order: str | None
+    cluster: str | None
     level: float
     band_level: float
     alpha: float
@@ -152,6 +178,7 @@ class FitResult(Result):
     simple: bool
     exact: bool
     two_valued: bool
+    possible: Possible
     usage: Usage
     n: int
     n_dropped_missing: int
@@ -174,4 +201,4 @@ class FitResult(Result):
 
     @property
     def columns(self) -> list[str]:
-        return columns_used(self.formula, self.subset, self.weights, self.order)
+        return columns_used([self.formula, self.subset, self.weights], [self.order, self.cluster])

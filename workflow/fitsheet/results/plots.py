@@ -24,6 +24,7 @@ class Series(Result):
     cloud: Cloud
     mean: dict[CovarianceName, Band]
     individual: Band
+    adaptive: Band | None = None
 
 
 class Relation(Result):
@@ -90,6 +91,7 @@ MODEL_FIGURES = (
     "scatter",
     "smoother",
     "bands",
+    "textbook",
     "original",
     "residuals",
     "diagnostics",

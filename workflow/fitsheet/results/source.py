@@ -11,6 +11,8 @@ class ColumnInfo(Result):
     # Empty for a column with too many to be a predictor.
     levels: list[str] = []
     missing: dict[str, int] = {}
+    # Whether it might tell of related rows: its values repeat, or are times.
+    may_relate: bool = False
     # Why the column cannot be used as it stands, and the line that shows it.
     problem: tuple[str, int] | None = None
 

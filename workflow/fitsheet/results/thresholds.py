@@ -16,8 +16,13 @@ SKEWNESS = Limits(0.5, 1)
 KURTOSIS = Limits(1, 3)
 COOKS_DISTANCE = Limits(0.1, 1)
 AUTOCORRELATION = Limits(0.15, 0.3)
+# Groups are clusters from the second, or from the first if they share the value of a predictor.
+CLUSTERS = Limits(5, 10)
 
+# The adaptive interval leads from FEW_ROWS, and is trusted from this.
+ROWS_TO_ADAPT = 50
 FEW_ROWS, FEW_DF, MANY_ROWS = 30, 15, 100
 MOST_LEVELS = 500
+FEWEST_TO_SMOOTH = 20
 # Above this a scatter is shaded, and from this a histogram may leave out its most remote values.
 MOST_POINTS, ROWS_TO_TRIM = 1200, 1000

@@ -1,12 +1,14 @@
 """Sums of squares and collinearity, all from the small QR triangle."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from fitsheet.formula.expression import Expression
 from fitsheet.formula.terms import Term, term_name
 from fitsheet.results.fit import AnovaRow, Vif
-from fitsheet.stats.inference import f_test
+from fitsheet.stats.inference import f_test, joint_test_along
 from fitsheet.stats.least_squares import Fit
 
 
@@ -30,7 +32,11 @@ def regression_sum_of_squares(fit: Fit) -> float:
 
 def overall(fit: Fit) -> list[AnovaRow]:
     df, explained = len(columns_of(fit, len)), regression_sum_of_squares(fit)
-    regression = [_row(fit, "Regression", df, explained)] if df else []
+    regression = (
+        [_row(fit, "Regression", columns_of(fit, len), columns_of(fit, lambda term: not term), explained)]
+        if df
+        else []
+    )
     return [*regression, _residuals(fit), AnovaRow(term="Total", df=df + fit.df, sum_sq=explained + fit.sse)]
 
 
@@ -49,21 +55,18 @@ def type2(fit: Fit) -> list[AnovaRow] | None:
 def _by_term(fit: Fit, adjusts_for: Callable[[Term, Term], bool]) -> list[AnovaRow]:
     rows = []
     for term in fit.design.formula.terms:
-        given = {other for other in ((), *fit.design.formula.terms) if adjusts_for(term, other)}
+        given = columns_of(fit, partial(adjusts_for, term))
         own = columns_of(fit, term.__eq__)
-        rows.append(
-            _row(
-                fit,
-                term_name(term),
-                len(own),
-                extra_sum_of_squares(fit, own, columns_of(fit, given.__contains__)),
-            )
-        )
+        rows.append(_row(fit, term_name(term), own, given))
     return [*rows, _residuals(fit)]
 
 
-def _row(fit: Fit, term: str, df: int, sum_sq: float) -> AnovaRow:
+def _row(fit: Fit, term: str, added: list[int], given: list[int], sum_sq: float | None = None) -> AnovaRow:
+    df, sum_sq = len(added), extra_sum_of_squares(fit, added, given) if sum_sq is None else sum_sq
     row = AnovaRow(term=term, df=df, sum_sq=sum_sq, mean_sq=sum_sq / df)
+    if (kinship := fit.dependence.kinship) and kinship.leads:
+        basis = np.linalg.qr(fit.triangle[:, given + added])[0][:, len(given) :]
+        row.inference = joint_test_along(fit, basis).inference
     if not fit.exact:
         test = f_test(sum_sq, df, fit.sse, fit.df)
         row.f, row.p = test.statistic, test.p
@@ -83,10 +86,31 @@ def variance_inflation(fit: Fit) -> list[Vif] | None:
     def log_volume(vectors: np.ndarray) -> float:
         return float(2 * np.log(np.abs(np.diag(np.linalg.qr(vectors, mode="r")))).sum())
 
+    def new_volume(term: Term, is_given: Callable[[set[Expression]], bool]) -> float:
+        given = columns_of(fit, lambda other: is_given(set(other)))
+        return log_volume(fit.triangle[:, given + columns_of(fit, term.__eq__)]) - log_volume(
+            fit.triangle[:, given]
+        )
+
     rows = []
     for term in formula.terms:
         own = columns_of(fit, term.__eq__)
         log_gvif = log_volume(fit.triangle[1:, own]) + log_volume(fit.inverse[own].T)
         gvif, adjusted = np.exp(min(log_gvif, 700)), np.exp(log_gvif / (2 * len(own)))
-        rows.append(Vif(term=term_name(term), gvif=gvif, df=len(own), gvif_adjusted=adjusted))
+        overlap = log_gvif
+        if any(len(each) > 1 for each in formula.terms):
+            overlap = new_volume(term, set(term).__gt__) - new_volume(term, partial(_lacks, term))
+        rows.append(
+            Vif(
+                term=term_name(term),
+                gvif=gvif,
+                df=len(own),
+                gvif_adjusted=adjusted,
+                overlap=np.exp(min(overlap, 700)),
+            )
+        )
     return rows
+
+
+def _lacks(term: Term, other: set[Expression]) -> bool:
+    return not other >= set(term)

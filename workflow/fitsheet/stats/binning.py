@@ -6,13 +6,12 @@ from scipy import special
 
 from fitsheet.data.table import Floats
 from fitsheet.results.plots import Band, Cloud, Shape
-from fitsheet.results.thresholds import MOST_POINTS, ROWS_TO_TRIM
+from fitsheet.results.thresholds import FEWEST_TO_SMOOTH, MOST_POINTS, ROWS_TO_TRIM
 from fitsheet.stats.inference import critical_t, defined
 from fitsheet.stats.residual_tests import moments
 
 GRID = (72, 48)
 SMOOTHER_BINS = 400
-FEWEST_TO_SMOOTH = 20
 
 
 def _bin(values: Floats, low: float, high: float, bins: int) -> NDArray[np.intp]:

@@ -13,12 +13,13 @@ from fitsheet.formula.expression import show
 from fitsheet.formula.terms import unscale
 from fitsheet.results.comparison import Comparison, Contender, NestedTest
 from fitsheet.stats.families import fit_model
-from fitsheet.stats.inference import defined, f_test
+from fitsheet.stats.inference import defined, f_test, joint_test_along
+from fitsheet.stats.judgement import judge
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.scales import invert, log_jacobian, smeared_mean
 from fitsheet.stats.summary import r_squared
 from fitsheet.stats.trust import coverage
-from fitsheet.stats.verdicts import SEVERITY, judge_assumptions
+from fitsheet.stats.verdicts import SEVERITY
 
 
 def compare(frames: Mapping[str, ModelFrame], level: float) -> Comparison:
@@ -51,8 +52,13 @@ def compare_fits(fits: Mapping[str, Fit], level: float) -> Comparison:
     }
     contenders = [_contender(name, fit, errors[name], usable, level) for name, fit in fits.items()]
     best = first = contenders[0]
+    own = fits[first.name]
+    kinship = own.dependence.kinship
+    inflation = kinship.inflation([np.ones(own.n)], own.residuals) if kinship and kinship.leads else 1
     for rival in contenders[1:]:
-        if all(_clearly_beats(rival, holder, errors, not usable.all()) for holder in (first, best)):
+        if all(
+            _clearly_beats(rival, holder, errors, not usable.all(), inflation) for holder in (first, best)
+        ):
             simpler = (each for each in contenders if fits[each.name].p < fits[rival.name].p)
             best = next((each for each in simpler if _does_as_well(each, rival)), rival)
     n = len(usable)
@@ -86,13 +92,15 @@ def _contender(name: str, fit: Fit, errors: Floats, usable: np.ndarray, level: f
         mae=defined(errors.mean()) if usable.any() else None,
         aic_original=defined(aic),
         coverage=coverage(fit, level),
-        verdicts={check: verdict.status for check, verdict in judge_assumptions(fit).items()},
+        verdicts={check: verdict.status for check, verdict in judge(fit).verdicts.items()},
     )
 
 
 def _faults(contender: Contender) -> int:
     failed_coverage = bool(contender.coverage and not contender.coverage.passed)
-    return sum(SEVERITY[status] for status in contender.verdicts.values()) + 2 * failed_coverage
+    # No change of scale or of terms makes related rows independent.
+    statuses = (status for check, status in contender.verdicts.items() if check != "independence")
+    return sum(map(SEVERITY.__getitem__, statuses)) + 2 * failed_coverage
 
 
 def _does_as_well(simpler: Contender, rival: Contender) -> bool:
@@ -102,7 +110,7 @@ def _does_as_well(simpler: Contender, rival: Contender) -> bool:
 
 
 def _clearly_beats(
-    rival: Contender, holder: Contender, errors: Mapping[str, Floats], has_lone_rows: bool
+    rival: Contender, holder: Contender, errors: Mapping[str, Floats], has_lone_rows: bool, inflation: float
 ) -> bool:
     """Fewer faults at much the same error, or a smaller error that is no accident with no more faults."""
     if rival.mae is None or not holder.mae or rival.verdicts["normality"] == "unknown":
@@ -112,7 +120,9 @@ def _clearly_beats(
         return False
     cured = _faults(holder) - _faults(rival)
     gain = errors[holder.name] - errors[rival.name]
-    is_more_accurate = rival.mae <= 0.9 * holder.mae and gain.mean() * np.sqrt(len(gain)) > 2 * gain.std()
+    is_more_accurate = (
+        rival.mae <= 0.9 * holder.mae and gain.mean() * np.sqrt(len(gain) / inflation) > 2 * gain.std()
+    )
     # A model that is still at fault earns no allowance in error.
     allowance = 0.98 if "violated" in rival.verdicts.values() else 1.05
     return bool((cured >= 2 and rival.mae <= allowance * holder.mae) or (cured >= 0 and is_more_accurate))
@@ -134,4 +144,7 @@ def _nested_test(smaller: tuple[str, Fit], larger: tuple[str, Fit]) -> NestedTes
         test.obstacle = "exact"
     else:
         test.f = f_test(small.sse - large.sse, large.p - small.p, large.sse, large.df)
+        if (kinship := large.dependence.kinship) and kinship.leads:
+            added = np.linalg.qr(large.project(columns), mode="complete")[0][:, small.p :]
+            test.p_related = joint_test_along(large, added).by(kinship.kind).p
     return test

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from fitsheet.data.table import Floats
-from fitsheet.stats.least_squares import LEVERAGE_ONE, Fit
+from fitsheet.stats.least_squares import Fit
 
 
 @dataclass(frozen=True)
@@ -21,23 +21,26 @@ class Covariance:
         rotated = contrasts @ self.inverse
         return np.sqrt(np.maximum(np.einsum("ij,ij->i", rotated @ self.core, rotated), 0))
 
-    def joint_p(self, fit: Fit, columns: list[int]) -> float:
-        """The Wald test that these coefficients are all zero, as an F test."""
-        basis = np.linalg.qr(self.inverse[columns].T)[0]
-        signal = basis.T @ fit.triangle @ fit.coefficients
-        wald = signal @ np.linalg.pinv(basis.T @ self.core @ basis, hermitian=True) @ signal
-        return float(special.fdtrc(len(columns), self.df, max(wald, 0) / len(columns)))
+    def degrees_of_freedom(self, contrasts: Floats) -> Floats:
+        """One for each row of `contrasts`, or one for all."""
+        return np.array([self.df], dtype=float)
+
+    def joint_p(self, basis: Floats, signal: Floats) -> float:
+        """The Wald test of no `signal` along some orthonormal directions in Q, as an F test."""
+        return float(special.fdtrc(len(signal), self.df, self.wald(basis, signal) / len(signal)))
+
+    def wald(self, basis: Floats, signal: Floats) -> float:
+        return max(float(signal @ np.linalg.pinv(basis.T @ self.core @ basis, hermitian=True) @ signal), 0)
 
 
 def classical(fit: Fit) -> Covariance:
     return Covariance(fit.inverse, fit.sigma**2 * np.eye(fit.p), fit.df)
 
 
-def hc3(fit: Fit) -> Covariance | None:
-    if fit.leverage.max() > LEVERAGE_ONE:
-        return None
-    core = np.zeros((fit.p, fit.p))
+def hc3(fit: Fit) -> Covariance:
+    """A row of leverage 1 has no residual, so the pooled variance stands in for its own."""
+    left_out, core = np.nan_to_num(fit.residuals / fit.slack, nan=fit.sigma), np.zeros((fit.p, fit.p))
     for rows, block in fit.orthonormal():
-        block *= (fit.residuals[rows] / (1 - fit.leverage[rows]))[:, None]
+        block *= left_out[rows, None]
         core += block.T @ block
     return Covariance(fit.inverse, core, fit.df)

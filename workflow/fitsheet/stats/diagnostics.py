@@ -7,32 +7,33 @@ from fitsheet.data.table import Floats
 from fitsheet.results.diagnostics import Diagnostics, Influence, RankedRow, Residuals, Tests, UnusualRow
 from fitsheet.stats import residual_tests
 from fitsheet.stats.inference import critical_t, defined
+from fitsheet.stats.judgement import Judgement, judge
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.scales import invert
-from fitsheet.stats.trust import assess_trust, coverage, leading_covariance
-from fitsheet.stats.verdicts import judge_assumptions
+from fitsheet.stats.trust import adaptive_coverage, assess_trust, coverage
 
 MOST_UNUSUAL_ROWS = 8
 
 
 def diagnose(fit: Fit, level: float, band_level: float | None = None) -> Diagnostics:
-    verdicts = judge_assumptions(fit)
-    covered, headline = coverage(fit, level), leading_covariance(fit, verdicts)
-    influential = verdicts["influence"].basis == "cook" and verdicts["influence"].status != "ok"
+    judgement, covered, adapted = judge(fit), coverage(fit, level), adaptive_coverage(fit, level)
     return Diagnostics(
         residuals=None if fit.exact else _residuals(fit.residuals),
         tests=None if fit.exact else _tests(fit),
         influence=None if fit.exact else _influence(fit),
-        unusual_rows=[] if fit.exact else _unusual_rows(fit),
-        without_row=_without_row(fit, verdicts["influence"].line) if influential else None,
+        unusual_rows=[] if fit.exact else _unusual_rows(fit, judgement.verdicts["influence"].lines),
+        without_row=_without_rows(fit, judgement),
         negative_fitted=np.sum(fit.fitted < 0)
         if fit.design.scale == "identity" and fit.design.y.min() > 0
         else 0,
         coverage=covered,
         band_coverage=covered if band_level in (None, level) else coverage(fit, band_level or level),
-        verdicts=verdicts,
-        trust=assess_trust(fit, verdicts, covered, headline),
-        headline=headline,
+        adaptive_coverage=adapted,
+        omitted=fit.dependence.omitted,
+        verdicts=judgement.verdicts,
+        trust=assess_trust(fit, judgement, covered, adapted),
+        leading=judgement.leading,
+        headline=judgement.headline,
     )
 
 
@@ -45,7 +46,7 @@ def _residuals(residuals: Floats) -> Residuals:
 
 
 def _tests(fit: Fit) -> Tests:
-    reset = residual_tests.reset(fit)
+    reset = residual_tests.f_test_of(fit, residual_tests.reset_directions(fit))
     return Tests(
         breusch_pagan=residual_tests.breusch_pagan(fit),
         reset=reset if reset and reset.df1 == 2 else None,
@@ -80,12 +81,13 @@ def _influence(fit: Fit) -> Influence:
     )
 
 
-def _unusual_rows(fit: Fit) -> list[UnusualRow]:
+def _unusual_rows(fit: Fit, masked: list[int]) -> list[UnusualRow]:
     distances, t = fit.cooks_distance, fit.studentised
     # About one clean sample in five has a residual this far out.
     far = max(2.5, critical_t(1 - 0.2 / fit.n, max(fit.df - 1, 1)))
     heavy = np.clip(10 / fit.n, 0.1, 0.5)
     rows = [
+        *np.flatnonzero(np.isin(fit.design.frame.lines, masked)),
         *np.flatnonzero(np.isnan(distances))[:MOST_UNUSUAL_ROWS],
         *(row for row in _largest(distances, MOST_UNUSUAL_ROWS) if distances[row] >= heavy),
         *(row for row in _largest(t, MOST_UNUSUAL_ROWS) if abs(t[row]) >= far),
@@ -103,10 +105,16 @@ def _unusual_rows(fit: Fit) -> list[UnusualRow]:
     ]
 
 
-def _without_row(fit: Fit, line: int | None) -> dict[str, float]:
-    row = np.argmax(fit.design.frame.lines == line)
-    pull = fit.root_weights[row] * fit.residuals[row] / (1 - fit.leverage[row])
-    coefficients = fit.coefficients - fit.inverse @ (fit.design.matrix[row] @ fit.inverse) * pull
+def _without_rows(fit: Fit, judgement: Judgement) -> dict[str, float] | None:
+    influence = judgement.verdicts["influence"]
+    if judgement.unmasked:
+        coefficients = judgement.unmasked.coefficients
+    elif influence.basis == "cook" and influence.status != "ok":
+        row = np.argmax(fit.design.frame.lines == influence.line)
+        pull = fit.root_weights[row] * fit.residuals[row] / (1 - fit.leverage[row])
+        coefficients = fit.coefficients - fit.inverse @ (fit.design.matrix[row] @ fit.inverse) * pull
+    else:
+        return None
     return {
         regressor.name: value for regressor, value in zip(fit.design.regressors, coefficients, strict=True)
     }

@@ -1,7 +1,8 @@
 """What each predictor goes with, as differences between predictions. This serves every model shape alike."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
+from math import comb
 from typing import Literal
 
 import numpy as np
@@ -13,12 +14,12 @@ from fitsheet.formula.terms import LOGS, Term, unscale
 from fitsheet.results.base import ByLevel, Interval, Point
 from fitsheet.results.fit import Effect, Estimate, Predictor
 from fitsheet.stats.anova import columns_of, extra_sum_of_squares, regression_sum_of_squares
-from fitsheet.stats.inference import defined, estimates, joint_test
+from fitsheet.stats.inference import as_picked, defined, estimates, joint_test
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import encode, is_remote, listed_values, observed_quantiles, typical_point
 from fitsheet.stats.scales import LOG_OF_BASE, invert, invert_inference, is_attainable
 
-Change = Literal["step", "percent", "span", "level", "widest"]
+Changed = tuple[Literal["step", "percent", "span", "level", "widest"], float | str, float | str]
 MOST_CONTEXTS = 6
 
 
@@ -42,6 +43,8 @@ def describe_predictors(fit: Fit) -> list[Predictor]:
         explained = extra_sum_of_squares(fit, own, [index for index in range(fit.p) if index not in own])
         predictor.importance = explained / total if total else 0
         predictor.partners = partners(design, name)
+        if len(own) > 1 and not (predictor.partners or predictor.levels or kind == "category"):
+            predictor.turning_point, predictor.peaks = _turning_point(fit, name)
         if interactions := {term for term in terms if len(_reads(term)) > 1}:
             predictor.interaction = joint_test(fit, columns_of(fit, interactions.__contains__))
         described.append(predictor)
@@ -53,6 +56,20 @@ def _range(design: Design, name: str) -> tuple[float, float]:
     return float(values.min()), float(values.max())
 
 
+def _turning_point(fit: Fit, name: str) -> tuple[float | None, bool]:
+    """The one peak or trough of a curve, if the data lie on both sides of it."""
+    design = fit.design
+    low, high = observed_quantiles(design, name, [0.02, 0.98])
+    grid = np.linspace(low, high, 2001)
+    curve = design.encode(design.frame.at(typical_point(design) | {name: grid}, len(grid))) @ fit.coefficients
+    rises = np.diff(invert(fit, curve))
+    turns = np.flatnonzero(rises[:-1] * rises[1:] < 0)
+    if len(turns) != 1:
+        return None, False
+    before, after = rises[turns[0] : turns[0] + 2]
+    return float(grid[turns[0]] + (0.5 + before / (before - after)) * (grid[1] - grid[0])), bool(before > 0)
+
+
 def partners(design: Design, name: str) -> list[str]:
     """The predictors that share a term with this one, categories first."""
     shared = {other for term in design.formula.terms if name in _reads(term) for other in _reads(term)}
@@ -61,31 +78,41 @@ def partners(design: Design, name: str) -> list[str]:
 
 
 def effects(fit: Fit, levels: Sequence[float]) -> list[Effect]:
+    """Each predictor's comparisons, then again those that stand out among many, as picked."""
     design, found = fit.design, []
     typical = typical_point(design)
+
+    def effect(name: str, context: Point, change: Changed, among: int = 0, means: int = 0) -> Effect | None:
+        kind, start, end = change
+        pair = encode(design, [typical | context | {name: value} for value in (start, end)])
+        if not _is_supported(fit, pair, compares_groups=kind == "level" and bool(context)):
+            return None
+        [difference] = estimates(fit, np.diff(pair, axis=0), levels)
+        difference = as_picked(difference, levels, among, means) if among else difference
+        before, after = invert(fit, pair @ fit.coefficients)
+        return Effect(
+            **dict(difference),
+            predictor=name,
+            change=kind,
+            start=start if kind == "step" else design.shown({name: start})[name],
+            end=end if kind == "step" else design.shown({name: end})[name],
+            context=design.shown(context),
+            before=defined(before),
+            after=defined(after),
+            relative=_relative(fit, difference) if design.scale in LOG_OF_BASE else None,
+            picked_from=among,
+        )
+
     for name in design.formula.predictors:
-        for context in _contexts(design, name, typical):
-            changes = [*_changes(design, name), *([] if context else _widest_gap(fit, name, typical))]
-            points = [typical | context | {name: value} for _, *values in changes for value in values]
-            rows = encode(design, points).reshape(-1, 2, fit.p)
-            for (change, start, end), pair in zip(changes, rows, strict=True):
-                if not _is_supported(fit, pair, compares_groups=change == "level" and bool(context)):
-                    continue
-                [difference] = estimates(fit, np.diff(pair, axis=0), levels)
-                before, after = invert(fit, pair @ fit.coefficients)
-                found.append(
-                    Effect(
-                        **dict(difference),
-                        predictor=name,
-                        change=change,
-                        start=start if change == "step" else design.shown({name: start})[name],
-                        end=end if change == "step" else design.shown({name: end})[name],
-                        context=design.shown(context),
-                        before=defined(before),
-                        after=defined(after),
-                        relative=_relative(fit, difference) if design.scale in LOG_OF_BASE else None,
-                    )
-                )
+        asked = product(_contexts(design, name, typical), _changes(design, name))
+        own = [(each, question) for question in asked if (each := effect(name, *question))]
+        found += [each for each, _ in own]
+        if (means := len(listed_values(design, name))) > 2 and not partners(design, name):
+            found += filter(None, [effect(name, {}, _widest_gap(fit, name, typical), comb(means, 2), means)])
+        elif len(own) > (3 if len(design.formula.predictors) <= 2 else 2):
+            # The two most different show what an interaction amounts to.
+            own.sort(key=lambda each: each[0].estimate)
+            found += filter(None, (effect(name, *question, len(own)) for _, question in (own[0], own[-1])))
     return found
 
 
@@ -96,13 +123,10 @@ def _is_supported(fit: Fit, rows: Floats, compares_groups: bool) -> bool:
     return not (compares_groups and is_remote(fit, rows).any())
 
 
-def _widest_gap(fit: Fit, name: str, typical: Point) -> list[tuple[Change, float | str, float | str]]:
-    """The lowest and highest levels of a category, unless one is the baseline and so is compared anyway."""
-    if not (category := fit.design.categories(name)):
-        return []
-    fitted = encode(fit.design, [typical | {name: key} for key in category.keys]) @ fit.coefficients
-    low, high = fitted.argmin(), fitted.argmax()
-    return [("widest", category.keys[low], category.keys[high])] if low and high else []
+def _widest_gap(fit: Fit, name: str, typical: Point) -> Changed:
+    keys = listed_values(fit.design, name)
+    fitted = encode(fit.design, [typical | {name: key} for key in keys]) @ fit.coefficients
+    return "widest", keys[fitted.argmin()], keys[fitted.argmax()]
 
 
 def _contexts(design: Design, name: str, typical: Point) -> list[Point]:
@@ -118,7 +142,7 @@ def _spread(design: Design, name: str, shares: Sequence[float]) -> list[float]:
     return values if len(values) > 1 else list(_range(design, name))
 
 
-def _changes(design: Design, name: str) -> Iterator[tuple[Change, float | str, float | str]]:
+def _changes(design: Design, name: str) -> Iterator[Changed]:
     if keys := listed_values(design, name):
         yield from (("level", keys[0], key) for key in keys[1:])
         return

@@ -9,7 +9,11 @@ from fitsheet.data.frame import ModelFrame
 from fitsheet.data.table import Floats
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.fit import Solution
+from fitsheet.results.thresholds import FEW_DF, FEW_ROWS
+from fitsheet.stats.adaptive import Adaptive, Misses
+from fitsheet.stats.clustered import clustered, serial
 from fitsheet.stats.covariance import Covariance, classical, hc3
+from fitsheet.stats.dependence import Dependence, find_dependence
 from fitsheet.stats.least_squares import Fit, solve
 
 
@@ -36,11 +40,27 @@ class Gaussian(Fit):
         return self.p + 1  # R counts sigma
 
     @cached_property
+    def dependence(self) -> Dependence:
+        return find_dependence(self)
+
+    @cached_property
     def covariances(self) -> dict[CovarianceName, Covariance]:
         if self.exact:
             return {}
-        found: dict[CovarianceName, Covariance | None] = {"classical": classical(self), "hc3": hc3(self)}
-        return {name: covariance for name, covariance in found.items() if covariance}
+        found: dict[CovarianceName, Covariance] = {"classical": classical(self), "hc3": hc3(self)}
+        if (kinship := self.dependence.kinship) and kinship.leads:
+            found[kinship.kind] = (
+                clustered(self, kinship.units)
+                if kinship.kind == "clustered"
+                else serial(self, kinship.units, kinship.inflation([np.ones(self.n)], self.residuals))
+            )
+        return found
+
+    @cached_property
+    def adaptive(self) -> Adaptive | None:
+        if self.exact or self.n < FEW_ROWS or self.df < FEW_DF:
+            return None
+        return Adaptive(Misses.of(self), self.df)
 
     def individual_errors(self, rows: Floats, weights: Floats) -> Floats:
         with np.errstate(all="ignore"):

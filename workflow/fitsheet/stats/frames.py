@@ -1,5 +1,7 @@
 """A fit as plain tables: of its terms, of the whole, of its rows, and of new rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -14,27 +16,34 @@ from fitsheet.results.report import Report
 from fitsheet.stats.anova import columns_of
 from fitsheet.stats.inference import joint_test
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.predict import extrapolation, limits, listed_values
+from fitsheet.stats.predict import (
+    adaptive_limits,
+    extrapolation,
+    listed_values,
+    margins,
+    new_weights,
+    textbook_margins,
+)
 from fitsheet.stats.scales import invert, is_attainable
 
 
 def tidy(report: Report) -> pd.DataFrame:
     rows = []
     for each in report.coefficients:
-        inference = each.by(report.headline)
+        inference = each.by(report.leading)
         ends = inference.ci.get(fmt.level_key(report.level), Interval(lower=None, upper=None))
         rows.append([each.estimate, inference.se, inference.t, inference.p, ends.lower, ends.upper])
     table = pd.DataFrame(rows, columns=["estimate", "se", "statistic", "p", "lower", "upper"], dtype=float)
     table.insert(0, "term", [each.term for each in report.coefficients])
-    return table.assign(method=report.headline)
+    return table.assign(method=report.leading)
 
 
 def glance(report: Report, fit: Fit) -> pd.DataFrame:
     slopes = columns_of(fit, len)
     measures = report.fit.model_dump(include={"sigma", "r_squared", "adj_r_squared", "log_lik", "aic", "bic"})
-    measures["p"] = joint_test(fit, slopes).by(report.headline).p if slopes else None
+    measures["p"] = joint_test(fit, slopes).by(report.leading).p if slopes else None
     counts = {"n": report.n, "n_dropped_missing": report.n_dropped_missing, "df_residual": report.df_residual}
-    return pd.DataFrame([counts]).join(pd.DataFrame([measures], dtype=float)).assign(method=report.headline)
+    return pd.DataFrame([counts]).join(pd.DataFrame([measures], dtype=float)).assign(method=report.leading)
 
 
 def row_measures(fit: Fit) -> dict[str, Floats]:
@@ -56,16 +65,28 @@ def predictions(fit: Fit, table: Table, covariance: CovarianceName, level: float
     if (undefined := is_complete & ~np.isfinite(encoded).all(axis=1)).any():
         place = table.place(table.data.index[undefined.argmax()])
         raise InputError("The model's terms are undefined in this row. Correct it, or leave it out.", place)
-    centre, for_mean, for_case = limits(fit, rows, level)
-    centre = np.where(is_complete & is_attainable(fit, centre), centre, np.nan)
-    columns = {"estimate": invert(fit, centre)}
-    for name, margin in (("ci", for_mean.get(covariance, np.nan)), ("pi", np.nan if fit.exact else for_case)):
+    encoded, weights = encoded[is_complete], new_weights(fit.design, rows)[0]
+    weights = np.broadcast_to(weights, len(rows))[is_complete]
+    centre = encoded @ fit.coefficients
+    centre = np.where(is_attainable(fit, centre), centre, np.nan)
+
+    def around(margin: Floats | float) -> Floats:
         ends = np.where(np.isnan(centre + margin), np.nan, invert(fit, [centre - margin, centre + margin]))
-        columns[f"{name}_lower"], columns[f"{name}_upper"] = np.sort(ends, axis=0)
-    found = pd.DataFrame(columns).assign(extrapolation=extrapolation(fit, rows, encoded))
-    return found.where(pd.Series(is_complete), axis=0).assign(
-        estimate=found["estimate"].where(np.isfinite(centre))
+        return np.sort(ends, axis=0)
+
+    for_mean = around(np.nan if fit.exact else margins(fit, encoded, covariance, level))
+    if fit.adaptive:
+        for_case = np.where(np.isnan(centre), np.nan, adaptive_limits(fit, encoded, weights, level))
+    else:
+        for_case = around(np.nan if fit.exact else textbook_margins(fit, encoded, weights, level))
+    values = np.vstack([np.where(np.isnan(centre), np.nan, invert(fit, centre)), for_mean, for_case])
+    found = pd.DataFrame(
+        values.T.clip(fit.possible.nearest(-np.inf), fit.possible.nearest(np.inf)),
+        np.flatnonzero(is_complete),
+        ["estimate", "ci_lower", "ci_upper", "pi_lower", "pi_upper"],
     )
+    reach = extrapolation(fit, replace(rows, data=rows.data[is_complete]), encoded)
+    return found.assign(extrapolation=reach).reindex(range(len(rows)))
 
 
 def _like_the_data(fit: Fit, table: Table) -> Rows:
@@ -74,7 +95,9 @@ def _like_the_data(fit: Fit, table: Table) -> Rows:
     columns = {}
     for name in (*design.formula.predictors, *(name for name in weights if table.source.column(name))):
         info = table.info(name)
-        if keys := listed_values(design, name):
+        if (keys := listed_values(design, name)) and (
+            design.categories(name) or frame.kind(name) == "category"
+        ):
             known = [frame.label(name, key) for key in keys]
             levels = with_levels(table, info.name, known, f"the model's levels ({', '.join(known[:30])})")
             columns[name] = pd.Series(keys).reindex(levels.codes).to_numpy()

@@ -1,4 +1,4 @@
-"""Splitting rows by rank."""
+"""Splitting rows by rank, and sampling them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from fitsheet.data.table import Floats
 
 FIFTHS = (0.2, 0.4, 0.6, 0.8)
+MOST_ROWS = 60_000
 
 
 def fifths(values: Floats) -> NDArray[np.int8]:
@@ -14,3 +15,8 @@ def fifths(values: Floats) -> NDArray[np.int8]:
     for edge in np.quantile(values, FIFTHS):
         group += values > edge
     return group
+
+
+def sample_of(n: int, size: int = MOST_ROWS) -> NDArray[np.intp]:
+    """All rows, or a fixed random sample of them, in order."""
+    return np.arange(n) if n <= size else np.sort(np.random.default_rng(0).choice(n, size, replace=False))

@@ -1,10 +1,11 @@
 """t and F inference on a fit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special, stats
 
 from fitsheet.data.table import Floats
 from fitsheet.formatting import level_key
@@ -33,9 +34,18 @@ def f_test(explained: float, df1: int, unexplained: float, df2: int) -> FTest:
 
 
 def intervals(centre: float, se: float, df: float, levels: Iterable[float]) -> ByLevel:
+    return around(centre, {level: critical_t(level, df) * se for level in all_levels(levels)})
 
-    reaches = {level_key(level): critical_t(level, df) * se for level in sorted({*USUAL_LEVELS, *levels})}
-    return {key: Interval(lower=centre - reach, upper=centre + reach) for key, reach in reaches.items()}
+
+def all_levels(levels: Iterable[float]) -> list[float]:
+    return sorted({*USUAL_LEVELS, *levels})
+
+
+def around(centre: float, margins: Mapping[float, float]) -> ByLevel:
+    return {
+        level_key(level): Interval(lower=centre - each, upper=centre + each)
+        for level, each in margins.items()
+    }
 
 
 def estimates(fit: Fit, contrasts: Floats, levels: Iterable[float]) -> list[Estimate]:
@@ -43,17 +53,53 @@ def estimates(fit: Fit, contrasts: Floats, levels: Iterable[float]) -> list[Esti
     values = contrasts @ fit.coefficients
     found = [Estimate(estimate=value) for value in values]
     for name, covariance in fit.covariances.items():
-        for estimate, value, se in zip(found, values, covariance.standard_errors(contrasts), strict=True):
-            record = estimate.inference[name] = Inference(
-                se=se, ci=intervals(value, se, covariance.df, levels)
-            )
+        errors, dfs = np.broadcast_arrays(
+            covariance.standard_errors(contrasts), covariance.degrees_of_freedom(contrasts)
+        )
+        for estimate, value, se, df in zip(found, values, errors, dfs, strict=True):
+            record = estimate.inference[name] = Inference(se=se, df=df, ci=intervals(value, se, df, levels))
             if se:
-                record.t, record.p = float(value / se), two_sided_p(value / se, covariance.df)
+                record.t, record.p = float(value / se), two_sided_p(value / se, df)
     return found
+
+
+def as_picked(estimate: Estimate, levels: Iterable[float], comparisons: int, means: int = 0) -> Estimate:
+    """As the largest of many: by Tukey's method for a gap between `means`, or else Bonferroni's."""
+    picked = Estimate(estimate=estimate.estimate)
+    for name, each in estimate.inference.items():
+        df, se = each.df or 1, each.se or 0
+        margins = {
+            level: se * _picked_critical(level, df, comparisons, means) for level in all_levels(levels)
+        }
+        p = None if each.p is None else min(1, each.p * comparisons)
+        if p and p > 1e-6 and means and df >= 2:
+            p = min(p, _tukey_p(abs(each.t or 0), means, df))
+        picked.inference[name] = each.model_copy(update={"p": p, "ci": around(estimate.estimate, margins)})
+    return picked
+
+
+def _tukey_p(t: float, means: int, df: float) -> float:
+    return float(stats.studentized_range.sf(t * np.sqrt(2), means, df))
+
+
+@cache
+def _picked_critical(level: float, df: float, comparisons: int, means: int) -> float:
+    bonferroni = critical_t(1 - (1 - level) / comparisons, df)
+    if not means or df < 2:
+        return bonferroni
+    # SciPy's own quantile starts from no bracket, and takes three times as long.
+    bracket = critical_t(level, df), 1.01 * bonferroni
+    return float(optimize.brentq(lambda t: np.log(_tukey_p(t, means, df) / (1 - level)), *bracket, xtol=1e-6))
 
 
 def joint_test(fit: Fit, columns: list[int]) -> Inferred:
     """The test that these coefficients are all zero."""
+    return joint_test_along(fit, np.linalg.qr(fit.inverse[columns].T)[0])
+
+
+def joint_test_along(fit: Fit, basis: Floats) -> Inferred:
+    """The test that the true mean has no part along some orthonormal directions in Q."""
+    signal = basis.T @ fit.triangle @ fit.coefficients
     return Inferred(
-        inference={name: Inference(p=each.joint_p(fit, columns)) for name, each in fit.covariances.items()}
+        inference={name: Inference(p=each.joint_p(basis, signal)) for name, each in fit.covariances.items()}
     )

@@ -11,12 +11,15 @@ import numpy as np
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
 from fitsheet.errors import InputError, listing
-from fitsheet.results.fit import Solution
+from fitsheet.results.fit import Possible, Solution
 from fitsheet.stats.compensated import dot
+from fitsheet.stats.possible import possible_values
 
 if TYPE_CHECKING:
     from fitsheet.results.base import CovarianceName
+    from fitsheet.stats.adaptive import Adaptive
     from fitsheet.stats.covariance import Covariance
+    from fitsheet.stats.dependence import Dependence
 
 # A column is redundant if less than this share of it is new. NIST's Filip, which is not, has 5e-8.
 RANK_TOLERANCE = 1e-11
@@ -121,8 +124,22 @@ class Fit(ABC):
 
     @property
     @abstractmethod
+    def dependence(self) -> "Dependence":
+        """How the rows are related, as declared or as found."""
+
+    @property
+    @abstractmethod
     def covariances(self) -> "dict[CovarianceName, Covariance]":
         """Those that are defined for this fit. An exact fit has none."""
+
+    @property
+    @abstractmethod
+    def adaptive(self) -> "Adaptive | None":
+        """The prediction interval that leads, where there are rows enough for one."""
+
+    @cached_property
+    def possible(self) -> Possible:
+        return possible_values(self.design)
 
     @abstractmethod
     def individual_errors(self, rows: Floats, weights: Floats) -> Floats:

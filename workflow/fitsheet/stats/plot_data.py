@@ -13,8 +13,8 @@ from fitsheet.results.plots import Band, PlotData, Relation, Series
 from fitsheet.stats.binning import band, cloud, shape, smoother
 from fitsheet.stats.effects import partners
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.predict import limits, typical_point
-from fitsheet.stats.scales import invert
+from fitsheet.stats.predict import adaptive_limits, margins, new_weights, textbook_margins, typical_point
+from fitsheet.stats.scales import invert, on_scale
 from fitsheet.stats.verdicts import residuals_in_order
 
 MOST_PANELS = 6
@@ -77,7 +77,7 @@ def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Rela
         rows = frame.column(free[1]) == key if groups else slice(None)
         grid = category.keys if category else _grid(frame.coded(name)[rows])
         at = frame.at({**held, name: grid, **({free[1]: key} if groups else {})}, len(grid))
-        mean, individual = _bands(fit, at, position(at), level, original)
+        mean, individual, adaptive = _bands(fit, at, position(at), level, original)
         # Golden-ratio steps spread the rows of a category sideways without a random number.
         dodge = (np.arange(len(x[rows])) * 0.618034 % 1 - 0.5) * 0.5 if category else 0
         points = cloud(x[rows] + dodge, response[rows])
@@ -87,6 +87,7 @@ def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Rela
                 cloud=points,
                 mean=mean,
                 individual=individual,
+                adaptive=adaptive,
             )
         )
     return Relation(
@@ -123,12 +124,23 @@ def _adjusted(fit: Fit, free: list[str], held: Point) -> Floats:
 
 def _bands(
     fit: Fit, at: Rows, x: Floats, level: float, original: bool
-) -> tuple[dict[CovarianceName, Band], Band]:
-    centre, for_mean, for_case = limits(fit, at, level)
+) -> tuple[dict[CovarianceName, Band], Band, Band | None]:
+    encoded, weights = fit.design.encode(at), new_weights(fit.design, at)[0]
+    centre = encoded @ fit.coefficients
 
     def around(margin: Floats) -> Band:
         lines = (centre, centre - margin, centre + margin)
         return band(x, *(invert(fit, line) if original else line for line in lines))
 
-    margins = for_mean or {"classical": np.zeros(len(x))}
-    return {name: around(margin) for name, margin in margins.items()}, around(for_case)
+    mean = {name: around(margins(fit, encoded, name, level)) for name in fit.covariances}
+    adaptive = None
+    if fit.adaptive:
+        ends = adaptive_limits(fit, encoded, weights, level)
+        adaptive = band(
+            x, *(each if original else on_scale(fit, each) for each in (invert(fit, centre), *ends))
+        )
+    return (
+        mean or {"classical": around(np.zeros(len(x)))},
+        around(textbook_margins(fit, encoded, weights, level)),
+        adaptive,
+    )

@@ -2,22 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from math import prod
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
 from fitsheet.data.design import Design
 from fitsheet.data.evaluate import Rows
 from fitsheet.data.table import Floats
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, listing, suggestion
+from fitsheet.formatting import level_key
 from fitsheet.formula.expression import names
-from fitsheet.results.base import CovarianceName, Point
+from fitsheet.results.base import CovarianceName, Interval, Point
 from fitsheet.results.fit import BackTransformed, Prediction
-from fitsheet.stats.inference import critical_t, defined, estimates, intervals
+from fitsheet.stats.inference import all_levels, critical_t, defined, estimates, intervals
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.possible import as_possible
 from fitsheet.stats.scales import invert, invert_inference, invert_intervals, is_attainable, smeared_mean
+
+MOST_CELLS = 24
 
 
 def observed_quantiles(design: Design, name: str, shares: Sequence[float]) -> list[float]:
@@ -27,11 +33,16 @@ def observed_quantiles(design: Design, name: str, shares: Sequence[float]) -> li
 
 
 def listed_values(design: Design, name: str) -> Sequence[float | str]:
-    """The levels of a predictor that has levels, even if it enters the model only through a comparison."""
+    """The levels of a predictor that has them, even if it is only compared or is coded as 0 and 1."""
     if category := design.categories(name):
         return category.keys
     values = design.frame.column(name)
-    return values.remove_unused_categories().categories.tolist() if isinstance(values, pd.Categorical) else ()
+    if isinstance(values, pd.Categorical):
+        return values.remove_unused_categories().categories.tolist()
+    ends = [float(values.min()), float(values.max())]
+    return (
+        ends if all(np.isin(part, ends).all() for part in (values[:100], values)) and ends == [0, 1] else ()
+    )
 
 
 def typical_point(design: Design) -> Point:
@@ -51,6 +62,15 @@ def default_points(design: Design, name: str | None) -> list[Point]:
         return [typical]
     values = listed_values(design, name)[:6] or observed_quantiles(design, name, [0.1, 0.5, 0.9])
     return [typical | {name: value} for value in dict.fromkeys(values)]
+
+
+def every_cell(design: Design) -> list[Point]:
+    """Each combination that occurs, if the predictors are a few categories."""
+    predictors = design.formula.predictors
+    if not predictors or not 0 < prod(len(listed_values(design, name)) for name in predictors) <= MOST_CELLS:
+        return []
+    cells = design.frame.data[predictors].drop_duplicates().sort_values(predictors)
+    return design.points_in(design.frame.data.index.get_indexer(cells.index).tolist())
 
 
 def practice_points(design: Design, chosen: Sequence[Point]) -> list[Point]:
@@ -134,21 +154,49 @@ def predict(fit: Fit, points: Sequence[Point], levels: Sequence[float]) -> list[
                 se_prediction=se,
                 pi=individual,
                 back_transformed=back,
+                adaptive={
+                    level_key(level): Interval(lower=defined(ends[0, 0]), upper=defined(ends[1, 0]))
+                    for level in (all_levels(levels) if fit.adaptive else ())
+                    for ends in [adaptive_limits(fit, row[None], weights, level)]
+                },
                 extrapolation=reach,
             )
         )
     return predictions
 
 
-def limits(fit: Fit, rows: Rows, level: float) -> tuple[Floats, dict[CovarianceName, Floats], Floats]:
-    """Many predictions at once: the fitted values, and the margins for the mean and for one new case."""
-    encoded = fit.design.encode(rows)
-    for_mean = {
-        name: critical_t(level, each.df) * each.standard_errors(encoded)
-        for name, each in fit.covariances.items()
-    }
-    for_case = critical_t(level, fit.df) * fit.individual_errors(encoded, new_weights(fit.design, rows)[0])
-    return encoded @ fit.coefficients, for_mean, for_case
+def margins(fit: Fit, encoded: Floats, covariance: CovarianceName, level: float) -> Floats:
+    """Of the intervals for the mean at many rows."""
+    chosen = fit.covariances[covariance]
+    return -special.stdtrit(chosen.degrees_of_freedom(encoded), (1 - level) / 2) * chosen.standard_errors(
+        encoded
+    )
+
+
+def textbook_margins(fit: Fit, encoded: Floats, weights: Floats, level: float) -> Floats:
+    return critical_t(level, fit.df) * fit.individual_errors(encoded, weights)
+
+
+def adaptive_limits(fit: Fit, encoded: Floats, weights: Floats, level: float) -> Floats:
+    """The lower and the upper limits for one new case at each row, in the data's units."""
+    assert fit.adaptive
+    centre, errors = encoded @ fit.coefficients, fit.individual_errors(encoded, weights)
+    if (kinship := fit.dependence.kinship) and kinship.leads:
+        errors = np.maximum(
+            errors,
+            np.hypot(fit.covariances[kinship.kind].standard_errors(encoded), fit.sigma / np.sqrt(weights)),
+        )
+    lower, upper = fit.adaptive.offsets(centre, errors / fit.sigma, level)
+    # No row vouches for a narrow interval beyond the data.
+    is_within = (
+        np.abs(centre - np.clip(centre, *fit.adaptive.range))
+        <= 0.01 * np.ptp(fit.adaptive.range) + 1e-9 * fit.sigma
+    )
+    reach = np.where(is_within, -np.inf, textbook_margins(fit, encoded, weights, level))
+    ends = np.sort(
+        invert(fit, [centre + np.minimum(lower, -reach), centre + np.maximum(upper, reach)]), axis=0
+    )
+    return as_possible(fit.design, fit.possible, ends, is_within)
 
 
 def extrapolation(fit: Fit, rows: Rows, encoded: Floats) -> NDArray[np.str_]:

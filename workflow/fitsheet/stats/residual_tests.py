@@ -27,11 +27,11 @@ def moments(values: Floats) -> tuple[float, float]:
     return float(stats.skew(z)), float(stats.kurtosis(z))
 
 
-def added_powers(fit: Fit, values: Floats, centre: bool = True) -> FTest | None:
-    """The F test for adding the square and cube of `values`, or as many of them as are new to the model."""
+def curve_directions(fit: Fit, values: Floats, centre: bool = True) -> list[Floats]:
+    """What the square and cube of `values` would add to the model, as orthonormal vectors."""
     spread = values.std()
     if spread <= 1e-12 * np.abs(values).max():
-        return None
+        return []
     z = (values - values.mean() * centre) / spread
     directions: list[Floats] = []
     power = z * fit.root_weights
@@ -42,15 +42,24 @@ def added_powers(fit: Fit, values: Floats, centre: bool = True) -> FTest | None:
             new -= direction * (direction @ new)
         if (length := np.linalg.norm(new)) > 1e-7 * np.linalg.norm(power):
             directions.append(new / length)
+    return directions
+
+
+def f_test_of(fit: Fit, directions: list[Floats]) -> FTest | None:
+    """The F test for adding them."""
     if not 0 < len(directions) < fit.df:
         return None
     explained = sum(float(direction @ fit.residuals) ** 2 for direction in directions)
     return f_test(explained, len(directions), fit.sse - explained, fit.df - len(directions))
 
 
-def reset(fit: Fit) -> FTest | None:
+def added_powers(fit: Fit, values: Floats) -> FTest | None:
+    return f_test_of(fit, curve_directions(fit, values))
+
+
+def reset_directions(fit: Fit) -> list[Floats]:
     """Ramsey's RESET. Centring changes nothing but the rounding when there is an intercept."""
-    return added_powers(fit, fit.fitted, centre=fit.design.formula.intercept)
+    return curve_directions(fit, fit.fitted, centre=fit.design.formula.intercept)
 
 
 def breusch_pagan(fit: Fit) -> Test | None:

@@ -28,6 +28,15 @@ def invert(fit: Fit, values: ArrayLike) -> Floats:
     return values
 
 
+def on_scale(fit: Fit, values: Floats) -> Floats:
+    """The reverse of `invert`."""
+    scale = fit.design.scale
+    with np.errstate(all="ignore"):
+        if scale in LOG_OF_BASE:
+            return np.log(values) / LOG_OF_BASE[scale]
+        return np.sqrt(values) if scale == "sqrt" else 1 / values if scale == "reciprocal" else values
+
+
 def is_attainable(fit: Fit, values: ArrayLike) -> NDArray[np.bool_]:
     """Whether any response has these values on the model's scale. None has a negative root."""
     return np.isfinite(invert(fit, values)) & ((np.asarray(values) >= 0) | (fit.design.scale != "sqrt"))

@@ -11,9 +11,11 @@ from fitsheet.stats import anova
 from fitsheet.stats.effects import describe_predictors, effects
 from fitsheet.stats.inference import defined, estimates, f_test
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.possible import has_two_values
 from fitsheet.stats.predict import (
     default_points,
     encode,
+    every_cell,
     is_remote,
     observed_points,
     practice_points,
@@ -47,6 +49,7 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         subset=analysis.where,
         weights=analysis.weights,
         order=analysis.order,
+        cluster=analysis.cluster_column,
         level=levels[0],
         band_level=levels[1],
         alpha=analysis.alpha,
@@ -54,8 +57,8 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         intercept=design.formula.intercept,
         simple=is_simple(fit),
         exact=fit.exact,
-        two_valued=not fit.exact
-        and bool(np.all((design.y == design.y.min()) | (design.y == design.y.max()))),
+        two_valued=not fit.exact and has_two_values(design),
+        possible=fit.possible,
         usage=frame.usage,
         n=fit.n,
         n_dropped_missing=frame.usage.source.rows - frame.usage.filtered_out - fit.n,
@@ -87,6 +90,8 @@ def prediction_points(fit: Fit, analysis: Analysis, predictors: list[Predictor])
     if analysis.predict:
         return [read_point(fit.design, given) for given in analysis.predict]
     leading = max(predictors, key=lambda predictor: predictor.importance, default=None)
+    if cells := every_cell(fit.design):
+        return cells
     points = default_points(fit.design, leading.name if leading else None)
     # Typical values of predictors that move together may describe no real case.
     if len(predictors) > 1 and is_remote(fit, encode(fit.design, points)).any():

@@ -3,40 +3,59 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from fitsheet.data.frame import ModelFrame
 from fitsheet.errors import InputError
-from fitsheet.formula.expression import Call, Expression, Literal, Name, names
+from fitsheet.formula.expression import Call, Expression, Name, names
+from fitsheet.formula.expression import Literal as Constant
 from fitsheet.formula.terms import LOGS, Formula, Scale, rescale, unscale
-from fitsheet.results.comparison import BoxCox, Search, Transformations
+from fitsheet.results.comparison import Addition, BoxCox, Search, Transformations
+from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult
+from fitsheet.stats.additions import additions
 from fitsheet.stats.box_cox import box_cox
 from fitsheet.stats.compare import compare_fits
 from fitsheet.stats.diagnostics import diagnose
 from fitsheet.stats.families import fit_model
+from fitsheet.stats.groups import MOST_ROWS, sample_of
+from fitsheet.stats.judgement import judge
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import predict, read_point
 from fitsheet.stats.residual_tests import added_powers
+from fitsheet.stats.verdicts import SEVERITY
 
-MOST_ROWS = 60_000
 MOST_CELLS = 1_200_000
 
 
-def search(frame: ModelFrame, summary: FitResult) -> Search:
+def search(frame: ModelFrame, summary: FitResult, diagnostics: Diagnostics) -> Search:
     found = Transformations(comparison=None, recommended=None, predictions=[], diagnostics=None)
     fits: dict[str, Fit] = {}
     sample = _sample(frame, len(summary.coefficients))
+    if frame.others is not None:
+        # The other columns have been searched already.
+        telling = {
+            diagnostics.verdicts["independence"].predictor,
+            *(each.column for each in diagnostics.omitted),
+        }
+        sample = replace(
+            sample, others=frame.others.filter(items=[name for name in frame.others if name in telling])
+        )
     if not (own := _fit_once(fits, sample, frame.formula)):
         return Search(box_cox=None, transformations=found)
     lowest = float(frame.numbers(unscale(frame.formula.response)[1]).min())
     power = box_cox(own) if lowest > 0 else None
+    added = additions(own, summary, diagnostics)
     if frame.formula.terms and not (summary.exact or summary.two_valued):
         for formula in _candidates(frame, lowest, _most_curved(own), power):
             _fit_once(fits, sample, formula)
     if len(fits) > 1:
         found.comparison = compare_fits(fits, summary.level)
+        if rival := fits.get(found.comparison.better or ""):
+            found.withheld = _objection(own, rival, diagnostics, added)
+        found.comparison.better = None if found.withheld else found.comparison.better
         found.recommended = found.comparison.better
     if found.recommended:
         better = fits[found.recommended]
@@ -45,16 +64,30 @@ def search(frame: ModelFrame, summary: FitResult) -> Search:
         for point in summary.predictions:
             with suppress(InputError):  # a point such as 0 may not exist on the other scale
                 found.predictions += predict(better, [read_point(better.design, point.at)], [summary.level])
-    return Search(box_cox=power, transformations=found)
+    return Search(box_cox=power, transformations=found, additions=[each for each, _ in added])
+
+
+def _objection(
+    own: Fit, rival: Fit, diagnostics: Diagnostics, added: list[tuple[Addition, Fit]]
+) -> Literal["rows", "term"] | None:
+    influence, linearity = diagnostics.verdicts["influence"], diagnostics.verdicts["linearity"]
+    if influence.lines and influence.status == "violated" and linearity.status != "violated":
+        is_sound = rival.p == own.p and not any(
+            SEVERITY[each.status] for each in judge(rival).verdicts.values()
+        )
+        return None if is_sound else "rows"
+    scores = (_aic(wider) for each, wider in added if each.explains_curve and wider.n == own.n)
+    return "term" if rival.p > own.p and min(scores, default=np.inf) < _aic(rival) else None
+
+
+def _aic(fit: Fit) -> float:
+    return -np.inf if fit.exact else 2 * (fit.parameters - fit.log_likelihood)
 
 
 def _sample(frame: ModelFrame, coefficients: int) -> ModelFrame:
     """All rows, or a fixed random sample of a large table: choosing a scale does not need a million."""
     size = max(min(MOST_ROWS, MOST_CELLS // coefficients), 30 * coefficients)
-    n = len(frame)
-    return (
-        frame if n <= size else frame.take(np.sort(np.random.default_rng(0).choice(n, size, replace=False)))
-    )
+    return frame if len(frame) <= size else frame.take(sample_of(len(frame), size))
 
 
 def _fit_once(fits: dict[str, Fit], frame: ModelFrame, formula: Formula) -> Fit | None:
@@ -95,7 +128,7 @@ def _candidates(
             terms = tuple(tuple(swap.get(variable, variable) for variable in term) for term in formula.terms)
             yield Formula(response, terms, formula.intercept)
     if curved:
-        square = Call("I", (Call("^", (curved, Literal(2.0))),))
+        square = Call("I", (Call("^", (curved, Constant(2.0))),))
         yield Formula(formula.response, (*formula.terms, (square,)), formula.intercept)
 
 

@@ -1,15 +1,21 @@
 """From the verdicts and the coverage check to what can be relied on."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
-from fitsheet.results.base import CovarianceName
+from fitsheet.data.table import Floats
 from fitsheet.results.diagnostics import Coverage, Fifth, Trust, Verdict
-from fitsheet.results.thresholds import FEW_DF, FEW_ROWS, MANY_ROWS
-from fitsheet.stats import residual_tests
+from fitsheet.results.thresholds import FEW_DF, FEW_ROWS, MANY_ROWS, ROWS_TO_ADAPT
+from fitsheet.stats.adaptive import held_out_misses
+from fitsheet.stats.clustered import STRETCHES
 from fitsheet.stats.groups import fifths
 from fitsheet.stats.inference import critical_t
+from fitsheet.stats.judgement import Judgement
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.possible import has_two_values
+
+FEWEST_CARRYING = 12
 
 
 def coverage(fit: Fit, level: float) -> Coverage | None:
@@ -18,50 +24,48 @@ def coverage(fit: Fit, level: float) -> Coverage | None:
         return None
     t, reach = fit.studentised, critical_t(level, fit.df - 1)
     usable = np.isfinite(t)
-    groups, t = fifths(fit.fitted)[usable], t[usable]
+    found = _tally(fifths(fit.fitted)[usable], np.sign(t[usable]) * (np.abs(t[usable]) > reach), level)
+    if fit.design.scale == "identity" and fit.design.y.min() > 0:
+        is_negative = fit.fitted * fit.root_weights < reach * fit.sigma * np.sqrt(1 + fit.leverage)
+        found.negative_lower = float(is_negative.mean())
+    return found
+
+
+def adaptive_coverage(fit: Fit, level: float) -> Coverage | None:
+    if not fit.adaptive:
+        return None
+    fitted, sides = held_out_misses(fit, level)
+    return _tally(fifths(fitted), sides, level)
+
+
+def _tally(groups: NDArray[np.int8], sides: Floats, level: float) -> Coverage:
     counts = np.bincount(groups, minlength=5)
-    misses = np.bincount(groups[np.abs(t) > reach], minlength=5)
+    misses = np.bincount(groups[sides != 0], minlength=5)
     # A failure is half as many misses again overall, or twice as many in a fifth, and too many to be chance.
     limits = [
-        (misses.sum(), len(t), 1.5),
+        (misses.sum(), len(sides), 1.5),
         *((missed, n, 2) for missed, n in zip(misses, counts, strict=True) if n),
     ]
     failed = any(
         missed >= factor * (1 - level) * n and special.bdtrc(missed - 1, n, 1 - level) < 0.01 / len(limits)
         for missed, n, factor in limits
     )
-    is_positive = fit.design.scale == "identity" and fit.design.y.min() > 0
     return Coverage(
         level=level,
-        overall=1 - misses.sum() / len(t),
-        above=np.mean(t > reach),
-        below=np.mean(t < -reach),
+        overall=np.mean(sides == 0),
+        above=np.mean(sides > 0),
+        below=np.mean(sides < 0),
         fifths=[
             Fifth(n=n, coverage=1 - missed / n if n else None)
             for missed, n in zip(misses, counts, strict=True)
         ],
         passed=not failed,
-        negative_lower=np.mean(fit.fitted * fit.root_weights < reach * fit.sigma * np.sqrt(1 + fit.leverage))
-        if is_positive
-        else 0,
+        negative_lower=0,
     )
 
 
-def leading_covariance(fit: Fit, verdicts: dict[str, Verdict]) -> CovarianceName:
-    """HC3 for unequal spread, or a pattern in it that makes some classical error a fifth too small."""
-    if "hc3" not in fit.covariances:
-        return "classical"
-    if verdicts["variance"].status in ("mild", "violated"):
-        return "hc3"
-    errors = {name: each.standard_errors(np.eye(fit.p)) for name, each in fit.covariances.items()}
-    if fit.n < MANY_ROWS or (errors["hc3"] / errors["classical"]).max() < 1.25:
-        return "classical"
-    test = residual_tests.breusch_pagan(fit)
-    return "hc3" if test and (test.p or 0) < 0.01 else "classical"
-
-
 def assess_trust(
-    fit: Fit, verdicts: dict[str, Verdict], covered: Coverage | None, headline: CovarianceName
+    fit: Fit, judgement: Judgement, covered: Coverage | None, adapted: Coverage | None
 ) -> dict[str, Trust]:
     """Each concern is 0 (none), 1 (use with care) or 2 (do not rely on it)."""
     if fit.exact:
@@ -69,6 +73,7 @@ def assess_trust(
             "estimates": _worst({}),
             **dict.fromkeys(("inference", "mean_interval", "prediction_interval"), _worst({"exact": 2})),
         }
+    verdicts, leading = judgement.verdicts, judgement.leading
     grade = {name: {"mild": 1, "violated": 2}.get(verdict.status, 0) for name, verdict in verdicts.items()}
     # A lone row in its own category decides only its own coefficient.
     is_lone_level = verdicts["influence"].basis == "leverage_one" and any(
@@ -84,23 +89,72 @@ def assess_trust(
         shape = grade["normality"] // 2
     else:
         shape = 0
-    spread = {"robust": 1} if headline == "hc3" else {"variance": grade["variance"]}
-    inference = (
-        estimates | spread | {"normality": shape, "independence": grade["independence"], "few_rows": few_rows}
-    )
+    estimates["omitted"] = int(any(each.confounds for each in fit.dependence.omitted))
+    inference = estimates | {
+        "normality": shape,
+        "few_rows": few_rows,
+        "omitted": int(bool(fit.dependence.omitted)),
+    }
+    if leading in ("clustered", "serial"):
+        inference |= {leading: 1, "long_memory": 2 * _wanders(fit, verdicts["independence"])}
+    else:
+        inference |= {"robust": int(leading == "hc3"), "independence": grade["independence"]}
+        inference["few_carry"] = int(
+            not few_rows and fit.n < MANY_ROWS and _carrying_rows(fit) < min(FEWEST_CARRYING, fit.n / 4)
+        )
     # With many rows the band is so narrow that even a slight curve leaves it.
     curve = verdicts["linearity"]
     outruns_band = curve.measures.get("share", 0) * fit.n > 16 * fit.p and (curve.p or 0) < 0.001
     mean_interval = inference | ({"narrow_band": 2} if outruns_band and grade["linearity"] < 2 else {})
     coverage = 2 if covered and not covered.passed else 0
-    prediction = grade | estimates | {"coverage": coverage, "few_rows": few_rows}
+    prediction = (
+        grade
+        | estimates
+        | {
+            "coverage": coverage,
+            "few_rows": few_rows,
+            "omitted": 0,
+            "two_values": 2 * has_two_values(fit.design),
+        }
+    )
+    if leading == "clustered":  # a new row's own error is as wide as ever
+        prediction["independence"] = 1
     concerns = {
         "estimates": estimates,
         "inference": inference,
         "mean_interval": mean_interval,
         "prediction_interval": prediction,
     }
+    if adapted:
+        # It follows the fitted values, and so cannot see what changes with one predictor alone.
+        concerns["adaptive_interval"] = {
+            **{
+                check: int(bool(verdicts[check].predictor and grade[check]))
+                for check in ("linearity", "variance")
+            },
+            "influence": int(estimates["influence"] == 2),
+            "independence": min(grade["independence"], 1),
+            "adaptive_coverage": 0 if adapted.passed else 2,
+            "few_misses": int(
+                fit.n < ROWS_TO_ADAPT or fit.n * (1 - adapted.level) < 2.49 or fit.n < 5 * fit.p
+            ),
+        }
     return {name: _worst(each) for name, each in concerns.items()}
+
+
+def _carrying_rows(fit: Fit) -> float:
+    """The fewest rows that any slope rests on in effect. So few cannot show their own spread."""
+    shares = sum(np.sum((block @ fit.inverse.T) ** 4, axis=0) for _, block in fit.orthonormal())
+    rows = np.sum(fit.inverse**2, axis=1) ** 2 / shares
+    return float(rows[int(fit.design.formula.intercept) :].min(initial=fit.n))
+
+
+def _wanders(fit: Fit, independence: Verdict) -> bool:
+    """Whether a series holds fewer independent values than it has stretches."""
+    lag = independence.measures.get("autocorrelation", 0)
+    return independence.basis == "serial" and independence.measures["groups"] * (1 - lag) < STRETCHES * (
+        1 + lag
+    )
 
 
 def _worst(concerns: dict[str, int]) -> Trust:

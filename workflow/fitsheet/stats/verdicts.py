@@ -62,7 +62,9 @@ def _numeric_predictors(fit: Fit) -> dict[str, Floats]:
     return found
 
 
-def linearity(fit: Fit) -> Verdict:
+def linearity(
+    fit: Fit, f_test_of: Callable[[Fit, list[Floats]], FTest | None] = residual_tests.f_test_of
+) -> Verdict:
     def judge(test: FTest, name: str, comparisons: int = 1, **details: Any) -> Verdict:
         share = max(0, 1 - (test.df1 + test.df2) / (test.df2 + test.df1 * test.statistic))
         p = min(1, test.p * comparisons)
@@ -70,14 +72,17 @@ def linearity(fit: Fit) -> Verdict:
         return Verdict(status=status, basis="curve", test=name, p=p, measures={"share": share}, **details)
 
     numeric = _numeric_predictors(fit)
-    if not (test := residual_tests.reset(fit)):
+    if not (test := f_test_of(fit, residual_tests.reset_directions(fit))):
         has_a_mean_per_group = not numeric or all(len(np.unique(values)) == 2 for values in numeric.values())
         if not has_a_mean_per_group:
             return Verdict(status="unknown", basis="flat")
         return Verdict(status="unknown", basis="two_values" if numeric else "groups")
     # RESET sees only the fitted values, so a curve in a weak predictor can hide from it.
     tests = (
-        {name: residual_tests.added_powers(fit, values) for name, values in numeric.items()}
+        {
+            name: f_test_of(fit, residual_tests.curve_directions(fit, values))
+            for name, values in numeric.items()
+        }
         if len(fit.design.formula.predictors) > 1
         else {}
     )
@@ -195,7 +200,8 @@ def _judge_row(fit: Fit, row: np.intp, distance: float, t: float) -> Verdict:
 
 def residuals_in_order(fit: Fit) -> Floats | None:
     frame = fit.design.frame
-    return fit.residuals[np.argsort(frame.coded(frame.order), kind="stable")] if frame.order else None
+    keys = [frame.coded(name) for name in (frame.order, frame.cluster) if name]
+    return fit.residuals[np.lexsort(keys)] if frame.order else None
 
 
 def independence(fit: Fit) -> Verdict:

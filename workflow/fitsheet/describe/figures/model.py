@@ -26,10 +26,10 @@ from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import quoted
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.plots import PlotData, Relation
+from fitsheet.results.plots import Band, PlotData, Relation, Series
 
 MOST_EFFECTS = 24
-Overlay = Literal["line", "smoother", "bands"]
+Overlay = Literal["line", "smoother", "bands", "textbook"]
 
 
 class ModelFigures:
@@ -37,7 +37,7 @@ class ModelFigures:
 
     def __init__(self, naming: Naming, diagnostics: Diagnostics, data: PlotData) -> None:
         self._naming, self._diagnostics, self._data = naming, diagnostics, data
-        self._headline = diagnostics.headline
+        self._leading = diagnostics.leading
 
     def scatter(self) -> list[Panel]:
         return self._relations("line")
@@ -47,6 +47,9 @@ class ModelFigures:
 
     def bands(self) -> list[Panel]:
         return self._relations("bands")
+
+    def textbook(self) -> list[Panel]:
+        return self._relations("textbook")
 
     def original(self) -> list[Panel]:
         if not self._data.original:
@@ -111,11 +114,9 @@ class ModelFigures:
         """Differences in the response, which share one unit where the raw coefficients do not."""
         naming = self._naming
         effects = [
-            effect
-            for effect in naming.fit.effects
-            if effect.by(self._headline).se and effect.change != "widest"
+            effect for effect in naming.fit.effects if effect.by(self._leading).se and not effect.picked_from
         ]
-        strongest = sorted(effects, key=lambda effect: -abs(effect.by(self._headline).t or 0))[:MOST_EFFECTS]
+        strongest = sorted(effects, key=lambda effect: -abs(effect.by(self._leading).t or 0))[:MOST_EFFECTS]
         effects = [effect for effect in effects if effect in strongest]
         if not effects:
             raise InputError("This model has no coefficient with an interval to plot. Remove this figure.")
@@ -135,7 +136,7 @@ class ModelFigures:
         centres = []
         for position, effect in enumerate(effects):
             estimate, scale = (effect.relative, 100) if effect.relative else (effect, 1)
-            if interval := naming.interval_by(self._headline, estimate):
+            if interval := naming.interval_by(self._leading, estimate):
                 canvas.line(
                     scale * np.array([interval.lower, interval.upper], dtype=float),
                     [-position] * 2,
@@ -195,7 +196,11 @@ class ModelFigures:
         for index, series in enumerate(relation.series):
             grouped = relation.grouped_by is not None
             colour = PALETTE[index] if grouped else ORANGE
-            mean = series.mean[self._headline]
+            covariance = "classical" if overlay == "textbook" else self._leading
+            mean, has_bands = (
+                series.mean[covariance],
+                overlay in ("bands", "textbook") and not naming.fit.exact,
+            )
             draw_cloud(canvas, series.cloud, colour if grouped else BLUE, see_through=grouped)
             key = series.level or ""
             if relation.levels:
@@ -207,16 +212,17 @@ class ModelFigures:
                     color=colour,
                     ls=DASHES[index],
                 )
-                if overlay == "bands" and not grouped:
+                if has_bands:
+                    shift = 0.4 * ((index + 0.5) / len(relation.series) - 0.5)
                     whiskers = np.array([mean.lower, mean.upper, mean.upper], dtype=float).T.ravel()
-                    canvas.line(np.add.outer(mean.x, [0, 0, np.nan]).ravel(), whiskers, color=colour)
+                    canvas.line(np.add.outer(mean.x, [shift, shift, np.nan]).ravel(), whiskers, color=colour)
                 continue
             if not key:
                 key = "Fitted" if keyed and overlay != "line" else ""
             canvas.line(mean.x, mean.centre, key, color=colour, ls=DASHES[index])
-            if overlay == "bands" and not naming.fit.exact:
+            if has_bands:
                 is_median = relation is self._data.original and naming.fit.scale != "identity"
-                robust = COVARIANCES[self._headline].brief.capitalize()
+                robust = COVARIANCES[covariance].brief.capitalize()
                 name = f"{robust}{level} band for the {'median' if is_median else 'mean'}"
                 canvas.ribbon(
                     mean.x,
@@ -227,13 +233,7 @@ class ModelFigures:
                     name if keyed and not grouped else "",
                 )
                 if keyed and not grouped:
-                    is_nominal = self._diagnostics.trust["prediction_interval"].status == "no"
-                    nominal = "Nominal " if is_nominal else ""
-                    for ends, key in (
-                        (series.individual.lower, f"{nominal}{level} prediction band"),
-                        (series.individual.upper, ""),
-                    ):
-                        canvas.line(mean.x, ends, key, color=INK, lw=0.9, ls=DASHES[1])
+                    self._prediction_bands(canvas, series, series.adaptive if overlay == "bands" else None)
         if overlay == "smoother" and (smoother := relation.smoother):
             canvas.line(smoother.x, smoother.centre, "Smoother" if keyed else "", color=INK, ls=DASHES[1])
             canvas.ribbon(
@@ -243,11 +243,24 @@ class ModelFigures:
         canvas.x_levels = relation.levels
         canvas.date_origin = self._date_origin(relation.predictor, relation.variable)
         canvas.legend_title = naming.label(relation.grouped_by) if relation.grouped_by else ""
-        extras = {"line": "the fit", "smoother": "the fit and a smoother", "bands": "the fit and its bands"}[
-            overlay
-        ]
+        extras = {"line": "the fit", "smoother": "the fit and a smoother"}.get(
+            overlay, "the fit and its bands"
+        )
         description = f"Scatter plot of {y_label} against {naming.axis(relation.variable)}, with {extras}."
         return canvas.finish(description, "linearity" if overlay == "smoother" else "finding")
+
+    def _prediction_bands(self, canvas: Canvas, series: Series, adaptive: Band | None) -> None:
+        level, textbook = fmt.percent(self._naming.fit.band_level), series.individual
+        item = "adaptive_interval" if adaptive else "prediction_interval"
+        name = (
+            "nominal " * (self._diagnostics.trust[item].status == "no") + "adaptive " * bool(adaptive) + level
+        )
+        bands = [(adaptive or textbook, fmt.sentence_case(f"{name} prediction band"), INK, 1)]
+        if adaptive and not self._naming.fit.two_valued:
+            bands.append((textbook, "Textbook band", GREY, 2))
+        for band, key, colour, dashes in bands:
+            canvas.line(band.x, band.lower, key, color=colour, lw=0.9, ls=DASHES[dashes])
+            canvas.line(band.x, band.upper, color=colour, lw=0.9, ls=DASHES[dashes])
 
     @staticmethod
     def _keep_to_the_data(canvas: Canvas, relation: Relation) -> None:

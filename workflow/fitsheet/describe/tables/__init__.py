@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fitsheet import formatting as fmt
+from fitsheet.results.base import Interval
 
 ABSENT = "–"
 
@@ -37,6 +38,14 @@ class ResultTable:
     groups: list[str] = field(default_factory=list)
     wide: list[int] = field(default_factory=list)
     aligns_points: bool = True
+
+
+def ends_of(interval: Interval | None, decimals: int) -> list[str]:
+    if not interval:
+        return [ABSENT] * 2
+    return [
+        "no limit" if end is None else fmt.number(end, decimals) for end in (interval.lower, interval.upper)
+    ]
 
 
 def optional(value: float | None, write: Callable[[float], str] = fmt.number) -> str:

@@ -129,6 +129,8 @@ class ComparisonTables:
                     f"F = {fmt.number(test.f.statistic, 2)} on {test.f.df1:,} and {test.f.df2:,} df, "
                     f"{fmt.p_statement(test.f.p)}"
                 )
+            if test.p_related is not None:
+                result = f"{fmt.p_statement(test.p_related)}, allowing for related rows (classical {result})"
             rows.append([self._labels[test.smaller], self._labels[test.larger], result])
         return ResultTable(
             ["Smaller model", "Larger model", "Test"], rows, f"Nested F tests on {self._rows}.", stub=2

@@ -4,28 +4,29 @@ from collections.abc import Sequence
 
 from fitsheet import formatting as fmt
 from fitsheet.delimited import find_name
-from fitsheet.describe import findings, verdicts
-from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals, interval_decimals
-from fitsheet.describe.tables import ABSENT, Cell, Figures, ResultTable, Words, optional
+from fitsheet.describe import dependence, findings, verdicts
+from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals
+from fitsheet.describe.tables import ABSENT, Cell, Figures, ResultTable, Words, ends_of, optional
+from fitsheet.describe.tables.predictions import prediction_table
 from fitsheet.document.values import Quantity
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import Name
 from fitsheet.formula.terms import parse_formula, term_name
-from fitsheet.results.base import CovarianceName, Interval
-from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.base import CovarianceName
+from fitsheet.results.diagnostics import Coverage, Diagnostics
 from fitsheet.results.fit import AnovaRow
+from fitsheet.results.thresholds import FEW_ROWS
+
+_SHARES = ["Overall", *map(fmt.sentence_case, verdicts.FIFTH_NAMES)]
 
 
 def _statistic(value: float) -> str:
     return fmt.number(value, 2 if abs(value) < 10_000 else 0)
 
 
-def _ends(interval: Interval | None, decimals: int) -> list[str]:
-    if not interval:
-        return [ABSENT] * 2
-    return [
-        "no limit" if end is None else fmt.number(end, decimals) for end in (interval.lower, interval.upper)
-    ]
+def _shares(coverage: Coverage) -> list[str]:
+    shares = [coverage.overall, *(fifth.coverage for fifth in coverage.fifths)]
+    return [optional(share, lambda value: fmt.percent(value, 1)) for share in shares]
 
 
 class ModelTables:
@@ -33,10 +34,10 @@ class ModelTables:
 
     def __init__(self, naming: Naming, diagnostics: Diagnostics) -> None:
         self._naming, self._fit, self._diagnostics = naming, naming.fit, diagnostics
-        self._headline = diagnostics.headline
+        self._leading = diagnostics.leading
 
     def coefficients(self) -> ResultTable:
-        return self._coefficients(self._headline)
+        return self._coefficients(self._leading)
 
     def classical(self) -> ResultTable:
         return self._coefficients("classical")
@@ -57,7 +58,7 @@ class ModelTables:
             for name in dict.fromkeys([covariance, "classical"]):
                 inference = each.by(name)
                 se, p = fmt.number(inference.se, places), Words(fmt.p_value(inference.p))
-                ends = _ends(naming.interval(inference.ci), places)
+                ends = ends_of(naming.interval(inference.ci), places)
                 row += (
                     [se, optional(inference.t, _statistic), p, *ends]
                     if covariance == "classical"
@@ -71,7 +72,8 @@ class ModelTables:
         wording = COVARIANCES[covariance]
         caption = (
             f"Coefficients with standard errors, {naming.level} intervals and p-values. "
-            f"The {wording.brief}ones allow for {wording.purpose}."
+            f"The {wording.brief}ones allow for "
+            f"{'uneven spread' if covariance == 'hc3' else dependence.purpose(naming, self._diagnostics)}."
         )
         groups = ["", "", *[wording.title] * 4, *[COVARIANCES["classical"].title] * 4]
         return ResultTable(
@@ -82,7 +84,7 @@ class ModelTables:
         naming, rows = self._naming, list[list[Cell]]()
         for effect in self._fit.effects:
             estimate, scale = (effect.relative, 100) if effect.relative else (effect, 1)
-            interval = naming.interval_by(self._headline, estimate)
+            interval = naming.interval_by(self._leading, estimate)
             values = [estimate.estimate, *((interval.lower, interval.upper) if interval else (None, None))]
             places = fmt.decimals_for(scale * max(abs(value or 0) for value in values), 3)
             cells = [ABSENT if value is None else fmt.number(scale * value, places) for value in values]
@@ -90,7 +92,7 @@ class ModelTables:
                 [
                     findings.effect_label(effect, naming),
                     *cells,
-                    Words(optional(effect.by(self._headline).p, fmt.p_value)),
+                    Words(optional(effect.by(self._leading).p, fmt.p_value)),
                 ]
             )
         is_relative = any(effect.relative for effect in self._fit.effects)
@@ -101,7 +103,7 @@ class ModelTables:
         )
         unit = f" ({naming.y_unit})" if naming.y_unit and self._fit.scale == "identity" else ""
 
-        caption = f"{subject}{unit}, with {COVARIANCES[self._headline].full}{naming.level} intervals."
+        caption = f"{subject}{unit}, with {COVARIANCES[self._leading].full}{naming.level} intervals."
         return ResultTable(["Comparison", "Difference", "Lower", "Upper", "p"], rows, caption, stub=1)
 
     def fit(self) -> ResultTable:
@@ -155,6 +157,25 @@ class ModelTables:
             rows, "Type II analysis of variance: each term after all others that do not contain it."
         )
 
+    def tests(self) -> ResultTable:
+        """Each term's test as it is reported, which is the F test unless the rows are related."""
+        table = [row for row in self._fit.anova_type2 or self._fit.anova_sequential if row.p is not None]
+        if not table:
+            raise InputError("This model has no term to test. Remove this table.")
+        names = [self._leading] if self._leading in table[0].inference and self._leading != "hc3" else []
+        rows: list[list[Cell]] = [
+            [
+                self._term(row.term),
+                str(row.df),
+                *(Words(fmt.p_value(p)) for p in (*(row.by(name).p for name in names), row.p)),
+            ]
+            for row in table
+        ]
+        header = ["Term", "df", *(f"{COVARIANCES[name].title} p" for name in names), "Classical p"]
+        return ResultTable(
+            header, rows, "The test of each term, after all others that do not contain it.", stub=1
+        )
+
     def _term(self, name: str) -> str:
         terms = {term_name(term): term for term in parse_formula(self._fit.formula).terms}
         return " × ".join(map(self._naming.describe, terms[name])) if name in terms else name
@@ -179,10 +200,9 @@ class ModelTables:
                 cell(row.f, 2 if (row.f or 0) < 1000 else 1, "f"),
                 "" if row.p is None else Words(fmt.p_value(row.p)),
             ])  # fmt: skip
+        assumed = "constant variance" if self._leading == "hc3" else "independent rows"
         note = (
-            "These F tests assume constant variance, which is in doubt here."
-            if self._headline == "hc3"
-            else ""
+            "" if self._leading == "classical" else f"These F tests assume {assumed}, which is in doubt here."
         )
         return ResultTable(
             ["Source", "df", "Sum of squares", "Mean square", "F", "p"], rows, caption, note, stub=1
@@ -194,12 +214,16 @@ class ModelTables:
                 "Variance inflation needs an intercept and two or more terms. Remove this table."
             )
         rows = [
-            [self._term(row.term), str(row.df), fmt.number(row.gvif, 2), fmt.number(row.gvif_adjusted, 2)]
+            [
+                self._term(row.term),
+                str(row.df),
+                *(fmt.number(row.overlap**power, 2) for power in (1, 0.5 / row.df)),
+            ]
             for row in self._fit.vif
         ]
         note = (
             "Inflation is how many times wider overlap with the other terms makes an interval. "
-            "It is harmless among powers and interactions of one predictor."
+            "It leaves out a term’s own interactions, and is harmless among powers of one predictor."
         )
         return ResultTable(
             ["Term", "df", "VIF", "Inflation"],
@@ -233,7 +257,9 @@ class ModelTables:
     def trust(self) -> ResultTable:
         rows = [
             [
-                verdicts.TRUST_NAMES[item],
+                verdicts.TRUST_NAMES[item]
+                if self._diagnostics.adaptive_coverage
+                else verdicts.TRUST_NAMES[item].replace("textbook ", ""),
                 verdicts.TRUST_STATUS_NAMES[trust.status],
                 verdicts.trust_reason(item, self._diagnostics),
             ]
@@ -273,75 +299,30 @@ class ModelTables:
         )
 
     def predictions(self) -> ResultTable:
-        naming, rows = self._naming, []
-        points = self._fit.predictions
-        varying = [
-            name for name in points[0].at if len({point.at.get(name) for point in points}) > 1
-        ] or list(points[0].at)
-        fixed = {name: value for name, value in points[0].at.items() if name not in varying}
-        values = [findings.in_data_units(point, naming, self._headline) for point in points]
-        places = min(
-            6 + fmt.decimals_for(values[0][0]),
-            max(interval_decimals(mean, centre) for centre, mean, _ in values),
-        )
-        has_mean = any(point.back_transformed and point.back_transformed.mean_smearing for point in points)
-        for point, (centre, mean, single) in zip(points, values, strict=True):
-            shown = {name: value for name, value in point.at.items() if name not in fixed}
-            where = naming.point(shown) or "Any row"
-            if point.extrapolation != "none":
-                where += f" ({findings.EXTRAPOLATION[point.extrapolation]})"
-            row = [where, fmt.number(centre, places), *_ends(mean, places), *_ends(single, places)]
-            if has_mean and point.back_transformed:
-                row.append(fmt.number(point.back_transformed.mean_smearing, places))
-            rows.append(row)
-        centre_name = "Mean" if self._fit.scale == "identity" else "Median"
-        header = ["At", centre_name, "Lower", "Upper", "Lower", "Upper"]
-        if has_mean:
-            header.append("Mean")
-        groups = [
-            "",
-            "",
-            *[f"For the {centre_name.lower()}"] * 2,
-            *[f"For one {naming.case}"] * 2,
-            *[""] * has_mean,
-        ]
-        names_of = [
-            findings.interval_name(naming, self._diagnostics, item)
-            for item in ("mean_interval", "prediction_interval")
-        ]
-        unit = f" ({naming.y_unit})" if naming.y_unit else ""
+        return prediction_table(self._naming, self._diagnostics)
+
+    def adaptive(self) -> ResultTable:
+        """How both prediction intervals cover."""
+        both = {"Adaptive": self._diagnostics.adaptive_coverage, "Textbook": self._diagnostics.coverage}
+        if not all(both.values()):
+            raise InputError(
+                f"The adaptive interval needs {FEW_ROWS} rows and some scatter. Remove this table."
+            )
+        rows = [[name, *_shares(each)] for name, each in both.items() if each]
         caption = (
-            f"Predicted {naming.y}{unit}: the {centre_name.lower()} with its {names_of[0]}, "
-            f"and the {names_of[1]} for a single {naming.case}."
+            f"Rows inside the {self._naming.level} prediction interval made without them, "
+            "overall and by fifth of the fitted values."
         )
-        caption += f" Throughout, {naming.point(fixed)}." if fixed else ""
-        notes = []
-        for item, name in (
-            ("mean_interval", f"the interval for the {centre_name.lower()}"),
-            ("prediction_interval", "the prediction interval"),
-        ):
-            if (trust := self._diagnostics.trust[item]).status == "no" and not self._fit.exact:
-                notes.append(f"Do not rely on {name}: {verdicts.concerns(trust, self._diagnostics)}.")
-        if has_mean:
-            notes.append("The mean is corrected by smearing.")
-        if any(point.weight_assumed for point in points):
-            notes.append("A new row is given the median weight.")
-        if any(centre is None for centre, _, _ in values):
-            notes.append("Where it is undefined, the fitted value is one that no response could have.")
-        return ResultTable(header, rows, caption, " ".join(notes), stub=1, groups=groups)
+        return ResultTable(["Interval", *_SHARES], rows, caption, stub=1)
 
     def coverage(self) -> ResultTable:
         if not (coverage := self._diagnostics.band_coverage):
             raise InputError("Coverage is undefined for this model. Remove this table.")
-        shares = [coverage.overall, *(fifth.coverage for fifth in coverage.fifths)]
         caption = (
             f"Rows inside their {fmt.percent(coverage.level)} prediction interval, "
             "overall and by fifth of the fitted values."
         )
-        header = ["Overall", *map(fmt.sentence_case, verdicts.FIFTH_NAMES)]
-        return ResultTable(
-            header, [[optional(share, lambda value: fmt.percent(value, 1)) for share in shares]], caption
-        )
+        return ResultTable(_SHARES, [_shares(coverage)], caption)
 
     def data(self) -> ResultTable:
         if not (rows := self._fit.rows):

@@ -23,7 +23,7 @@ from fitsheet.errors import InputError, suggestion
 from fitsheet.formula.expression import Expression, Name
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import unscale
-from fitsheet.results.base import Interval
+from fitsheet.results.base import CovarianceName, Interval
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import Coefficient, Prediction, Worked
@@ -67,7 +67,8 @@ class ModelView(View):
         self.simple, self.exact, self.scale = fit.simple, fit.exact, fit.scale
         self.r_squared, self.r, self.sigma = fit.fit.r_squared, fit.fit.r, fit.fit.sigma
         self.predictors = [protect(self._naming.label(each.name)) for each in fit.predictors]
-        self.robust = self._diagnostics.headline == "hc3"
+        self.robust, self.leading = self._diagnostics.headline == "hc3", self._diagnostics.leading
+        self.cases = protect(fmt.plural(self._naming.case))
 
     @cached_property
     def results(self) -> Record:
@@ -110,7 +111,7 @@ class ModelView(View):
 
     def _coefficient(self, each: Coefficient) -> "CoefficientView":
         by_hand = self._fit.worked.get("slope" if each.parts else "intercept")
-        return CoefficientView(each, self._naming, by_hand)
+        return CoefficientView(each, self._naming, by_hand, self.leading)
 
     @cached_property
     def hand(self) -> Record:
@@ -160,6 +161,7 @@ class ModelView(View):
             mean=back.mean_smearing if back else centre,
             ci=Record(_ends(mean)),
             pi=Record(_ends(single)),
+            adaptive=Record(_ends(naming.interval(point.adaptive))),
             extrapolated=point.extrapolation != "none",
             sentence=protect(findings.prediction(point, naming, self._diagnostics)),
             hand=Record(hand),
@@ -208,6 +210,7 @@ class ModelView(View):
             "slope": lambda: [self._slope_meaning()],
             "reliability": lambda: advice.reliability(naming, diagnostics),
             "next_steps": lambda: advice.next_steps(naming, diagnostics, self._search),
+            "adaptive": lambda: findings.adaptive_explained(naming, diagnostics),
             "without_row": lambda: [advice.without_row(naming, diagnostics)],
             "transformation": lambda: [advice.transformation(naming, self._search)],
             "box_cox": lambda: [advice.box_cox(self._naming, self._search)],
@@ -244,7 +247,7 @@ class ModelView(View):
         id: str | None = None,
         interactive: bool = False,
     ) -> Markup:
-        default = choose(kind, "figure", figure_captions(self._naming, self._diagnostics.headline))
+        default = choose(kind, "figure", figure_captions(self._naming, self._diagnostics.leading))
         if interactive and not (kind == "scatter" and self.simple):
             raise InputError('Only the "scatter" figure of a simple regression can be interactive.')
         plot = interactive_plot(self._results.plots().relations[0], self._naming) if interactive else None
@@ -294,13 +297,18 @@ class CoefficientView(Quantity):
     def __new__(cls, coefficient: Coefficient, *_: object) -> "CoefficientView":
         return float.__new__(cls, coefficient.estimate)
 
-    def __init__(self, coefficient: Coefficient, naming: Naming, worked: Worked | None) -> None:
+    def __init__(
+        self, coefficient: Coefficient, naming: Naming, worked: Worked | None, leading: CovarianceName
+    ) -> None:
         self._worked = worked
         self._printed = fmt.number(coefficient.estimate, coefficient_decimals(coefficient))
-        classical, robust = coefficient.by("classical"), coefficient.by("hc3")
+        classical = coefficient.by("classical")
         self.estimate, self.se, self.t, self.p = coefficient.estimate, classical.se, classical.t, classical.p
         self.lower, self.upper = _ends(naming.interval(classical.ci)).values()
-        self.robust = Record(_ends(naming.interval(robust.ci)), se=robust.se, t=robust.t, p=robust.p)
+        self.robust, self.leading = (
+            Record(_ends(naming.interval(each.ci)), se=each.se, t=each.t, p=each.p)
+            for each in (coefficient.by("hc3"), coefficient.by(leading))
+        )
 
 
 def _ends(interval: Interval | None) -> Mapping[str, float | None]:

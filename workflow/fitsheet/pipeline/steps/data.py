@@ -4,7 +4,6 @@ import pyarrow
 
 from fitsheet.data.reading import read_table
 from fitsheet.data.table import Table
-from fitsheet.formula.parser import columns_used
 from fitsheet.formula.terms import parse_formula
 from fitsheet.pipeline.settings import Load, Share
 from fitsheet.pipeline.steps import Files
@@ -23,7 +22,5 @@ def share(inputs: Files, outputs: Files, settings: Share) -> None:
     wanted = list(settings.columns)
     for each in settings.analyses:
         # Written out, y ~ . - name does not mention the name.
-        wanted += columns_used(
-            str(parse_formula(each.formula, headers)), each.where, each.weights, each.order
-        )
+        wanted += each.model_copy(update={"formula": str(parse_formula(each.formula, headers))}).columns
     outputs["csv"].write_bytes(Table.load(inputs["table"], inputs["source"], wanted).to_csv().encode())

@@ -2,6 +2,7 @@ from fitsheet.data.frame import ModelFrame, select
 from fitsheet.data.table import Table
 from fitsheet.pipeline.settings import Compare, Model, Simulate
 from fitsheet.pipeline.steps import Files
+from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult, Solution
 from fitsheet.stats import compare as comparing
 from fitsheet.stats import diagnostics, simulation
@@ -12,9 +13,9 @@ from fitsheet.stats.transformations import search
 
 
 def model_frame(inputs: Files, model: Model) -> ModelFrame:
-    return select(
-        Table.load(inputs["table"], inputs["source"], model.analysis.columns), model.analysis, model.levels
-    )
+    analysis = model.analysis
+    table = Table.load(inputs["table"], inputs["source"], analysis.columns, screened=not analysis.cluster)
+    return select(table, analysis, model.levels)
 
 
 def fit(inputs: Files, outputs: Files, settings: Model) -> None:
@@ -33,7 +34,8 @@ def diagnose(inputs: Files, outputs: Files, settings: Model) -> None:
 
 
 def transform(inputs: Files, outputs: Files, settings: Model) -> None:
-    search(model_frame(inputs, settings), FitResult.load(inputs["fit"])).save(outputs["scales"])
+    found = FitResult.load(inputs["fit"]), Diagnostics.load(inputs["diagnostics"])
+    search(model_frame(inputs, settings), *found).save(outputs["scales"])
 
 
 def compare(inputs: Files, outputs: Files, settings: Compare) -> None:

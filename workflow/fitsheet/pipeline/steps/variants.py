@@ -100,15 +100,17 @@ def _drawn(settings: Draw, models: dict[str, Model], whole: Table, source: Fit) 
 
 
 def _frame(table: Table, model: Model) -> ModelFrame:
-    return select(table, model.analysis, model.levels)
+    """A variant's rows are drawn independently, so any sign of related rows would be chance."""
+    return select(table, model.analysis, model.levels, screened=False)
 
 
 def _analyse(table: Table, model: Model, settings: Draw) -> dict[str, Result]:
     fit = fit_model(_frame(table, model))
     summary = summarise(fit, model.analysis)
+    diagnostics = diagnose(fit, summary.level, summary.band_level)
     return {
         "fit": summary,
-        "diagnostics": diagnose(fit, summary.level, summary.band_level),
+        "diagnostics": diagnostics,
         "plots": plot_data(fit, summary.predictors, summary.band_level),
-        **({"scales": search(fit.design.frame, summary)} if settings.tries_scales else {}),
+        **({"scales": search(fit.design.frame, summary, diagnostics)} if settings.tries_scales else {}),
     }

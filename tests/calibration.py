@@ -1,0 +1,254 @@
+"""How often intervals hold, on simulated data. `make calibrate` prints the tables of docs/methods.md.
+
+python tests/calibration.py [FOLDER]
+
+FOLDER holds real data sets, and an index.csv with the `file` and `formula` of each.
+"""
+
+import sys
+import zlib
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import signal
+
+from fitsheet.config.schema import Analysis, Reading
+from fitsheet.data.cells import from_frame
+from fitsheet.data.frame import select
+from fitsheet.data.reading import type_cells
+from fitsheet.errors import InputError
+from fitsheet.stats import predict
+from fitsheet.stats.diagnostics import diagnose
+from fitsheet.stats.families import fit_model
+from fitsheet.stats.inference import estimates
+
+LEVEL, SLOPE = 0.95, 2
+
+
+def line(x, errors, **others):
+    return pd.DataFrame({"x": x, "y": 5 + SLOPE * x + errors, **others})
+
+
+def spread(predictor, sd, errors=lambda rng, n: rng.normal(size=n), weighted=False):
+    def draw(rng, n):
+        x = predictor(rng, n)
+        return line(x, sd(x) * errors(rng, n), **({"w": sd(x) ** -2} if weighted else {}))
+
+    return draw
+
+
+def uniform(rng, n):
+    return rng.uniform(1, 10, n)
+
+
+def skewed(rng, n):
+    return rng.lognormal(0, 1, n)
+
+
+def autoregressive(rng, n):
+    return signal.lfilter([np.sqrt(1 - 0.7**2)], [1, -0.7], rng.normal(size=n + 30))[30:]
+
+
+def clusters(count, correlation=0.3):
+    def draw(rng, n):
+        site = rng.permutation(np.arange(n) % (groups := count(n)))
+        shared, own = rng.normal(size=groups)[site], rng.normal(size=n)
+        return line(
+            uniform(rng, groups)[site], correlation**0.5 * shared + (1 - correlation) ** 0.5 * own, site=site
+        )
+
+    return draw
+
+
+def unequal_clusters(rng, n):
+    site = rng.choice(20, n, p=np.arange(1, 21) / 210)
+    x = rng.normal(size=20)[site] + rng.normal(size=n)
+    return line(x, 0.3**0.5 * rng.normal(size=20)[site] + 0.7**0.5 * rng.normal(size=n), site=site)
+
+
+def in_time(rng, n):
+    days = pd.date_range("2020-01-01", periods=n)
+    return line(autoregressive(rng, n), autoregressive(rng, n), day=days).sample(frac=1, random_state=rng)
+
+
+def with_idle_columns(rng, n):
+    others = {
+        "site": rng.integers(12, size=n),
+        "arm": rng.choice(["a", "b"], n),
+        "year": 1900 + np.arange(n) % 100,
+    }
+    return line(uniform(rng, n), rng.normal(size=n), **others)
+
+
+def outliers(rng, n):
+    data = line(uniform(rng, n), rng.normal(size=n))
+    data.iloc[rng.choice(n, n // 20, replace=False)] = rng.normal([14, 23], 0.3, (n // 20, 2))
+    return data
+
+
+CLEAN = {
+    "Clean": spread(uniform, lambda x: 1),
+    "Clean, skewed x": spread(skewed, lambda x: 1),
+    "Clean, with idle columns": with_idle_columns,
+}
+UNEVEN = {
+    "Fan": spread(uniform, lambda x: x / 3),
+    "Fan, skewed x": spread(skewed, np.sqrt),
+    "U-shaped spread": spread(uniform, lambda x: 0.6 + np.abs(x - 5.5) / 3),
+    "Skewed errors": spread(uniform, lambda x: 1, lambda rng, n: rng.exponential(size=n) - 1),
+    "Heavy tails": spread(uniform, lambda x: 1, lambda rng, n: rng.standard_t(3, n)),
+    "Curve": lambda rng, n: line(x := uniform(rng, n), ((x - 5.5) ** 2 - 6.75) / 10 + rng.normal(size=n)),
+    "Fan, with weights": spread(uniform, lambda x: x / 3, weighted=True),
+}
+RELATED = {
+    "10 clusters": clusters(lambda n: 10),
+    "Clusters of 5": clusters(lambda n: n // 5),
+    "20 unequal clusters, x varying within": unequal_clusters,
+    "AR(0.7) along a year predictor": lambda rng, n: line(
+        2000.0 + np.arange(n) * 50 / n, autoregressive(rng, n)
+    ),
+    "AR(0.7) along an unused date": in_time,
+    "AR(0.7) in file order": lambda rng, n: line(autoregressive(rng, n), autoregressive(rng, n)),
+}
+SCENARIOS = CLEAN | UNEVEN | RELATED | {"5% outliers together": outliers}
+
+
+def fitted(data, formula="y ~ x", **options):
+    options |= {"weights": "w"} if list(data) == ["x", "y", "w"] else {}
+    table = type_cells(from_frame(data, "data"), Reading(), sha256="")
+    return fit_model(select(table, Analysis(formula=formula, **options), {}))
+
+
+def stream(*names):
+    return np.random.default_rng(zlib.crc32(repr(names).encode()))
+
+
+def inference(name, n, runs):
+    """A row for each run: whether each leading interval held and was marked Yes, and the slope's width."""
+    rng, rows = stream("inference", name, n), []
+    for _ in range(runs):
+        fit = fitted(data := SCENARIOS[name](rng, n))
+        found, at = diagnose(fit, LEVEL), data["x"].quantile(0.75)
+        slope, mean = estimates(fit, np.array([[0, 1], [1, at]]), [LEVEL])
+        ends, textbook, around = (
+            each.by(method).ci["0.95"]
+            for each, method in ((slope, found.leading), (slope, "classical"), (mean, found.leading))
+        )
+        true_mean = 5 + SLOPE * at + (((at - 5.5) ** 2 - 6.75) / 10 if name == "Curve" else 0)
+        rows.append({
+            "slope": ends.lower <= SLOPE <= ends.upper,
+            "mean": around.lower <= true_mean <= around.upper,
+            "slope_yes": found.trust["inference"].status == "yes",
+            "mean_yes": found.trust["mean_interval"].status == "yes",
+            "width": (ends.upper - ends.lower) / (textbook.upper - textbook.lower),
+        })  # fmt: skip
+    return pd.DataFrame(rows)
+
+
+def score(fit, encoded, weights, y):
+    """For new rows: whether each interval held, and its Winkler score."""
+    centre, reach = encoded @ fit.coefficients, predict.textbook_margins(fit, encoded, weights, LEVEL)
+    both = {
+        "adaptive": predict.adaptive_limits(fit, encoded, weights, LEVEL),
+        "textbook": (centre - reach, centre + reach),
+    }
+    found = {"fitted": centre, "lower": both["adaptive"][0]}
+    for name, (lower, upper) in both.items():
+        miss = np.maximum(lower - y, 0) + np.maximum(y - upper, 0)
+        found |= {name: miss == 0, f"{name}_score": upper - lower + 2 * miss / (1 - LEVEL)}
+    return pd.DataFrame(found)
+
+
+def prediction(name, n, runs):
+    rng, scores = stream("prediction", name, n), []
+    for _ in range(runs):
+        fit, new = fitted(SCENARIOS[name](rng, n)), SCENARIOS[name](rng, 500)
+        trust = diagnose(fit, LEVEL).trust
+        encoded = np.column_stack([np.ones(len(new)), new["x"]])
+        scores.append(
+            score(fit, encoded, np.asarray(new.get("w", 1.0)), new["y"].to_numpy()).assign(
+                fitted=new["x"].to_numpy(),
+                adaptive_yes=trust["adaptive_interval"].status == "yes",
+                textbook_yes=trust["prediction_interval"].status == "yes",
+            )
+        )
+    return pd.concat(scores)
+
+
+def held_out(data, formula, splits, **options):
+    """Fit four fifths of the rows and predict the rest, again and again."""
+    whole, rng, scores = fitted(data, formula, **options), stream("held out", formula), []
+    for _ in range(splits):
+        is_kept = rng.permutation(whole.n) < 0.8 * whole.n
+        try:
+            fit = fit_model(whole.design.frame.take(is_kept))
+        except InputError:  # a rare level or a constant column
+            continue
+        rest = whole.design.frame.take(~is_kept)
+        scores.append(score(fit, fit.design.encode(rest), np.ones(1), whole.design.y[~is_kept]))
+    return pd.concat(scores)
+
+
+def worst_fifth(scores, interval="adaptive"):
+    fifths = np.ceil(5 * scores["fitted"].rank(pct=True, method="first")).to_numpy()
+    return scores[interval].groupby(fifths).mean().min()
+
+
+def winkler(scores):
+    return scores["adaptive_score"].mean() / scores["textbook_score"].mean()
+
+
+def _when_yes(held, yes, runs):
+    """Too few runs say nothing."""
+    return f"{held[yes].mean():.0%}" if yes.mean() * runs >= 20 else "–"
+
+
+def _inference_cell(name, n, runs=400):
+    found = inference(name, n, runs)
+    when_yes = " / ".join(_when_yes(found[each], found[f"{each}_yes"], runs) for each in ("slope", "mean"))
+    width = f"; ×{found['width'].mean():.2f}" if name in CLEAN else ""
+    return f"{found['slope'].mean():.0%}; {found['slope_yes'].mean():.0%} → {when_yes}{width}"
+
+
+def _prediction_cell(name, n, runs=200):
+    found = prediction(name, n, runs)
+    when_yes = " / ".join(
+        _when_yes(found[each], found[f"{each}_yes"], runs) for each in ("adaptive", "textbook")
+    )
+    return (
+        f"{worst_fifth(found):.1%} ({worst_fifth(found, 'textbook'):.0%}); {when_yes}; ×{winkler(found):.2f}"
+    )
+
+
+def _real(path, formula):
+    scores = held_out(pd.read_csv(path), formula, 40)
+    return worst_fifth(scores), worst_fifth(scores, "textbook"), winkler(scores)
+
+
+def _print_table(pool, cell, names, sizes):
+    cells = {name: [pool.submit(cell, name, n) for n in sizes] for name in names}
+    print(f"\n| Rows | {' | '.join(f'{n:,}' for n in sizes)} |\n|---{'|---' * len(sizes)}|")
+    for name, row in cells.items():
+        print(f"| {name} | {' | '.join(each.result() for each in row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor() as pool:
+        _print_table(pool, _inference_cell, SCENARIOS, (50, 100, 200, 2000))
+        _print_table(pool, _prediction_cell, ["Clean", *UNEVEN], (50, 200, 2000))
+        diamonds = pd.read_csv(Path(__file__).parents[1] / "data/diamonds.csv")
+        stones = held_out(diamonds, "price ~ carat", 10, where="carat < 1")
+        print(
+            f"\nDiamonds: worst fifth {worst_fifth(stones):.1%} ({worst_fifth(stones, 'textbook'):.1%}), "
+            f"Winkler ×{winkler(stones):.2f}, lowest limit {stones['lower'].min():g}"
+        )
+        for folder in map(Path, sys.argv[1:]):
+            index = pd.read_csv(folder / "index.csv")
+            ours, theirs, ratios = np.transpose([*pool.map(_real, folder / index["file"], index["formula"])])
+            print(
+                f"{len(index)} real sets: every fifth at least 90% in {np.sum(ours >= 0.9)} "
+                f"({np.sum(theirs >= 0.9)}), Winkler ×{np.exp(np.log(ratios).mean()):.3f}, "
+                f"at most ×{ratios.max():.2f}"
+            )

@@ -1,0 +1,45 @@
+# Errors and tests for related rows, from clubSandwich, and Tukey's widest gap.
+#
+#   Rscript related.R          (run in this folder; writes related.json)
+
+library(clubSandwich)
+
+read <- function(name) read.csv(file.path("data", paste0(name, ".csv")))
+
+clustered <- function(name, formula, cluster, at, weights = NULL) {
+  data <- read(name)
+  fit <- lm(as.formula(formula), data)
+  row <- model.matrix(delete.response(terms(fit)), at, xlev = fit$xlevels)
+  term_of <- attr(model.matrix(fit), "assign")
+  if (!is.null(weights)) {
+    # Weights are inverse variances, so the reference is the fit to rescaled rows.
+    root <- sqrt(eval(parse(text = weights), data))
+    fit <- lm(I(root * model.response(model.frame(fit))) ~ 0 + I(root * model.matrix(fit)))
+  }
+  V <- vcovCR(fit, cluster = data[[cluster]], type = "CR2")
+  tests <- coef_test(fit, V, test = "Satterthwaite")
+  limits <- conf_int(fit, V)
+  mean <- linear_contrast(fit, V, row)
+  list(
+    data = name, formula = formula, cluster = cluster, weights = weights, at = as.list(at),
+    se = I(tests$SE), df = I(tests$df_Satt), p = I(tests$p_Satt), lower = I(limits$CI_L), upper = I(limits$CI_U),
+    last_term_p = Wald_test(fit, constrain_zero(which(term_of == max(term_of))), V, test = "HTZ")$p_val,
+    mean = c(mean$CI_L, mean$CI_U)
+  )
+}
+
+lake <- read("lake_huron")
+stretches <- ((seq_len(nrow(lake)) - 1) * 5) %/% nrow(lake)
+gaps <- TukeyHSD(aov(weight ~ factor(Diet), subset(read("chick_weight"), Time == 10)))[[1]]
+
+jsonlite::write_json(list(
+  clustered = list(
+    clustered("orthodont", "distance ~ age + Sex", "Subject", data.frame(age = 11, Sex = "Female")),
+    clustered("chick_weight", "weight ~ Time * factor(Diet)", "Chick", data.frame(Time = 7, Diet = 3)),
+    clustered("chick_weight", "log(weight) ~ Time + factor(Diet)", "Chick", data.frame(Time = 7, Diet = 2)),
+    clustered("chick_weight", "weight ~ Time", "Chick", data.frame(Time = 7), weights = "1 / (Time + 1)"),
+    clustered("mtcars", "mpg ~ wt + hp + factor(gear)", "carb", data.frame(wt = 3, hp = 120, gear = 4))
+  ),
+  serial = sqrt(diag(vcovCR(lm(value ~ time, lake), cluster = stretches, type = "CR3"))),
+  widest = unname(gaps[which.max(abs(gaps[, "diff"])), ])
+), "related.json", digits = NA, auto_unbox = TRUE, null = "null", pretty = TRUE)

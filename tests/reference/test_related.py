@@ -1,0 +1,47 @@
+"""Errors and tests for related rows, against clubSandwich."""
+
+import json
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+import fitsheet
+
+HERE = Path(__file__).parent
+R = json.loads((HERE / "related.json").read_text())
+
+
+@pytest.mark.parametrize("r", R["clustered"], ids=lambda r: r["formula"])
+def test_clusters(r):
+    options = {"cluster": r["cluster"], "weights": r["weights"], "predict": [r["at"]]}
+    result = fitsheet.fit(HERE / f"data/{r['data']}.csv", r["formula"], **options)
+    table = result.tidy().assign(df=[each.by("clustered").df for each in result.coefficients])
+    assert set(table["method"]) == {"clustered"}
+    for column in ("se", "df", "p", "lower", "upper"):
+        assert table[column].tolist() == approx(r[column], rel=1e-7, abs=0)
+    assert result.anova_sequential[-2].by("clustered").p == approx(r["last_term_p"], rel=1e-7, abs=0)
+    mean = result.predictions[0].by("clustered").ci["0.95"]
+    assert [mean.lower, mean.upper] == approx(r["mean"], rel=1e-8)
+
+
+def test_clusters_are_found_unasked():
+    found = fitsheet.fit(HERE / "data/orthodont.csv", "distance ~ age + Sex")
+    assert found.tidy()["upper"].tolist() == approx(R["clustered"][0]["upper"])
+    assert "within each Subject (27 groups)" in " ".join(str(found).split())
+    assert found.headline == "classical"
+
+
+def test_a_series():
+    result = fitsheet.fit(HERE / "data/lake_huron.csv", "value ~ time")
+    assert result.tidy()["se"].tolist() == approx(R["serial"], rel=1e-7)
+    assert (result.leading, result.verdicts["linearity"].status) == ("serial", "ok")
+    assert result.transformations.recommended is None
+
+
+def test_the_widest_gap_is_tukeys():
+    result = fitsheet.fit(HERE / "data/chick_weight.csv", "weight ~ factor(Diet)", where="Time == 10")
+    [gap] = (effect for effect in result.effects if effect.change == "widest")
+    ends = gap.ci["0.95"]
+    # R's qtukey is good to four figures.
+    assert [gap.estimate, ends.lower, ends.upper, gap.p] == approx(R["widest"], rel=1e-4)

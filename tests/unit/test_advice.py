@@ -1,0 +1,169 @@
+"""What is noticed unasked, and what is then said."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from calibration import SCENARIOS, autoregressive, line
+from helpers import ROOT
+from pytest import approx
+
+import fitsheet
+from fitsheet import InputError
+from fitsheet import formatting as fmt
+from fitsheet.describe import advice
+from fitsheet.describe.naming import Naming
+
+DATA = ROOT / "tests/reference/data"
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(3)
+
+
+def said(result):
+    return " ".join(advice.summary(Naming(result), result)).replace(fmt.NO_BREAK, " ")
+
+
+def test_declaring_clusters_or_none(rng):
+    data = SCENARIOS["10 clusters"](rng, 200)
+    assert fitsheet.fit(data, "y ~ x").leading == "clustered"
+    alone = fitsheet.fit(data, "y ~ x", cluster="none")
+    assert (alone.leading, alone.verdicts["independence"].basis) == (alone.headline, "declared")
+    with pytest.raises(InputError, match="no column 'sight'"):
+        fitsheet.fit(data, "y ~ x", cluster="sight")
+    with pytest.raises(InputError, match="same site"):
+        fitsheet.fit(data.assign(site=1), "y ~ x", cluster="site")
+
+
+@pytest.mark.parametrize("terms", ["x + (1 | site)", "(1|site) + x", "x + (x || site)", "x + (1 + x | site)"])
+def test_a_random_effect_points_to_clusters(terms):
+    with pytest.raises(InputError, match="--cluster site"):
+        fitsheet.fit({"x": [1], "y": [1]}, f"y ~ {terms}")
+
+
+def test_order_is_within_clusters_and_ties_are_never_ok(rng):
+    panel = pd.DataFrame(
+        {"firm": np.arange(600) // 30, "wave": np.arange(600) % 30, "x": rng.normal(size=600)}
+    )
+    related = panel.assign(y=panel["x"] + autoregressive(rng, 600)).sample(frac=1, random_state=1)
+    verdict = fitsheet.fit(related, "y ~ x", cluster="firm", order="wave").verdicts["independence"]
+    assert verdict.measures["autocorrelation"] == approx(0.7, abs=0.08)
+    clean = fitsheet.fit(panel.assign(y=rng.normal(size=600)), "y ~ x", order="wave")
+    assert clean.verdicts["independence"].status == "unknown"
+
+
+def test_sorting_curves_and_measures_are_not_dependence(rng):
+    x, age = rng.uniform(1, 10, 400), rng.integers(18, 40, 400) + rng.integers(0, 20, 400)
+    noise = rng.normal(size=400)
+    for data in (
+        line(x, 5 * noise).sort_values("y"),
+        line(x, (x - 5) ** 2 + noise).sort_values("x"),
+        line(x, age / 10 + noise, age=age),
+    ):
+        assert fitsheet.fit(data, "y ~ x").verdicts["independence"].status == "unknown"
+
+
+def test_a_few_large_groups_are_an_omitted_predictor(rng):
+    kind = np.arange(300) // 100
+    x = 3 * kind + rng.normal(size=300)
+    result = fitsheet.fit(
+        line(x, -9 * kind + rng.normal(size=300), kind=np.array(list("abc"))[kind]), "y ~ x"
+    )
+    assert result.coefficients[1].estimate < 0
+    assert result.additions[0].coefficients["x"] == approx(2, abs=0.2)
+    assert "Fit y ~ x + kind" in said(result)
+    assert result.leading in ("classical", "hc3")
+    assert "yes" not in (result.trust["estimates"].status, result.trust["inference"].status)
+
+
+def test_rows_that_mask_one_another_are_named(rng):
+    animals = fitsheet.fit(DATA / "animals.csv", "log(brain) ~ log(body)")
+    assert animals.verdicts["influence"].lines == [7, 17, 27]  # the dinosaurs
+    assert (animals.verdicts["linearity"].status, animals.transformations.recommended) == ("ok", None)
+    data = SCENARIOS["5% outliers together"](rng, 200)
+    planted = fitsheet.fit(data, "y ~ x")
+    assert planted.verdicts["influence"].lines == (np.flatnonzero(data["x"] > 11) + 1).tolist()
+    assert planted.transformations.recommended is None
+
+
+def test_the_end_of_a_true_curve_is_not_blamed(rng):
+    x = rng.lognormal(0, 0.7, 200)
+    result = fitsheet.fit(line(x, x**2 + rng.normal(size=200)), "y ~ x")
+    assert (result.verdicts["linearity"].status, result.verdicts["influence"].lines) == ("violated", [])
+
+
+def test_a_row_of_leverage_one_leaves_other_robust_errors_alone(rng):
+    data = SCENARIOS["Fan"](rng, 200).assign(g=["b", *"a" * 199])
+    with_it, without = fitsheet.fit(data, "y ~ x + g"), fitsheet.fit(data[1:], "y ~ x")
+    assert with_it.leading == "hc3"
+    assert with_it.coefficients[1].se_hc3 == approx(without.coefficients[1].se_hc3, rel=1e-9)
+
+
+def test_an_interaction_is_told_from_a_curve(rng):
+    a, b = rng.integers(2, size=(2, 200))
+    data = {
+        "a": np.array(["p", "q"])[a],
+        "b": np.array(["u", "v"])[b],
+        "y": a + b + 3 * a * b + rng.normal(size=200),
+    }
+    result = fitsheet.fit(data, "y ~ a + b")
+    assert "Fit y ~ a + b + a:b" in said(result)
+    assert "curved term" not in said(result)
+
+
+def test_a_balanced_design_has_no_overlap_and_every_cell():
+    result = fitsheet.fit(DATA / "tooth_growth.csv", "len ~ supp * factor(dose)")
+    assert [each.overlap for each in result.vif] == approx([1, 1, 1])
+    means = pd.read_csv(DATA / "tooth_growth.csv").groupby(["supp", "dose"])["len"].mean()
+    assert [each.fit for each in result.predictions] == approx(means.tolist())
+
+
+def test_a_turning_point_and_two_groups(rng):
+    x, female = rng.uniform(0, 50, 300), rng.integers(2, size=300)
+    data = {"x": x, "female": female, "y": 20 - (x - 30) ** 2 / 50 - 3 * female + rng.normal(size=300)}
+    result = fitsheet.fit(data, "y ~ x + I(x^2) + female")
+    _, b, c, _ = result.tidy()["estimate"]
+    assert result.predictors[0].turning_point == approx(-b / (2 * c))
+    assert "is highest where x is about" in said(result)
+    assert "female is 1 rather than 0" in said(result)
+    assert result.predict({"x": [1.0], "female": [0.5]})["estimate"].notna().all()
+
+
+def test_a_link_among_many_noise_columns_is_not_called_clear(rng):
+    result = fitsheet.fit(pd.DataFrame(rng.normal(size=(200, 41))).add_prefix("v"), "v0 ~ .")
+    assert min(each.p for each in result.predictors) < 0.05
+    assert "could be chance, since 40 predictors were tested" in said(result)
+
+
+@pytest.mark.parametrize(
+    ("response", "ends"),
+    [
+        (lambda x, noise: np.minimum(100, 60 + 6 * x + 8 * noise), (0, 100)),
+        (lambda x, noise: 1.0 * (x + 2 * noise > 5), (0, 1)),
+        (lambda x, noise: np.exp(x / 2 + noise), (0, np.inf)),
+    ],
+)
+def test_no_impossible_value_is_predicted(rng, response, ends):
+    x = rng.uniform(1, 10, 300)
+    result = fitsheet.fit({"x": x, "y": response(x, rng.normal(size=300))}, "y ~ x")
+    values = result.predict({"x": np.linspace(-5, 20, 50)}).drop(columns="extrapolation")
+    assert ends[0] <= values.min().min() <= values.max().max() <= ends[1]
+    assert (values["pi_lower"] <= values["pi_upper"]).all()
+
+
+def test_beyond_the_data_a_fan_goes_on_widening(rng):
+    result = fitsheet.fit(SCENARIOS["Fan"](rng, 2000), "y ~ x", predict=[{"x": 15}])
+    at = result.predict({"x": [15.0]}).iloc[0]
+    assert at["pi_upper"] - at["pi_lower"] == approx(2 * 1.96 * 15 / 3, rel=0.15)
+    assert result.predictions[0].adaptive["0.95"].upper == approx(at["pi_upper"])
+
+
+def test_grammar():
+    nouns = ("perch", "finch", "berry", "child", "leaf", "species", "cup of tea")
+    assert [fmt.plural(noun) for noun in nouns] == [
+        "perch", "finches", "berries", "children", "leaves", "species", "cups of tea",
+    ]  # fmt: skip
+    subjects = ("breaks", "mass", "number of breaks", "years of school", "species")
+    assert [fmt.with_verb(each).split()[-1] for each in subjects] == ["are", "is", "is", "are", "is"]
+    assert fmt.with_unit("7.09", "$1000s").split() == ["$7.09", "thousand"]

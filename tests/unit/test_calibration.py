@@ -1,0 +1,42 @@
+"""A quick part of `make calibrate`. Each limit is its target less the noise of so few runs."""
+
+import pandas as pd
+import pytest
+from calibration import CLEAN, RELATED, held_out, inference, prediction, winkler, worst_fifth
+from helpers import ROOT
+
+
+@pytest.mark.parametrize("name", RELATED)
+def test_related_rows_get_an_interval_that_holds(name):
+    runs = inference(name, 200, 100)
+    assert runs["slope"].mean() >= 0.88
+    assert runs["slope_yes"].mean() <= 0.1
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_clean_data_are_left_alone(name):
+    runs = inference(name, 200, 100)
+    assert runs["slope_yes"].mean() >= 0.78
+    assert runs["width"].mean() <= 1.05
+
+
+@pytest.mark.parametrize("name", ["Fan", "Fan, skewed x", "U-shaped spread"])
+def test_the_adaptive_interval_holds_where_the_textbooks_fails(name):
+    new = prediction(name, 200, 40)
+    assert worst_fifth(new) >= 0.92 > worst_fifth(new, "textbook")
+    assert winkler(new) < 0.95
+
+
+@pytest.mark.parametrize(
+    ("name", "most"), [("Clean", 1.03), ("Fan, with weights", 1.03), ("Curve", 0.93), ("Skewed errors", 0.87)]
+)
+def test_the_adaptive_interval_is_no_wider_than_it_must_be(name, most):
+    new = prediction(name, 200, 40)
+    assert worst_fifth(new) >= 0.92
+    assert winkler(new) <= most
+
+
+def test_raw_diamonds():
+    stones = held_out(pd.read_csv(ROOT / "data/diamonds.csv"), "price ~ carat", 2, where="carat < 1")
+    assert worst_fifth(stones) >= 0.94
+    assert stones["lower"].min() > 0
