@@ -7,6 +7,10 @@ import pytest
 from pytest import approx
 
 import fitsheet
+from fitsheet.config.schema import Analysis, Reading
+from fitsheet.data.frame import select
+from fitsheet.data.reading import read_table
+from fitsheet.stats.compare import compare
 
 HERE = Path(__file__).parent
 R = json.loads((HERE / "related.json").read_text())
@@ -23,6 +27,13 @@ def test_clusters(r):
     assert result.anova_sequential[-2].by("clustered").p == approx(r["last_term_p"], rel=1e-7, abs=0)
     mean = result.predictions[0].by("clustered").ci["0.95"]
     assert [mean.lower, mean.upper] == approx(r["mean"], rel=1e-8)
+
+
+def test_a_nested_test_allows_for_clusters():
+    r, table = R["clustered"][1], read_table(HERE / "data/chick_weight.csv", Reading())
+    formulas = ("weight ~ Time + factor(Diet)", r["formula"])
+    frames = {each: select(table, Analysis(formula=each, cluster="Chick"), {}) for each in formulas}
+    assert compare(frames, 0.95).nested[0].p_related == approx(r["last_term_p"], rel=1e-7)
 
 
 def test_clusters_are_found_unasked():
