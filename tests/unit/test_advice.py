@@ -167,3 +167,20 @@ def test_grammar():
     subjects = ("breaks", "mass", "number of breaks", "years of school", "species")
     assert [fmt.with_verb(each).split()[-1] for each in subjects] == ["are", "is", "is", "are", "is"]
     assert fmt.with_unit("7.09", "$1000s").split() == ["$7.09", "thousand"]
+
+
+def test_an_island_of_rows_is_not_a_curve(rng):
+    """As in the star cluster CYG OB1, whose four giants lie far to the left of the main sequence."""
+    x = np.append(rng.uniform(4, 4.6, 43), [3.48, 3.49, 3.49, 3.5])
+    y = np.append(2 * x[:43] - 4 + 3 * (x[:43] - 4.3) ** 2 + rng.normal(0, 0.3, 43), [5.7, 5.9, 6, 6.3])
+    result = fitsheet.fit({"x": x, "y": y}, "y ~ x")
+    assert result.verdicts["influence"].lines == [44, 45, 46, 47]
+    assert "I(x^2)" not in said(result)
+
+
+def test_a_remote_row_that_lies_on_the_line_is_no_cause_for_doubt(rng):
+    x = np.append(rng.uniform(0, 3, 149), 20)
+    data = line(x, np.append(errors := rng.normal(size=149), 0))
+    data.loc[149, "y"] += np.polyval(np.polyfit(x[:-1], errors, 1), 20) + 2
+    result = fitsheet.fit(data, "y ~ x")
+    assert (result.verdicts["influence"].status, result.trust["estimates"].status) == ("mild", "yes")

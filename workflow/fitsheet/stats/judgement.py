@@ -99,10 +99,15 @@ def _lag_within(residuals: Floats, order: Floats, kinship: Kinship) -> float:
     return float(earlier @ later / (np.linalg.norm(earlier) * np.linalg.norm(later) or 1))
 
 
+def error_ratio(fit: Fit) -> float:
+    """The most that a robust standard error exceeds its classical one."""
+    errors = {name: fit.covariances[name].standard_errors(np.eye(fit.p)) for name in ("classical", "hc3")}
+    return float((errors["hc3"] / errors["classical"]).max())
+
+
 def _spread_where_it_matters(fit: Fit) -> Verdict | None:
     """A spread that has no trend can still be wide in the rows that weigh most, and so shrink an error."""
-    errors = {name: fit.covariances[name].standard_errors(np.eye(fit.p)) for name in ("classical", "hc3")}
-    ratio, usable = float((errors["hc3"] / errors["classical"]).max()), np.isfinite(fit.standardised)
+    ratio, usable = error_ratio(fit), np.isfinite(fit.standardised)
     if fit.n < FEW_ROWS or ratio < 1.1 or np.ptp(leverage := fit.leverage[usable]) < 1e-9:
         return None
     r = np.corrcoef(np.abs(fit.standardised[usable]), leverage)[0, 1]

@@ -68,11 +68,10 @@ def _judge_rows(
     if without.p != fit.p:
         return None
     rest = judge_assumptions(without)
-    if (
-        not without.exact
-        and SEVERITY[curve.status]
-        and (SEVERITY[rest["linearity"].status] or not stand_apart)
-    ):
+    # Any square can bend to reach an island, so only a clear curve among the others speaks for one.
+    is_island = fit.leverage[rows].min() > GAP * np.delete(fit.leverage, rows).max()
+    rest_curve = SEVERITY[rest["linearity"].status] > is_island
+    if not without.exact and SEVERITY[curve.status] and (rest_curve or not stand_apart):
         # The far end of a true curve also lies off the line.
         bent = fit.sse - sum((each @ fit.residuals) ** 2 for each in reset_directions(fit)[:1])
         if bent - without.sse < (2 * len(rows) + 4) * without.sigma**2:

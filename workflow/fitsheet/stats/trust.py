@@ -11,7 +11,7 @@ from fitsheet.stats.adaptive import held_out_misses
 from fitsheet.stats.clustered import STRETCHES
 from fitsheet.stats.groups import fifths
 from fitsheet.stats.inference import critical_t
-from fitsheet.stats.judgement import Judgement
+from fitsheet.stats.judgement import Judgement, error_ratio
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.possible import has_two_values
 
@@ -80,6 +80,8 @@ def assess_trust(
         v.keys for v in fit.design.variables.values()
     )
     estimates = {"influence": 1 if is_lone_level else grade["influence"], "linearity": grade["linearity"]}
+    if _is_within_chance(fit, verdicts["influence"]):
+        estimates["influence"] = 0
     estimates["few_rows"] = int(verdicts["linearity"].basis == "too_few_rows")
     few_rows = int(fit.n < FEW_ROWS or fit.df < FEW_DF)
     # Averaging over many rows makes the shape of the errors harmless, except to a prediction.
@@ -108,8 +110,9 @@ def assess_trust(
     mean_interval = inference | ({"narrow_band": 2} if outruns_band and grade["linearity"] < 2 else {})
     coverage = 2 if covered and not covered.passed else 0
     prediction = (
-        grade
-        | estimates
+        estimates
+        | grade
+        | {"influence": max(estimates["influence"], min(grade["influence"], 1))}
         | {
             "coverage": coverage,
             "few_rows": few_rows,
@@ -140,6 +143,14 @@ def assess_trust(
             ),
         }
     return {name: _worst(each) for name, each in concerns.items()}
+
+
+def _is_within_chance(fit: Fit, influence: Verdict) -> bool:
+    """Whether, among many rows, one lies where the others predict, or hardly moves an estimate or error."""
+    if influence.basis != "cook" or influence.status != "mild" or fit.n < MANY_ROWS:
+        return False
+    is_slight = influence.measures["cooks_distance"] * fit.p < 1 and error_ratio(fit) < 1.15
+    return is_slight or influence.measures["studentised_residual"] < 2.5
 
 
 def _carrying_rows(fit: Fit) -> float:
