@@ -15,9 +15,9 @@ import pandas as pd
 from scipy import signal
 
 from fitsheet.config.schema import Analysis, Reading
-from fitsheet.data.cells import from_frame
 from fitsheet.data.frame import select
 from fitsheet.data.reading import type_cells
+from fitsheet.data.sources.cells import from_frame
 from fitsheet.errors import InputError
 from fitsheet.stats import predict
 from fitsheet.stats.diagnostics import diagnose

@@ -143,7 +143,7 @@ def test_report_is_of_the_frame_that_was_fitted(cars, tmp_path):
     ("options", "message"),
     [
         ({"levels": {"cly": [4]}}, "Did you mean 'cyl'"),
-        ({"sheet": "A"}, "reading a file"),
+        ({"sheet": "A"}, "for reading a workbook"),
         ({"were": ""}, "'where'"),
     ],
 )

@@ -13,6 +13,7 @@ BASE = {
     "files",
     "formatting",
     "delimited",
+    "timeline",
     "distributions",
     "formula",
     "config",

@@ -54,7 +54,7 @@ def test_a_file_as_people_save_it(fit, form):
         ("x,y / 1,1 / 2,3 / <5,2 / 4,5", r"line 4: Column 'x' holds '<5'"),
         ("x,y / 1,1 / 2,3 / inf,2 / 4,5", r"line 4: Column 'x' holds 'inf'"),
         ("x,y / 1 kg,1 / 2 kg,3 / 500 g,2 / 4 kg,5", r"line 4: Column 'x' holds '500 g'"),
-        ("x,y / 1mg,1 / 2mg,3 / 5mg,2 / 4mg,5", r"line 2.*factor\(x\)"),
+        ("x,y / 1kg,1 / 2kg,3 / 500g,2 / 4kg,5", r"line 4.*factor\(x\)"),
         ('n,x,y / "a / b",1,1 /  / c,2,3 / d,two,2 / e,4,5', r"line 6: Column 'x' holds 'two'"),
         ("x;y / 1.234;1 / 2.345;3 / 3.456;2", r"line 2.*--decimal"),
         ('x,y / "1,234",1 / "2,345",3 / "3,456",2', r"line 2.*--decimal"),
@@ -94,8 +94,8 @@ def test_a_last_row_named_like_a_statistic_is_data(fit):
     assert fit("state,x,y / ND,1,2 / NE,2,5 / MN,3,4 / SD,4,9").n == 4
 
 
-def test_none_and_na_stay_levels(fit):
-    report = fit("x,y / None,1 / None,2 / NA,3 / NA,5")
+def test_none_and_a_quoted_na_stay_levels(fit):
+    report = fit('x,y / None,1 / None,2 / "NA",3 / "NA",5')
     assert (report.n, report.factor_levels) == (4, {"x": ["NA", "None"]})
 
 

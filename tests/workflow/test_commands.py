@@ -127,3 +127,18 @@ def test_a_previewed_edit_that_is_undone_leaves_nothing_stale(tmp_path):
     edit(tmp_path / "templates/worksheet.md.j2", "# Guessing", "# Predicting")
     fitsheet("build", tmp_path, "--format", "html")
     assert "Guessing" not in (tmp_path / "reports/public/worksheet.html").read_text()
+
+
+def test_what_reading_decided_is_said_in_the_terminal(tmp_path):
+    config = (
+        "datasets: {d: {file: data/d.csv, columns: {%s: {unit: kg}}}}\nmodels: {m: {data: d, formula: y ~ x}}"
+    )
+    write(tmp_path, {"data/d.csv": "x;y\n2020Q1;1\n2020Q2;..\n2020Q3;4\n2020Q4;4\n2021Q1;7\n"})
+    write(tmp_path, {"config/config.yaml": config % "y"})
+    for said in (
+        fitsheet("report", tmp_path / "data/d.csv", "y ~ x", "-o", tmp_path / "out", "--format", "json"),
+        fitsheet("build", tmp_path, "--format", "html", "--strict"),
+    ):
+        assert all(each in " ".join(said.split()) for each in ("semicolons", "1 marked ..", "in quarters"))
+    write(tmp_path, {"config/config.yaml": config % "yy"})
+    assert "no column 'yy'. Did you mean 'y'?" in fitsheet("build", tmp_path, "--format", "html", status=2)

@@ -16,11 +16,13 @@ from pydantic import PrivateAttr
 
 from fitsheet.config.loading import validate
 from fitsheet.config.schema import Analysis, Config, Dataset, Labels, Model, Reading
-from fitsheet.data.cells import from_arrow, from_frame
 from fitsheet.data.frame import select
 from fitsheet.data.reading import read_table, type_cells
+from fitsheet.data.sources.cells import from_arrow, from_frame
+from fitsheet.data.sources.formats import refuse_idle_settings
 from fitsheet.data.table import Table, label
 from fitsheet.describe import advice
+from fitsheet.describe.data_used import reading_decisions
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.tables import ResultTable
 from fitsheet.describe.tables.model import ModelTables
@@ -94,7 +96,8 @@ class Regression(Report):
 
     def __str__(self) -> str:
         table = _shown(ModelTables(Naming(self), self).coefficients())
-        paragraphs = (textwrap.fill(text, 100) for text in advice.summary(Naming(self), self)[:2])
+        texts = [*advice.summary(Naming(self), self)[:2], " ".join(reading_decisions(self))]
+        paragraphs = (textwrap.fill(text, 100) for text in texts if text)
         return "\n\n".join([self._heading(), table.to_string(index=False, max_rows=12), *paragraphs])
 
     __repr__ = __str__
@@ -108,6 +111,7 @@ class Regression(Report):
         # A notebook would read two dollar signs as a formula.
         html = f"<p><b>{escape(self._heading())}</b></p>"
         html += "".join(f"<p>{escape(text)}</p>" for text in advice.summary(naming, self))
+        html += f"<p>{escape(' '.join(reading_decisions(self)))}</p>"
         for table in (tables.coefficients(), *(() if self.exact else (tables.assumptions(), tables.trust()))):
             html += f"<p>{escape(table.caption)}</p>{_shown(table).to_html(index=False, max_rows=60)}"
         return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
@@ -152,8 +156,7 @@ def fit(
 def _read(data: Any, reading: Reading, analysis: Analysis) -> tuple[Table, pd.DataFrame]:
     if isinstance(data, str | PathLike):
         return (table := read_table(Path(data), reading)), table.data
-    for key in reading.model_dump(include={"sheet", "header_line", "encoding"}, exclude_none=True):
-        raise InputError(f"`{key}` is for reading a file, and this data is a table already. Remove it.")
+    refuse_idle_settings(reading, "a table already", "the data")
     try:
         if not isinstance(data, pd.DataFrame | Mapping):
             table = type_cells(from_arrow(arrow := pa.table(data), "the data"), reading, sha256="")

@@ -1,4 +1,4 @@
-"""Find the table in a file as people save it: its encoding, its separator and its header."""
+"""Text files of cells: decoding them, finding their separator, and matching the names of columns."""
 
 import csv
 import io
@@ -6,27 +6,30 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TypeVar
-
-from charset_normalizer import from_bytes
 
 from fitsheet.errors import InputError
 
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas"}
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 T = TypeVar("T")
-PREVIEW_ROWS = 200
-PREVIEW_BYTES = 4_000_000
-_DATA_LIKE = re.compile(r"[-+−(]?[$€£]?\s?[\d.,:/\s-]*\d([eE][-+]?\d+)?[.)%]?")
+PREVIEW_ROWS = 400
+# A number or a numeric date, as opposed to a name.
+DATA_LIKE = re.compile(r"[-+−(]?[$€£]?\s?[\d.,:/\s-]*\d([eE][-+]?\d+)?[.)%]?")
+SPACED_CELL = re.compile(r'"[^"]*"(?!\S)|\S+')
+_CANVAS_EXTRAS = ("points possible", "student, test", "test student")
 
 
-def to_utf8(content: bytes, encoding: str | None, file: str) -> bytes:
-    candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(content, cp_isolation=candidates, threshold=2, preemptive_behaviour=False).best()
-    if match is None:
-        fix = "Save it as CSV UTF-8, or name its encoding with `encoding` (--encoding)."
-        raise InputError(f"This is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text. {fix}", file)
-    return (content if match.encoding == "utf_8" else str(match).encode()).removeprefix(b"\xef\xbb\xbf")
+def decode(content: bytes, file: str, encoding: str | None = None) -> str:
+    from bs4 import UnicodeDammit
+
+    if not encoding:
+        return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (LookupError, UnicodeError):
+        problem = f"This cannot be read as {encoding} text. Correct or remove `encoding` (--encoding)."
+        raise InputError(problem, file) from None
 
 
 def tidy(cell: str) -> str:
@@ -48,41 +51,53 @@ def read_rows(text: str, separator: str, file: str, most: int | None = None) -> 
 def find_separator(text: str, file: str) -> str:
     """The separator that gives the most rows of one width.
 
-    A comma loses ties, as it may be a decimal mark.
+    A comma loses ties, as it may be a decimal mark. Spaces win only where nothing else splits a header.
     """
+    text = "".join(islice(io.StringIO(text, newline=""), 5 * PREVIEW_ROWS))
+    tables = {
+        separator: [row for _, row in read_rows(text, separator, file, PREVIEW_ROWS)]
+        for separator in "\t;|,"
+        if separator in text
+    }
+    sizes = {separator: _commonest_width(rows) for separator, rows in tables.items()}
+    best = max(sizes, key=lambda each: (sizes[each][1], bool(sizes[each][1]) or each == ","), default=",")
+    width, count = sizes.get(best, (0, 0))
+    lines = text.splitlines()[:PREVIEW_ROWS]
+    spaced = [[cell.strip('"') for cell in SPACED_CELL.findall(line)] for line in lines]
+    body = [i for i, row in enumerate(spaced) if row[1:] and has_data(row) and not row[0].endswith(best)]
+    if not count and not body:  # words alone
+        width, count = _commonest_width(spaced)
+        return " " if count > max(2, 0.9 * len(spaced)) else best
+    if len(body) < 2 or 2 * len(body) < count or not _is_headed(spaced, body):
+        return best
+    own = [i for i, row in enumerate(tables.get(best, [])) if len(row) == width and has_data(row)]
+    return best if 2 * count >= len(body) and _is_headed(tables[best], own) else " "
 
-    def agreement(separator: str) -> tuple[int, int]:
-        widths = Counter(
-            len(row) for _, row in read_rows(text, separator, file, PREVIEW_ROWS) if len(row) > 1
-        )
-        return max(widths.values(), default=0), bool(widths) or separator == ","
 
-    return max((separator for separator in SEPARATORS if separator in text), key=agreement, default=",")
+def _commonest_width(rows: list[list[str]]) -> tuple[int, int]:
+    """And how many rows have it."""
+    return next(iter(Counter(len(row) for row in rows if len(row) > 1).most_common(1)), (0, 0))
 
 
-def find_header(rows: Sequence[Sequence[str]], file: str) -> int:
-    """The index of the row of column names, below any titles and notes."""
-    filled = [sum(map(bool, row)) for row in rows]
-    if not any(filled):
-        raise InputError("The file is empty. Export the data again.", file)
-    widths = Counter(count for count in filled if count)
-    usual = max(widths, key=lambda count: (widths[count] if count > 1 else 0, count))
-    has_data = [any(_DATA_LIKE.fullmatch(cell) for cell in row) for row in rows]
-    # R and pandas leave the name of their row-number column blank.
-    wide = [i for i, row in enumerate(rows) if filled[i] and filled[i] + (not row[0] and usual > 2) >= usual]
-    first_run = next((i for i in wide if has_data[i] and all(has_data[i : i + 3])), len(rows))
-    above = [i for i in range(first_run) if filled[i] and not has_data[i]]
-    if names := [i for i in above if i in wide]:
-        after_gap = [i for i in names if i and not filled[i - 1] and first_run < len(rows)]
-        return after_gap[-1] if after_gap and first_run - after_gap[-1] <= 2 else names[0]
-    if above and filled[above[-1]] > 1:
-        return above[-1]
-    if all(_DATA_LIKE.fullmatch(cell) for cell in rows[wide[0]] if cell):
-        problem = (
-            "The columns have no names. Add a header row, or point to it with `header_line` (--header-line)."
-        )
-        raise InputError(problem, f"{file}, line {wide[0] + 1}")
-    return wide[0]
+def _is_headed(rows: list[list[str]], body: list[int]) -> bool:
+    """Whether several names stand right above some two of these rows."""
+    for start in (one for one, other in pairwise(body) if other - one <= 2):
+        above = next((row for row in reversed(rows[:start]) if any(row)), [])
+        if len(above) > 1 and not has_data(above) and not re.search(r"(^| )[-\"]*\d+( |$)", " ".join(above)):
+            return True
+    return False
+
+
+def has_data(row: Sequence[str]) -> bool:
+    return any(DATA_LIKE.fullmatch(cell) for cell in row)
+
+
+def is_canvas_extra(header: Sequence[str], row: Sequence[str]) -> bool:
+    """The rows of a Canvas export that are no student: points, posting policy and the test student."""
+    width = {"Student": 1, "LastName": 2}.get(header[0], 0)
+    name = ", ".join(filter(None, row[: max(width, 1)])).casefold()
+    ids = [cell for title, cell in zip(header, row, strict=False) if title.endswith("ID")]
+    return name in _CANVAS_EXTRAS or bool(width and ids and not (name or any(ids)))
 
 
 def find_name(name: str, headers: Sequence[str]) -> list[int]:

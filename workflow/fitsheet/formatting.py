@@ -6,14 +6,12 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 MINUS = "−"
 UNDEFINED = "undefined"
 NO_BREAK = "\u00a0"
 CURRENCIES = {"$": "$", "US$": "$", "USD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£", "¥": "¥"}
-EPOCH, DAY = datetime(1970, 1, 1), 86_400
 _SPREADSHEET_FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*$)")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DIGITS = re.compile(r"\d+(?:\.\d+)?")
@@ -148,16 +146,6 @@ def with_unit(text: str, unit: str | None) -> str:
     if unit[0].isdigit() and not re.match(r"1 ?/", unit):
         return f"{text}{NO_BREAK}(in {unit})"
     return text + unit if unit == "%" else f"{text}{NO_BREAK}{unit}"
-
-
-def date(days: float) -> str:
-    """Days since 1970 as an ISO date, with the time of day if there is one."""
-    return (EPOCH + timedelta(seconds=round(days * DAY))).isoformat(" ").removesuffix(" 00:00:00")
-
-
-def days(text: str) -> float:
-    """The inverse of `date`."""
-    return (datetime.fromisoformat(text) - EPOCH).total_seconds() / DAY
 
 
 def level_key(level: float) -> str:

@@ -31,11 +31,19 @@ def _add_reading_options(command: argparse.ArgumentParser) -> None:
         "--sheet", metavar="NAME", help="the workbook sheet (default: the first with a table)"
     )
     reading.add_argument("--header-line", metavar="N", help="the line that holds the column names")
+    reading.add_argument("--data-line", metavar="N", help="the line that holds the first row of data")
+    reading.add_argument("--separator", metavar="SEP", help="comma, semicolon, tab, bar, space or a symbol")
     reading.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark")
     reading.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
     reading.add_argument("--encoding", metavar="NAME", help="such as cp1251")
     reading.add_argument(
-        "--missing", action="append", metavar="MARKER", help="a marker of missing values; may be repeated"
+        "--missing",
+        action="append",
+        metavar="MARKER",
+        help="a marker of missing values, or COL=MARKER; may be repeated",
+    )
+    reading.add_argument(
+        "--numeric", action="append", metavar="COL", help="read a column of codes as numbers; may be repeated"
     )
 
 
@@ -59,7 +67,9 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
         return added
 
     report = command("report", "analyse one regression, with no config", has_project=False)
-    report.add_argument("data", type=Path, metavar="DATA", help="a CSV, TSV, xlsx or Parquet file")
+    report.add_argument(
+        "data", type=Path, metavar="DATA", help="a text, workbook, Parquet, SPSS or Stata file"
+    )
     report.add_argument("formula", metavar="FORMULA", help='an R formula, such as "log(price) ~ carat + cut"')
     report.add_argument(
         "-o",

@@ -12,6 +12,8 @@ import fitsheet
 from fitsheet import files
 from fitsheet.cli.report import given, require_file
 from fitsheet.config.schema import Config, Reading
+from fitsheet.describe.data_used import reading_decisions
+from fitsheet.describe.naming import Naming
 from fitsheet.errors import InputError, listing
 from fitsheet.formula.expression import names
 from fitsheet.formula.parser import parse
@@ -73,11 +75,13 @@ def _starter(options: Namespace) -> dict[str, bytes]:
     require_file(data)
     reading = given(options, Reading)
     report = fitsheet.fit(data, formula, **reading)
+    for sentence in reading_decisions(report):
+        print(sentence)
     if report.exact:
         raise InputError(f"{formula} fits exactly, which leaves nothing to ask about. Choose other columns.")
     name = re.sub(r"[^a-z0-9]+", "_", data.stem.lower()).strip("_")[:40]
     name = name if name[:1].isalpha() else f"data_{name}".rstrip("_")
-    columns = {column: {"label": column} for column in names(parse(report.formula))}
+    columns = {column: {"label": Naming(report).label(column)} for column in names(parse(report.formula))}
     if not options.data:
         columns = {"Volume": {"label": "volume", "unit": "ft³"}, "Girth": {"label": "diameter", "unit": "in"}}
 

@@ -12,6 +12,7 @@ from typing import Any
 from fitsheet.config.loading import validate
 from fitsheet.config.schema import Analysis, Config, Dataset, Model, Reading
 from fitsheet.describe import advice
+from fitsheet.describe.data_used import reading_decisions
 from fitsheet.describe.naming import Naming
 from fitsheet.errors import InputError, suggestion
 from fitsheet.pipeline.report import write_report
@@ -49,7 +50,7 @@ def run(options: Namespace) -> None:
     config = Config(datasets={"data": dataset}, models={"report": model})
     report, written, warnings = write_report(config, data, options.output, options.format)
 
-    paragraphs = advice.summary(Naming(report), report)
+    paragraphs = filter(None, [" ".join(reading_decisions(report)), *advice.summary(Naming(report), report)])
     print("\n\n".join(textwrap.fill(text, 100, break_on_hyphens=False) for text in paragraphs))
     if recommended := report.transformations.recommended:
         command = report_command(dataset, model)

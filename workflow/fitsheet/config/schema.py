@@ -15,8 +15,9 @@ from pydantic import (
     WithJsonSchema,
 )
 
+from fitsheet.delimited import SEPARATORS
 from fitsheet.distributions import DISTRIBUTIONS
-from fitsheet.errors import InputError, suggestion
+from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.formula.parser import columns_used, parse_condition, parse_value
 from fitsheet.formula.terms import parse_formula
 
@@ -45,6 +46,16 @@ def _known_directives(layout: str) -> None:
         datetime.strptime(datetime(2024, 1, 31, tzinfo=UTC).strftime(layout), layout)
     except (ValueError, re.error):
         raise InputError(f"'{layout}' is not a date format. Write one such as %d/%m/%Y.") from None
+
+
+def _separator(given: str) -> str:
+    named = {name: character for character, name in SEPARATORS.items()} | {"pipe": "|", "whitespace": " "}
+    character = named.get(given.lower().removesuffix("s"), given.replace("\\t", "\t"))
+    if len(character) != 1 or not character.isascii() or character.isalnum() or character in '"\r\n':
+        raise ValueError(
+            f"'{given}' cannot separate cells. Give one symbol, or {listing(SEPARATORS.values())}."
+        )
+    return character
 
 
 def _distinct(items: list[Any]) -> list[Any]:
@@ -111,6 +122,10 @@ class Reading(Section):
     """The workbook sheet to read. The default is the first that holds a table."""
     header_line: Annotated[int, Field(ge=1)] | None = None
     """The line that holds the column names."""
+    data_line: Annotated[int, Field(ge=2)] | None = None
+    """The line that holds the first row of data."""
+    separator: Annotated[str, AfterValidator(_separator)] | None = None
+    """What stands between cells: comma, semicolon, tab, bar, space or any symbol."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark."""
     date_format: Annotated[str, _checked_by(_known_directives)] | None = None
@@ -118,7 +133,9 @@ class Reading(Section):
     encoding: str | None = None
     """The text encoding, if it is not UTF-8, UTF-16 or Windows-1252."""
     missing: Annotated[list[Text], OneOrMany] | None = None
-    """The markers of a missing value in every column. A blank is always missing."""
+    """Markers of a missing value: for every column, or for one as in age=99. A blank always is."""
+    numeric: Annotated[list[Text], OneOrMany] | None = None
+    """Columns of amounts that have leading zeros, value labels or a value such as 999."""
 
 
 class Labels(Section):
@@ -132,7 +149,7 @@ class Labels(Section):
 
 class Dataset(Labels, Reading):
     file: str
-    """A CSV, TSV, xlsx or Parquet file inside the project. A rule in the Snakefile may make it."""
+    """A text, workbook, Parquet, SPSS or Stata file in the project. A rule of yours may make it."""
     share: bool = False
     """Whether students get reports/public/<name>.csv, with the columns that the config mentions."""
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fitsheet.data.durations import read_durations
 from fitsheet.data.evaluate import Rows, level_named
 from fitsheet.data.frame import ModelFrame
 from fitsheet.data.table import Floats, label
@@ -66,7 +67,7 @@ class Design:
         self.n = len(frame)
         self.scale: Scale
         self.scale, quantity = unscale(self.formula.response)
-        if any(name in frame.origins for name in names(quantity)):
+        if any(name in frame.timelines for name in names(quantity)):
             raise InputError(
                 f"The response {show(quantity)} is a date. Use a number, such as a count of days."
             )
@@ -77,8 +78,13 @@ class Design:
                 f"{show(quantity)} has both signs, so its reciprocal jumps at zero. Use another scale."
             )
         self.weights = self._weights()
+        self.variables: dict[Expression, Variable] = {}
         self._refuse_too_few_rows(2 if self.formula.intercept and self.formula.terms else 1)
         self.variables = {expression: self._variable(expression) for expression in self.formula.variables}
+        self.uses: dict[str, list[Variable]] = {name: [] for name in self.formula.predictors}
+        for variable in self.variables.values():
+            for name in names(variable.expression):
+                self.uses[name].append(variable)
         self.regressors = self._regressors()
         self._refuse_too_few_rows(len(self.regressors))
         self.matrix = self.encode(frame)
@@ -93,7 +99,7 @@ class Design:
 
     def categories(self, predictor: str) -> Variable | None:
         """The category that a predictor is, if the model never uses it as a number."""
-        uses = [variable for variable in self.variables.values() if predictor in names(variable.expression)]
+        uses = self.uses.get(predictor, [])
         whole = (
             v.keys and (category_of(v.expression) or (v.expression,))[0] == Name(predictor) for v in uses
         )
@@ -108,16 +114,25 @@ class Design:
         """A value in the data's own terms, as the frame holds it."""
         category = self.categories(name)
         if not category:
-            return self.frame.read(given, Name(name))
+            return self.frame.read(self._without_unit(name, given), Name(name))
         if self.frame.kind(name) != "category":
             given = self.frame.label(name, self.frame.read(given, Name(name)))
         return category.keys[category.levels.index(level_named(label(given).strip(), category.levels, name))]
+
+    def _without_unit(self, name: str, given: str | float) -> str | float:
+        """A value may be typed as the file has it, such as 80% or 25:30."""
+        info = self.frame.usage.source.column(name)
+        if not (isinstance(given, str) and info and info.kind == "number"):
+            return given
+        if ":" in given and (length := read_durations(pd.Series([given]))):
+            return float(length[0][0])
+        return given.strip().removesuffix(info.unit or "").removeprefix(info.unit or "")
 
     def shown(self, point: Mapping[str, float | str]) -> Point:
         """A stored point with its levels and dates spelt out."""
         return {
             name: float(value)
-            if isinstance(value, float) and name not in self.frame.origins and not self.categories(name)
+            if isinstance(value, float) and name not in self.frame.timelines and not self.categories(name)
             else self.frame.label(name, value)
             for name, value in point.items()
         }
@@ -169,9 +184,11 @@ class Design:
             keys = np.unique(self._finite(inner)).tolist()
         if len(keys) == 1:
             only = self.frame.label(name, keys[0])
-            raise InputError(
-                f"{show(expression)} is {only} in every row used, so it explains nothing. Leave it out."
+            cause = self.frame.usage.about_lost(name)
+            fix = (
+                f"{cause} Fill those cells in, or leave one of the columns out." if cause else "Leave it out."
             )
+            raise InputError(f"{show(expression)} is {only} in every row used, so it explains nothing. {fix}")
         if inner is expression and not isinstance(values, pd.Categorical):
             return Variable(expression)
         if len(keys) > MOST_LEVELS:
@@ -214,5 +231,17 @@ class Design:
                 f"A model with {count(coefficients, 'coefficient')} needs at least {coefficients + 1} "
                 "complete rows"
             )
+            causes = [
+                f"{each.name} is read as {len(each.keys)} categories, such as '{each.levels[0]}'."
+                for each in sorted(self.variables.values(), key=lambda each: -len(each.keys))[:1]
+                if len(each.keys) > 2
+            ]
+            if lacking := self.frame.usage.missing_by_column:
+                causes.append(
+                    f"Values are missing: {listing(f'{n:,} in {name}' for name, n in lacking.items())}."
+                )
+            fix = "Add data, or use fewer terms or categories."
+            infos = (self.frame.usage.source.column(name) for name in self.formula.predictors)
+            causes += (note for info in infos if info and info.kind == "category" for note in info.notes)
             have = f"there {'is' if self.n == 1 else 'are'} {self.n}"
-            raise InputError(f"{problem}, and {have}. Add data, or use fewer terms or categories.")
+            raise InputError(f"{problem}, and {have}. {' '.join([*causes, fix])}")

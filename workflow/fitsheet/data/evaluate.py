@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from pandas.arrays import BooleanArray
 
-from fitsheet.data.dates import parse_dates, to_days
+from fitsheet.data.dates import parse_dates, read_periods, to_counts
 from fitsheet.data.table import Floats, label
 from fitsheet.errors import InputError, nearest
 from fitsheet.formula.expression import Call, Expression, Literal, Name, is_logical, show
+from fitsheet.timeline import Timeline
 
 Values: TypeAlias = Floats | pd.Categorical
 LOGICAL = ["FALSE", "TRUE"]
@@ -30,10 +31,10 @@ _COMPARE = {
 
 @dataclass(frozen=True)
 class Rows:
-    """Columns of floats and categories. A date is the days since its origin, which is in days since 1970."""
+    """Columns of floats and categories. A date is a count along its timeline."""
 
     data: pd.DataFrame
-    origins: Mapping[str, float] = field(default_factory=dict)
+    timelines: Mapping[str, Timeline] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.data)
@@ -71,9 +72,8 @@ class Rows:
             return values
         if list(values.categories) != LOGICAL:
             example = f", such as '{values.categories[0]}'" if len(values.categories) else ""
-            raise InputError(
-                f"{show(expression)} holds text{example}, where numbers are needed. Use a numeric column."
-            )
+            fix = "If these are codes for amounts, list it under `numeric` (--numeric)."
+            raise InputError(f"{show(expression)} holds text{example}, where numbers are needed. {fix}")
         return np.where(values.codes < 0, np.nan, values.codes)
 
     def truth(self, expression: Expression) -> BooleanArray:
@@ -105,9 +105,13 @@ class Rows:
         text, values = label(given).strip(), self.values(expression)
         if isinstance(values, pd.Categorical):
             return level_named(text, list(values.categories), show(expression))
-        if isinstance(expression, Name) and expression.text in self.origins:
-            value = to_days(parse_dates(pd.Series([text])))[0] - self.origins[expression.text]
-            wanted = 'a date such as "2024-01-31"'
+        if isinstance(expression, Name) and (timeline := self.timelines.get(expression.text)):
+            periods = timeline.period != "day" and read_periods(pd.Series([text]))
+            moment = (
+                periods[1] if periods and periods[0] == timeline.period else parse_dates(pd.Series([text]))
+            )
+            value = to_counts(moment, timeline.period)[0] - timeline.origin
+            wanted = f'a date such as "{"2024-01-31" if timeline.period == "day" else timeline.label(0)}"'
         else:
             value = given if isinstance(given, float) else _number(text)
             wanted = "a plain number such as 1500.5"
@@ -122,9 +126,8 @@ class Rows:
         second: Any
         is_category = isinstance(first, pd.Categorical)
         if is_category and symbol not in ("==", "!="):
-            raise InputError(
-                f"{show(left)} is a category, so {symbol} has no meaning for it. Use ==, != or %in%."
-            )
+            fix = "Use ==, != or %in%, or list it under `numeric` (--numeric)."
+            raise InputError(f"{show(left)} is a category, so {symbol} has no meaning for it. {fix}")
         if isinstance(right, Literal):
             second = self.read(right.value, left)
         elif not is_category:
@@ -144,6 +147,8 @@ def as_category(truth: Any) -> pd.Categorical:
 
 def level_named(text: str, levels: Sequence[str], name: str) -> str:
     text = text.upper() if list(levels) == LOGICAL else text
+    if text not in levels and len(padded := [each for each in levels if each.lstrip("0") == text]) == 1:
+        return padded[0]  # a number cannot be typed with its leading zeros
     if text not in levels:
         problem = f"{name} has no level '{text}'. Its levels are: {', '.join(levels[:30])}."
         raise InputError(f"{problem} {nearest(text, levels)}".strip())

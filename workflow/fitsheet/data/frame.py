@@ -12,16 +12,17 @@ from numpy.typing import NDArray
 
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Analysis, Levels
-from fitsheet.data.dates import to_days
+from fitsheet.data.dates import to_counts
 from fitsheet.data.evaluate import Rows, as_category
-from fitsheet.data.table import Table, label, labels
+from fitsheet.data.table import Table, label
 from fitsheet.delimited import look_up
 from fitsheet.errors import InputError
-from fitsheet.formula.expression import Expression, Name, names, quoted
+from fitsheet.formula.expression import Call, Expression, Name, names, quoted
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import Formula, category_of, parse_formula
 from fitsheet.results.base import Kind
 from fitsheet.results.source import Usage
+from fitsheet.timeline import Timeline
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +51,12 @@ class ModelFrame(Rows):
         return self.others if len(self.others) == len(self) else self.others.iloc[self.positions]
 
     def kind(self, name: str) -> Kind:
-        if name in self.origins:
+        if name in self.timelines:
             return "date"
         return "category" if isinstance(self.column(name), pd.Categorical) else "number"
 
     def label(self, name: str, value: float | str) -> str:
-        return fmt.date(float(value) + self.origins[name]) if name in self.origins else label(value)
+        return self.timelines[name].label(float(value)) if name in self.timelines else label(value)
 
     def take(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "ModelFrame":
         return replace(self, data=self.data.iloc[rows], positions=self.positions[rows])
@@ -70,7 +71,7 @@ class ModelFrame(Rows):
                     n if spread else 1
                 )
             typed[name] = values
-        return Rows(pd.DataFrame(typed, index=pd.RangeIndex(n), copy=False), self.origins)
+        return Rows(pd.DataFrame(typed, index=pd.RangeIndex(n), copy=False), self.timelines)
 
     def place(self, row: int) -> str:
         return f"{self.usage.source.file}, line {self.lines[row]}"
@@ -78,7 +79,8 @@ class ModelFrame(Rows):
 
 def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = True) -> ModelFrame:
     require_backticks(analysis.formula, table.names)
-    formula = parse_formula(analysis.formula, table.names)
+    responses = {table.info(name).name for name in names(parse_formula(analysis.formula).response)}
+    formula = parse_formula(analysis.formula, [name for name in table.names if name not in responses])
     weights = parse(analysis.weights) if analysis.weights else None
     used = [*names(formula.response), *formula.predictors, *(names(weights) if weights else ())]
     used += [analysis.order] if analysis.order else []
@@ -102,6 +104,8 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     missing = {name: np.asarray(pd.isna(rows.column(name))) & keep for name in used}
     counts = {name: int(lacks.sum()) for name, lacks in missing.items() if lacks.any()}
     usage = Usage(source=table.source, filtered_out=int((~keep).sum()), missing_by_column=counts)
+    if counts:
+        usage.lost_levels = _lost_levels(rows, formula, keep, missing)
     keep = keep & ~np.any(list(missing.values()), axis=0)
     if not keep.any():
         blanks = ", ".join(f"'{name}' lacks {fmt.count(n, 'value')}" for name, n in counts.items())
@@ -110,9 +114,13 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         )
 
     data = rows.data if keep.all() else rows.data[keep]
-    origins = {name: float(data[name].min()) for name in rows.origins}
-    for name, origin in origins.items():
-        data[name] -= origin
+    for name in (name for name in used if name not in as_text):
+        info = table.info(name)
+        if info.problem and (is_code := data[name].isin(info.suspects)).any():
+            raise InputError(info.problem[0], table.place(is_code.idxmax()))
+    timelines = {name: each._replace(origin=float(data[name].min())) for name, each in rows.timelines.items()}
+    for name, timeline in timelines.items():
+        data[name] -= timeline.origin
     if cluster and data[cluster].nunique() < 2:
         raise InputError(
             f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting."
@@ -121,7 +129,7 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     unused = table.data[[name for name in table.screened if name not in taken]]
     return ModelFrame(
         data,
-        origins,
+        timelines,
         formula=formula,
         weights=weights,
         order=analysis.order,
@@ -133,13 +141,34 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     )
 
 
+def _lost_levels(
+    rows: Rows, formula: Formula, wanted: NDArray[np.bool_], missing: Mapping[str, NDArray[np.bool_]]
+) -> dict[str, tuple[list[str], list[str]]]:
+    lost, is_complete = {}, wanted & ~np.any(list(missing.values()), axis=0)
+    for name in formula.predictors:
+        column = rows.data[name]
+        if not isinstance(column.dtype, pd.CategoricalDtype) and column[:1000].nunique() > 12:
+            continue
+        gone = wanted & ~missing[name] & ~column.isin(column[is_complete].unique()).to_numpy()
+        is_group = isinstance(column.dtype, pd.CategoricalDtype) or column[is_complete].nunique() == 1
+        if gone.any() and (is_group or Call("factor", (Name(name),)) in formula.variables):
+            causes = [other for other, lacks in missing.items() if lacks[gone].all()]
+            causes = causes or [other for other, lacks in missing.items() if lacks[gone].any()]
+            lost[name] = list(map(label, column[gone].unique()[:100])), causes
+    return lost
+
+
 def rows_of(table: Table, wanted: Iterable[str], levels: Levels, as_text: Collection[str] = ()) -> Rows:
     """Some columns, ready to calculate with. A doubtful one is refused, unless it is wanted as text."""
     columns: dict[str, Any] = {}
-    origins: dict[str, float] = {}
+    timelines: dict[str, Timeline] = {}
     for name in wanted:
         info, declared = table.info(name), look_up(name, levels)
-        if info.problem and not ((name in as_text or declared) and info.kind == "category"):
+        if (
+            info.problem
+            and not info.suspects
+            and not ((name in as_text or declared) and info.kind == "category")
+        ):
             raise InputError(info.problem[0], table.place(info.problem[1]))
         column = columns[name] = table.data[info.name]
         if declared is not None:
@@ -147,22 +176,24 @@ def rows_of(table: Table, wanted: Iterable[str], levels: Levels, as_text: Collec
                 table, info.name, declared, "its `levels`. Add it there, or correct the cell"
             )
         elif info.kind == "date":
-            columns[name], origins[name] = to_days(column), 0
+            columns[name], timelines[name] = to_counts(column, info.period), Timeline(info.period)
         elif column.dtype == "boolean":
             columns[name] = as_category(column.array)
-    return Rows(pd.DataFrame(columns, index=table.data.index, copy=False), origins)
+    return Rows(pd.DataFrame(columns, index=table.data.index, copy=False), timelines)
 
 
 def with_levels(table: Table, header: str, levels: Collection[str], among: str) -> pd.Categorical:
     """A column as a category with these levels, which must cover it."""
     column = table.data[header]
-    spelt = labels(column)
+    spelt = table.spelt(header)
     if isinstance(column.dtype, pd.CategoricalDtype):
         spellings = list(levels)
     else:  # a level typed as 4.0 or true stands for 4 or TRUE
         rows = rows_of(table, [header], {})
         values = [rows.read(level, Name(header)) for level in levels]
-        spellings = [fmt.date(float(value)) if rows.origins else label(value) for value in values]
+        spellings = [
+            rows.timelines[header].label(float(value)) if rows.timelines else label(value) for value in values
+        ]
     if (unlisted := spelt.notna() & ~spelt.isin(spellings)).any():
         line = int(unlisted.idxmax())
         raise InputError(

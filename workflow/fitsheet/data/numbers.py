@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, $12, (40), 7 kg."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -11,10 +12,12 @@ from numpy.typing import NDArray
 Mark = Literal["point", "comma"]
 _SPACE = " \u00a0\u202f"
 _CURRENCY = r"US\$|[$€£¥₹]"
+# Units that may follow a number without a space, and that no class or flat is named by.
+_MEASURES = "[kmµμ]g|[kcmµμn]m|m[lL]|min|lbs?|oz|ft|k?Hz|kcal|ms|[gm]"
 _PARTS = (
     rf"^(?P<open>\(?)(?P<sign>[-+−–]?)(?P<currency>{_CURRENCY}|)[{_SPACE}]?(?P<inner_sign>[-−]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,'{_SPACE}]*\d)?\.?(?:[eE][-+]?\d+)?)(?P<late_sign>-?)"
-    rf"(?P<unit>[{_SPACE}]?(?:{_CURRENCY}|%|°[CF]?)|[{_SPACE}]\p{{L}}[\p{{L}}/²³]{{0,11}}|)(?P<close>\)?)$"
+    rf"(?P<unit>[{_SPACE}]?(?:{_CURRENCY}|%|°[CF]?|{_MEASURES})|[{_SPACE}]\p{{L}}[\p{{L}}/²³]{{0,11}}|)(?P<close>\)?)$"
 )
 _SYMBOLS: dict[Mark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 
@@ -40,7 +43,11 @@ class NumberReadings:
     unit: str | None = None
 
     def count(self, mark: Mark) -> int:
-        return int(np.isfinite(self.values[mark]).sum()) if mark in self.values else 0
+        return self._counts.get(mark, 0)
+
+    @cached_property
+    def _counts(self) -> dict[Mark, int]:
+        return {mark: int(np.count_nonzero(np.isfinite(values))) for mark, values in self.values.items()}
 
     @property
     def evidence(self) -> Mark | None:
@@ -61,6 +68,7 @@ class NumberReadings:
 
 def read_numbers(text: pa.ChunkedArray) -> NumberReadings:
     try:
+        pc.cast(text[:100], pa.float64())  # a cast is slow to fail on a long column
         values = pc.cast(text, pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return _read_decorated(text)

@@ -11,11 +11,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fitsheet import formatting as fmt
-from fitsheet.delimited import find_name
+from fitsheet.data.dates import to_counts
 from fitsheet.errors import InputError, suggestion
 from fitsheet.formula.expression import quoted
 from fitsheet.results.source import ColumnInfo, Source
 from fitsheet.results.thresholds import MOST_LEVELS
+from fitsheet.timeline import DAY, EPOCH, Timeline
 
 Floats = NDArray[np.float64]
 NAMES_A_TIME = re.compile(r"(?i)(^|[\W_])(year|yr|date|time|timestamp|day|week|month|quarter|period)$|^t$")
@@ -42,15 +43,20 @@ class Table:
         return f"{self.source.file}, line {line}"
 
     def info(self, name: str) -> ColumnInfo:
-        headers = [info.name for info in self.source.columns]
-        found = find_name(name, headers)
+        found = self.source.find(name)
         if len(found) > 1:
             problem = f"Columns {found[0] + 1} and {found[1] + 1} are both named '{name}'. Rename one."
             raise InputError(problem, self.source.file)
         if not found:
-            notes = " ".join(note for note in self.source.notes if "sheet" in note or "column names" in note)
+            notes = " ".join(
+                note for note in self.source.notes if re.search("sheet|column names|separ", note)
+            )
+            if len(self.source.columns) == 1:
+                notes += " It was read as one column. If it has more, set `separator` (--separator)."
+            elif "column names" in notes or any(info.wording for info in self.source.columns):
+                notes += " If the names are on another line, set `header_line` (--header-line)."
             advice = suggestion(name, map(quoted, self.names))
-            raise InputError(f"{self.source.file} has no column '{name}'. {advice} {notes}".strip())
+            raise InputError(f"{self.source.file} has no column '{name}'. {advice} {notes.strip()}".strip())
         return self.source.columns[found[0]]
 
     def save(self, table: Path, source: Path) -> None:
@@ -64,6 +70,7 @@ class Table:
         """Read the named columns, or all for a dot, and perhaps those that might tell of related rows."""
         about = Source.load(source)
         wanted = {name.casefold() for name in (*names, *(_screened(about) if screened else ()))}
+        wanted |= {about.columns[index].name.casefold() for name in wanted for index in about.find(name)}
         headers = [info.name for info in about.columns]
         columns = [
             header
@@ -80,8 +87,10 @@ class Table:
             values = column if info.kind == "number" else labels(column)
             levels = list(values.cat.categories) if info.kind == "category" else None
             cells = [None if pd.isna(value) else value for value in values]
+            about = info.model_dump(include={"period", "wording"}, exclude_defaults=True)
             columns.append(
                 {"name": name, "kind": info.kind, "unit": info.unit, "levels": levels, "values": cells}
+                | about
             )
         return {"columns": columns}
 
@@ -90,16 +99,23 @@ class Table:
         infos, data = [], {}
         for column in record["columns"]:
             name, kind, levels = column["name"], column["kind"], column["levels"] or []
-            infos.append(ColumnInfo(name=name, kind=kind, unit=column["unit"], levels=levels[:MOST_LEVELS]))
+            infos.append(ColumnInfo(**column | {"levels": levels[:MOST_LEVELS]}))
             types = {"number": float, "date": "datetime64[us]", "category": pd.CategoricalDtype(levels)}
             data[name] = pd.Series(column["values"], dtype=types[kind])
         frame = pd.DataFrame(data)
         frame.index = pd.RangeIndex(2, len(frame) + 2, name="line")
         return cls(Source(file="data.csv", sha256="", rows=len(frame), notes=[], columns=infos), frame)
 
+    def spelt(self, name: str) -> pd.Series:
+        """A column as a category of labels, such as 2024Q1."""
+        if (period := self.info(name).period) == "day":
+            return labels(self.data[name])
+        counts = pd.Series(to_counts(self.data[name], period), self.data.index, dtype="category")
+        return counts.map(Timeline(period).label, na_action="ignore").astype("category")
+
     def to_csv(self) -> str:
         """Clean CSV that is safe to open in a spreadsheet."""
-        cells = {fmt.inert(name): labels(self.data[name]).map(fmt.inert, "ignore") for name in self.data}
+        cells = {fmt.inert(name): self.spelt(name).map(fmt.inert, "ignore") for name in self.data}
         return pd.DataFrame(cells).to_csv(index=False, lineterminator="\n")
 
 
@@ -121,7 +137,7 @@ def _screened(source: Source) -> list[str]:
 def label(value: object) -> str:
     """A value as it would be typed into a file."""
     if isinstance(value, pd.Timestamp):
-        return fmt.date((value - fmt.EPOCH).total_seconds() / fmt.DAY)
+        return Timeline().label((value - EPOCH).total_seconds() / DAY)
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     return fmt.plain(value) if isinstance(value, float) else str(value)

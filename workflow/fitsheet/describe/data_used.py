@@ -2,8 +2,7 @@
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import Naming
-
-_MARKER_LIKE = ("NA", "N/A", "n/a", "NaN", "NULL", "null", "#N/A", "?")
+from fitsheet.results.fit import FitResult
 
 
 def data_used(naming: Naming) -> list[str]:
@@ -12,13 +11,28 @@ def data_used(naming: Naming) -> list[str]:
     sentences = [f"The file {source.file} has {fmt.count(source.rows, 'row')} of data.", *source.notes]
     if fit.subset:
         sentences.append(f"The condition {fit.subset} leaves out {fmt.count(usage.filtered_out, 'row')}.")
-    if fit.n_dropped_missing:
-        lacking = fmt.series(f"{n:,} in {name}" for name, n in usage.missing_by_column.items())
-        sentences.append(f"Missing values ({lacking}) remove {fmt.count(fit.n_dropped_missing, 'row')}.")
     used = fmt.count(fit.n, "row")
-    sentences.append(f"The model uses all {used}." if fit.n == source.rows else f"The model uses {used}.")
+    sentences += [*_rows_lost(fit), f"The model uses {'all ' * (fit.n == source.rows)}{used}."]
+    return sentences + _about_columns(fit)
+
+
+def reading_decisions(fit: FitResult) -> list[str]:
+    """What reading decided that bears on this model's result."""
+    return [*fit.usage.source.notes, *_rows_lost(fit), *_about_columns(fit)]
+
+
+def _rows_lost(fit: FitResult) -> list[str]:
+    if not fit.n_dropped_missing:
+        return []
+    lacking = fmt.series(f"{n:,} in {name}" for name, n in fit.usage.missing_by_column.items())
+    removed = f"Missing values ({lacking}) remove {fmt.count(fit.n_dropped_missing, 'row')}."
+    return [removed, *map(fit.usage.about_lost, fit.usage.lost_levels)]
+
+
+def _about_columns(fit: FitResult) -> list[str]:
+    sentences = []
     for name in fit.columns:
-        if info := source.column(name):
+        if info := fit.usage.source.column(name):
             if info.name != name:
                 sentences.append(f"The name {name} was matched to the column {info.name}.")
             if info.missing:
@@ -27,11 +41,7 @@ def data_used(naming: Naming) -> list[str]:
                     for marker, n in info.missing.items()
                 )
                 sentences.append(f"Cells of {info.name} read as missing: {markers}.")
-            for level in (level for level in info.levels if level in _MARKER_LIKE):
-                sentences.append(
-                    f"In {info.name}, {level} is read as a category; "
-                    "list it under “missing” if it marks a missing value."
-                )
+            sentences += info.notes
     return sentences
 
 
@@ -48,10 +58,9 @@ def equation_notes(naming: Naming) -> list[str]:
         if baselines:
             notes.append(f"The baseline is {fmt.series(baselines)}.")
     for predictor in fit.predictors:
-        if predictor.origin is not None:
-            notes.append(
-                f"The slope for {naming.label(predictor.name)} is per day since {fmt.date(predictor.origin)}."
-            )
+        if predictor.timeline:
+            since = f"{predictor.period} since {predictor.timeline.label(0)}"
+            notes.append(f"The slope for {naming.label(predictor.name)} is per {since}.")
     if "log(" in fit.formula:
         notes.append("Here log is the natural logarithm.")
     if fit.weights:

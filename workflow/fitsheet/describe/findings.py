@@ -81,9 +81,7 @@ def _could_be_chance(naming: Naming, covariance: CovarianceName) -> list[Predict
 def _turning_point(predictor: Predictor, naming: Naming) -> str:
     at, span = predictor.turning_point or 0, (predictor.maximum or 0) - (predictor.minimum or 0)
     value = (
-        round(at, fmt.decimals_for(span, 3))
-        if predictor.origin is None
-        else fmt.date(predictor.origin + round(at))
+        predictor.timeline.label(round(at)) if predictor.timeline else round(at, fmt.decimals_for(span, 3))
     )
     where = f"{fmt.with_verb(naming.label(predictor.name))} about {naming.value(predictor.name, value)}"
     extreme = "highest" if predictor.peaks else "lowest"
@@ -106,7 +104,7 @@ def comparison_clause(effect: Effect, naming: Naming) -> str:
     if effect.change == "step":
         step = _step(effect)
         if naming.predictors[name].kind == "date":
-            return f"{label} {fmt.count(step, 'day')} later"
+            return f"{label} {fmt.count(step, naming.predictors[name].period)} later"
         return f"{label} higher by {_difference(naming.value(name, step))}"
     return f"{label} {naming.value(name, effect.end)} rather than {naming.value(name, effect.start)}"
 
@@ -116,7 +114,11 @@ def effect_label(effect: Effect, naming: Naming) -> str:
     name, label = effect.predictor, naming.label(effect.predictor)
     if effect.change == "step":
         is_date = naming.predictors[name].kind == "date"
-        step = fmt.count(_step(effect), "day") if is_date else naming.value(name, _step(effect))
+        step = (
+            fmt.count(_step(effect), naming.predictors[name].period)
+            if is_date
+            else naming.value(name, _step(effect))
+        )
         text = f"{label} + {step}"
     elif effect.change == "percent":
         text = f"{label} + 10%"
@@ -237,7 +239,7 @@ def slope_meaning(naming: Naming, diagnostics: Diagnostics) -> str:
         )
     if fit.scale == "identity" and naming.describe(variable) == x:
         step = (
-            "one day later"
+            f"one {fit.predictors[0].period} later"
             if fit.predictors[0].kind == "date"
             else f"higher by {_difference(naming.value(name, 1))}"
         )

@@ -21,6 +21,7 @@ from fitsheet.formula.expression import (
 )
 from fitsheet.formula.parser import columns_used, parse
 from fitsheet.formula.terms import category_of, parse_formula
+from fitsheet.timeline import MONTHS_IN
 
 _INVERSES = {
     "log": "{np}exp({})",
@@ -81,9 +82,15 @@ class ModelListing:
         self.x_name = self._fit.predictors and self._key(self._fit.predictors[0].name)
         self.x_column = self._fit.predictors and self._column(self._fit.predictors[0].name)
         self.dates = [
-            (self._column(each.name), string_literal(fmt.date(each.origin)))
+            (self._column(each.name), string_literal(each.timeline.label(0)))
             for each in self._fit.predictors
-            if each.origin is not None
+            if each.timeline and each.period == "day"
+        ]
+        # Months and quarters: how many make a year, and the first one's year and number.
+        self.periods = [
+            (self._column(each.name), 12 // MONTHS_IN[each.period], int(first[:4]), int(first[5:]))
+            for each in self._fit.predictors
+            if each.timeline and each.period != "day" and (first := each.timeline.label(0))
         ]
         self.levels = [
             (self._column(each.name), self._vector(self._levels(each.name)))
@@ -151,8 +158,8 @@ class ModelListing:
 
     def _stored(self, name: str, value: float | str) -> float | str:
         predictor = self._naming.predictors[name]
-        if predictor.origin is not None:
-            return fmt.days(str(value)) - predictor.origin
+        if predictor.timeline:
+            return predictor.timeline.position(str(value))
         if self._is_logical(name) and not self._r and self._column(name) not in dict(self.levels):
             return value == "TRUE"
         # R would name the level 100000 as 1e+05 if it were not quoted.

@@ -13,7 +13,7 @@ from fitsheet.results.base import ByLevel, CovarianceName, Inferred, Interval, P
 from fitsheet.results.fit import Coefficient, Estimate, FitResult
 
 MOST_TERMS = 24
-LONGEST_FORMULA = 70
+LONGEST_FORMULA, LONGEST_WORDING = 70, 40
 _SUPERSCRIPTS = {"2": "²", "3": "³"}
 
 
@@ -49,7 +49,13 @@ class Naming:
         return getattr(look_up(column, self.columns), key, None)
 
     def label(self, column: str) -> str:
-        return self.setting(column, "label") or column
+        return self.setting(column, "label") or self._wording(column) or column
+
+    def _wording(self, column: str) -> str | None:
+        """The file's own words for a column, if they say more than its name and fit into a sentence."""
+        info = self.fit.usage.source.column(column)
+        wording = ((info and info.wording) or "").rstrip("?:. ")
+        return wording if len(column) < len(wording) <= LONGEST_WORDING else None
 
     def unit(self, column: str) -> str | None:
         info = self.fit.usage.source.column(column)
@@ -99,8 +105,8 @@ class Naming:
         """The observed range of a number or date."""
         predictor = self.predictors[column]
         ends = (predictor.minimum or 0, predictor.maximum or 0)
-        if predictor.origin is not None:
-            return " to ".join(fmt.date(predictor.origin + end) for end in ends)
+        if predictor.timeline:
+            return " to ".join(map(predictor.timeline.label, ends))
         return " to ".join(self.value(column, end) for end in ends)
 
     def amount(self, value: float | None, decimals: int | None = None) -> str:

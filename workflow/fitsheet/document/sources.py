@@ -24,7 +24,8 @@ Sources = Mapping[str, Source]
 def read_source(name: str, is_own: bool, root: Path = Path()) -> Source:
     content = ((root / OWN if is_own else TEMPLATES) / name).read_bytes()
     label = f"{OWN}{name}" if is_own else f"built-in {name}"
-    return Source(delimited.to_utf8(content, None, label).decode().replace("\r\n", "\n"), label)
+    text = delimited.decode(content, label) if is_own else content.decode()
+    return Source(text.replace("\r\n", "\n"), label)
 
 
 def locate(sources: Sources, text: str) -> str | None:

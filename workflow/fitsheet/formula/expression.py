@@ -56,10 +56,11 @@ Expression = Name | Literal | Call
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
-    yield expression
-    if isinstance(expression, Call):
-        for argument in expression.arguments:
-            yield from walk(argument)
+    pending = [expression]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, Call):
+            pending += reversed(node.arguments)
 
 
 def names(expression: Expression) -> list[str]:

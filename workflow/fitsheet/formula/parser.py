@@ -20,7 +20,7 @@ from fitsheet.formula.expression import (
     walk,
 )
 
-MAX_TOKENS = 600
+MAX_TOKENS, MAX_PARTS = 20_000, 300
 MAX_NESTING = 40
 FUNCTIONS = ("log", "log10", "log2", "sqrt", "exp", "abs", "I", "factor", "relevel", "is.na", "c")
 _ADVICE = {
@@ -72,6 +72,8 @@ def columns_used(expressions: Iterable[str | None], named: Iterable[str | None])
 
 def check_value(expression: Expression, source: str) -> None:
     calls = [node for node in walk(expression) if isinstance(node, Call)]
+    if len(calls) > MAX_PARTS:
+        raise InputError(f"A calculation may have {MAX_PARTS} steps. Put its result in a column of the data.")
     lists = [call.arguments[1] for call in calls if call.function == "%in%"]
     for call in calls:
         if call.function in ("~", ":", "factor", "relevel") or (call.function == "c" and call not in lists):
@@ -92,7 +94,7 @@ class _Parser:
             text = re.sub(r"\\([\\`'\"])", r"\1", match[kind])
             self.tokens.append((kind, _SYNONYMS.get(text, text) if kind == "symbol" else text))
         if len(self.tokens) > MAX_TOKENS:
-            raise InputError(f"An expression may have {MAX_TOKENS} parts. Use y ~ . to name every column.")
+            raise InputError(f"An expression may have {MAX_TOKENS:,} parts. Use fewer terms.")
 
     def error(self, problem: str) -> InputError:
         return InputError(f"Cannot read '{self.source}': {problem}")

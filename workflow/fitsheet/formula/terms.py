@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal as OneOf
 
 from fitsheet.errors import InputError
-from fitsheet.formula.expression import Call, Expression, Literal, Name, is_logical, names, show
+from fitsheet.formula.expression import Call, Expression, Literal, Name, is_logical, names, show, walk
 from fitsheet.formula.parser import check_value, parse
 
 MAX_TERMS = 500
@@ -23,11 +24,11 @@ class Formula:
     terms: tuple[Term, ...]
     intercept: bool
 
-    @property
+    @cached_property
     def variables(self) -> list[Expression]:
         return list(dict.fromkeys(variable for term in self.terms for variable in term))
 
-    @property
+    @cached_property
     def predictors(self) -> list[str]:
         return list(dict.fromkeys(name for variable in self.variables for name in names(variable)))
 
@@ -78,6 +79,8 @@ def parse_formula(source: str, columns: Sequence[str] = (".",)) -> Formula:
             f"allow for the groups with --cluster {random[1]} (in a config or in Python, `cluster`)."
         )
     tree = parse(source)
+    if sum(isinstance(node, Call) and node.function in "-*/^" for node in walk(tree)) > MAX_TERMS + 100:
+        raise InputError(f"The formula has more than {MAX_TERMS} terms, the limit. Use fewer.")
     if not (isinstance(tree, Call) and tree.function == "~"):
         raise InputError(f"The formula '{source}' has no ~. Write it as response ~ predictor.")
     response, right = tree.arguments
@@ -98,6 +101,15 @@ def parse_formula(source: str, columns: Sequence[str] = (".",)) -> Formula:
     return formula
 
 
+def _addends(node: Expression) -> list[Expression]:
+    """Found in a loop, since a sum of 500 terms is too deep to recurse into."""
+    later = []
+    while isinstance(node, Call) and node.function == "+":
+        node, last = node.arguments
+        later.append(last)
+    return [node, *reversed(later)]
+
+
 class _Expander:
     def __init__(self, source: str, other_columns: list[Name]) -> None:
         self.source, self.other_columns = source, other_columns
@@ -113,8 +125,8 @@ class _Expander:
                 return self.expand(Literal(0))
             case Call("-", (left, Literal(1))):
                 return self.expand(left) + self.expand(Literal(0))
-            case Call("+", (left, right)):
-                return self.distinct(self.expand(left) + self.expand(right))
+            case Call("+", (_, _)):
+                return self.distinct([term for each in _addends(node) for term in self.expand(each)])
             case Call("-", (left, right)):
                 return self.subtract(node, self.expand(left), self.expand(right))
             case Call("*" | ":" as operator, (left, right)) if names(left) and names(right):

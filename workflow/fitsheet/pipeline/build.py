@@ -209,7 +209,7 @@ class Build:
             self.fail(self.session.failure)
         if outcome := read_outcome():
             receipts.discard_unplanned([*self.graph.jobs.values(), self.publication])
-            outcome.remarks = self.plan.remarks
+            outcome.remarks += self.plan.remarks
             self.session.on_published(outcome)
 
 

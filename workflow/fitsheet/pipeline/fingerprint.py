@@ -14,8 +14,17 @@ _COMMON = ("*.py", "config/*.py", "results/*.py", "formula/*.py", "pipeline/sett
 # Each stage's code and libraries.
 _STAGES = {
     "data": (
-        ("data/*.py",),
-        ("numpy", "pandas", "pyarrow", "python-calamine", "charset-normalizer", "pydantic"),
+        ("data/*.py", "data/sources/*.py"),
+        (
+            "numpy",
+            "pandas",
+            "pyarrow",
+            "python-calamine",
+            "openpyxl",
+            "pyreadstat",
+            "beautifulsoup4",
+            "pydantic",
+        ),
     ),
     "stats": (("stats/*.py",), ("scipy",)),
     "words": (("describe/*.py",), ("pydantic",)),
@@ -53,7 +62,7 @@ _STEPS = {
     "printing": "words pages print",
     "printing.sheet": "words pages figures print",
     "classes": "pages print",
-    "publishing": "pages",
+    "publishing": "words pages",
 }
 # The names under which WeasyPrint looks for Pango and HarfBuzz.
 _SYSTEM_LIBRARIES = {

@@ -147,7 +147,16 @@ class Plan:
         verdicts = {
             job.wildcards["model"]: job.outputs["diagnostics"] for job in used if job.rule == "diagnose"
         }
-        inputs |= {path: path for path in verdicts.values()}
+        columns = {
+            job.outputs["source"]: {
+                column: self.project.place("datasets", job.wildcards["dataset"], "columns", column)
+                for column in self.config.datasets[job.wildcards["dataset"]].columns
+            }
+            for job in used
+            if job.rule == "load"
+        }
+        fits = [job.outputs["fit"] for job in used if job.rule == "fit"]
+        inputs |= {path: path for path in (*verdicts.values(), *fits, *columns)}
         publication = Publication(
             offers=offers,
             planned={path: digests[output.job] for path, output in self.graph.outputs.items()},
@@ -158,6 +167,8 @@ class Plan:
             ],
             trees=trees,
             verdicts=verdicts,
+            fits=fits,
+            columns=columns,
             record={
                 "config": files.digest(self._settings),
                 "inputs": self._inputs(),

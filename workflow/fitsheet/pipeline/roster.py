@@ -4,23 +4,23 @@ import re
 
 from fitsheet import delimited
 from fitsheet.config.schema import Document, Student
+from fitsheet.data.sources.heading import find_header
 from fitsheet.errors import InputError, suggestion
 
 MOST_STUDENTS = 20_000
 # An id becomes a file name and a spreadsheet cell, so it starts with a letter or digit and has no slash.
 _SAFE_ID = re.compile(r"[^\W_](?:[\w.@+' -]{0,78}\w)?")
-_CANVAS_EXTRAS = ("points possible", "student, test", "test student")
 
 
 def read_roster(content: bytes, document: Document) -> list[Student]:
     file = document.roster or ""
-    text = delimited.to_utf8(content, None, file).decode()
+    text = delimited.decode(content, file)
     rows = delimited.read_rows(text, delimited.find_separator(text, file), file)
     named = (
         index for index, (_, row) in enumerate(rows[:50]) if delimited.find_name(document.id_column, row)
     )
     start = next(named, None)
-    start = delimited.find_header([row for _, row in rows], file) if start is None else start
+    start = find_header([row for _, row in rows], file) if start is None else start
     header = rows[start][1]
 
     def column(name: str, key: str) -> int:
@@ -36,8 +36,7 @@ def read_roster(content: bytes, document: Document) -> list[Student]:
     lines: dict[str, int] = {}
     for line, cells in rows[start + 1 :]:
         row, place = cells + [""] * len(header), f"{file}, line {line}"
-        is_canvas_setting = header[0] == "Student" and not row[0] and not row[id_column]
-        if not any(row) or row[0].casefold() in _CANVAS_EXTRAS or is_canvas_setting:
+        if not any(row) or delimited.is_canvas_extra(header, row):
             continue
         id = row[id_column]
         if any(row[len(header) :]):

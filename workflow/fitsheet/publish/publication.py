@@ -29,6 +29,9 @@ class Publication:
     trees: dict[str, tuple[list[str], list[str]]]
     # The diagnostics of each model that this build used.
     verdicts: dict[str, str]
+    fits: list[str]
+    # By saved source: the names under its `columns`, and their places in the config.
+    columns: dict[str, dict[str, str | None]]
     # For the manifest, and for explaining the next build.
     record: dict[str, Any]
     causes: dict[str, str]

@@ -20,7 +20,7 @@ from fitsheet.writers.page import Theme
 INCOMING = REPORTS / ".incoming"
 
 
-def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme) -> None:
+def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, remarks: list[str]) -> None:
     if publication.refusal:
         raise InputError(publication.refusal)
     before, history, tree = manifest.read_manifest(), manifest.read_history(), cache(Document.load)
@@ -69,6 +69,7 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme) 
 
     outcome = _replace(staged, outputs, before["outputs"], history, files.to_json(record))
     outcome.warnings, outcome.out_of_date = manifest.warnings(offered), len(stale)
+    outcome.remarks = remarks
     outcome.changes = [
         (label, history.facts[label], now)
         for label, now in facts.items()

@@ -9,6 +9,7 @@ from fitsheet.formula.parser import columns_used
 from fitsheet.formula.terms import Scale
 from fitsheet.results.base import ByLevel, FTest, Inferred, Kind, Point, Result, flat_key
 from fitsheet.results.source import Usage
+from fitsheet.timeline import Period, Timeline
 
 
 class Estimate(Inferred):
@@ -96,6 +97,7 @@ class Predictor(Inferred):
     minimum: float | None = None
     maximum: float | None = None
     origin: float | None = None
+    period: Period = "day"
     levels: list[str] = []
     # The share of variation that is lost without those terms.
     importance: float = 0
@@ -105,6 +107,10 @@ class Predictor(Inferred):
     # Where a curve turns within the data, and whether it is highest there.
     turning_point: float | None = None
     peaks: bool = False
+
+    @property
+    def timeline(self) -> Timeline | None:
+        return None if self.origin is None else Timeline(self.period, self.origin)
 
     p, p_hc3 = flat_key("classical", "p"), flat_key("hc3", "p")
     p_interaction, p_interaction_hc3 = (

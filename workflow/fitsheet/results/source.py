@@ -1,13 +1,21 @@
 """What was read from a data file, and how much of it a model used."""
 
-from fitsheet.delimited import look_up
+from fitsheet.delimited import find_name
+from fitsheet.errors import listing
 from fitsheet.results.base import Kind, Result
+from fitsheet.timeline import Period
 
 
 class ColumnInfo(Result):
     name: str
     kind: Kind
     unit: str | None = None
+    # What a date is counted in.
+    period: Period = "day"
+    # A question's wording or a variable's label, which also serves as a second name.
+    wording: str | None = None
+    # What reading decided about it.
+    notes: list[str] = []
     # Empty for a column with too many to be a predictor.
     levels: list[str] = []
     missing: dict[str, int] = {}
@@ -15,6 +23,8 @@ class ColumnInfo(Result):
     may_relate: bool = False
     # Why the column cannot be used as it stands, and the line that shows it.
     problem: tuple[str, int] | None = None
+    # If the problem is only with some numbers, which look like codes: those.
+    suspects: list[float] = []
 
 
 class Source(Result):
@@ -24,11 +34,24 @@ class Source(Result):
     notes: list[str]
     columns: list[ColumnInfo]
 
+    def find(self, name: str) -> list[int]:
+        by_name = find_name(name, [info.name for info in self.columns])
+        return by_name or find_name(name, [info.wording or "" for info in self.columns])
+
     def column(self, name: str) -> ColumnInfo | None:
-        return look_up(name, {info.name: info for info in self.columns})
+        return next((self.columns[index] for index in self.find(name)), None)
 
 
 class Usage(Result):
     source: Source
     filtered_out: int
     missing_by_column: dict[str, int]
+    # For a category whose levels lost all their rows: those levels, and the columns that were missing.
+    lost_levels: dict[str, tuple[list[str], list[str]]] = {}
+
+    def about_lost(self, name: str) -> str:
+        if name not in self.lost_levels:
+            return ""
+        levels, causes = self.lost_levels[name]
+        lacking = " or ".join(causes)
+        return f"No row is left where {name} is {listing(levels, 6)}, since {lacking} is missing there."

@@ -19,6 +19,8 @@ def columns_of(fit: Fit, wanted: Callable[[Term], object]) -> list[int]:
 def extra_sum_of_squares(fit: Fit, added: list[int], given: list[int]) -> float:
     """What the `added` columns explain beyond the `given` ones."""
     effects = fit.triangle @ fit.coefficients
+    if len(given + added) == fit.p and given + added != list(range(fit.p)):
+        return float(np.sum((np.linalg.qr(fit.inverse[added].T)[0].T @ effects) ** 2))
     if given + added != list(range(len(given) + len(added))):
         effects = np.linalg.qr(fit.triangle[:, given + added])[0].T @ effects
     return float(np.sum(effects[len(given) : len(given) + len(added)] ** 2))
@@ -41,8 +43,8 @@ def overall(fit: Fit) -> list[AnovaRow]:
 
 
 def sequential(fit: Fit) -> list[AnovaRow]:
-    order = ((), *fit.design.formula.terms)
-    return _by_term(fit, lambda term, other: order.index(other) < order.index(term))
+    order = {term: index for index, term in enumerate(((), *fit.design.formula.terms))}
+    return _by_term(fit, lambda term, other: order[other] < order[term])
 
 
 def type2(fit: Fit) -> list[AnovaRow] | None:

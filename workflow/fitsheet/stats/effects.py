@@ -39,7 +39,7 @@ def describe_predictors(fit: Fit) -> list[Predictor]:
             predictor.kind, predictor.levels = "category", list(category.levels)
         elif kind != "category":
             predictor.minimum, predictor.maximum = _range(design, name)
-            predictor.origin = design.frame.origins.get(name)
+            predictor.period, predictor.origin = design.frame.timelines.get(name, ("day", None))
         explained = extra_sum_of_squares(fit, own, [index for index in range(fit.p) if index not in own])
         predictor.importance = explained / total if total else 0
         predictor.partners = partners(design, name)
@@ -154,7 +154,9 @@ def _changes(design: Design, name: str) -> Iterator[Changed]:
     if is_uniform and uses == {("identity", Name(name))}:
         step = 1.0 if 1 <= high - low < 100 else 10.0 ** np.floor(np.log10((high - low) / 2))
         yield "step", middle, middle + step
-    elif is_uniform and uses <= {(scale, Name(name)) for scale in LOGS} and name not in design.frame.origins:
+    elif (
+        is_uniform and uses <= {(scale, Name(name)) for scale in LOGS} and name not in design.frame.timelines
+    ):
         yield "percent", middle, middle * 1.1
     else:
         yield from (("span", start, end) for start, end in pairwise(_spread(design, name, [0.1, 0.5, 0.9])))

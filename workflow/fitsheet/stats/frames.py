@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from fitsheet import formatting as fmt
+from fitsheet.data.dates import to_counts
+from fitsheet.data.durations import MINUTES_IN
 from fitsheet.data.evaluate import Rows
-from fitsheet.data.frame import rows_of, with_levels
+from fitsheet.data.frame import ModelFrame, rows_of, with_levels
 from fitsheet.data.table import Floats, Table
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import names
@@ -25,6 +27,7 @@ from fitsheet.stats.predict import (
     textbook_margins,
 )
 from fitsheet.stats.scales import invert, is_attainable
+from fitsheet.timeline import MONTHS_IN
 
 
 def tidy(report: Report) -> pd.DataFrame:
@@ -89,6 +92,25 @@ def predictions(fit: Fit, table: Table, covariance: CovarianceName, level: float
     return found.assign(extrapolation=reach).reindex(range(len(rows)))
 
 
+def _on_the_models_scale(frame: ModelFrame, table: Table, name: str) -> Floats:
+    values, info, own = (
+        rows_of(table, [name], {}).coded(name),
+        table.info(name),
+        frame.usage.source.column(name),
+    )
+    if info.kind == "date" and (timeline := frame.timelines.get(name)):
+        if MONTHS_IN.get(info.period, 0) > MONTHS_IN.get(timeline.period, 0):
+            raise InputError(f"Column '{name}' has {info.period}s here, and {timeline.period}s in the model.")
+        return to_counts(table.data[info.name], timeline.period) - timeline.origin
+    if not (own and own.unit and info.unit) or own.unit == info.unit:
+        return values
+    if {own.unit, info.unit} != {"min", "days"}:
+        raise InputError(
+            f"Column '{name}' is in {info.unit} here, and in {own.unit} in the model. Convert it."
+        )
+    return values * MINUTES_IN["days"] ** (1 if own.unit == "min" else -1)
+
+
 def _like_the_data(fit: Fit, table: Table) -> Rows:
     design, frame = fit.design, fit.design.frame
     weights = names(frame.weights) if frame.weights else []
@@ -102,7 +124,7 @@ def _like_the_data(fit: Fit, table: Table) -> Rows:
             levels = with_levels(table, info.name, known, f"the model's levels ({', '.join(known[:30])})")
             columns[name] = pd.Series(keys).reindex(levels.codes).to_numpy()
         elif info.kind == frame.kind(name) or table.data[info.name].isna().all():
-            columns[name] = rows_of(table, [name], {}).coded(name) - frame.origins.get(name, 0)
+            columns[name] = _on_the_models_scale(frame, table, name)
         else:
             raise InputError(
                 f"Column '{name}' is a {info.kind} here, and a {frame.kind(name)} in the model. Convert it."

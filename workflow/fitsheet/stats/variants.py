@@ -16,7 +16,7 @@ import pandas as pd
 
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Variant
-from fitsheet.data.dates import from_days
+from fitsheet.data.dates import from_counts
 from fitsheet.data.evaluate import Rows
 from fitsheet.data.table import Floats, Table
 from fitsheet.delimited import find_name
@@ -107,10 +107,15 @@ def _draw(
     data = (_sample if variant.draw == "sample" else _simulate)(source, variant.rows, decimals, stream)
     if len(extra.data.columns):
         data = data.assign(**{str(name): column.array for name, column in extra.data.loc[data.index].items()})
-    for name, origin in frame.origins.items():
-        data[name] = from_days(data[name].to_numpy() + origin).array
-    settled = {name: {"name": name, "kind": frame.kind(name), "problem": None} for name in frame.data}
-    infos = [extra.info(name).model_copy(update={"missing": {}, **settled.get(name, {})}) for name in data]
+    for name, timeline in frame.timelines.items():
+        data[name] = from_counts(data[name].to_numpy(), timeline).array
+    settled = {
+        name: {"name": name, "kind": frame.kind(name), "problem": None, "suspects": []} for name in frame.data
+    }
+    infos = [
+        extra.info(name).model_copy(update={"missing": {}, "notes": [], **settled.get(name, {})})
+        for name in data
+    ]
     about = Source(file="data.csv", sha256="", rows=variant.rows, notes=[], columns=infos)
     return Table(about, data.set_axis(pd.RangeIndex(2, variant.rows + 2, name="line")))
 
@@ -143,7 +148,7 @@ def _simulate(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[fl
             data.index = frame.data.index[
                 order[np.searchsorted(real[order], spread_out).clip(max=design.n - 1)]
             ]
-    rows = Rows(data.round(decimals), frame.origins)
+    rows = Rows(data.round(decimals), frame.timelines)
 
     noise = np.fromiter(map(NormalDist().inv_cdf, stream), float, n)
     centre = design.encode(rows) * _six_figures(source.coefficients)

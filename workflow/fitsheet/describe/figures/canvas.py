@@ -33,6 +33,7 @@ from fitsheet.describe.figures.labels import (
     wrap,
 )
 from fitsheet.resources import FONTS
+from fitsheet.timeline import Timeline
 
 # Workers set this so that the import above scans no system fonts. Left set, it would hide ours too.
 os.environ.pop("MPL_IGNORE_SYSTEM_FONTS", None)
@@ -135,7 +136,7 @@ class Canvas:
         # Names for the positions 0, 1, 2 and so on, in place of numbers.
         self.x_levels: Sequence[str] = ()
         self.y_ticks: Ticks | None = None
-        self.date_origin: float | None = None
+        self.timeline: Timeline | None = None
         self.legend_title = ""
         self._keys: dict[Artist, str] = {}
 
@@ -183,7 +184,7 @@ class Canvas:
             axes.set_xlim(-0.5, len(self.x_levels) - 0.5)
             x_ticks, upright = level_ticks(self.x_levels, font, width, 0.3 * self.height)
         else:
-            x_ticks = spaced_ticks(axes.get_xlim(), self.date_origin, font, width, left - y_label_end)
+            x_ticks = spaced_ticks(axes.get_xlim(), self.timeline, font, width, left - y_label_end)
         if upright:
             axes.tick_params("x", labelrotation=90)
         x_label = wrap(self.x_label, font, width + 3 * GAP, 2)

@@ -20,6 +20,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
 from fitsheet import formatting as fmt
+from fitsheet.timeline import EPOCH, MONTHS_IN, Timeline
 
 Ticks = dict[float, str]
 # The least space between tick labels, in points.
@@ -76,20 +77,28 @@ def number_ticks(low: float, high: float, bins: int) -> Ticks:
     return {value: label(value) for value in values if low <= value <= high}
 
 
-def _date_ticks(low: float, high: float, origin: float) -> Ticks:
-    """For an axis that counts days from `origin`. Like us, matplotlib counts that from 1970."""
-    locator = AutoDateLocator(minticks=3, maxticks=8)
-    days = locator.tick_values(*(fmt.EPOCH + timedelta(origin + end) for end in (low, high)))
+def _date_ticks(low: float, high: float, timeline: Timeline) -> Ticks:
+    """Like us, matplotlib counts days from 1970."""
+    if timeline.period != "day":
+        steps = (
+            step for step in (1, 2, 3, 4, 6, 12, 24, 60, 120, 240, 600, 1200) if (high - low) / step <= 8
+        )
+        yearly = 12 // MONTHS_IN[timeline.period]
+        step = next((step for step in steps if not (step % yearly and yearly % step)), 2400)
+        counts = (each for each in range(ceil(low), floor(high) + 1) if not (each + timeline.origin) % step)
+        return {count: timeline.label(count)[: 7 if step < yearly else 4] for count in counts}
+    locator, origin = AutoDateLocator(minticks=3, maxticks=8), timeline.origin
+    days = locator.tick_values(*(EPOCH + timedelta(origin + end) for end in (low, high)))
     return {day - origin: AutoDateFormatter(locator)(day) for day in days if low <= day - origin <= high}
 
 
 def spaced_ticks(
-    limits: tuple[float, float], date_origin: float | None, font: FontProperties, width: float, margin: float
+    limits: tuple[float, float], timeline: Timeline | None, font: FontProperties, width: float, margin: float
 ) -> Ticks:
     """The fullest set whose labels stay apart, along an axis with `margin` points free on its left."""
     most = round(width / 32) + 1
-    every = number_ticks(*limits, most) if date_origin is None else _date_ticks(*limits, date_origin)
-    rounder = (number_ticks(*limits, bins) for bins in range(most - 1, 1, -1) if date_origin is None)
+    every = number_ticks(*limits, most) if timeline is None else _date_ticks(*limits, timeline)
+    rounder = (number_ticks(*limits, bins) for bins in range(most - 1, 1, -1) if timeline is None)
     thinned = (dict([*every.items()][start::step]) for step in range(2, len(every)) for start in range(step))
     for ticks in chain([every], rounder, thinned):
         spans = {}

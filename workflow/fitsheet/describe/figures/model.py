@@ -27,6 +27,7 @@ from fitsheet.errors import InputError
 from fitsheet.formula.expression import quoted
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.plots import Band, PlotData, Relation, Series
+from fitsheet.timeline import Timeline
 
 MOST_EFFECTS = 24
 Overlay = Literal["line", "smoother", "bands", "textbook"]
@@ -185,7 +186,7 @@ class ModelFigures:
         if smoother := self._data.residual_smoother:
             canvas.line(smoother.x, smoother.centre, color=ORANGE)
         if against:
-            canvas.date_origin = self._date_origin(self._naming.fit.predictors[0].name, against)
+            canvas.timeline = self._timeline(self._naming.fit.predictors[0].name, against)
         subject = self._naming.describe(against) if against else "the fitted values"
         return canvas.finish(f"Residuals against {subject}, with a line at zero.", "linearity variance")
 
@@ -241,7 +242,7 @@ class ModelFigures:
             )
         self._keep_to_the_data(canvas, relation)
         canvas.x_levels = relation.levels
-        canvas.date_origin = self._date_origin(relation.predictor, relation.variable)
+        canvas.timeline = self._timeline(relation.predictor, relation.variable)
         canvas.legend_title = naming.label(relation.grouped_by) if relation.grouped_by else ""
         extras = {"line": "the fit", "smoother": "the fit and a smoother"}.get(
             overlay, "the fit and its bands"
@@ -271,6 +272,6 @@ class ModelFigures:
         if high > low:
             canvas.axes.set_ylim(max(bottom, low - (high - low) / 2), min(top, high + (high - low) / 2))
 
-    def _date_origin(self, name: str, variable: str) -> float | None:
+    def _timeline(self, name: str, variable: str) -> Timeline | None:
         """A transformed date is just a number."""
-        return self._naming.predictors[name].origin if variable == quoted(name) else None
+        return self._naming.predictors[name].timeline if variable == quoted(name) else None

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from fitsheet import formatting as fmt
-from fitsheet.delimited import find_name
 from fitsheet.describe import dependence, findings, verdicts
 from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals
 from fitsheet.describe.tables import ABSENT, Cell, Figures, ResultTable, Words, ends_of, optional
@@ -359,10 +358,12 @@ class ModelTables:
         rows = [
             [
                 info.name,
-                naming.setting(info.name, "description") or naming.axis(Name(info.name)),
+                naming.setting(info.name, "description")
+                or (not naming.setting(info.name, "label") and info.wording)
+                or naming.axis(Name(info.name)),
                 kinds[info.kind],
             ]
             for info in self._fit.usage.source.columns
-            if find_name(info.name, [*naming.columns, *self._fit.columns])
+            if info in map(self._fit.usage.source.column, [*naming.columns, *self._fit.columns])
         ]
         return ResultTable(["Variable", "Meaning", "Type"], rows, "The variables.", stub=3)

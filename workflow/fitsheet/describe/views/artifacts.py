@@ -25,7 +25,7 @@ def read_artifact(subject: str, file: str, context: Context) -> Any:
     suffix = Path(file).suffix.lower()
     if suffix not in (".json", ".csv", ".tsv"):
         return protect(file)
-    text = delimited.to_utf8(Path(file).read_bytes(), None, file).decode()
+    text = delimited.decode(Path(file).read_bytes(), file)
     if suffix != ".json":
         return TableView(subject, file, text, context)
     try:

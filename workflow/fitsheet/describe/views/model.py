@@ -88,7 +88,8 @@ class ModelView(View):
         return Record(
             self._variable(parse(self._fit.coefficients[1].parts[0][0])),
             range=protect(self._naming.span(predictor.name)),
-            origin="" if predictor.origin is None else protect(fmt.date(predictor.origin)),
+            origin=protect(predictor.timeline.label(0)) if predictor.timeline else "",
+            period=predictor.period,
         )
 
     def _variable(self, expression: Expression) -> Record:
