@@ -12,17 +12,21 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import signal
+from scipy import signal, special
 
 from fitsheet.config.schema import Analysis, Reading
 from fitsheet.data.frame import select
 from fitsheet.data.reading import type_cells
 from fitsheet.data.sources.cells import from_frame
+from fitsheet.describe.findings import inverse_method
 from fitsheet.errors import InputError
 from fitsheet.stats import predict
 from fitsheet.stats.diagnostics import diagnose
+from fitsheet.stats.effects import effects
 from fitsheet.stats.families import fit_model
 from fitsheet.stats.inference import estimates
+from fitsheet.stats.inverse import inversion
+from fitsheet.stats.means import grouping
 
 LEVEL, SLOPE = 0.95, 2
 
@@ -151,7 +155,7 @@ def score(fit, encoded, weights, y):
     """For new rows: whether each interval held, and its Winkler score."""
     centre, reach = encoded @ fit.coefficients, predict.textbook_margins(fit, encoded, weights, LEVEL)
     both = {
-        "adaptive": predict.adaptive_limits(fit, encoded, weights, LEVEL),
+        "adaptive": predict.adaptive_limits(fit, encoded, centre, weights, LEVEL),
         "textbook": (centre - reach, centre + reach),
     }
     found = {"fitted": centre, "lower": both["adaptive"][0]}
@@ -200,6 +204,110 @@ def winkler(scores):
     return scores["adaptive_score"].mean() / scores["textbook_score"].mean()
 
 
+def yes_or_no(groups=0):
+    """With clusters, each has its own risk around the curve, which leaves the curve as the mean."""
+
+    def draw(rng, n):
+        site = np.arange(n) % (groups or n)
+        x, shared = rng.normal(size=(2, groups or n))[:, site]
+        latent = 0.3**0.5 * shared + 0.7**0.5 * rng.normal(size=n)
+        events = special.ndtr(latent) < special.expit(0.7 * x - 0.5)
+        return pd.DataFrame({"x": x, "y": events * 1.0} | ({"site": site} if groups else {}))
+
+    return draw
+
+
+def counts(variance):
+    def draw(rng, n):
+        mean = np.exp(1.5 + 0.7 * (x := rng.uniform(-1.5, 1.5, n)))
+        extra = variance(mean) / mean - 1
+        return pd.DataFrame(
+            {"x": x, "y": rng.poisson(rng.gamma(mean / extra, extra) if extra.all() else mean)}
+        )
+
+    return draw
+
+
+FAMILIES = {
+    "Yes or no": ("binomial", yes_or_no()),
+    "Yes or no, in 20 clusters": ("binomial", yes_or_no(20)),
+    "Poisson counts": ("poisson", counts(lambda mean: mean)),
+    "Counts with variance 3μ": ("poisson", counts(lambda mean: 3 * mean)),
+    "Counts with variance μ + μ²/2": ("poisson", counts(lambda mean: mean + mean**2 / 2)),
+}
+
+
+def generalised(name, n, runs):
+    """For each run: whether the slope's and the average difference's intervals held, and new counts'."""
+    (family, draw), rng, rows = FAMILIES[name], stream("family", name, n), []
+    mean = (
+        (lambda x: special.expit(0.7 * x - 0.5)) if family == "binomial" else lambda x: np.exp(1.5 + 0.7 * x)
+    )
+    for _ in range(runs):
+        fit = fitted(data := draw(rng, n), family=family)
+        found, [effect] = diagnose(fit, LEVEL), effects(fit, [LEVEL])
+        slope, difference = (each.by(found.leading).ci["0.95"] for each in (effect, effect.absolute))
+        step, x, new = effect.end - effect.start, data["x"], draw(rng, 200)
+        encoded = np.column_stack([np.ones(200), new["x"]])
+        limits = predict.leading_limits(fit, encoded, encoded @ fit.coefficients, np.ones(1), LEVEL)
+        rows.append({
+            "slope": slope.lower <= 0.7 * step <= slope.upper,
+            "difference": difference.lower <= (mean(x + step) - mean(x)).mean() <= difference.upper,
+            "yes": found.trust["inference"].status == "yes",
+            "count": np.nan if limits is None else new["y"].between(*limits).mean(),
+        })  # fmt: skip
+    return pd.DataFrame(rows)
+
+
+def all_pairs(sd):
+    def holds(rng, n):
+        g = np.arange(n) % 5
+        fit = fitted(pd.DataFrame({"g": g, "y": g + np.array(sd)[g] * rng.normal(size=n)}), "y ~ factor(g)")
+        leading = diagnose(fit, LEVEL).leading
+        ends = [
+            (gap.by(leading).ci["0.95"], gap.second - gap.first)
+            for gap in grouping(fit, ["g"], [LEVEL]).pairs
+        ]
+        return all(each.lower <= true <= each.upper for each, true in ends)
+
+    return holds
+
+
+def inverted(sd):
+    def holds(rng, n):
+        data = spread(uniform, sd)(rng, n + 1)
+        fit, (x, y) = fitted(data[:n]), data.iloc[n]
+        found = inversion(fit, [y], LEVEL)
+        ends = found.intervals[inverse_method(found, diagnose(fit, LEVEL))]
+        return (ends.lower or -np.inf) <= x <= (ends.upper or np.inf)
+
+    return holds
+
+
+OTHERS = {
+    "All pairs of five groups": all_pairs([1] * 5),
+    "All pairs, with SDs from 1 to 3": all_pairs([1, 1, 1, 2, 3]),
+    "Inverse prediction": inverted(lambda x: 1),
+    "Inverse prediction, in a fan": inverted(lambda x: x / 5),
+}
+
+
+def other(name, n, runs):
+    rng = stream("other", name, n)
+    return np.mean([OTHERS[name](rng, n) for _ in range(runs)])
+
+
+def _family_cell(name, n, runs=400):
+    found = generalised(name, n, runs)
+    count = f"; {found['count'].mean():.0%}" if found["count"].notna().all() else ""
+    held = f"{found['slope'].mean():.0%} / {found['difference'].mean():.0%}"
+    return f"{held}; {found['yes'].mean():.0%} → {_when_yes(found['slope'], found['yes'], runs)}{count}"
+
+
+def _other_cell(name, n, runs=400):
+    return f"{other(name, n, runs):.0%}"
+
+
 def _when_yes(held, yes, runs):
     """Too few runs say nothing."""
     return f"{held[yes].mean():.0%}" if yes.mean() * runs >= 20 else "–"
@@ -238,6 +346,8 @@ if __name__ == "__main__":
     with ProcessPoolExecutor() as pool:
         _print_table(pool, _inference_cell, SCENARIOS, (50, 100, 200, 2000))
         _print_table(pool, _prediction_cell, ["Clean", *UNEVEN], (50, 200, 2000))
+        _print_table(pool, _family_cell, FAMILIES, (50, 200, 2000))
+        _print_table(pool, _other_cell, OTHERS, (50, 200, 2000))
         diamonds = pd.read_csv(Path(__file__).parents[1] / "data/diamonds.csv")
         stones = held_out(diamonds, "price ~ carat", 10, where="carat < 1")
         print(

@@ -9,6 +9,7 @@ import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -118,6 +119,22 @@ def type2_df(fit):
     ]
 
 
+def group_rows(fit):
+    """The design's row for each level of g, at the means of the other predictors."""
+    means = fit.data.select_dtypes("number").mean().to_dict()
+    return fit.design(pd.DataFrame(means | {"g": list("abc")}))
+
+
+def adjusted_means(fit):
+    return flat([fit.back(row @ fit.b), ANY, ANY] for row in group_rows(fit))
+
+
+def pairs(fit):
+    return flat(
+        [fit.back((second - first) @ fit.b), ANY, ANY] for first, second in combinations(group_rows(fit), 2)
+    )
+
+
 def in_words(*_):
     return [[]]
 
@@ -142,6 +159,9 @@ MODEL_TABLES = {
     "predictions": lambda fit, _: [predictions(fit, fit.classical), predictions(fit, fit.hc3)],
     "coverage": lambda fit, _: [coverage(fit)],
     "adaptive": None,  # a sheet has too few rows for it
+    "means": lambda fit, _: [adjusted_means(fit)],
+    "pairs": lambda fit, _: [pairs(fit)],
+    **dict.fromkeys(["calibration", "inverse"]),  # test_families.py has models for these
     "tests": lambda fit, _: [type2_df(fit)],
     **dict.fromkeys(["assumptions", "conditions", "trust", "data", "variables"], in_words),
 }
@@ -194,7 +214,7 @@ FIGURES = {
     "original": (0, lambda fit: (fit.data.x, fit.data.y) if fit.shape.is_simple else None),
     **dict.fromkeys(["residuals", "diagnostics"], (1, residual_points)),
     "influence": (0, lambda fit: (fit.h, fit.studentised)),
-    "coefficients": (0, lambda fit: None),
+    **dict.fromkeys(["coefficients", "means", "pairs"], (0, lambda fit: None)),
 }
 
 
@@ -227,16 +247,24 @@ def sample(seed, n=48, scale=1):
 
 def tasks_for(shape):
     """By name, what a question holds and the numbers that are right for it."""
+
+    def applies(kind):
+        return {"vif": len(shape.terms) > 1, "means": "g" in shape.terms, "pairs": "g" in shape.terms}.get(
+            kind, True
+        )
+
     tasks = {
         f"table {kind}": (f'{{{{ m.table("{kind}", blank={kind not in WITHOUT_RESULTS}) }}}}', right)
         for kind, right in MODEL_TABLES.items()
-        if right and (kind != "vif" or len(shape.terms) > 1)
+        if right and applies(kind)
     }
     tasks |= {
         f"comparison {kind}": (f'{{{{ comparisons.both.table("{kind}", blank=true) }}}}', right)
         for kind, right in COMPARISON_TABLES.items()
     }
-    tasks |= {f"figure {kind}": (f'{{{{ m.figure("{kind}") }}}}', in_words) for kind in FIGURES}
+    tasks |= {
+        f"figure {kind}": (f'{{{{ m.figure("{kind}") }}}}', in_words) for kind in FIGURES if applies(kind)
+    }
     tasks["comparison figure"] = ("{{ comparisons.both.figure() }}", in_words)
     tasks |= {
         f"ready {kind}": (f"{{{{ ready.{kind}(m) }}}}", right)

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import CHECKS, ROOT, fitsheet, run, words, write
+from helpers import CHECKS, REFERENCE, ROOT, data_file, fitsheet, run, words, write
 
 pytestmark = pytest.mark.slow
 RSCRIPT = CHECKS / "bin/Rscript"
@@ -218,3 +218,16 @@ def test_any_way_of_making_a_category_reproduces_the_key(build, runner):
     models += [{"data": "d", "formula": "y ~ x", "where": where} for where in conditions]
     columns = {"listed": {"levels": ["TRUE", "FALSE"]}}
     reproduce(build, runner, {"d": columns}, models, {"data/d.csv": table.to_csv(index=False)})
+
+
+@pytest.mark.parametrize("runner", ["R in UTF-8", "Python"])
+def test_families_and_terms_that_learn_from_the_data(build, runner):
+    reference = json.loads((REFERENCE / "families.json").read_text())["models"]
+    # Nested levels that occur only once have aliased columns, which neither language drops as the key does.
+    models = [
+        {key: each[key] for key in ("data", "formula", "family", "weights") if each[key]}
+        for each in reference
+        if "Subject" not in each["formula"]
+    ]
+    files = {f"data/{each['data']}.csv": data_file(f"{each['data']}.csv").read_bytes() for each in models}
+    reproduce(build, runner, {each["data"]: {} for each in models}, models, files)

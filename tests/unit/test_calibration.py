@@ -2,7 +2,19 @@
 
 import pandas as pd
 import pytest
-from calibration import CLEAN, RELATED, held_out, inference, prediction, winkler, worst_fifth
+from calibration import (
+    CLEAN,
+    FAMILIES,
+    OTHERS,
+    RELATED,
+    generalised,
+    held_out,
+    inference,
+    other,
+    prediction,
+    winkler,
+    worst_fifth,
+)
 from helpers import ROOT
 
 
@@ -40,3 +52,15 @@ def test_raw_diamonds():
     stones = held_out(pd.read_csv(ROOT / "data/diamonds.csv"), "price ~ carat", 2, where="carat < 1")
     assert worst_fifth(stones) >= 0.94
     assert stones["lower"].min() > 0
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_other_families_get_intervals_that_hold(name):
+    runs = generalised(name, 200, 60)
+    assert runs[["slope", "difference"]].mean().min() >= 0.86
+    assert not runs["count"].mean() < 0.93
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_pairs_and_inverse_predictions_hold(name):
+    assert other(name, 50, 60) >= 0.86

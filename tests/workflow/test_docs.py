@@ -61,7 +61,8 @@ def test_every_documented_kind_works(build):
         f'{{{{ m.{method}("{kind}") }}}}'
         for method, kinds in re.findall(r"\| `m\.(table|figure|say|code)\(.*?\| (.*) \|", reference)
         for kind in re.findall(r"`(\w+)`", kinds)
-        if (method, kind) not in (("table", "vif"), ("table", "adaptive"))  # the birds cannot have these
+        if kind not in ("vif", "means", "pairs", "calibration", "inverse")  # the birds cannot have these
+        and (method, kind) != ("table", "adaptive")
     ]
     assert len(calls) > 40
     assert "Figure 8." in (build("\n\n".join(calls)) / "public/sheet.html").read_text()

@@ -17,15 +17,15 @@ from pydantic import PrivateAttr
 from fitsheet.config.loading import validate
 from fitsheet.config.schema import Analysis, Config, Dataset, Labels, Model, Reading
 from fitsheet.data.frame import select
-from fitsheet.data.reading import read_table, type_cells
-from fitsheet.data.sources.cells import from_arrow, from_frame
+from fitsheet.data.reading import read_file, type_cells
+from fitsheet.data.sources.cells import Cells, from_arrow, from_frame
 from fitsheet.data.sources.formats import refuse_idle_settings
 from fitsheet.data.table import Table, label
 from fitsheet.describe import advice
 from fitsheet.describe.data_used import reading_decisions
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.tables import ResultTable
-from fitsheet.describe.tables.model import ModelTables
+from fitsheet.describe.tables.generalised import tables_for
 from fitsheet.describe.verdicts import assemble_report
 from fitsheet.errors import InputError
 from fitsheet.results.report import Report
@@ -68,12 +68,16 @@ class Regression(Report):
     def predict(self, frame: Any) -> pd.DataFrame:
         """Predictions for new rows in the response's own units, with both intervals."""
         origin = self._origin
-        table, rows = _read(
-            frame,
-            Reading(missing=origin.dataset.missing, date_format=origin.dataset.date_format),
-            origin.analysis,
-        )
+        table, rows = _read(frame, origin.dataset, origin.analysis, is_new=True)
         return frames.predictions(origin.fit, table, self.leading, self.level).set_axis(rows.index)
+
+    def pairs(self, name: str) -> pd.DataFrame:
+        """Each difference between a category's adjusted means, on the model's scale, by Tukey's method."""
+        return frames.pairs(self._origin.fit, name, self.leading, self.level)
+
+    def means(self, name: str) -> pd.DataFrame:
+        """A category's adjusted means, in the response's own units."""
+        return frames.means(self._origin.fit, name, self.leading, self.level)
 
     def report(self, folder: str | PathLike[str] = "report") -> list[Path]:
         """Write report.html, report.pdf and results.json, and return their paths."""
@@ -95,7 +99,7 @@ class Regression(Report):
         return f"{self.formula} on {self.n:,} rows"
 
     def __str__(self) -> str:
-        table = _shown(ModelTables(Naming(self), self).coefficients())
+        table = _shown(tables_for(Naming(self), self).coefficients())
         texts = [*advice.summary(Naming(self), self)[:2], " ".join(reading_decisions(self))]
         paragraphs = (textwrap.fill(text, 100) for text in texts if text)
         return "\n\n".join([self._heading(), table.to_string(index=False, max_rows=12), *paragraphs])
@@ -107,7 +111,7 @@ class Regression(Report):
 
     def _repr_html_(self) -> str:
         naming = Naming(self)
-        tables = ModelTables(naming, self)
+        tables = tables_for(naming, self)
         # A notebook would read two dollar signs as a formula.
         html = f"<p><b>{escape(self._heading())}</b></p>"
         html += "".join(f"<p>{escape(text)}</p>" for text in advice.summary(naming, self))
@@ -153,23 +157,31 @@ def fit(
     return result
 
 
-def _read(data: Any, reading: Reading, analysis: Analysis) -> tuple[Table, pd.DataFrame]:
+def _read(
+    data: Any, reading: Reading, analysis: Analysis, is_new: bool = False
+) -> tuple[Table, pd.DataFrame]:
+    layout, rows, sha256 = reading.for_new_rows() if is_new else reading, None, ""
     if isinstance(data, str | PathLike):
-        return (table := read_table(Path(data), reading)), table.data
-    refuse_idle_settings(reading, "a table already", "the data")
+        cells, sha256 = read_file(Path(data), layout, Path(data).name)
+    else:
+        refuse_idle_settings(layout, "a table already", "the data")
+        cells, rows = _cells_of(data, analysis)
+    table = type_cells(cells, reading.for_new_rows(cells.names) if is_new else reading, sha256)
+    return table, table.data if rows is None else rows
+
+
+def _cells_of(data: Any, analysis: Analysis) -> tuple[Cells, pd.DataFrame]:
     try:
         if not isinstance(data, pd.DataFrame | Mapping):
-            table = type_cells(from_arrow(arrow := pa.table(data), "the data"), reading, sha256="")
-            return table, arrow.to_pandas()
+            return from_arrow(arrow := pa.table(data), "the data"), arrow.to_pandas()
         rows = pd.DataFrame(data).copy(deep=False)
         # An index is a column only where the analysis names it.
         named = [name for name in rows.index.names if name in analysis.columns and name not in rows]
-        cells = from_frame(rows.reset_index(named) if named else rows, "the data")
+        return from_frame(rows.reset_index(named) if named else rows, "the data"), rows
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise InputError(
             f"The data is not a table ({error}). Pass a file, a data frame or a dict of columns."
         ) from None
-    return type_cells(cells, reading, sha256=""), rows
 
 
 def _shown(table: ResultTable) -> pd.DataFrame:

@@ -12,7 +12,7 @@ MINUS = "−"
 UNDEFINED = "undefined"
 NO_BREAK = "\u00a0"
 CURRENCIES = {"$": "$", "US$": "$", "USD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£", "¥": "¥"}
-_SPREADSHEET_FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*$)")
+_SPREADSHEET_FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*([eE][-+]?\d+)?$)")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DIGITS = re.compile(r"\d+(?:\.\d+)?")
 

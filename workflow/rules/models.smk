@@ -79,6 +79,46 @@ rule results_json:
         FITSHEET.step(input, output, params, log)
 
 
+rule predict:
+    """Predict each row of a file."""
+    input:
+        FITSHEET.files("predict"),
+        table=FITSHEET.results("predict", "table"),
+        source=FITSHEET.results("predict", "source"),
+        solution="results/models/{model}/solution.json",
+        diagnostics="results/models/{model}/diagnostics.json",
+    output:
+        csv="results/models/{model}/predictions.csv",
+    log:
+        "results/logs/predict/{model}.log",
+    resources:
+        mem_mb=4000,
+        runtime=20,
+    params:
+        settings=FITSHEET.settings("predict"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule residuals:
+    """List each row's fitted value and residual."""
+    input:
+        table=FITSHEET.results("residuals", "table"),
+        source=FITSHEET.results("residuals", "source"),
+        solution="results/models/{model}/solution.json",
+    output:
+        csv="results/models/{model}/residuals.csv",
+    log:
+        "results/logs/residuals/{model}.log",
+    resources:
+        mem_mb=4000,
+        runtime=20,
+    params:
+        settings=FITSHEET.settings("residuals"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
 rule compare:
     """Compare models on the rows that they share."""
     input:

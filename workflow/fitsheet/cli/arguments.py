@@ -85,9 +85,23 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     report.add_argument(
         "--at", action="append", default=[], metavar="x=1,g=a", help="predict at a point; may be repeated"
     )
+    report.add_argument(
+        "--family", metavar="NAME", help="gaussian, binomial or poisson (default: binomial for two labels)"
+    )
+    report.add_argument(
+        "--predict", dest="new_rows", type=Path, metavar="FILE", help="write predictions.csv for its rows"
+    )
+    report.add_argument("--residuals", action="store_true", help="write residuals.csv, by line of the file")
+    report.add_argument(
+        "--inverse",
+        action="append",
+        type=lambda text: text.split(","),
+        metavar="Y[,Y]",
+        help="estimate the predictor from one case's readings; may be repeated",
+    )
     report.add_argument("--level", help="the level of the intervals (default: 0.95)")
     report.add_argument(
-        "--weights", metavar="COL", help="inverse-variance weights: a column or arithmetic on columns"
+        "--weights", metavar="COL", help="inverse variances, or a proportion's trials; may be arithmetic"
     )
     report.add_argument("--order", metavar="COL", help="the column that gives the order of collection")
     report.add_argument(

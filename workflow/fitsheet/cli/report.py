@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 import textwrap
 from argparse import Namespace
@@ -46,15 +45,19 @@ def run(options: Namespace) -> None:
     reading = validate(Reading, given(options, Reading))
     data = options.data.absolute()
     label = os.path.relpath(data) if data.resolve().is_relative_to(Path.cwd()) else data.name
-    dataset, model = Dataset(file=label, **dict(reading)), Model(data="data", **dict(analysis))
+    if options.new_rows:
+        require_file(options.new_rows)
+    exports = {"residuals": options.residuals, "predict_file": options.new_rows and options.new_rows.name}
+    dataset, model = Dataset(file=label, **dict(reading)), Model(data="data", **dict(analysis), **exports)
     config = Config(datasets={"data": dataset}, models={"report": model})
-    report, written, warnings = write_report(config, data, options.output, options.format)
+    report, written, warnings = write_report(config, data, options.output, options.format, options.new_rows)
 
     paragraphs = filter(None, [" ".join(reading_decisions(report)), *advice.summary(Naming(report), report)])
     print("\n\n".join(textwrap.fill(text, 100, break_on_hyphens=False) for text in paragraphs))
     if recommended := report.transformations.recommended:
         command = report_command(dataset, model)
-        print(f"  {shlex.join([*command[:2], str(options.data), recommended, *command[3:]])}")
+        command[2] = str(options.data)
+        print(f"  {advice.with_formula(command, recommended, report.transformations.family)}")
     print(f"\nWrote {', '.join(map(str, written))}")
     for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)

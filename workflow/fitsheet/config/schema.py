@@ -1,7 +1,7 @@
 """What config/config.yaml may say. The descriptions become the editor's help through the JSON Schema."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
@@ -15,11 +15,11 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from fitsheet.delimited import SEPARATORS
+from fitsheet.delimited import SEPARATORS, find_name
 from fitsheet.distributions import DISTRIBUTIONS
 from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.formula.parser import columns_used, parse_condition, parse_value
-from fitsheet.formula.terms import parse_formula
+from fitsheet.formula.terms import Family, parse_formula
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
 ARTIFACT_SUFFIXES = (".json", ".csv", ".tsv", *IMAGE_SUFFIXES)
@@ -56,6 +56,15 @@ def _separator(given: str) -> str:
             f"'{given}' cannot separate cells. Give one symbol, or {listing(SEPARATORS.values())}."
         )
     return character
+
+
+def _family(name: object) -> str:
+    name = str(name).lower()
+    if name in ("cox", "survival", "mixed"):
+        raise ValueError("fitsheet fits no survival or mixed models. Choose gaussian, binomial or poisson.")
+    if name.startswith(("quasi", "neg")):
+        raise ValueError("Choose binomial or poisson, whose errors allow for overdispersion by themselves.")
+    return name
 
 
 def _distinct(items: list[Any]) -> list[Any]:
@@ -137,6 +146,13 @@ class Reading(Section):
     numeric: Annotated[list[Text], OneOrMany] | None = None
     """Columns of amounts that have leading zeros, value labels or a value such as 999."""
 
+    def for_new_rows(self, names: Sequence[str] = ()) -> "Reading":
+        """What also holds for another file of such rows, which has these columns."""
+        numeric = [name for name in self.numeric or () if find_name(name, names)]
+        return Reading(
+            missing=self.missing, date_format=self.date_format, decimal=self.decimal, numeric=numeric
+        )
+
 
 class Labels(Section):
     """What to call a data set's rows and columns."""
@@ -159,16 +175,20 @@ class Analysis(Section):
 
     formula: Annotated[str, _checked_by(parse_formula)]
     """An R formula, such as log(price) ~ log(carat) + cut."""
+    family: Annotated[Family, BeforeValidator(_family)] | None = None
+    """Linear, logistic or Poisson regression. The default is binomial for a response of two labels."""
     where: Condition | None = None
     """Keeps only the rows that meet this condition."""
     weights: Annotated[str, _checked_by(parse_value)] | None = None
-    """Inverse-variance weights: a column, or arithmetic on columns."""
+    """Inverse variances, or a proportion's trials: a column, or arithmetic on columns."""
     order: str | None = None
     """The column that gives the order of collection, so that independence can be checked."""
     cluster: str | None = None
     """The column whose groups hold related rows, or none. The default is to look for one."""
     predict: Annotated[list[dict[str, Text]], Field(max_length=1000), OneOrMany] = []
     """Points to predict at, in the data's own units."""
+    inverse: Annotated[list[Annotated[list[float], Field(min_length=1), OneOrMany]], OneOrMany] | None = None
+    """Responses at which to estimate the one predictor. An inner list is several readings of one case."""
     level: Level = 0.95
     """The level of the intervals."""
     band_level: Level | None = None
@@ -190,6 +210,10 @@ class Model(Analysis):
     """The name of a data set."""
     title: Text | None = None
     """The heading of the model's report."""
+    predict_file: str | None = None
+    """A data file of new rows, for which the analysis gets predictions.csv."""
+    residuals: bool = False
+    """Whether the analysis gets residuals.csv, with the fitted value and residual of each line."""
 
 
 class Simulation(Section):

@@ -17,7 +17,7 @@ _WEEKDAYS = _numbered("monday tuesday wednesday thursday friday saturday sunday"
 _AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?)(k|K)?"
 _BAND = re.compile(
     rf"(?i)(?:[(\[]?{_AMOUNT}%? ?(?:[-–—]|to|, ) ?{_AMOUNT}[\])]?|(<=?|≤|under|below|less than|up to|>=?"
-    rf"|≥|over|above|more than) ?{_AMOUNT}|{_AMOUNT}%? ?([-+]|(?:or|and) \w+))(?: ?%| [^\d]+)?"
+    rf"|≥|over|above|more than) ?{_AMOUNT}|{_AMOUNT}%? ?([-+]|(?:or|and) \w+))(?: ?%| ?[^\d]+)?"
 )
 _NUMBERED = re.compile(r"\d+([.,]\d+)? ?([^\W\d]{1,3})")
 _QUANTITY = re.compile(rf"{MEASURES}|[kB]|bn|mn")

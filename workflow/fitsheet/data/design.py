@@ -1,45 +1,32 @@
 """The design matrix, coded and named as R does it. The encoding is kept for predictions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property
 from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fitsheet.data.bases import Learnt
 from fitsheet.data.durations import read_durations
 from fitsheet.data.evaluate import Rows, level_named
 from fitsheet.data.frame import ModelFrame
+from fitsheet.data.response import response_in
 from fitsheet.data.table import Floats, label
+from fitsheet.data.variables import Variable, finite, variable_in
 from fitsheet.errors import InputError, listing
 from fitsheet.formatting import count
-from fitsheet.formula.expression import Expression, Name, names, show
-from fitsheet.formula.terms import LOGS, Scale, Term, category_of, unscale
+from fitsheet.formula.expression import Call, Expression, Name, names, show, walk
+from fitsheet.formula.functions import LEARNING
+from fitsheet.formula.terms import Term, term_name
 from fitsheet.results.base import Point
-from fitsheet.results.thresholds import MOST_LEVELS
 
 MAX_COEFFICIENTS = 1_000
 MAX_CELLS = 300_000_000
-# Fourth powers of residuals must stay inside the range of a float.
-SIZES = (1e-60, 1e60)
-
-
-@dataclass(frozen=True)
-class Variable:
-    expression: Expression
-    # For a category: the stored value and the name of each level, baseline first.
-    keys: tuple[float | str, ...] = ()
-    levels: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return show(self.expression)
-
-    def values(self, rows: Rows) -> Any:
-        """Floats, or for a category its keys."""
-        return rows.values((category_of(self.expression) or (self.expression,))[0])
+MAX_NESTED = 250_000
 
 
 @dataclass(frozen=True)
@@ -65,49 +52,66 @@ class Design:
     def __init__(self, frame: ModelFrame) -> None:
         self.frame, self.formula = frame, frame.formula
         self.n = len(frame)
-        self.scale: Scale
-        self.scale, quantity = unscale(self.formula.response)
-        if any(name in frame.timelines for name in names(quantity)):
-            raise InputError(
-                f"The response {show(quantity)} is a date. Use a number, such as a count of days."
-            )
-        self.y = self._finite(self.formula.response)
-        self.original_y = frame.numbers(quantity)
-        if self.scale == "reciprocal" and self.original_y.min() < 0 < self.original_y.max():
-            raise InputError(
-                f"{show(quantity)} has both signs, so its reciprocal jumps at zero. Use another scale."
-            )
-        self.weights = self._weights()
+        self.family, self.scale, self.y, self.original_y, self.weights, self.outcomes = response_in(frame)
+        self.offset = sum((finite(frame, each) for each in self.formula.offsets), np.zeros(1))
         self.variables: dict[Expression, Variable] = {}
         self._refuse_too_few_rows(2 if self.formula.intercept and self.formula.terms else 1)
-        self.variables = {expression: self._variable(expression) for expression in self.formula.variables}
+        self.variables = {expression: variable_in(frame, expression) for expression in self.formula.variables}
         self.uses: dict[str, list[Variable]] = {name: [] for name in self.formula.predictors}
         for variable in self.variables.values():
             for name in names(variable.expression):
                 self.uses[name].append(variable)
+        # For a term of nested categories that lacks some combinations, those that it has.
+        self.cells = dict(self._nested_cells())
         self.regressors = self._regressors()
+        if self.cells:
+            self.regressors = self._without_aliases()
         self._refuse_too_few_rows(len(self.regressors))
         self.matrix = self.encode(frame)
 
     def encode(self, rows: Rows) -> Floats:
-        values = {variable: variable.values(rows) for variable in self.variables.values()}
+        """NaN where a term is undefined."""
+        values = {each: variable.columns(rows) for each, variable in self.variables.items()}
         matrix = np.ones((len(rows), len(self.regressors)), order="F")
         for column, regressor in zip(matrix.T, self.regressors, strict=True):
             for variable, level in regressor.parts:
-                column *= values[variable] if level is None else values[variable] == variable.keys[level]
+                own = values[variable.expression]
+                column *= (
+                    own if level is None else own == variable.keys[level] if variable.keys else own[:, level]
+                )
+        if rows is not self.frame:
+            for variables, is_unknown in self._unknown(values):
+                own = [at for at, each in enumerate(self.regressors) if variables <= set(each.term)]
+                matrix[np.ix_(is_unknown, own)] = np.nan
         return matrix
+
+    def _unknown(self, values: Mapping[Expression, Any]) -> Iterator[tuple[set[Expression], Any]]:
+        """The rows with a level, or a combination of nested levels, that the data lack."""
+        for each, variable in self.variables.items():
+            if variable.keys and not isinstance(variable.inner, Name):
+                yield {each}, ~np.asarray(pd.Index(values[each]).isin(variable.keys))
+        for term, cells in self.cells.items():
+            yield set(term), ~pd.MultiIndex.from_arrays([values[each] for each in cells.names]).isin(cells)
+
+    def offset_at(self, rows: Rows) -> Floats:
+        return sum(map(rows.numbers, self.formula.offsets), np.zeros(len(rows)))
+
+    @cached_property
+    def learnt(self) -> dict[str, Learnt]:
+        """What each of its terms has taken from the data."""
+        used = (self.formula.response, *self.formula.variables, *self.formula.offsets, self.frame.weights)
+        calls = (node for each in used if each for node in walk(each) if isinstance(node, Call))
+        return {show(call): self.frame.learn(call) for call in calls if call.function in LEARNING}
 
     def categories(self, predictor: str) -> Variable | None:
         """The category that a predictor is, if the model never uses it as a number."""
         uses = self.uses.get(predictor, [])
-        whole = (
-            v.keys and (category_of(v.expression) or (v.expression,))[0] == Name(predictor) for v in uses
-        )
+        whole = (variable.keys and variable.inner == Name(predictor) for variable in uses)
         return uses[0] if uses and all(whole) else None
 
     def rows_at(self, points: Sequence[Point]) -> Rows:
         """Stored points, as rows of the predictors."""
-        columns = {name: [point[name] for point in points] for name in self.formula.predictors}
+        columns = {name: [point[name] for point in points] for name in self.formula.inputs}
         return self.frame.at(columns, len(points))
 
     def stored(self, name: str, given: str | float) -> str | float:
@@ -115,9 +119,12 @@ class Design:
         category = self.categories(name)
         if not category:
             return self.frame.read(self._without_unit(name, given), Name(name))
+        keys = {self.frame.label(name, key): key for key in category.keys}
+        if given in category.levels and given not in keys:  # a label from factor()
+            return category.keys[category.levels.index(str(given))]
         if self.frame.kind(name) != "category":
             given = self.frame.label(name, self.frame.read(given, Name(name)))
-        return category.keys[category.levels.index(level_named(label(given).strip(), category.levels, name))]
+        return keys[level_named(label(given).strip(), list(keys), name)]
 
     def _without_unit(self, name: str, given: str | float) -> str | float:
         """A value may be typed as the file has it, such as 80% or 25:30."""
@@ -139,67 +146,37 @@ class Design:
 
     def points_in(self, rows: Sequence[int], names: Sequence[str] = ()) -> list[Point]:
         """Rows of the data as stored points of the predictors, or of the named columns."""
-        columns = {name: self.frame.column(name) for name in names or self.formula.predictors}
+        columns = {name: self.frame.column(name) for name in names or self.formula.inputs}
         return [{name: values[row] for name, values in columns.items()} for row in rows]
 
-    def _finite(self, expression: Expression) -> Floats:
-        values = self.frame.numbers(expression)
-        if len(bad := np.flatnonzero(~np.isfinite(values))):
-            scale, quantity = unscale(expression)
-            needs = {"sqrt": ">= 0", "reciprocal": "!= 0", **dict.fromkeys(LOGS, "> 0")}.get(scale)
-            given = self.frame.numbers(quantity)
-            rows = listing(f"line {self.frame.lines[row]} ({given[row]:g})" for row in bad[:10])
-            fix = f"leave them out with the condition {show(quantity)} {needs}" if needs else "correct them"
-            more = ", ..." if len(bad) > 10 else ""
-            problem = f"{show(expression)} is undefined in {count(len(bad), 'row')}: {rows}{more}."
-            raise InputError(f"{problem} Use another scale, or {fix}.", self.frame.usage.source.file)
-        if (size := max(values.max(), -values.min())) and not SIZES[0] < size < SIZES[1]:
-            limits = f"{SIZES[0]:g} to {SIZES[1]:g}"
-            raise InputError(
-                f"{show(expression)} has values of size {size:.1g}, outside {limits}. Change its unit."
-            )
-        return values
+    def _nested_cells(self) -> Iterator[tuple[Term, pd.MultiIndex]]:
+        for outer, inner in self.formula.nests:
+            if not all(self.variables[each].keys for each in outer if each in self.variables):
+                text = f"{term_name(outer)}/{term_name(inner)}"
+                raise InputError(
+                    f"In a formula, {text} nests one term in a category, and {term_name(outer)} is a number. "
+                    f"Write I({text}) to divide, or factor({term_name(outer)}) to nest."
+                )
+            for term in (term for term in self.formula.terms if set(term) == {*outer, *inner}):
+                groups = [self.variables[each] for each in term if self.variables[each].keys]
+                columns = [each.values(self.frame) for each in groups]
+                cells = pd.MultiIndex.from_arrays(
+                    columns, names=[each.expression for each in groups]
+                ).unique()
+                if len(cells) < prod(len(each.keys) for each in groups):
+                    yield term, cells
 
-    def _weights(self) -> Floats | None:
-        if self.frame.weights is None:
-            return None
-        weights = self._finite(self.frame.weights)
-        if weights.min() <= 0:
-            name, row = show(self.frame.weights), int(np.argmax(weights <= 0))
-            fix = f"Correct it, or leave it out with the condition {name} > 0."
-            raise InputError(
-                f"The weight {name} is {weights[row]:g}, but must be positive. {fix}", self.frame.place(row)
-            )
-        return weights
-
-    def _variable(self, expression: Expression) -> Variable:
-        inner, baseline = category_of(expression) or (expression, None)
-        values, name = self.frame.values(inner), show(inner, str)
-        keys: list[Any]
-        if isinstance(values, pd.Categorical):
-            keys = values.categories[np.bincount(values.codes, minlength=len(values.categories)) > 0].tolist()
-        elif inner is expression:
-            keys = list({self._finite(inner).min(), values.max()})
-        else:
-            keys = np.unique(self._finite(inner)).tolist()
-        if len(keys) == 1:
-            only = self.frame.label(name, keys[0])
-            cause = self.frame.usage.about_lost(name)
-            fix = (
-                f"{cause} Fill those cells in, or leave one of the columns out." if cause else "Leave it out."
-            )
-            raise InputError(f"{show(expression)} is {only} in every row used, so it explains nothing. {fix}")
-        if inner is expression and not isinstance(values, pd.Categorical):
-            return Variable(expression)
-        if len(keys) > MOST_LEVELS:
-            problem = f"{show(expression)} has {len(keys):,} categories; the limit is {MOST_LEVELS}."
-            raise InputError(f"{problem} If it is an identifier, leave it out; otherwise merge some.")
-        levels = [self.frame.label(name, key) for key in keys]
-        if baseline:
-            first = levels.index(level_named(label(baseline.value).strip(), levels, show(inner)))
-            keys.insert(0, keys.pop(first))
-            levels.insert(0, levels.pop(first))
-        return Variable(expression, tuple(keys), tuple(levels))
+    def _without_aliases(self) -> list[Regressor]:
+        """As R does, drop each nested column that earlier ones add up to."""
+        products = (matrix := self.encode(self.frame)).T @ matrix
+        sizes, kept = np.diag(products).copy(), []
+        for at, regressor in enumerate(self.regressors):
+            if is_new := products[at, at] > 1e-10 * sizes[at]:
+                products -= np.outer(products[at], products[at] / products[at, at])
+            kept += [regressor] * bool(is_new or regressor.term not in self.cells)
+        for term in self.cells.keys() - {each.term for each in kept}:
+            raise InputError(f"{term_name(term)} has one group within each of the others. Leave it out.")
+        return kept
 
     def _regressors(self) -> list[Regressor]:
         regressors = [Regressor((), ())] if self.formula.intercept else []
@@ -213,20 +190,28 @@ class Design:
                     not rest or any(rest <= set(t) for t in self.formula.terms[:index])
                 )
                 has_constant |= bool(variable.keys)
-                choices.append(
-                    [(variable, level) for level in range(covered, len(variable.keys))] or [(variable, None)]
+                levels = range(covered and bool(variable.keys), len(variable.levels))
+                choices.append([(variable, level) for level in levels] or [(variable, None)])
+            own = (parts[::-1] for parts in product(*choices[::-1]))
+            size = len(regressors) + prod(map(len, choices))
+            if term in self.cells and size < MAX_NESTED:
+                cells = set(self.cells[term])
+                own = (
+                    p for p in own if tuple(v.keys[at] for v, at in p if v.keys and at is not None) in cells
                 )
-            size = len(regressors) + reduce(lambda total, options: total * len(options), choices, 1)
+                size = len(regressors) + len(cells)
             if size > MAX_COEFFICIENTS or size * self.n > MAX_CELLS:
                 limits = f"{MAX_COEFFICIENTS:,} coefficients and {MAX_CELLS:,} rows × coefficients"
                 raise InputError(
                     f"The model has {size:,} or more coefficients; the limits are {limits}. Use fewer terms."
                 )
-            regressors += [Regressor(term, parts[::-1]) for parts in product(*choices[::-1])]
+            regressors += [Regressor(term, parts) for parts in own]
         return regressors
 
     def _refuse_too_few_rows(self, coefficients: int) -> None:
-        if self.n <= coefficients:
+        # A table of counts has a variance of its own, so it may have a coefficient for every row.
+        is_table = self.family == "poisson" or (self.family == "binomial" and self.weights is not None)
+        if self.n + is_table <= coefficients:
             problem = (
                 f"A model with {count(coefficients, 'coefficient')} needs at least {coefficients + 1} "
                 "complete rows"

@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 from pandas.arrays import BooleanArray
 
+from fitsheet.data.bases import Learnt, apply, learn
 from fitsheet.data.dates import parse_dates, read_periods, to_counts
 from fitsheet.data.table import Floats, label
 from fitsheet.errors import InputError, nearest
 from fitsheet.formula.expression import Call, Expression, Literal, Name, is_logical, show
+from fitsheet.formula.functions import LEARNING
 from fitsheet.timeline import Timeline
 
 Values: TypeAlias = Floats | pd.Categorical
@@ -22,6 +24,8 @@ _ARITHMETIC: dict[str, Callable[..., Floats]] = {
     "+": np.add, "-": lambda a, b=None: -a if b is None else a - b,
     "*": np.multiply, "/": np.divide, "^": np.power,
     "log": np.log, "log10": np.log10, "log2": np.log2, "sqrt": np.sqrt, "exp": np.exp, "abs": np.abs,
+    "log1p": np.log1p, "sin": np.sin, "cos": np.cos,
+    "pmin": lambda *each: reduce(np.minimum, each), "pmax": lambda *each: reduce(np.maximum, each),
 }  # fmt: skip
 _COMPARE = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -35,6 +39,9 @@ class Rows:
 
     data: pd.DataFrame
     timelines: Mapping[str, Timeline] = field(default_factory=dict)
+    # The rows that terms such as poly() learn from, if not these, and what they have learnt.
+    teacher: "Rows | None" = None
+    learnt: dict[Call, Learnt] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.data)
@@ -60,11 +67,22 @@ class Rows:
                 return np.broadcast_to(float(value), len(self))
             case Call("I", (inner,)):
                 return self.values(inner)
+            case Call("pi", ()):
+                return np.broadcast_to(np.pi, len(self))
+            case Call(function, (inner, *_)) if function in LEARNING:
+                return apply(expression, self.numbers(inner), self.learn(expression))
             case _ if is_logical(expression):
                 return as_category(self.truth(expression))
         assert isinstance(expression, Call)
         with np.errstate(all="ignore"):
             return _ARITHMETIC[expression.function](*map(self.numbers, expression.arguments))
+
+    def learn(self, call: Call) -> Learnt:
+        if self.teacher is not None:
+            return self.teacher.learn(call)
+        if call not in self.learnt:
+            self.learnt[call] = learn(call, self.numbers(call.arguments[0]))
+        return self.learnt[call]
 
     def numbers(self, expression: Expression) -> Floats:
         values = self.values(expression)

@@ -19,7 +19,7 @@ from fitsheet.delimited import look_up
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import Call, Expression, Name, names, quoted
 from fitsheet.formula.parser import parse
-from fitsheet.formula.terms import Formula, category_of, parse_formula
+from fitsheet.formula.terms import Family, Formula, category_of, parse_formula
 from fitsheet.results.base import Kind
 from fitsheet.results.source import Usage
 from fitsheet.timeline import Timeline
@@ -30,6 +30,8 @@ class ModelFrame(Rows):
     """Complete rows only, under the names that the formula uses."""
 
     formula: Formula
+    # None leaves it to the kind of response.
+    family: Family | None
     weights: Expression | None
     order: str | None
     cluster: str | None
@@ -71,7 +73,7 @@ class ModelFrame(Rows):
                     n if spread else 1
                 )
             typed[name] = values
-        return Rows(pd.DataFrame(typed, index=pd.RangeIndex(n), copy=False), self.timelines)
+        return Rows(pd.DataFrame(typed, index=pd.RangeIndex(n), copy=False), self.timelines, self.teacher)
 
     def place(self, row: int) -> str:
         return f"{self.usage.source.file}, line {self.lines[row]}"
@@ -82,9 +84,13 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     responses = {table.info(name).name for name in names(parse_formula(analysis.formula).response)}
     formula = parse_formula(analysis.formula, [name for name in table.names if name not in responses])
     weights = parse(analysis.weights) if analysis.weights else None
-    used = [*names(formula.response), *formula.predictors, *(names(weights) if weights else ())]
+    used = [*names(formula.response), *formula.inputs, *(names(weights) if weights else ())]
     used += [analysis.order] if analysis.order else []
-    wrapped = {category[0] for variable in formula.variables if (category := category_of(variable))}
+    wrapped = {
+        category[0]
+        for variable in (formula.response, *formula.variables)
+        if (category := category_of(variable))
+    }
     as_text = [name for name in used if Name(name) in wrapped]
     if cluster := analysis.cluster_column:
         as_text += [cluster] * (cluster not in used)
@@ -101,6 +107,7 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         if not keep.any():
             raise InputError(f"No row meets the condition {analysis.where}. Loosen it.")
 
+    wanted = keep
     missing = {name: np.asarray(pd.isna(rows.column(name))) & keep for name in used}
     counts = {name: int(lacks.sum()) for name, lacks in missing.items() if lacks.any()}
     usage = Usage(source=table.source, filtered_out=int((~keep).sum()), missing_by_column=counts)
@@ -121,6 +128,11 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     timelines = {name: each._replace(origin=float(data[name].min())) for name, each in rows.timelines.items()}
     for name, timeline in timelines.items():
         data[name] -= timeline.origin
+    # As in R, a basis is learnt before rows are dropped for what other columns lack.
+    known = data
+    if counts:
+        known = rows.data if wanted.all() else rows.data[wanted]
+        known = known.assign(**{name: known[name] - each.origin for name, each in timelines.items()})
     if cluster and data[cluster].nunique() < 2:
         raise InputError(
             f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting."
@@ -130,7 +142,9 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     return ModelFrame(
         data,
         timelines,
+        Rows(known, timelines),
         formula=formula,
+        family=analysis.family,
         weights=weights,
         order=analysis.order,
         cluster=cluster,

@@ -17,16 +17,18 @@ from fitsheet.results.source import Source
 
 
 def read_table(path: Path, reading: Reading, file: str | None = None) -> Table:
-    file = file or path.name
+    cells, sha256 = read_file(path, reading, file or path.name)
+    return type_cells(cells, reading, sha256)
+
+
+def read_file(path: Path, reading: Reading, file: str) -> tuple[Cells, str]:
+    """Its cells and its hash."""
     if not path.is_file():
         raise InputError(f"There is no file '{path}'. Check the name and the folder.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"The file is past the limit of {MAX_BYTES // 10**9} GB. Use a part of it.", file)
     content = path.read_bytes()
-    sha256 = files.sha256(content)
-    cells = read_cells(content, file, reading)
-    del content
-    return type_cells(cells, reading, sha256)
+    return read_cells(content, file, reading), files.sha256(content)
 
 
 def type_cells(cells: Cells, reading: Reading, sha256: str) -> Table:

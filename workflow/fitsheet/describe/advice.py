@@ -1,11 +1,13 @@
 """How far to trust a model, and what to do next."""
 
+import shlex
 from collections.abc import Mapping
 
 from fitsheet import formatting as fmt
-from fitsheet.describe import dependence, findings
+from fitsheet.describe import dependence, findings, generalised
 from fitsheet.describe.naming import Naming, brief_formula
 from fitsheet.describe.verdicts import CHECK_NAMES, concerns, named_rows
+from fitsheet.formula.terms import parse_formula
 from fitsheet.results.comparison import Contender, Search
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import Coefficient
@@ -22,9 +24,7 @@ def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
             "The response is probably constant or calculated from the predictors."
         ]
     trust, leading = diagnostics.trust, diagnostics.leading
-    estimates, inference, textbook = (
-        trust[item] for item in ("estimates", "inference", "prediction_interval")
-    )
+    estimates, inference = trust["estimates"], trust["inference"]
     sentences = []
     if estimates.status == "no":
         sentences.append(
@@ -33,33 +33,57 @@ def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         )
     elif inference.status == "no":
         sentences.append(f"Do not rely on the intervals or p-values: {concerns(inference, diagnostics)}.")
-    elif doubts := [name for name in inference.because if name not in ("robust", leading)]:
+    elif doubts := [name for name in inference.because if name not in ("robust", "dispersion", leading)]:
         doubted = inference.model_copy(update={"because": doubts})
         sentences.append(f"Use the result with care: {concerns(doubted, diagnostics)}.")
-    elif leading in ("classical", "hc3"):
+    elif leading not in ("clustered", "serial"):
         sentences.append("The checks found no reason to doubt the estimates.")
     if leading in ("clustered", "serial"):
         sentences.append(dependence.allowance(naming, diagnostics))
+    elif naming.outcome and diagnostics.verdicts["dispersion"].status in ("mild", "violated"):
+        sentences.append(generalised.dispersion(naming, leading))
     elif leading == "hc3" and estimates.status != "no":
         sentences.append(
             "The spread is uneven, so the intervals and p-values given first are robust (HC3) ones."
         )
-    offered, single = (
-        trust.get("adaptive_interval", textbook),
-        f"prediction interval for a single {naming.case}",
-    )
-    if offered.status == "no":
-        sentences.append(f"Do not rely on the {single}: {concerns(offered, diagnostics)}.")
-    elif naming.fit.two_valued:
-        sentences.append(f"A {single} says little, since {naming.y} takes only two values.")
-    elif textbook.status == "no":
-        care = ", with care" if offered.status == "caution" else ""
-        sentences.append(f"The textbook {single} cannot be relied on here, so use the adaptive one{care}.")
-    elif offered.status == "yes":
-        sentences.append("Prediction intervals passed their coverage check.")
+    if "prediction_interval" in trust:
+        sentences += _about_predictions(naming, diagnostics)
     if diagnostics.verdicts["independence"].status == "unknown" and estimates.status != "no":
         sentences.append("All of this supposes that the rows are independent of one another.")
     return sentences
+
+
+def _about_predictions(naming: Naming, diagnostics: Diagnostics) -> list[str]:
+    textbook, single = (
+        diagnostics.trust["prediction_interval"],
+        f"prediction interval for a single {naming.case}",
+    )
+    offered = diagnostics.trust.get("adaptive_interval", textbook)
+    if offered.status == "no":
+        return [f"Do not rely on the {single}: {concerns(offered, diagnostics)}."]
+    if naming.fit.two_valued:
+        return [f"A {single} says little, since {naming.y} takes only two values."]
+    if textbook.status == "no":
+        care = ", with care" if offered.status == "caution" else ""
+        return [f"The textbook {single} cannot be relied on here, so use the adaptive one{care}."]
+    return ["Prediction intervals passed their coverage check."] * (offered.status == "yes")
+
+
+def _family_advice(naming: Naming, better: Contender) -> str:
+    kind = (
+        "is a count"
+        if better.family == "poisson"
+        else "takes only two values"
+        if naming.fit.two_valued
+        else "is a proportion"
+    )
+    formula = (
+        "the same formula" if better.formula == str(parse_formula(naming.fit.formula)) else better.formula
+    )
+    return (
+        f"Use {generalised.MODELS[better.family]} regression, since {naming.y} {kind}: "
+        f"fit {formula} with --family {better.family}."
+    )
 
 
 def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list[str]:
@@ -68,6 +92,10 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
     steps = []
     if fit.exact:
         return ["Check that the formula names the columns that you meant."]
+    if fit.separation:
+        steps.append(generalised.separation_advice(naming))
+        if fit.is_fully_separated:
+            return steps
     if verdicts["influence"].basis == "leverage_one":
         collect = f"Collect more rows like the one on line {verdicts['influence'].line}"
         if fit.factor_levels:
@@ -95,13 +123,18 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
         moved = _moved(naming, group.coefficients, "With it", least=2) if group else ""
         steps.append(f"{dependence.omitted_advice(naming, diagnostics, group, formula)} {moved}".strip())
     # A change of scale that straightens the fit is simpler than an interaction.
-    if (pair := added.get(2)) and not (better and better.verdicts["linearity"] == "ok"):
+    is_straightened = better and better.verdicts["linearity"] == "ok" and verdicts["linearity"].status != "ok"
+    if (pair := added.get(2)) and not is_straightened:
         first, second = map(naming.label, pair.columns)
+        is_curved = verdicts["linearity"].status in ("mild", "violated") and pair.explains_curve
+        cause = "which is what passes for a curve" if is_curved else "so the slopes are not parallel"
         steps.append(
             f"Fit {brief_formula(pair.formula, fit.formula)}: the link with {first} depends on {second} "
-            f"({fmt.p_statement(pair.p)}), which is what passes for a curve."
+            f"({fmt.p_statement(pair.p)}), {cause}."
         )
-    if fit.two_valued:
+    if better and better.family != fit.family:
+        steps.insert(0, _family_advice(naming, better))
+    elif fit.two_valued:
         steps.append(f"Consider logistic regression, since {naming.y} takes only two values.")
     elif better:
         remaining = f", though it still violates {_violations(better)}" if _violations(better) else ""
@@ -111,6 +144,10 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
         if "linearity" in failing:
             if not any(each.explains_curve for each in search.additions):
                 steps.append(_curve_advice(naming, tried.models if tried else []))
+        elif "calibration" in failing and not added:
+            steps.append(
+                "Look for a missing predictor or interaction; the plots show where the model misses."
+            )
         elif "variance" in failing and not fit.weights:
             steps.append(
                 "If you know what drives the spread, give weights, which would sharpen the estimates."
@@ -141,15 +178,28 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
             f"Find out why {fmt.count(fit.n_dropped_missing, 'row')} had missing values; "
             "leaving them out may bias the result."
         )
-    if fit.df_residual < FEW_DF:
+    if "few_events" in diagnostics.trust["inference"].because and not fit.separation:
+        steps.append("Use fewer terms or collect more rows: there are few events for so many coefficients.")
+    elif fit.df_residual < FEW_DF and not naming.outcome:
         steps.append("Collect more rows if you can.")
-    if mild := [CHECK_NAMES[name].lower() for name, each in verdicts.items() if each.status == "mild"]:
+    if mild := [
+        CHECK_NAMES[name].lower()
+        for name, each in verdicts.items()
+        if each.status == "mild" and name != "dispersion"
+    ]:
         return steps or [f"No change is essential, but look at the plots to judge {fmt.series(mild)}."]
     return steps or ["Nothing in these checks calls for a change. Predict only within the range of the data."]
 
 
 def _curve_advice(naming: Naming, tried: list[Contender]) -> str:
-    straighter = [each for each in tried[1:] if each.mae and each.verdicts["linearity"] in ("ok", "mild")]
+    bar = 1.1 * (tried[0].mae or 0) if tried else 0
+    straighter = [
+        each
+        for each in tried[1:]
+        if 0 < (each.mae or 0) <= bar
+        and each.family == naming.fit.family
+        and each.verdicts["linearity"] in ("ok", "mild")
+    ]
     if not straighter:
         failed = "No alternative that was tried removes the pattern. " if tried else ""
         remedy = (
@@ -162,7 +212,9 @@ def _curve_advice(naming: Naming, tried: list[Contender]) -> str:
 
 def _violations(model: Contender) -> str:
     return fmt.series(
-        CHECK_NAMES[name].lower() for name, status in model.verdicts.items() if status == "violated"
+        CHECK_NAMES[name].lower()
+        for name, status in model.verdicts.items()
+        if status == "violated" and name != "dispersion"
     )
 
 
@@ -225,6 +277,10 @@ def transformation(naming: Naming, search: Search) -> str:
     if not better:
         subject = f"Of {tried}, none is" if tried else "The one alternative tried is not"
         return f"{subject} clearly better than the model as it stands."
+    if better.family != own.family:
+        ours, theirs = (naming.amount(each.rmse, fmt.decimals_for(own.rmse, 3)) for each in (better, own))
+        merit = f"It never predicts an impossible value, and its RMS error is {ours} against {theirs}."
+        return f"{_family_advice(naming, better)} {merit}"
     lead = f"Of {tried}," if tried else "The model"
     return (
         f"{lead} {brief_formula(better.formula, own.formula)} is clearly better. "
@@ -233,6 +289,9 @@ def transformation(naming: Naming, search: Search) -> str:
 
 
 def contrast(model: Contender, other: Contender, naming: Naming) -> str:
+    if model.family != "gaussian":
+        both = [fmt.percent(each.r_squared, 1) for each in (model, other)]
+        return f"It accounts for {both[0]} of the deviance against {both[1]}."
     places = fmt.decimals_for(other.mae, 3)
     errors = f"{naming.amount(model.mae, places)} against {naming.amount(other.mae, places)}"
     ours, theirs = _violations(model), _violations(other)
@@ -255,6 +314,14 @@ def box_cox(naming: Naming, search: Search) -> str:
         f"(95% interval: {reach}), where 1 means no change, 0.5 a square root, "
         "0 a logarithm and −1 a reciprocal."
     )
+
+
+def with_formula(command: list[str], formula: str, family: str | None) -> str:
+    """A command that lacks its formula, for another formula, and perhaps another family."""
+    options = command[3:]
+    if family and "--family" in options:
+        del options[options.index("--family") : options.index("--family") + 2]
+    return shlex.join([*command[:3], formula, *options, *(["--family", family] if family else [])])
 
 
 def summary(naming: Naming, report: Report) -> list[str]:

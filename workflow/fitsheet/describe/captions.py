@@ -1,6 +1,7 @@
 """The default captions of a model's figures."""
 
 from fitsheet import formatting as fmt
+from fitsheet.describe import groups
 from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.thresholds import FEWEST_TO_SMOOTH, MOST_POINTS, ROWS_TO_TRIM
@@ -29,7 +30,7 @@ def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str
     trimmed = " The histogram may leave out the most remote values." if fit.n >= ROWS_TO_TRIM else ""
     in_order = ", and residuals in the declared order" if fit.order else ""
     intervals = f"{COVARIANCES[covariance].brief}{naming.level} intervals"
-    return {
+    captions = {
         "scatter": f"{plot}, with the fit.{held}{shaded}",
         "smoother": f"{plot}, with the fit{smoother if is_smoothed else ''}.{held}{shaded}",
         "bands": f"{plot}, with the fit and its {level} {drawn}.{held}{shaded}",
@@ -42,4 +43,21 @@ def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str
         ),
         "influence": f"Studentised residuals against leverage{in_order}.",
         "coefficients": f"The differences that go with each predictor, with {intervals}.",
+        "means": f"The {groups.centre_name(naming)} in each group, with {intervals}.",
+        "pairs": f"The differences between groups, with {intervals} that hold for all pairs together.",
     }
+    if not naming.outcome:
+        return captions
+    points = "Each point is the share of events in a group of rows" if fit.binary else "Each point is a row"
+    moved = ", moved to typical values of the other predictors" if several else ""
+    fitted = f"{fmt.sentence_case(naming.outcome)} against {against}"
+    kind = "binned" if fit.binary else "Pearson"
+    checks = f"Observed against fitted values, and {kind} residuals, of {fit.formula}."
+    return (
+        captions
+        | dict.fromkeys(("scatter", "smoother"), f"{fitted}. {points}{moved}.{shaded * (not fit.binary)}")
+        | dict.fromkeys(
+            ("bands", "textbook", "original"), f"{fitted}, with its {level} {drawn}. {points}{moved}."
+        )
+        | dict.fromkeys(("residuals", "diagnostics"), checks)
+    )

@@ -61,8 +61,10 @@ def equation_notes(naming: Naming) -> list[str]:
         if predictor.timeline:
             since = f"{predictor.period} since {predictor.timeline.label(0)}"
             notes.append(f"The slope for {naming.label(predictor.name)} is per {since}.")
-    if "log(" in fit.formula:
+    if "log(" in fit.formula or naming.outcome:
         notes.append("Here log is the natural logarithm.")
-    if fit.weights:
+    if fit.weights and fit.family != "gaussian":
+        notes.append(f"Each row counts as {fit.weights} {'trials' if fit.family == 'binomial' else 'rows'}.")
+    elif fit.weights:
         notes.append(f"Rows are weighted by {fit.weights}, taken as the inverse of their variance.")
     return notes

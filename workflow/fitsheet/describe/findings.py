@@ -1,11 +1,12 @@
 """What a model found, in the data's units."""
 
 from fitsheet import formatting as fmt
+from fitsheet.describe import curves, generalised
 from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals, interval_decimals
-from fitsheet.formula.terms import LOGS
+from fitsheet.formula.terms import LOGS, parse_formula, reads
 from fitsheet.results.base import CovarianceName, Interval
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.fit import Effect, Possible, Prediction, Predictor
+from fitsheet.results.fit import Effect, Inversion, Possible, Prediction, Predictor
 
 MOST_PREDICTORS = 3
 MOST_EFFECTS = 3
@@ -18,7 +19,9 @@ EXTRAPOLATION = {
 
 def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
     fit, leading = naming.fit, diagnostics.leading
-    if fit.fit.r_squared is None:
+    if fit.separation and fit.is_fully_separated:
+        return [generalised.separation(naming)]
+    if fit.fit.r_squared is None and not naming.outcome:
         return [f"Every row has the same {naming.y}, so there is no variation to explain."]
     if not fit.predictors:
         return [prediction(fit.predictions[0], naming, diagnostics, individual=False)]
@@ -30,6 +33,7 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
     chance = [] if fit.exact else _could_be_chance(naming, leading)
     clear = [predictor for predictor in ranked if is_clear(predictor) and predictor not in chance]
     unclear = [naming.label(predictor.name) for predictor in ranked if not is_clear(predictor)]
+    nests = [(reads(outer), reads(inner)) for outer, inner in parse_formula(fit.formula).nests]
     sentences = []
     test = COVARIANCES[leading].brief
     for predictor in clear[:MOST_PREDICTORS] or ranked[:1]:
@@ -41,13 +45,28 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
             )
         effects = _telling_effects(predictor, naming)
         effects = effects if clear or len(effects) == 1 else []
+        # Steps from one quantile to the next would hide a wave between them.
+        effects = [] if predictor.turns[1:] else effects
         sentences += [effect_sentence(effect, naming, diagnostics) for effect in effects]
-        if clear and predictor.turning_point is not None:
-            sentences.append(_turning_point(predictor, naming))
-        if clear and not effects:
+        if clear and predictor.rises is not None:
+            sentences.append(curves.shape(predictor, naming))
+        is_nested = any(predictor.name in inner for _, inner in nests)
+        if clear and not (effects or is_nested) and predictor.rises is None:
             sentences.append(f"There is a clear link between {naming.y} and {naming.label(predictor.name)}.")
     interacting = next((each for each in clear[:MOST_PREDICTORS] if each.partners), None)
-    if interacting and not fit.exact:
+    if (
+        nests
+        and interacting
+        and not fit.exact
+        and all(naming.predictors[name].levels for name in nests[-1][1])
+    ):
+        outer, inner = (fmt.series(map(naming.label, sorted(each))) for each in nests[-1])
+        p = naming.predictors[min(nests[-1][1])].by(leading).p or 0
+        verdict = "differ" if p < 1 - fit.level else "show no clear difference"
+        sentences.append(
+            f"Within each {outer}, the groups of {inner} {verdict} ({test}{fmt.p_statement(p)})."
+        )
+    elif interacting and not fit.exact:
         p = interacting.interaction.by(leading).p or 0
         link = f"the link with {naming.label(interacting.name)}"
         others = _few([naming.label(name) for name in interacting.partners])
@@ -66,7 +85,8 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         given = "Given the other predictors, the" if len(ranked) > 1 else "The"
         verdict = f"{given} data show no clear link between {naming.y} and {_few(unclear, 'or')}."
         sentences.insert(len(sentences) if clear else 0, verdict)
-    return sentences
+    sentences += [generalised.separation(naming)] if fit.separation else []
+    return sentences + [_inversion(each, naming, diagnostics) for each in fit.inverse[:MOST_EFFECTS]]
 
 
 def _could_be_chance(naming: Naming, covariance: CovarianceName) -> list[Predictor]:
@@ -78,14 +98,42 @@ def _could_be_chance(naming: Naming, covariance: CovarianceName) -> list[Predict
     return [each for p, each in by_p[first:] if p < alpha]
 
 
-def _turning_point(predictor: Predictor, naming: Naming) -> str:
-    at, span = predictor.turning_point or 0, (predictor.maximum or 0) - (predictor.minimum or 0)
-    value = (
-        predictor.timeline.label(round(at)) if predictor.timeline else round(at, fmt.decimals_for(span, 3))
+def inverse_method(inversion: Inversion, diagnostics: Diagnostics) -> str:
+    """Which of its intervals to report."""
+    if "textbook" not in inversion.intervals:
+        return diagnostics.leading
+    has_failed = diagnostics.trust["prediction_interval"].status == "no"
+    return "adaptive" if has_failed and "adaptive" in inversion.intervals else "textbook"
+
+
+def inverse_values(inversion: Inversion, naming: Naming, diagnostics: Diagnostics) -> list[str]:
+    """The readings, the estimate and its two ends."""
+    interval = inversion.intervals.get(inverse_method(inversion, diagnostics))
+    places, timeline = interval_decimals(interval, inversion.estimate), naming.fit.predictors[0].timeline
+    values = [
+        inversion.estimate,
+        *((interval.lower, interval.upper) if interval else [inversion.estimate] * 2),
+    ]
+    readings = (
+        fmt.percent(each) if naming.fit.family == "binomial" else fmt.exact(each)
+        for each in inversion.readings
     )
-    where = f"{fmt.with_verb(naming.label(predictor.name))} about {naming.value(predictor.name, value)}"
-    extreme = "highest" if predictor.peaks else "lowest"
-    return f"The curve turns: fitted {fmt.with_verb(naming.y)} {extreme} where {where}."
+    texts = (
+        "no limit" if each is None else timeline.label(round(each)) if timeline else fmt.number(each, places)
+        for each in values
+    )
+    return [fmt.series(readings), *texts]
+
+
+def _inversion(inversion: Inversion, naming: Naming, diagnostics: Diagnostics) -> str:
+    readings, estimate, lower, upper = inverse_values(inversion, naming, diagnostics)
+    name = naming.fit.predictors[0].name
+    given = f"{naming.outcome} is" if naming.outcome else f"{naming.y} reads"
+    beyond = ", outside the range of the data" * inversion.is_outside
+    return (
+        f"Where {given} {readings}, {fmt.with_verb(naming.label(name))} estimated at "
+        f"{fmt.with_unit(estimate, naming.unit(name))} ({naming.level} interval: {lower} to {upper}){beyond}."
+    )
 
 
 def _few(labels: list[str], conjunction: str = "and") -> str:
@@ -151,6 +199,9 @@ def effect_sentence(effect: Effect, naming: Naming, diagnostics: Diagnostics) ->
     if effect.change == "widest":
         start = f"The widest gap: where {comparison_clause(effect, naming)},"
     picked = f", {_picked(effect)}" if effect.picked_from else ""
+    if effect.ratio:
+        name = interval_name(naming, diagnostics, "inference") + picked
+        return f"{start} {generalised.effect_clause(naming, effect, leading, name)}."
     if naming.fit.scale not in ("identity", *LOGS):
         places = fmt.decimals_for(max(abs(effect.after or 0), abs(effect.before or 0)), 3)
         after, before = naming.amount(effect.after, places), naming.amount(effect.before, places)
@@ -199,6 +250,8 @@ def interval_name(naming: Naming, diagnostics: Diagnostics, item: str) -> str:
 
 def explained(naming: Naming) -> str:
     fit = naming.fit
+    if naming.outcome:
+        return generalised.explained(naming)
     if fit.exact:
         return "The fit is exact, so tests, intervals and residual checks are left out."
     if not fit.predictors:
@@ -258,7 +311,8 @@ def in_data_units(
 ) -> tuple[float | None, Interval | None, Interval | None]:
     """The prediction, the interval for its mean or median, and the prediction interval."""
     source = point.back_transformed or point
-    centre = point.back_transformed.median if point.back_transformed else point.fit
+    back = point.back_transformed
+    centre = point.fit if not back else back.median if back.mean is None else back.mean
     return centre, naming.interval_by(covariance, source), naming.interval(source.pi)
 
 
@@ -284,7 +338,7 @@ def adaptive_explained(naming: Naming, diagnostics: Diagnostics) -> list[str]:
 
 def prediction(point: Prediction, naming: Naming, diagnostics: Diagnostics, individual: bool = True) -> str:
     centre, mean, single = in_data_units(point, naming, diagnostics.leading)
-    decimals = interval_decimals(mean, centre)
+    decimals = 1 if naming.fit.family == "binomial" else interval_decimals(mean, centre)
     mean = mean if individual else within_reach(mean, naming.fit.possible)
 
     def reach(interval: Interval) -> str:
@@ -294,10 +348,9 @@ def prediction(point: Prediction, naming: Naming, diagnostics: Diagnostics, indi
         )
 
     text = f"At {naming.point(point.at)}, the" if point.at else "The"
-    text += (
-        f" {'median' if point.back_transformed else 'mean'} {fmt.with_verb(naming.y)} estimated at "
-        f"{naming.amount(centre, decimals)}"
-    )
+    subject = f"{'median' if naming.fit.scale != 'identity' else 'mean'} {fmt.with_verb(naming.y)}"
+    subject = f"{naming.outcome[4:]} is" if naming.fit.family == "binomial" else subject
+    text += f" {subject} estimated at {naming.amount(centre, decimals)}"
     text += f" ({interval_name(naming, diagnostics, 'mean_interval')}: {reach(mean)})." if mean else "."
     if individual and single:
         text += (

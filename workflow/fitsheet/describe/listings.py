@@ -3,10 +3,13 @@
 import keyword
 import re
 from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Simulation
+from fitsheet.describe.learnt import python_as_learnt, python_basis, r_as_learnt
 from fitsheet.describe.naming import Naming
 from fitsheet.formula.expression import (
     PRECEDENCE,
@@ -14,23 +17,31 @@ from fitsheet.formula.expression import (
     Expression,
     Literal,
     Name,
+    is_logical,
     names,
     quoted,
     show,
     string_literal,
+    walk,
 )
+from fitsheet.formula.functions import BASES, LEARNING, SUMMARIES, options
 from fitsheet.formula.parser import columns_used, parse
-from fitsheet.formula.terms import category_of, parse_formula
+from fitsheet.formula.terms import category_of, parse_formula, unscale
 from fitsheet.timeline import MONTHS_IN
 
 _INVERSES = {
     "log": "{np}exp({})",
     "log10": "10{power}({})",
     "log2": "2{power}({})",
+    "log1p": "{np}expm1({})",
     "sqrt": "({}){power}2",
     "reciprocal": "1 / ({})",
 }
 _TAKEN = ("np", "pd", "sm", "smf", "plt", "stats", "x", "y", "n", "s", "e", "new", "grid", "C", "I", "Q")
+
+
+def _lists_levels(node: Expression) -> bool:
+    return isinstance(node, Call) and node.function == "factor" and bool(options(node))
 
 
 def identifier(name: str) -> str:
@@ -46,7 +57,7 @@ def _r_name(name: str) -> str:
 class ModelListing:
     """The pieces of code that the listing templates put together."""
 
-    def __init__(self, name: str, file: str, naming: Naming, language: str) -> None:
+    def __init__(self, name: str, file: str, naming: Naming, language: str, is_scaled: bool) -> None:
         self._naming, self._fit, self._r = naming, naming.fit, language == "r"
 
         self._formula = parse_formula(self._fit.formula)
@@ -77,7 +88,13 @@ class ModelListing:
         self.where = condition and self._code(condition, in_formula=self._r)
         self.where_has_gaps = condition and any(self._info(name).missing for name in names(condition))
         self.weights = self._fit.weights and self._code(parse(self._fit.weights), in_formula=self._r)
-        self.y = self._code(self._formula.response)
+        self._bases: dict[str, str] = {}
+        self.family = None if self._fit.family == "gaussian" else self._fit.family
+        # Whether the errors that lead are those of R's quasi family.
+        self.is_scaled = is_scaled
+        offsets = [self._code(each) for each in self._formula.offsets]
+        self.offset, self.new_offset = " + ".join(offsets), " + ".join(offsets).replace(self.data, "new")
+        self.y = self._code(self._formula.response) if self._fit.simple else None
         self.x = self._code(self._formula.variables[0]) if self._fit.simple else None
         self.x_name = self._fit.predictors and self._key(self._fit.predictors[0].name)
         self.x_column = self._fit.predictors and self._column(self._fit.predictors[0].name)
@@ -103,21 +120,41 @@ class ModelListing:
     @property
     def formula(self) -> str:
         terms = [":".join(map(self._variable, term)) for term in self._formula.terms]
-        if not self._formula.intercept:
-            terms.insert(0, "0")
-        text = f"{self._variable(self._formula.response)} ~ {' + '.join(terms) or 1}"
+        terms = ["0"] * (not self._formula.intercept) + terms
+        terms += (f"offset({self._code(each, True)})" for each in self._formula.offsets if self._r)
+        text = f"{self._response()} ~ {' + '.join(terms) or 1}"
         if self._r:
             return text
         return repr(text) if '"' in text else string_literal(text)
 
+    def _response(self) -> str:
+        response = self._formula.response
+        if isinstance(response, Call) and response.function == "cbind" and not self._r:
+            return " + ".join(f"I({self._code(each, True)})" for each in response.arguments)
+        if self._formula.offsets and not (self._r or self.family):
+            less = "".join(f" - ({self._code(each, True)})" for each in self._formula.offsets)
+            return f"I({self._code(response, True)}{less})"
+        if not self._fit.event or (is_logical(unscale(response)[1]) and self._r):
+            return self._variable(response)
+        inner = (category_of(response) or (response,))[0]
+        if not is_logical(unscale(inner)[1]):
+            inner = Call("==", (inner, Literal(self._fit.event_value or "")))
+        return f"I({self._code(inner, True)})" if self._r else f"I(1 * ({self._code(inner, True)}))"
+
+    @property
+    def definitions(self) -> list[str]:
+        """Python has no poly() or ns() like R's, so each becomes a function with what it learnt."""
+        self.formula  # noqa: B018 - which names them
+        return [
+            line for call, name in self._bases.items() for line in python_basis(name, self._fit.learnt[call])
+        ]
+
     @property
     def points(self) -> str:
         columns = []
-        for predictor in self._fit.predictors:
-            values = [
-                self._stored(predictor.name, point.at[predictor.name]) for point in self._fit.predictions
-            ]
-            columns.append(f"{self._key(predictor.name)}{' =' if self._r else ':'} {self._vector(values)}")
+        for name in self._formula.inputs:
+            values = [self._stored(name, point.at[name]) for point in self._fit.predictions]
+            columns.append(f"{self._key(name)}{' =' if self._r else ':'} {self._vector(values)}")
         return ", ".join(columns)
 
     @property
@@ -157,7 +194,8 @@ class ModelListing:
         return f"{self.data}${self._key(name)}" if self._r else f"{self.data}[{self._key(name)}]"
 
     def _stored(self, name: str, value: float | str) -> float | str:
-        predictor = self._naming.predictors[name]
+        if not (predictor := self._naming.predictors.get(name)):
+            return float(value)
         if predictor.timeline:
             return predictor.timeline.position(str(value))
         if self._is_logical(name) and not self._r and self._column(name) not in dict(self.levels):
@@ -175,7 +213,14 @@ class ModelListing:
         return f"c({items})" if len(values) > 1 else items
 
     def _variable(self, variable: Expression) -> str:
-        if category := category_of(variable):
+        if (category := category_of(variable)) and any(map(_lists_levels, walk(variable))):
+            inner = self._code(category[0], in_formula=True)
+            if self._r:
+                return show(variable, self._key)
+            ordered = self._naming.predictors[names(variable)[0]].levels
+            keys = [self._python(self._as_compared(Literal(each), category[0]), True) for each in ordered]
+            return f"C({inner}, levels=[{', '.join(keys)}])"
+        if category:
             inner, baseline = self._code(category[0], in_formula=True), category[1]
             if self._r:
                 # Naming every level keeps the coding the same in a prediction, whose data has only some.
@@ -188,8 +233,16 @@ class ModelListing:
 
     def _code(self, expression: Expression, in_formula: bool = False) -> str:
         if self._r:
-            return show(expression, self._key if in_formula else self._column)
+            return show(self._as_learnt(expression), self._key if in_formula else self._column)
         return self._python(expression, in_formula)
+
+    def _as_learnt(self, expression: Expression) -> Expression:
+        """For R, with whatever it would learn anew from other rows written out."""
+        if not isinstance(expression, Call):
+            return expression
+        learnt = self._fit.learnt.get(show(expression), {})
+        call = replace(expression, arguments=tuple(map(self._as_learnt, expression.arguments)))
+        return r_as_learnt(call, learnt, bool(self._fit.n_dropped_missing)) if learnt else call
 
     def _as_compared(self, value: Expression, column: Expression) -> Expression:
         """A typed value in the type of the column beside it, since to Python 4 and "4" differ."""
@@ -218,6 +271,20 @@ class ModelListing:
                 return value.title()
             case Literal():
                 return show(expression)
+            case Call("pi", ()):
+                return "np.pi"
+            case Call(function, (inner, *_)) if function in BASES:
+                name = self._bases.setdefault(show(expression), f"curve{len(self._bases) + 1}")
+                return f"{name}({code(inner, False)})"
+            case Call(function, (inner, *_)) if function in LEARNING and show(expression) in self._fit.learnt:
+                return python_as_learnt(expression, code(inner), self._fit.learnt[show(expression)])
+            case Call(function, (inner,)) if function in SUMMARIES:
+                return f"{code(inner)}.{function.replace('sd', 'std')}()"
+            case Call("pmin" | "pmax" as function, items):
+                name = "np.minimum" if function == "pmin" else "np.maximum"
+                return reduce(
+                    lambda left, right: f"{name}({left}, {right})", (code(item, False) for item in items)
+                )
             case Call("c", items):
                 return f"[{', '.join(code(item, False) for item in items)}]"
             case Call("%in%", (left, Call(_, items))):
@@ -229,7 +296,7 @@ class ModelListing:
                 return f"I({code(inner, False)})" if in_formula else code(inner)
             case Call("!" | "-" as operator, (inner,)):
                 text = ("~" if operator == "!" else "-") + code(inner)
-            case Call(operator, (left, right)):
+            case Call(operator, (left, right)) if operator in PRECEDENCE:
                 left, right = self._as_compared(left, right), self._as_compared(right, left)
                 text = f"{code(left)}{'**' if operator == '^' else f' {operator} '}{code(right)}"
             case Call(function, arguments):

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Labels
 from fitsheet.delimited import look_up
-from fitsheet.formula.expression import Call, Expression, Name, show
+from fitsheet.formula.expression import Call, Expression, Name, is_logical, show
+from fitsheet.formula.functions import BASES
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import category_of, parse_formula, term_name, unscale
 from fitsheet.results.base import ByLevel, CovarianceName, Inferred, Interval, Point
@@ -27,6 +28,7 @@ class Wording(NamedTuple):
 
 COVARIANCES: dict[CovarianceName, Wording] = {
     "classical": Wording("", "", "Classical"),
+    "quasi": Wording("scaled ", "scaled (quasi-likelihood) ", "Scaled"),
     "hc3": Wording("robust ", "robust (HC3) ", "Robust (HC3)"),
     "clustered": Wording("cluster-robust ", "cluster-robust (CR2) ", "Cluster-robust"),
     "serial": Wording("series-robust ", "series-robust ", "Series-robust"),
@@ -42,8 +44,30 @@ class Naming:
         self.predictors = {predictor.name: predictor for predictor in fit.predictors}
         self.y = self.describe(self.quantity)
         self.y_unit = self.unit(self.quantity.text) if isinstance(self.quantity, Name) else None
+        # What a logistic or Poisson model estimates.
+        self.outcome = ""
+        if fit.family == "binomial":
+            self.y, self.y_unit = self._event(), None
+            self.outcome = f"the {'probability' if fit.binary or self._is_pair else 'mean'} of {self.y}"
+        elif fit.family == "poisson":
+            per = "".join(
+                f" per {fmt.exact(each)} {self.label(name)}".replace(" 1 ", " unit of ")
+                for name, each in fit.exposure.items()
+            )
+            self.outcome = f"the rate of {self.y}{per}" if per else f"the mean of {self.y}"
         self.level = fmt.percent(fit.level)
         self.has_only_groups = all(each.kind == "category" for each in fit.predictors)
+
+    @property
+    def _is_pair(self) -> bool:
+        return isinstance(self.response, Call) and self.response.function == "cbind"
+
+    def _event(self) -> str:
+        if isinstance(self.response, Call) and self._is_pair:
+            return self.describe(self.response.arguments[0])
+        if is_logical(self.quantity):
+            return self.describe(self.quantity).replace("==", "=").replace('"', "")
+        return f"{self.y} = {self.fit.event or 1}" if self.fit.binary else self.y
 
     def setting(self, column: str, key: str) -> Any:
         return getattr(look_up(column, self.columns), key, None)
@@ -67,6 +91,9 @@ class Naming:
         expression = (category_of(expression) or (expression,))[0]
         if isinstance(expression, Call) and expression.function == "I":
             expression = expression.arguments[0]
+        if isinstance(expression, Call) and expression.function in (*BASES, "cut"):
+            kind = "band" if expression.function == "cut" else "curve"
+            return f"{kind} of {self.describe(expression.arguments[0])}"
         if isinstance(expression, Call) and expression.function == "^":
             base, power = expression.arguments
             if superscript := _SUPERSCRIPTS.get(show(power)):
@@ -90,10 +117,14 @@ class Naming:
 
     def term(self, coefficient: Coefficient) -> str:
         parts = (
-            self.describe(name) + (f" = {level}" if level is not None else "")
+            self.describe(name)
+            + ("" if level is None else f"{' =' if name in self.fit.factor_levels else ', part'} {level}")
             for name, level in coefficient.parts
         )
         return " × ".join(parts) or "Intercept"
+
+    def is_part_of_a_curve(self, coefficient: Coefficient) -> bool:
+        return any(level and name not in self.fit.factor_levels for name, level in coefficient.parts)
 
     def value(self, column: str, value: float | str) -> str:
         return value if isinstance(value, str) else fmt.with_unit(fmt.exact(value, 6), self.unit(column))
@@ -111,6 +142,11 @@ class Naming:
 
     def amount(self, value: float | None, decimals: int | None = None) -> str:
         """A value of the response, in its unit. Money is never shown to a single decimal."""
+        if self.fit.family == "binomial":
+            nearest_end = None if value is None else 100 * min(value, 1 - value)
+            return fmt.percent(
+                value, min(max(1, fmt.decimals_for(nearest_end, 2)), 4) if decimals is None else decimals
+            )
         if decimals is None:
             decimals = fmt.decimals_for(value, 3 if self.y_unit in fmt.CURRENCIES else 4)
         return fmt.with_unit(
@@ -133,6 +169,10 @@ class Naming:
         """The fitted equation, in terms that a reader can put numbers into."""
         pieces = []
         for coefficient in self.fit.coefficients[:MOST_TERMS]:
+            if self.is_part_of_a_curve(coefficient):
+                curve = f"({' × '.join(self.describe(name) for name, _ in coefficient.parts)})"
+                pieces += ["+", curve] * (curve not in pieces)
+                continue
             factors = [self._factor(name, level) for name, level in coefficient.parts]
             size = fmt.number(abs(coefficient.estimate), coefficient_decimals(coefficient))
             size = fmt.exact(abs(self.tidied(coefficient))) if self.fit.exact else size
@@ -144,8 +184,12 @@ class Naming:
             pieces[-1] = pieces[-1].replace(" ", fmt.NO_BREAK) if len(pieces[-1]) < 40 else pieces[-1]
         if rest := len(self.fit.coefficients[MOST_TERMS:]):
             pieces += ["+", f"… ({fmt.count(rest, 'more term')})"]
+        pieces += (
+            piece for each in parse_formula(self.fit.formula).offsets for piece in ("+", self.describe(each))
+        )
         text = " ".join(pieces[1:]) if pieces[0] == "+" else pieces[0] + " ".join(pieces[1:])
-        return f"{self.describe(self.response)} = {text}"
+        sides = {"binomial": f"log odds({self.y})", "poisson": f"log(mean {self.y})"}
+        return f"{sides.get(self.fit.family) or self.describe(self.response)} = {text}"
 
     def _factor(self, variable: str, level: str | None) -> str:
         text = self.describe(variable)

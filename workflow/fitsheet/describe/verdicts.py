@@ -1,9 +1,11 @@
 """The reasons for each verdict, and for what can be trusted."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 
 from fitsheet import formatting as fmt
-from fitsheet.describe import dependence
+from fitsheet.describe import dependence, generalised, groups
 from fitsheet.describe.naming import Naming
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Coverage, Diagnostics, Trust, Verdict
@@ -11,8 +13,10 @@ from fitsheet.results.report import Report
 from fitsheet.results.thresholds import (
     AUTOCORRELATION,
     CURVE_SHARE,
+    DISPERSION,
     FEW_ROWS,
     KURTOSIS,
+    MISFIT,
     P_VALUE,
     SKEWNESS,
     SPREAD_RATIO,
@@ -24,6 +28,9 @@ CHECK_NAMES = {
     "linearity": "Linearity",
     "variance": "Constant variance",
     "normality": "Normality",
+    "separation": "No separation",
+    "calibration": "Calibration",
+    "dispersion": "Dispersion",
     "independence": "Independence",
 }
 STATUS_NAMES = {"ok": "OK", "mild": "Mild", "violated": "Violated", "unknown": "Unknown"}
@@ -49,21 +56,48 @@ _UNKNOWN = {
     "If they belong to groups, declare the cluster.",
     "groups": "The model gives each group its own mean, so there is no line to check.",
     "two_values": "Each numeric predictor takes only two values, so a curve could not be seen.",
+    "binary": "Each row has one outcome, so overdispersion cannot arise.",
+    "no_counts": "The response is no count of cases, so its variance is estimated from the rows.",
+    "saturated": "The model has a coefficient for every row, so nothing is left to check it against.",
+    "separated": "The outcomes are predicted perfectly, so there are no misses to examine.",
+    "matched": "The model matches each group’s average by construction.",
     "flat": "The fitted values vary too little to check this against them.",
 }
 
 
+def as_recommended(naming: Naming, search: Search) -> Naming:
+    """For speaking of the model that is recommended in this one's place."""
+    found = search.transformations
+    if not (found.comparison and found.recommended):
+        return naming
+    model = next(each for each in found.comparison.models if each.name == found.comparison.better)
+    changes: dict[str, object] = {"formula": found.recommended, "scale": model.scale, "family": model.family}
+    changes |= {"predictions": found.predictions, "separation": None}
+    if found.family:
+        event = found.family == "binomial" and naming.fit.two_valued
+        changes |= {"binary": event, "event": fmt.exact(naming.fit.possible.upper or 1) if event else None}
+    return Naming(naming.fit.model_copy(update=changes), naming.labels)
+
+
 def assemble_report(naming: Naming, diagnostics: Diagnostics, search: Search) -> Report:
     report = Report(**dict(naming.fit), **dict(diagnostics), **dict(search))
-    for judged in filter(None, (report, report.transformations.diagnostics)):
-        for check, verdict in judged.verdicts.items():
-            verdict.reason = reason(check, verdict, naming)
+    for judged, words in (
+        (report, naming),
+        (search.transformations.diagnostics, as_recommended(naming, search)),
+    ):
+        for check, verdict in judged.verdicts.items() if judged else ():
+            verdict.reason = reason(check, verdict, words)
+    if report.parallel:
+        report.parallel.reason = groups.parallel(naming, report)
     return report
 
 
 def reason(check: str, verdict: Verdict, naming: Naming) -> str:
     if verdict.status == "unknown":
         return _UNKNOWN[verdict.basis]
+    if verdict.basis == "separation":
+        plain = f"{'No part' if verdict.status == 'ok' else 'Part'} of the data is predicted perfectly."
+        return generalised.separation(naming) if naming.fit.separation else plain
     if verdict.basis == "leverage_one":
         others = (
             f" and {fmt.count(verdict.measures['rows'] - 1, 'other')}" if verdict.measures["rows"] > 1 else ""
@@ -90,11 +124,27 @@ def reason(check: str, verdict: Verdict, naming: Naming) -> str:
 
 
 def _linearity(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
-    share = verdict.measures["share"]
     curve = f"A curve in {naming.label(verdict.predictor)}" if verdict.predictor else "A curve"
     curve = "An interaction" if naming.has_only_groups else curve
+    if "misfit" in verdict.measures:
+        return _moves(curve, verdict, naming)
+    share = verdict.measures["share"]
     amount = fmt.percent(share, 1) if share >= 0.0005 else "almost none"
     return f"{curve} would explain {amount} of the residual variance", share >= CURVE_SHARE.mild
+
+
+def _moves(subject: str, verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    size, what = verdict.measures["misfit"], "mean" if naming.fit.family == "poisson" else "odds"
+    amount = "almost nothing" if size < 0.005 else f"typically {fmt.percent(math.expm1(min(size, 9)), 0)}"
+    return f"{subject} would move the fitted {what} by {amount}", size >= MISFIT.mild
+
+
+def _dispersion(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
+    ratio, law = verdict.measures["dispersion"], "Poisson" if naming.fit.family == "poisson" else "binomial"
+    return (
+        f"The variance is {fmt.number(ratio, digits=3)} times that of the {law} law",
+        ratio >= DISPERSION.mild,
+    )
 
 
 def _variance(verdict: Verdict, naming: Naming) -> tuple[str, bool]:
@@ -174,6 +224,8 @@ _FINDINGS: dict[str, Callable[[Verdict, Naming], tuple[str, bool]]] = {
     "variance": _variance,
     "normality": _normality,
     "independence": _independence,
+    "calibration": partial(_moves, "Matching the observed average in each band of fitted values"),
+    "dispersion": _dispersion,
 }
 # Each concern as a reason for care, and as a reason not to rely on a result.
 _CONCERNS = {
@@ -182,6 +234,14 @@ _CONCERNS = {
     "variance": ("the spread is somewhat uneven", "the spread is far from constant"),
     "normality": ("the errors do not look normal", "the errors are far from normal"),
     "independence": ("the rows may be related", "the rows are related"),
+    "separation": ("some rows are predicted perfectly", "the predictors separate the outcomes"),
+    "calibration": (
+        "the fitted values stray from the observed ones",
+        "the fitted values miss the observed ones",
+    ),
+    "dispersion": ("the rows vary more than the law allows, so use the version that allows for that", ""),
+    "few_events": ("there are few events for so many coefficients", ""),
+    "parallel": ("the groups’ slopes are not parallel", ""),
     "clustered": ("the rows come in groups, so use the cluster-robust version", ""),
     "serial": ("neighbouring rows are related, so use the series-robust version", ""),
     "long_memory": ("", "the series drifts so slowly that it holds only a few independent values"),
@@ -236,4 +296,8 @@ def trust_reason(item: str, diagnostics: Diagnostics) -> str:
     }
     if coverage := covered.get(item):
         return f"It covers {fmt.percent(coverage.overall, 1)} of rows, each predicted from the others."
-    return _SOUND[item] if diagnostics.coverage else "They describe these rows exactly."
+    return (
+        _SOUND.get(item, _SOUND["mean_interval"])
+        if diagnostics.coverage or diagnostics.calibration
+        else "They describe these rows exactly."
+    )

@@ -14,6 +14,8 @@ PRECEDENCE = {
 }  # fmt: skip
 PREFIX_PRECEDENCE = {"!": 4, "-": 10}
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+# Only the first argument of these is data.
+_WITH_OPTIONS = ("poly", "ns", "scale", "cut", "factor", "relevel")
 PLAIN_NAME = re.compile(r"(?:[^\W\d]|\.(?!\d))[\w.]*")
 _R_RESERVED = (
     "if",
@@ -50,17 +52,19 @@ class Call:
 
     function: str
     arguments: tuple["Expression", ...]
+    keywords: tuple[tuple[str, "Expression"], ...] = ()
 
 
 Expression = Name | Literal | Call
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
+    """Every part that is data, as opposed to an option."""
     pending = [expression]
     while pending:
         yield (node := pending.pop())
         if isinstance(node, Call):
-            pending += reversed(node.arguments)
+            pending += reversed(node.arguments[: 1 if node.function in _WITH_OPTIONS else None])
 
 
 def names(expression: Expression) -> list[str]:
@@ -90,6 +94,11 @@ def string_literal(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
+def _option(value: Expression) -> str:
+    is_flag = isinstance(value, Literal) and value.value in ("TRUE", "FALSE")
+    return show(value).strip('"') if is_flag else show(value)
+
+
 def show(expression: Expression, name: Callable[[str], str] = quoted, outer: int = 0) -> str:
     """The expression as R prints it, with each column written by `name`."""
     match expression:
@@ -105,8 +114,14 @@ def show(expression: Expression, name: Callable[[str], str] = quoted, outer: int
             gap = "" if operator in "^/:" else " "
             left_text = show(left, name, strength + (operator == "^"))
             text = f"{left_text}{gap}{operator}{gap}{show(right, name, strength + (operator != '^'))}"
-        case Call("relevel", (column, baseline)):
-            return f"relevel({show(column, name)}, ref = {show(baseline)})"
-        case Call(function, arguments):
-            return f"{function}({', '.join(show(argument, name) for argument in arguments)})"
+        case Call("pi" | "Inf" as constant, ()):
+            return constant
+        case Call(function, arguments, keywords):
+            data = 1 if function in _WITH_OPTIONS else len(arguments)
+            parts = [show(each, name) for each in arguments[:data]] + [
+                _option(each) for each in arguments[data:]
+            ]
+            return (
+                f"{function}({', '.join(parts + [f'{key} = {_option(value)}' for key, value in keywords])})"
+            )
     return f"({text})" if strength < outer else text

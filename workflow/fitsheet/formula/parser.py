@@ -19,21 +19,27 @@ from fitsheet.formula.expression import (
     names,
     walk,
 )
+from fitsheet.formula.functions import BASES, SIGNATURES, options
 
 MAX_TOKENS, MAX_PARTS = 20_000, 300
 MAX_NESTING = 40
-FUNCTIONS = ("log", "log10", "log2", "sqrt", "exp", "abs", "I", "factor", "relevel", "is.na", "c")
 _ADVICE = {
-    "poly": "Write the powers out, as in x + I(x^2).",
     "ln": "The natural logarithm is log().",
     "C": "Write factor() for a category.",
+    "ordered": "Write factor() for a category.",
+    "ifelse": "Write a condition, as in I(x > 5), or pmin() or pmax().",
+    "numeric": "List the column under `numeric` (--numeric).",
+    **dict.fromkeys(("bs", "s", "rcs", "cr"), "Write ns(x, 4) for a spline."),
+    **dict.fromkeys(("Surv", "strata"), "fitsheet fits no survival models. For rates, use --family poisson."),
+    "Error": "fitsheet fits no mixed models. Allow for the groups with --cluster.",
 }
+_NO_VALUES = ("~", ":", "factor", "relevel", "offset", "cbind", "seq", *BASES)
 _SYNONYMS = {"&&": "&", "and": "&", "||": "|", "or": "|", "not": "!", "in": "%in%", "**": "^", "−": "-"}
 _TOKEN = re.compile(
     rf"""\s*(?:
       (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
     | (?P<symbol>%in%|[<>=!]=|&&|\|\||\*\*|(?:and|or|not|in)(?![\w.])|[-−+*/^:~<>=!&|(),\[\]])
-    | (?P<name>{PLAIN_NAME.pattern})
+    | (?:(?:splines|stats|base|survival)::)?(?P<name>{PLAIN_NAME.pattern})
     | `(?P<column>(?:[^`\\]|\\.)+)`
     | (?P<quote>["'])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*)(?P=quote)
     | (?P<stray>\S[\w.]*))""",
@@ -76,11 +82,11 @@ def check_value(expression: Expression, source: str) -> None:
         raise InputError(f"A calculation may have {MAX_PARTS} steps. Put its result in a column of the data.")
     lists = [call.arguments[1] for call in calls if call.function == "%in%"]
     for call in calls:
-        if call.function in ("~", ":", "factor", "relevel") or (call.function == "c" and call not in lists):
+        if call.function in _NO_VALUES or (call.function == "c" and call not in lists):
             raise InputError(f"In '{source}', {call.function} cannot be part of a calculation. Remove it.")
-    for options in lists:
-        listed = isinstance(options, Call) and options.function == "c"
-        if not listed or any(isinstance(node, Name) for node in walk(options)):
+    for each in lists:
+        listed = isinstance(each, Call) and each.function == "c"
+        if not listed or any(isinstance(node, Name) for node in walk(each)):
             raise InputError(f'In \'{source}\', %in% needs a list of values, as in g %in% c("a", "b").')
 
 
@@ -88,6 +94,8 @@ class _Parser:
     def __init__(self, source: str) -> None:
         self.source = source
         self.depth = 0
+        # Elsewhere, pi and Inf may name columns.
+        self.constants: list[str] = []
         self.tokens = [("symbol", "")]
         for match in reversed(list(_TOKEN.finditer(unicodedata.normalize("NFC", source)))):
             kind = str(match.lastgroup)
@@ -139,6 +147,8 @@ class _Parser:
                 return Literal(text.upper())
             case "name", text if self.accept("("):
                 return self.call(text.removeprefix("as."))
+            case "name", text if text in self.constants:
+                return Call(text, ())
             case "name" | "column", text:
                 return Name(text)
             case "symbol", "(":
@@ -161,26 +171,41 @@ class _Parser:
         return tuple(items)
 
     def call(self, function: str) -> Expression:
-        if function not in FUNCTIONS:
-            advice = _ADVICE.get(function) or f"{suggestion(function, FUNCTIONS)} {_BACKTICKS}"
+        if function not in (*SIGNATURES, "c", "seq"):
+            advice = _ADVICE.get(function) or f"{suggestion(function, SIGNATURES)} {_BACKTICKS}"
             raise self.error(f"{function}() is not an allowed function. {advice}")
-        if function == "c":
-            return Call("c", self.items(")"))
-        argument = self.expression()
-        if function in ("factor", "relevel") and self.accept(","):
-            return self.with_baseline(Call("factor", (argument,)) if function == "factor" else argument)
-        if function == "relevel" or self.tokens[-1] == ("symbol", ","):
-            raise self.error(
-                f'{function}() has the wrong number of arguments. Write log(x) or relevel(g, ref = "a").'
-            )
+        self.constants.append({"sin": "pi", "cos": "pi", "cut": "Inf"}.get(function, ""))
+        arguments: list[Expression] = []
+        keywords: list[tuple[str, Expression]] = []
+        while not (arguments or keywords) or self.accept(","):
+            if self.tokens[-1][0] == "name" and self.tokens[-2] == ("symbol", "="):
+                key, _ = self.tokens.pop()[1], self.tokens.pop()
+                keywords.append((key, self.expression()))
+            else:
+                arguments.append(self.expression())
         self.expect(")")
-        return Call(function, (argument,))
+        self.constants.pop()
+        call = _as_r_has_it(Call(function, tuple(arguments), tuple(keywords)))
+        try:
+            if function in SIGNATURES:
+                options(call)
+            elif function == "c" and keywords:
+                raise InputError("c() takes values without names.")
+        except InputError as error:
+            raise self.error(error.message) from None
+        return call
 
-    def with_baseline(self, category: Expression) -> Expression:
-        if self.tokens[-2:] == [("symbol", "="), ("name", "ref")]:
-            del self.tokens[-2:]
-        baseline = self.operand()
-        if not isinstance(baseline, Literal):
-            raise self.error('name the baseline in quotes, as in factor(g, ref = "a").')
-        self.expect(")")
-        return Call("relevel", (category, baseline))
+
+def _as_r_has_it(call: Call) -> Call:
+    """R's factor() takes no baseline, and its terms name relevel()'s."""
+    match (
+        call.function,
+        [*call.arguments, *(value for key, value in call.keywords if key in ("ref", "base"))],
+    ):
+        case "factor" | "relevel", [inner, Literal() as baseline]:
+            others = tuple(each for each in call.keywords if each[0] != "ref")
+            inner = Call("factor", (inner,), others) if call.function == "factor" or others else inner
+            return Call("relevel", (inner,), (("ref", baseline),))
+        case "log", [inner, Literal(2 | 10 as base)] if len(call.arguments) + len(call.keywords) == 2:
+            return Call(f"log{base:.0f}", (inner,))
+    return call

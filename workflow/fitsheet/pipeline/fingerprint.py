@@ -53,6 +53,7 @@ _STAGES = {
 _STEPS = {
     "data": "data",
     "models": "data stats",
+    "exports": "data stats",
     "variants": "data stats",
     "summaries": "words",
     "figures": "words figures",

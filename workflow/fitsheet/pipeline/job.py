@@ -30,6 +30,8 @@ RULES = {
     ),
     "transform": Rule("models.transform", {"scales": f"{_MODEL}/scales.json"}),
     "results_json": Rule("summaries.results_json", {"results": f"{_MODEL}/results.json"}),
+    "predict": Rule("exports.predict", {"csv": f"{_MODEL}/predictions.csv"}),
+    "residuals": Rule("exports.residuals", {"csv": f"{_MODEL}/residuals.csv"}),
     "compare": Rule("models.compare", {"comparison": "results/comparisons/{comparison}/comparison.json"}),
     "simulate": Rule("models.simulate", {"scenarios": "results/simulations/{simulation}/{errors}.json"}),
     "draw_figure": Rule("figures.draw", {"figures": "results/{section}/{subject}/figures/{kind}.json"}),

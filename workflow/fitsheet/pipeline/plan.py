@@ -86,6 +86,11 @@ class Plan:
             self.graph.job("load", dataset=name).files[0]: ("datasets", name, "file")
             for name in self.config.datasets
         }
+        self.named_files |= {
+            job.files[0]: ("models", job.wildcards["model"], "predict_file")
+            for job in self.graph.jobs.values()
+            if job.rule == "predict"
+        }
         self.note_files()
 
     def note_files(self) -> None:

@@ -16,11 +16,20 @@ from fitsheet.pipeline.workers import Workers
 from fitsheet.results.report import Report
 
 FILES = {"html": "report.html", "pdf": "report.pdf", "json": "results.json"}
+# Each export, and how its header ends.
+_EXPORTS = {
+    "predictions.csv": b",estimate,ci_lower,ci_upper,pi_lower,pi_upper,extrapolation\n",
+    "residuals.csv": b",fitted,residual,leverage,studentised,cooks_distance\n",
+}
 _SIGNATURES = {".html": b'<meta name="generator" content="fitsheet">', ".json": b'\n "generator": "fitsheet"'}
 
 
 def write_report(
-    config: Config, data: Path | Mapping[str, Path], folder: Path, formats: Collection[str]
+    config: Config,
+    data: Path | Mapping[str, Path],
+    folder: Path,
+    formats: Collection[str],
+    new_rows: Path | None = None,
 ) -> tuple[Report, list[Path], list[str]]:
     """The results, the files that were written, and any warnings.
 
@@ -31,8 +40,12 @@ def write_report(
         if list(formats) == ["pdf"]:
             raise FitsheetError(fingerprint.NO_PANGO)
         formats, warnings = [format for format in formats if format != "pdf"], [fingerprint.NO_PANGO]
-    targets = {format: folder / FILES[format] for format in formats}
-    _refuse_to_overwrite(folder, targets.values())
+    [model] = config.models.values()
+    exports = ["predictions.csv"] * bool(new_rows) + ["residuals.csv"] * model.residuals
+    targets = {name: folder / name for name in (*map(FILES.__getitem__, formats), *exports)}
+    _refuse_to_overwrite(
+        folder, targets.values(), [each for each in (data, new_rows) if isinstance(each, Path)]
+    )
 
     with (
         tempfile.TemporaryDirectory(prefix="fitsheet-") as scratch,
@@ -55,24 +68,29 @@ def write_report(
             load.settings.file = str(data.absolute())
         else:
             runner.supply(load, data)
-        outputs = {Path(path).suffix[1:]: output for path, output in plan.graph.outputs.items()}
-        runner.run(plan, [outputs[format].job for format in (*formats, "json")])
-        for format, target in targets.items():
-            files.write(target, runner.found[outputs[format].source].read_bytes())
-            warnings += runner.found[outputs[format].job.log].read_text("utf-8").splitlines()
+        outputs = {Path(path).name: output for path, output in plan.graph.outputs.items()}
+        if new_rows:
+            job = outputs["predictions.csv"].job
+            job.files, job.settings.file = [], str(new_rows.absolute())
+        runner.run(plan, [outputs[name].job for name in (*targets, "results.json")])
+        for name, target in targets.items():
+            files.write(target, runner.found[outputs[name].source].read_bytes())
+            warnings += runner.found[outputs[name].job.log].read_text("utf-8").splitlines()
         return (
-            Report.load(runner.found[outputs["json"].source]),
+            Report.load(runner.found[outputs["results.json"].source]),
             list(targets.values()),
             list(dict.fromkeys(warnings)),
         )
 
 
-def _refuse_to_overwrite(folder: Path, targets: Collection[Path]) -> None:
+def _refuse_to_overwrite(folder: Path, targets: Collection[Path], read: Collection[Path]) -> None:
     if blocker := next(
         (path for path in (folder, *folder.parents) if path.exists() and not path.is_dir()), None
     ):
         raise InputError(f"'{blocker}' is a file, not a folder. Choose another folder.")
     for path in targets:
+        if path.exists() and any(map(path.samefile, read)):
+            raise InputError(f"'{path}' is being read, and would be replaced. Choose another folder.")
         if path.is_symlink() or (path.exists() and not (path.is_file() and _is_ours(path))):
             raise InputError(
                 f"'{path}' exists and fitsheet did not write it. Move it, or choose another folder."
@@ -80,6 +98,9 @@ def _refuse_to_overwrite(folder: Path, targets: Collection[Path]) -> None:
 
 
 def _is_ours(path: Path) -> bool:
+    if path.name in _EXPORTS:
+        with path.open("rb") as stream:
+            return stream.readline(1_000_000).endswith(_EXPORTS[path.name])
     content = path.read_bytes()
     if path.suffix in _SIGNATURES:
         return _SIGNATURES[path.suffix] in content

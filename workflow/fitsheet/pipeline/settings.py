@@ -28,6 +28,15 @@ class Model:
 
 
 @dataclass
+class Predict:
+    model: Model
+    file: str
+    reading: Reading
+    # What messages call the file.
+    label: str
+
+
+@dataclass
 class Compare:
     models: list[tuple[str, Model]]
     level: float

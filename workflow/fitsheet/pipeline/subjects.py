@@ -8,8 +8,9 @@ from typing import Any
 
 from fitsheet.config.loading import Project
 from fitsheet.config.schema import Analysis, Dataset, Labels, Reading
+from fitsheet.formatting import plain
 from fitsheet.pipeline import settings
-from fitsheet.pipeline.graph import Graph
+from fitsheet.pipeline.graph import Graph, Output
 from fitsheet.results.plots import MODEL_FIGURES
 
 
@@ -38,7 +39,22 @@ class Subjects:
         found = {"fit": fit["fit"], "diagnostics": checks["diagnostics"]}
         found |= self.graph.add("transform", model, table | found, place=place, model=name).outputs
         self.graph.add("results_json", self.labels(name), found, model=name)
+        self._exports(name, table | {"solution": fit["solution"]}, checks["diagnostics"])
         return found | checks
+
+    def _exports(self, name: str, inputs: dict[str, str], diagnostics: str) -> None:
+        asked, place, jobs = self.config.models[name], self.project.place("models", name), []
+        if asked.residuals:
+            jobs.append(self.graph.add("residuals", self.model(name), inputs, place=place, model=name))
+        if asked.predict_file:
+            file = self.project.path(asked.predict_file, "models", name, "predict_file")
+            reading = _only(Reading, self.config.datasets[asked.data])
+            wanted = settings.Predict(self.model(name), file, reading, asked.predict_file)
+            inputs = inputs | {"diagnostics": diagnostics}
+            jobs.append(self.graph.add("predict", wanted, inputs, [file], place, model=name))
+        for job in jobs:
+            path = f"private/analyses/{name}/{job.outputs['csv'].rpartition('/')[2]}"
+            self.graph.outputs[path] = Output(job, "csv", (name,), None)
 
     def _comparison(self, name: str) -> dict[str, str]:
         first = self.config.comparisons[name][0]
@@ -141,12 +157,13 @@ class Subjects:
 def report_command(dataset: Dataset, model: Analysis) -> list[str]:
     """The command that reports on a model, without its formula."""
     options = model.model_dump(
-        include={"where", "weights", "order", "cluster", "level"}, exclude_defaults=True
+        include={"family", "where", "weights", "order", "cluster", "level"}, exclude_defaults=True
     )
     options |= dataset.model_dump(include=set(Reading.model_fields), exclude_defaults=True)
     options["at"] = [
         ",".join(f"{key}={value}" for key, value in sorted(point.items())) for point in model.predict
     ]
+    options["inverse"] = [",".join(map(plain, readings)) for readings in model.inverse or ()]
     command = ["fitsheet", "report", dataset.file]
     for key, values in options.items():
         flag = f"--{key.replace('_', '-')}"

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, computed_field
 
 Status = Literal["ok", "mild", "violated", "unknown"]
-CovarianceName = Literal["classical", "hc3", "clustered", "serial"]
+CovarianceName = Literal["classical", "quasi", "hc3", "clustered", "serial"]
 Kind = Literal["number", "date", "category"]
 # A value for each predictor: a number, days since the origin of a date, or the name of a level.
 Point = dict[str, float | str]
@@ -47,6 +47,7 @@ class Inference(Result):
     se: float | None = None
     t: float | None = None
     p: float | None = None
+    # None stands for the normal law.
     df: float | None = None
     ci: ByLevel = {}
 

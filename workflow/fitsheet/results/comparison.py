@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from fitsheet.formula.terms import Scale
+from fitsheet.formula.terms import Family, Scale
 from fitsheet.results.base import FTest, Interval, Result, Status
 from fitsheet.results.diagnostics import Coverage, Diagnostics
 from fitsheet.results.fit import Prediction
@@ -13,6 +13,7 @@ from fitsheet.results.fit import Prediction
 class Contender(Result):
     name: str
     formula: str
+    family: Family = "gaussian"
     scale: Scale
     intercept: bool
     r_squared: float | None
@@ -28,9 +29,13 @@ class NestedTest(Result):
     smaller: str
     larger: str
     f: FTest | None
+    # The likelihood-ratio test. With overdispersion there is also its F test, which leads.
+    deviance: float | None = None
+    df: int | None = None
+    p: float | None = None
     # The same test, where the larger model's rows are related.
     p_related: float | None = None
-    obstacle: Literal["scale", "weights", "not_nested", "same", "exact"] | None
+    obstacle: Literal["family", "scale", "weights", "not_nested", "same", "exact"] | None
 
 
 class Comparison(Result):
@@ -51,6 +56,8 @@ class BoxCox(Result):
 class Transformations(Result):
     comparison: Comparison | None
     recommended: str | None
+    # The family to fit it with, if that is another.
+    family: Family | None = None
     # Why a model that scores better is not recommended: it bends to a few rows, or imitates a missing term.
     withheld: Literal["rows", "term"] | None = None
     # Of the recommended model, fitted to every row.

@@ -86,6 +86,15 @@ class Coverage(Result):
     negative_lower: float
 
 
+class Tenth(Result):
+    """Rows with like fitted values: their mean response, the model's, and the chance error of the first."""
+
+    n: int
+    observed: float
+    expected: float
+    se: float
+
+
 class Omitted(Result):
     """An unused column with a few large groups, and the share of the residual variance that they explain."""
 
@@ -109,7 +118,10 @@ class Diagnostics(Result):
     band_coverage: Coverage | None
     adaptive_coverage: Coverage | None
     omitted: list[Omitted]
+    calibration: list[Tenth] = []
     verdicts: dict[str, Verdict]
+    # Of an analysis of covariance: whether the groups' slopes are alike.
+    parallel: Verdict | None = None
     trust: dict[str, Trust]
     # The covariance to report, and the one that would be if the rows were independent.
     leading: CovarianceName

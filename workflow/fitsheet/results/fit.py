@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from fitsheet.formula.parser import columns_used
-from fitsheet.formula.terms import Scale
-from fitsheet.results.base import ByLevel, FTest, Inferred, Kind, Point, Result, flat_key
+from fitsheet.formula.terms import Family, Scale
+from fitsheet.results.base import ByLevel, FTest, Inferred, Interval, Kind, Point, Result, flat_key
 from fitsheet.results.source import Usage
 from fitsheet.timeline import Period, Timeline
 
@@ -30,25 +30,31 @@ class Coefficient(Estimate):
 class Goodness(Result):
     sigma: float
     r_squared: float | None
-    adj_r_squared: float | None
-    r: float | None
-    f: FTest | None
-    ss_regression: float
-    ss_residual: float
-    ss_total: float
+    adj_r_squared: float | None = None
+    r: float | None = None
+    f: FTest | None = None
+    ss_regression: float | None = None
+    ss_residual: float | None = None
+    ss_total: float | None = None
     log_lik: float | None
     aic: float | None
     bic: float | None
-    press: float | None
-    smearing_factor: float | None
+    press: float | None = None
+    smearing_factor: float | None = None
+    # Of a logistic or Poisson model, whose r_squared is the share of the deviance that it explains.
+    deviance: float | None = None
+    null_deviance: float | None = None
+    dispersion: float | None = None
+    auc: float | None = None
 
 
 class AnovaRow(Inferred):
-    """It has an inference record only where the rows are related."""
+    """In a linear model, it has an inference record only where the rows are related."""
 
     term: str
     df: int
-    sum_sq: float
+    sum_sq: float | None = None
+    deviance: float | None = None
     mean_sq: float | None = None
     f: float | None = None
     p: float | None = None
@@ -64,8 +70,10 @@ class Vif(Result):
 
 
 class BackTransformed(Inferred):
-    median: float | None
-    mean_smearing: float | None
+    median: float | None = None
+    mean_smearing: float | None = None
+    # The probability or expected count of a logistic or Poisson model.
+    mean: float | None = None
     pi: ByLevel
 
     ci, ci_hc3 = flat_key("classical", "ci"), flat_key("hc3", "ci")
@@ -107,6 +115,11 @@ class Predictor(Inferred):
     # Where a curve turns within the data, and whether it is highest there.
     turning_point: float | None = None
     peaks: bool = False
+    # A curve's every turn, whether it starts by rising, its extremes, and how it bends if it has no turn.
+    turns: list[float] = []
+    rises: bool | None = None
+    swing: tuple[float, float] = (0, 0)
+    bend: Literal["steeper", "flatter", "s", "none"] = "none"
 
     @property
     def timeline(self) -> Timeline | None:
@@ -130,8 +143,62 @@ class Effect(Estimate):
     after: float | None
     # For a logged response: the difference as a share, and its intervals.
     relative: Estimate | None
+    # For a logistic or Poisson model: the odds or rate ratio, and the difference of `after` and `before`.
+    ratio: Estimate | None = None
+    absolute: Estimate | None = None
     # If it was picked for its size: among how many comparisons. Its inference then allows for that.
     picked_from: int = 0
+
+
+class Mean(Estimate):
+    """A group's adjusted mean on the model's scale, and in the data's units."""
+
+    at: Point
+    n: int
+    original: Estimate | None
+
+
+class Gap(Estimate):
+    """The second of two means less the first, adjusted for all such pairs. On a log scale it has a ratio."""
+
+    first: int
+    second: int
+    ratio: Estimate | None
+
+
+class Grouping(Inferred):
+    """Its inference is the test that all its means are equal."""
+
+    predictors: list[str]
+    # The numbers that are held at their means, and the categories whose levels count equally.
+    held: Point
+    averaged: list[str]
+    means: list[Mean]
+    pairs: list[Gap]
+
+
+class Inversion(Result):
+    """The value of the predictor that gives some response, with an interval by each method."""
+
+    readings: list[float]
+    estimate: float
+    intervals: dict[str, Interval]
+    is_outside: bool
+
+
+class Separation(Result):
+    """Some rows are predicted perfectly, so maximum likelihood has no estimate of these terms."""
+
+    rows: int
+    terms: list[str]
+    predictors: list[str]
+    # Those rows' responses, and any value of those predictors that they all share.
+    outcomes: list[float]
+    shared: dict[str, str]
+
+    def is_full(self, n: int) -> bool:
+        """As opposed to a matter of some levels or of a few rows."""
+        return 2 * self.rows >= n and not self.shared
 
 
 class Possible(Result):
@@ -153,6 +220,8 @@ class Solution(Result):
     scales: list[float]
     triangle: list[list[float]]
     coefficients: list[float]
+    deviance: float | None = None
+    separation: Separation | None = None
 
 
 class Mistake(Result):
@@ -170,7 +239,17 @@ class Worked(Result):
 
 
 class FitResult(Result):
-    family: str
+    family: Family
+    # The response's level that counts as the event, and whether each row is one outcome.
+    event: str | None = None
+    # The event as the file has it, where factor() gives it a label.
+    event_value: str | None = None
+    binary: bool = False
+    events: float | None = None
+    trials: float | None = None
+    # The amount of each exposure that rates are per.
+    exposure: dict[str, float] = {}
+    separation: Separation | None = None
     formula: str
     subset: str | None
     weights: str | None
@@ -198,12 +277,24 @@ class FitResult(Result):
     anova_type2: list[AnovaRow] | None
     vif: list[Vif] | None
     effects: list[Effect]
+    groups: list[Grouping] = []
+    inverse: list[Inversion] = []
+    # What terms such as poly() took from the data.
+    learnt: dict[str, dict[str, list[float]]] = {}
     predictions: list[Prediction]
     # For questions on a simple regression: a point inside the data and one beyond it.
     practice: list[Prediction]
     worked: dict[str, Worked]
     # The rows themselves, when there are few enough to print.
     rows: list[Point]
+
+    @property
+    def is_fully_separated(self) -> bool:
+        return bool(self.separation and self.separation.is_full(self.n))
+
+    def is_unbounded(self, coefficient: Coefficient) -> bool:
+        """Whether even a penalised estimate of it only reflects the penalty."""
+        return bool(self.separation and self.is_fully_separated and coefficient.term in self.separation.terms)
 
     @property
     def columns(self) -> list[str]:

@@ -23,7 +23,7 @@ class Series(Result):
     level: str | None
     cloud: Cloud
     mean: dict[CovarianceName, Band]
-    individual: Band
+    individual: Band | None
     adaptive: Band | None = None
 
 
@@ -97,4 +97,6 @@ MODEL_FIGURES = (
     "diagnostics",
     "influence",
     "coefficients",
+    "means",
+    "pairs",
 )

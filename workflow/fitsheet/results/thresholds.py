@@ -16,6 +16,9 @@ SKEWNESS = Limits(0.5, 1)
 KURTOSIS = Limits(1, 3)
 COOKS_DISTANCE = Limits(0.1, 1)
 AUTOCORRELATION = Limits(0.15, 0.3)
+DISPERSION = Limits(1.1, 1.5)
+# The root mean square by which a logistic or Poisson fit is off, on the scale of its link.
+MISFIT = Limits(0.1, 0.2)
 # Groups are clusters from the second, or from the first if they share the value of a predictor.
 CLUSTERS = Limits(5, 10)
 

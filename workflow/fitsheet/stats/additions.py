@@ -16,9 +16,8 @@ from fitsheet.results.comparison import Addition
 from fitsheet.results.diagnostics import Diagnostics, Verdict
 from fitsheet.results.fit import FitResult
 from fitsheet.results.thresholds import P_VALUE
-from fitsheet.stats.anova import columns_of
+from fitsheet.stats.anova import columns_of, term_test
 from fitsheet.stats.families import fit_model
-from fitsheet.stats.inference import joint_test
 from fitsheet.stats.judgement import judge
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.verdicts import SEVERITY
@@ -28,14 +27,17 @@ MOST_INTERACTING = 4
 
 def additions(fit: Fit, summary: FitResult, diagnostics: Diagnostics) -> list[tuple[Addition, Fit]]:
     found = [*_omitted_group(fit, diagnostics)]
-    if SEVERITY[diagnostics.verdicts["linearity"].status]:
+    is_unparallel = diagnostics.parallel and diagnostics.parallel.status == "violated"
+    if SEVERITY[diagnostics.verdicts["linearity"].status] or is_unparallel:
         pairs = _pairs(fit, summary)
         tried = [
             each
             for term in pairs
             if (each := _with(fit, fit.design.frame, term, len(pairs), diagnostics.verdicts["linearity"]))
         ]
-        curing = [each for each in tried if each[0].p < P_VALUE.mild and each[0].explains_curve]
+        curing = [
+            each for each in tried if each[0].p < P_VALUE.mild and (each[0].explains_curve or is_unparallel)
+        ]
         found += sorted(curing, key=lambda each: each[0].p)[:1]
     return found
 
@@ -65,7 +67,7 @@ def _pairs(fit: Fit, summary: FitResult) -> list[Term]:
 
 
 def _share(curve: Verdict) -> float:
-    return curve.measures.get("share", 0)
+    return curve.measures.get("share", curve.measures.get("misfit", 0) ** 2)
 
 
 def _with(fit: Fit, frame: ModelFrame, term: Term, tried: int, curve: Verdict) -> tuple[Addition, Fit] | None:
@@ -73,7 +75,7 @@ def _with(fit: Fit, frame: ModelFrame, term: Term, tried: int, curve: Verdict) -
     with suppress(InputError):  # the term may follow from the others
         wider = fit_model(replace(frame, formula=formula))
         judgement = judge(wider)
-        p = joint_test(wider, columns_of(wider, term.__eq__)).by(judgement.leading).p or 0
+        p = term_test(wider, columns_of(wider, term.__eq__)).by(judgement.leading).p or 0
         left, gain = (
             judgement.verdicts["linearity"],
             1 - (wider.sigma / fit.sigma) ** 2 if len(term) > 1 else 0,
@@ -84,7 +86,7 @@ def _with(fit: Fit, frame: ModelFrame, term: Term, tried: int, curve: Verdict) -
             columns=[names(variable)[0] for variable in term],
             p=np.minimum(1, p * tried),
             explains_curve=not SEVERITY[left.status]
-            or _share(left) < _share(curve) / 2
+            or (_share(left) < _share(curve) / 2 and (len(term) > 1 or left.status != "violated"))
             or gain > _share(curve) / 2,
             coefficients={
                 each.name: after[each.name] for each in fit.design.regressors if each.name in after

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy import special
 
 from fitsheet.formula.expression import Expression
 from fitsheet.formula.terms import Term, term_name
+from fitsheet.results.base import Inferred
 from fitsheet.results.fit import AnovaRow, Vif
-from fitsheet.stats.inference import f_test, joint_test_along
+from fitsheet.stats.generalised import Generalised
+from fitsheet.stats.inference import f_test, joint_test, joint_test_along
 from fitsheet.stats.least_squares import Fit
 
 
@@ -29,10 +32,16 @@ def extra_sum_of_squares(fit: Fit, added: list[int], given: list[int]) -> float:
 def regression_sum_of_squares(fit: Fit) -> float:
     """Centred with an intercept and uncentred without, as in R."""
     explained = extra_sum_of_squares(fit, columns_of(fit, len), columns_of(fit, lambda term: not term))
-    return 0.0 if fit.design.formula.intercept and np.ptp(fit.design.y) == 0 else explained
+    return (
+        0.0 if fit.design.formula.intercept and np.ptp(fit.design.y - fit.design.offset) == 0 else explained
+    )
 
 
 def overall(fit: Fit) -> list[AnovaRow]:
+    if isinstance(fit, Generalised):
+        slopes, constant = columns_of(fit, len), columns_of(fit, lambda term: not term)
+        total = AnovaRow(term="Total", df=len(slopes) + fit.df, deviance=fit.deviance_of(constant))
+        return [*([_row(fit, "Regression", slopes, constant)] if slopes else []), _residuals(fit), total]
     df, explained = len(columns_of(fit, len)), regression_sum_of_squares(fit)
     regression = (
         [_row(fit, "Regression", columns_of(fit, len), columns_of(fit, lambda term: not term), explained)]
@@ -64,6 +73,8 @@ def _by_term(fit: Fit, adjusts_for: Callable[[Term, Term], bool]) -> list[AnovaR
 
 
 def _row(fit: Fit, term: str, added: list[int], given: list[int], sum_sq: float | None = None) -> AnovaRow:
+    if isinstance(fit, Generalised):
+        return deviance_row(fit, term, added, given)
     df, sum_sq = len(added), extra_sum_of_squares(fit, added, given) if sum_sq is None else sum_sq
     row = AnovaRow(term=term, df=df, sum_sq=sum_sq, mean_sq=sum_sq / df)
     if (kinship := fit.dependence.kinship) and kinship.leads:
@@ -75,7 +86,31 @@ def _row(fit: Fit, term: str, added: list[int], given: list[int], sum_sq: float 
     return row
 
 
+def deviance_row(fit: Generalised, term: str, added: list[int], given: list[int]) -> AnovaRow:
+    """The likelihood-ratio test, and with a dispersion its F test. The other covariances have Wald's."""
+    basis = np.linalg.qr(fit.triangle[:, given + added])[0][:, len(given) :]
+    row = AnovaRow(term=term, df=len(added), inference=joint_test_along(fit, basis).inference)
+    if fit.can_refit or term == "Regression":
+        row.deviance = max(0, fit.deviance_of(given) - fit.deviance_of(given + added))
+        row.inference["classical"].p = float(special.chdtrc(row.df, row.deviance))
+        if fit.dispersion:
+            test = f_test(row.deviance, row.df, fit.sse, fit.df)
+            row.f, row.inference["quasi"].p = test.statistic, test.p
+            row.inference["classical"] = row.inference["classical" if fit.has_counts else "quasi"]
+    row.p = row.inference["classical"].p
+    return row
+
+
+def term_test(fit: Fit, columns: list[int]) -> Inferred:
+    """That these coefficients are all zero."""
+    if not isinstance(fit, Generalised):
+        return joint_test(fit, columns)
+    return Inferred(inference=deviance_row(fit, "", columns, sorted({*range(fit.p)} - {*columns})).inference)
+
+
 def _residuals(fit: Fit) -> AnovaRow:
+    if isinstance(fit, Generalised):
+        return AnovaRow(term="Residuals", df=fit.df, deviance=fit.deviance)
     return AnovaRow(term="Residuals", df=fit.df, sum_sq=fit.sse, mean_sq=fit.sse / fit.df)
 
 

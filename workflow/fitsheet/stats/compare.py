@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from functools import reduce
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from scipy import special
 
 from fitsheet.data.frame import ModelFrame
 from fitsheet.data.table import Floats
@@ -13,6 +15,7 @@ from fitsheet.formula.expression import show
 from fitsheet.formula.terms import unscale
 from fitsheet.results.comparison import Comparison, Contender, NestedTest
 from fitsheet.stats.families import fit_model
+from fitsheet.stats.generalised import Generalised
 from fitsheet.stats.inference import defined, f_test, joint_test_along
 from fitsheet.stats.judgement import judge
 from fitsheet.stats.least_squares import Fit
@@ -20,6 +23,8 @@ from fitsheet.stats.scales import invert, log_jacobian, smeared_mean
 from fitsheet.stats.summary import r_squared
 from fitsheet.stats.trust import coverage
 from fitsheet.stats.verdicts import SEVERITY
+
+CLEAR_GAIN = 6
 
 
 def compare(frames: Mapping[str, ModelFrame], level: float) -> Comparison:
@@ -46,17 +51,27 @@ def compare_fits(fits: Mapping[str, Fit], level: float) -> Comparison:
     """The first fit is the one to beat, and among equals an earlier fit is preferred."""
     # A row that one model cannot leave out is left out of every model's score.
     usable = np.all([np.isfinite(fit.slack) for fit in fits.values()], axis=0)
+    # A percentage is fitted as a share, and its errors are in percentage points again.
+    spans = {name: np.ptp(fit.design.original_y) or 1 for name, fit in fits.items()}
+    units = {name: next(iter(spans.values())) / span for name, span in spans.items()}
     errors = {
-        name: np.abs(fit.design.original_y - invert(fit, _left_out(fit)))[usable]
+        name: np.abs(fit.design.original_y - invert(fit, _left_out(fit)))[usable] * units[name]
         for name, fit in fits.items()
     }
-    contenders = [_contender(name, fit, errors[name], usable, level) for name, fit in fits.items()]
+    contenders = [
+        _contender(name, fit, errors[name], usable, level, units[name]) for name, fit in fits.items()
+    ]
     best = first = contenders[0]
     own = fits[first.name]
     kinship = own.dependence.kinship
     inflation = kinship.inflation([np.ones(own.n)], own.residuals) if kinship and kinship.leads else 1
     for rival in contenders[1:]:
-        if all(
+        if fits[rival.name].family != own.family:
+            continue
+        if isinstance(own, Generalised):
+            noise = inflation * min(getattr(fits[each.name], "noise", 1) for each in (first, rival))
+            best = rival if _is_likelier(fits[rival.name], fits[best.name], noise) else best
+        elif all(
             _clearly_beats(rival, holder, errors, not usable.all(), inflation) for holder in (first, best)
         ):
             simpler = (each for each in contenders if fits[each.name].p < fits[rival.name].p)
@@ -70,25 +85,37 @@ def compare_fits(fits: Mapping[str, Fit], level: float) -> Comparison:
 
 def _left_out(fit: Fit) -> Floats:
     """Each row's fitted value from the fit without it."""
+    if isinstance(fit, Generalised):  # by one Newton step
+        return fit.fitted - np.clip(fit.raw_residuals * fit.leverage / fit.slack, -3, 3)
     return fit.design.y - fit.raw_residuals / fit.slack
 
 
-def _contender(name: str, fit: Fit, errors: Floats, usable: np.ndarray, level: float) -> Contender:
+def _is_likelier(rival: Any, holder: Any, noise: float) -> bool:
+    """By AIC, with the deviance in units of the noise. A gain from separating rows is not earned."""
+    gain = (holder.deviance - rival.deviance) / noise - 2 * (rival.p - holder.p)
+    return gain > CLEAR_GAIN and not (rival.solution.separation and not holder.solution.separation)
+
+
+def _contender(
+    name: str, fit: Fit, errors: Floats, usable: np.ndarray, level: float, unit: float
+) -> Contender:
     design, y = fit.design, fit.design.original_y
     with np.errstate(all="ignore"):
         explained = 1 - np.mean((y - smeared_mean(fit, fit.fitted)) ** 2) / y.var()
         rmse = (
             np.sqrt(np.mean((y - smeared_mean(fit, _left_out(fit)))[usable] ** 2)) if usable.any() else None
         )
-    aic = None if fit.exact else 2 * fit.parameters - 2 * (fit.log_likelihood + log_jacobian(design.scale, y))
+    log_lik = None if fit.exact else fit.log_likelihood
+    aic = None if log_lik is None else 2 * fit.parameters - 2 * (log_lik + log_jacobian(design.scale, y))
     return Contender(
         name=name,
         formula=str(design.formula),
+        family=fit.family,
         scale=design.scale,
         intercept=design.formula.intercept,
         r_squared=r_squared(fit),
         r_squared_original=defined(explained),
-        rmse=defined(rmse),
+        rmse=defined(rmse and rmse * unit),
         mae=defined(errors.mean()) if usable.any() else None,
         aic_original=defined(aic),
         coverage=coverage(fit, level),
@@ -128,23 +155,37 @@ def _clearly_beats(
     return bool((cured >= 2 and rival.mae <= allowance * holder.mae) or (cured >= 0 and is_more_accurate))
 
 
+def _weights(fit: Fit) -> Floats:
+    return np.ones(1) if fit.design.weights is None else fit.design.weights
+
+
 def _nested_test(smaller: tuple[str, Fit], larger: tuple[str, Fit]) -> NestedTest:
     (small_name, small), (large_name, large) = smaller, larger
     test = NestedTest(smaller=small_name, larger=large_name, f=None, obstacle=None)
     columns = small.design.matrix * large.root_weights[:, None]
-    if small.design.scale != large.design.scale:
+    # An offset is a term whose coefficient is fixed, so the larger model may free it.
+    fixed = (small.design.offset - large.design.offset) * large.root_weights
+    spanned = np.column_stack([columns, fixed])
+    if small.family != large.family:
+        test.obstacle = "family"
+    elif small.design.scale != large.design.scale:
         test.obstacle = "scale"
-    elif not np.allclose(small.root_weights, large.root_weights):
+    elif not np.allclose(_weights(small), _weights(large)):
         test.obstacle = "weights"
-    elif np.any(np.linalg.norm(large.unexplained(columns), axis=0) > 1e-8 * np.linalg.norm(columns, axis=0)):
+    elif np.any(np.linalg.norm(large.unexplained(spanned), axis=0) > 1e-8 * np.linalg.norm(spanned, axis=0)):
         test.obstacle = "not_nested"
     elif small.p == large.p:
         test.obstacle = "same"
     elif large.exact:
         test.obstacle = "exact"
     else:
-        test.f = f_test(small.sse - large.sse, large.p - small.p, large.sse, large.df)
-        if (kinship := large.dependence.kinship) and kinship.leads:
+        if isinstance(small, Generalised) and isinstance(large, Generalised):
+            test.deviance, test.df = max(0, small.deviance - large.deviance), large.p - small.p
+            test.p = float(special.chdtrc(test.df, test.deviance))
+            test.f = None if large.noise == 1 else f_test(test.deviance, test.df, large.sse, large.df)
+        else:
+            test.f = f_test(small.sse - large.sse, large.p - small.p, large.sse, large.df)
+        if (kinship := large.dependence.kinship) and kinship.leads and not fixed.any():
             added = np.linalg.qr(large.project(columns), mode="complete")[0][:, small.p :]
             test.p_related = joint_test_along(large, added).by(kinship.kind).p
     return test

@@ -27,6 +27,8 @@ class Covariance:
 
     def joint_p(self, basis: Floats, signal: Floats) -> float:
         """The Wald test of no `signal` along some orthonormal directions in Q, as an F test."""
+        if np.isinf(self.df):
+            return float(special.chdtrc(len(signal), self.wald(basis, signal)))
         return float(special.fdtrc(len(signal), self.df, self.wald(basis, signal) / len(signal)))
 
     def wald(self, basis: Floats, signal: Floats) -> float:

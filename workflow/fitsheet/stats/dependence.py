@@ -15,6 +15,7 @@ from fitsheet.stats.clustered import Codes
 from fitsheet.stats.column_roles import are_years, follows_from, is_a_trend, is_regular, names_groups
 from fitsheet.stats.kinship import NOTICEABLE, Kinship, one_way, without
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.possible import has_two_values
 from fitsheet.stats.residual_tests import curve_directions
 
 FEWEST_TIMES, MOST_OMITTED = 20, 30
@@ -31,18 +32,22 @@ class Dependence:
 
 def find_dependence(fit: Fit) -> Dependence:
     frame = fit.design.frame
-    if fit.exact:
+    # A row that tallies many cases of one outcome has a residual that tells nothing.
+    is_tally = fit.family == "binomial" and frame.weights is not None and has_two_values(fit.design)
+    if fit.exact or not fit.df or ((is_tally or fit.is_fully_separated) and not frame.cluster):
         return Dependence()
     if frame.cluster:
         units = pd.factorize(frame.coded(frame.cluster))[0]
-        p = one_way(stats.rankdata(fit.residuals), units).p if units.max() + 1 < fit.n else 1
+        p = one_way(fit.screened_residuals, units).p if units.max() + 1 < fit.n else 1
         return Dependence(Kinship("clustered", frame.cluster, units, p))
     screen = _Screen(fit)
     clusters, omitted = screen.groups()
     found = [*clusters, *filter(None, (screen.series(name, units) for name, units in screen.times.items()))]
     if frame.others is not None and not frame.order and not any(each.leads for each in found):
         found += filter(None, [screen.file_order(omitted)])
-    strongest = max(found, key=lambda each: (each.leads, screen.harm(each)), default=None)
+    strongest = max(
+        found, key=lambda each: (each.leads, not screen.is_measure(each), screen.harm(each)), default=None
+    )
     return Dependence(
         strongest, [each for each in omitted if not strongest or each.column != strongest.column]
     )
@@ -60,6 +65,13 @@ class _Screen:
         slopes = fit.inverse[int(fit.design.formula.intercept and fit.p > 1) :][:10]
         weights = [fit.design.matrix @ (fit.inverse @ each) * fit.root_weights for each in slopes]
         return kinship.inflation(weights, fit.residuals)
+
+    def is_measure(self, kinship: Kinship) -> bool:
+        """A number that rows share may only stand in for the column that names their groups."""
+        name = kinship.column
+        if kinship.kind == "serial" or name is None or name not in self.others:
+            return False
+        return not names_groups(name, self.others[name], np.bincount(kinship.units))
 
     def _times(self) -> Iterator[tuple[str, Floats]]:
         frame = self.frame
@@ -108,9 +120,10 @@ class _Screen:
         return Kinship("serial", column, units, p, leads) if is_a_sign else None
 
     def file_order(self, omitted: list[Omitted]) -> Kinship | None:
-        """It says nothing if the file is sorted by the response, or only by a group that is named already."""
+        """It says nothing if sorted by the response, even within groups, or by a group named already."""
         steps, residuals = np.diff(self.fit.design.y), self.fit.residuals
-        if min(np.sum(steps > 0), np.sum(steps < 0)) <= 0.1 * np.count_nonzero(steps):
+        alike = steps[np.diff(self.fit.fitted) == 0]
+        if _is_sorted(steps, 0.1) or (2 * len(alike) > len(steps) and _is_sorted(alike, 0.2)):
             return None
         for each in omitted:
             residuals = _within(residuals, _codes(self.others[each.column]))
@@ -124,7 +137,7 @@ class _Screen:
             columns |= {name: self.frame.data[name] for name in self.times if name in self.frame.data}
         coded = {name: _codes(column) for name, column in columns.items() if self._may_group(name, column)}
         coded = {name: units for name, units in coded.items() if 2 <= units.max() + 1 <= fit.n / 2}
-        ranks = stats.rankdata(fit.residuals) if coded else fit.residuals
+        ranks = fit.screened_residuals if coded else fit.residuals
         found = [
             self._groups_of(
                 Kinship("clustered", name, units, one_way(ranks, units).p), columns[name], ranks, len(coded)
@@ -141,10 +154,12 @@ class _Screen:
         fit, units, name = self.fit, alone.units, str(alone.column)
         sizes, p = np.bincount(units), min(1, alone.p * tried)
         is_label = name in self.others and names_groups(name, column, sizes)
+        # A yes or no tells less than a measurement, and a rare one less still.
+        rows = fit.n * (1 - abs(2 * fit.design.y.mean() - 1) if getattr(fit, "is_binary", False) else 1)
         # Groups that go with a predictor make any correlation harmful, and few rows cannot rule one out.
-        is_doubtful = alone.p < P_VALUE.mild or fit.n < 2 * MANY_ROWS
+        is_doubtful = alone.p < P_VALUE.mild or rows < 2 * MANY_ROWS
         if is_label and len(sizes) >= CLUSTERS.mild and is_doubtful and self._fixes_a_predictor(units):
-            return replace(alone, leads=alone.p < P_VALUE.mild or fit.n < MANY_ROWS)
+            return replace(alone, leads=alone.p < P_VALUE.mild or rows < MANY_ROWS)
         differs = fit.p > 1 and one_way(fit.fitted, units).p < P_VALUE.violated
         is_many = len(sizes) >= CLUSTERS.violated and fit.n**2 / (sizes @ sizes) >= CLUSTERS.mild
         if p >= P_VALUE.mild:
@@ -186,6 +201,10 @@ class _Screen:
                 if np.sum(values != usual) - np.sum(shared != usual) >= 5:
                     return True
         return False
+
+
+def _is_sorted(steps: Floats, allowed: float) -> bool:
+    return bool(min(np.sum(steps > 0), np.sum(steps < 0)) <= allowed * np.count_nonzero(steps))
 
 
 def _codes(column: pd.Series) -> Codes:

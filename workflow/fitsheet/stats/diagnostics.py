@@ -4,11 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitsheet.data.table import Floats
+from fitsheet.errors import InputError
 from fitsheet.results.diagnostics import Diagnostics, Influence, RankedRow, Residuals, Tests, UnusualRow
 from fitsheet.stats import residual_tests
+from fitsheet.stats.families import fit_model
+from fitsheet.stats.generalised import Generalised
+from fitsheet.stats.generalised_checks import tenths
 from fitsheet.stats.inference import critical_t, defined
 from fitsheet.stats.judgement import Judgement, judge
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.parallel import parallel_slopes
 from fitsheet.stats.scales import invert
 from fitsheet.stats.trust import adaptive_coverage, assess_trust, coverage
 
@@ -17,21 +22,24 @@ MOST_UNUSUAL_ROWS = 8
 
 def diagnose(fit: Fit, level: float, band_level: float | None = None) -> Diagnostics:
     judgement, covered, adapted = judge(fit), coverage(fit, level), adaptive_coverage(fit, level)
+    parallel, is_linear = parallel_slopes(fit, judgement.leading), fit.family == "gaussian"
     return Diagnostics(
-        residuals=None if fit.exact else _residuals(fit.residuals),
-        tests=None if fit.exact else _tests(fit),
+        residuals=None if fit.exact else _residuals(getattr(fit, "deviance_residuals", fit.residuals)),
+        tests=_tests(fit) if is_linear and not fit.exact else None,
+        calibration=tenths(fit) if isinstance(fit, Generalised) else [],
+        parallel=parallel,
         influence=None if fit.exact else _influence(fit),
         unusual_rows=[] if fit.exact else _unusual_rows(fit, judgement.verdicts["influence"].lines),
         without_row=_without_rows(fit, judgement),
         negative_fitted=np.sum(fit.fitted < 0)
-        if fit.design.scale == "identity" and fit.design.y.min() > 0
+        if is_linear and fit.design.scale == "identity" and fit.design.y.min() > 0
         else 0,
         coverage=covered,
         band_coverage=covered if band_level in (None, level) else coverage(fit, band_level or level),
         adaptive_coverage=adapted,
         omitted=fit.dependence.omitted,
         verdicts=judgement.verdicts,
-        trust=assess_trust(fit, judgement, covered, adapted),
+        trust=assess_trust(fit, judgement, covered, adapted, parallel),
         leading=judgement.leading,
         headline=judgement.headline,
     )
@@ -83,12 +91,15 @@ def _influence(fit: Fit) -> Influence:
 
 def _unusual_rows(fit: Fit, masked: list[int]) -> list[UnusualRow]:
     distances, t = fit.cooks_distance, fit.studentised
+    if isinstance(fit, Generalised):
+        cases = fit.prior if fit.is_binary else 1
+        distances, t = distances / (fit.noise * cases**2), t / np.sqrt(fit.noise * cases)
     # About one clean sample in five has a residual this far out.
     far = max(2.5, critical_t(1 - 0.2 / fit.n, max(fit.df - 1, 1)))
     heavy = np.clip(10 / fit.n, 0.1, 0.5)
     rows = [
         *np.flatnonzero(np.isin(fit.design.frame.lines, masked)),
-        *np.flatnonzero(np.isnan(distances))[:MOST_UNUSUAL_ROWS],
+        *np.flatnonzero(np.isnan(distances))[: MOST_UNUSUAL_ROWS * bool(fit.df)],
         *(row for row in _largest(distances, MOST_UNUSUAL_ROWS) if distances[row] >= heavy),
         *(row for row in _largest(t, MOST_UNUSUAL_ROWS) if abs(t[row]) >= far),
     ]
@@ -105,12 +116,22 @@ def _unusual_rows(fit: Fit, masked: list[int]) -> list[UnusualRow]:
     ]
 
 
+def _refitted_without(fit: Fit, row: int) -> dict[str, float] | None:
+    try:
+        rest = fit_model(fit.design.frame.take(np.arange(fit.n) != row))
+    except InputError:  # the other rows cannot support the model
+        return None
+    return {each.name: value for each, value in zip(rest.design.regressors, rest.coefficients, strict=True)}
+
+
 def _without_rows(fit: Fit, judgement: Judgement) -> dict[str, float] | None:
     influence = judgement.verdicts["influence"]
     if judgement.unmasked:
         coefficients = judgement.unmasked.coefficients
     elif influence.basis == "cook" and influence.status != "ok":
         row = np.argmax(fit.design.frame.lines == influence.line)
+        if isinstance(fit, Generalised):
+            return _refitted_without(fit, int(row))
         pull = fit.root_weights[row] * fit.residuals[row] / (1 - fit.leverage[row])
         coefficients = fit.coefficients - fit.inverse @ (fit.design.matrix[row] @ fit.inverse) * pull
     else:

@@ -1,7 +1,7 @@
 """What each predictor goes with, as differences between predictions. This serves every model shape alike."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import groupby, pairwise, product
 from math import comb
 from typing import Literal
 
@@ -9,44 +9,49 @@ import numpy as np
 
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
-from fitsheet.formula.expression import Name, names
-from fitsheet.formula.terms import LOGS, Term, unscale
-from fitsheet.results.base import ByLevel, Interval, Point
-from fitsheet.results.fit import Effect, Estimate, Predictor
-from fitsheet.stats.anova import columns_of, extra_sum_of_squares, regression_sum_of_squares
-from fitsheet.stats.inference import as_picked, defined, estimates, joint_test
+from fitsheet.data.variables import Variable
+from fitsheet.formula.expression import Call, Name, names
+from fitsheet.formula.functions import is_affine
+from fitsheet.formula.terms import LOGS, reads, unscale
+from fitsheet.results.base import Point
+from fitsheet.results.fit import Effect, Predictor
+from fitsheet.stats.anova import columns_of, extra_sum_of_squares, regression_sum_of_squares, term_test
+from fitsheet.stats.averages import Cases
+from fitsheet.stats.curves import describe_curve
+from fitsheet.stats.generalised import Generalised
+from fitsheet.stats.inference import as_picked, defined, estimates
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import encode, is_remote, listed_values, observed_quantiles, typical_point
-from fitsheet.stats.scales import LOG_OF_BASE, invert, invert_inference, is_attainable
+from fitsheet.stats.scales import as_ratio, invert, is_attainable
 
 Changed = tuple[Literal["step", "percent", "span", "level", "widest"], float | str, float | str]
+Question = tuple[str, Point, Changed]
 MOST_CONTEXTS = 6
-
-
-def _reads(term: Term) -> set[str]:
-    return {name for variable in term for name in names(variable)}
 
 
 def describe_predictors(fit: Fit) -> list[Predictor]:
     design, described = fit.design, []
-    typical = design.shown(typical_point(design))
+    typical = design.shown(point := typical_point(design))
     total = regression_sum_of_squares(fit) + fit.sse
     for name in design.formula.predictors:
-        terms = {term for term in design.formula.terms if name in _reads(term)}
+        terms = {term for term in design.formula.terms if name in reads(term)}
         own, kind = columns_of(fit, terms.__contains__), design.frame.kind(name)
-        predictor = Predictor(name=name, kind=kind, typical=typical[name], **dict(joint_test(fit, own)))
+        predictor = Predictor(name=name, kind=kind, typical=typical[name], **dict(term_test(fit, own)))
         if category := design.categories(name):
-            predictor.kind, predictor.levels = "category", list(category.levels)
+            predictor.kind, predictor.levels = (
+                "category",
+                [design.frame.label(name, key) for key in category.keys],
+            )
         elif kind != "category":
             predictor.minimum, predictor.maximum = _range(design, name)
             predictor.period, predictor.origin = design.frame.timelines.get(name, ("day", None))
         explained = extra_sum_of_squares(fit, own, [index for index in range(fit.p) if index not in own])
         predictor.importance = explained / total if total else 0
         predictor.partners = partners(design, name)
-        if len(own) > 1 and not (predictor.partners or predictor.levels or kind == "category"):
-            predictor.turning_point, predictor.peaks = _turning_point(fit, name)
-        if interactions := {term for term in terms if len(_reads(term)) > 1}:
-            predictor.interaction = joint_test(fit, columns_of(fit, interactions.__contains__))
+        if len(own) > 1 and not (predictor.partners or any(each.keys for each in design.uses[name])):
+            describe_curve(fit, predictor, point)
+        if interactions := {term for term in terms if len(reads(term)) > 1}:
+            predictor.interaction = term_test(fit, columns_of(fit, interactions.__contains__))
         described.append(predictor)
     return described
 
@@ -56,23 +61,12 @@ def _range(design: Design, name: str) -> tuple[float, float]:
     return float(values.min()), float(values.max())
 
 
-def _turning_point(fit: Fit, name: str) -> tuple[float | None, bool]:
-    """The one peak or trough of a curve, if the data lie on both sides of it."""
-    design = fit.design
-    low, high = observed_quantiles(design, name, [0.02, 0.98])
-    grid = np.linspace(low, high, 2001)
-    curve = design.encode(design.frame.at(typical_point(design) | {name: grid}, len(grid))) @ fit.coefficients
-    rises = np.diff(invert(fit, curve))
-    turns = np.flatnonzero(rises[:-1] * rises[1:] < 0)
-    if len(turns) != 1:
-        return None, False
-    before, after = rises[turns[0] : turns[0] + 2]
-    return float(grid[turns[0]] + (0.5 + before / (before - after)) * (grid[1] - grid[0])), bool(before > 0)
-
-
 def partners(design: Design, name: str) -> list[str]:
     """The predictors that share a term with this one, categories first."""
-    shared = {other for term in design.formula.terms if name in _reads(term) for other in _reads(term)}
+    shared = {
+        other for term in design.formula.terms if term[1:] and name in reads(term) for other in reads(term)
+    }
+    shared |= {other for variable in design.uses[name] for other in names(variable.expression)}
     others = [other for other in design.formula.predictors if other in shared and other != name]
     return sorted(others, key=lambda other: not design.categories(other))
 
@@ -81,39 +75,72 @@ def effects(fit: Fit, levels: Sequence[float]) -> list[Effect]:
     """Each predictor's comparisons, then again those that stand out among many, as picked."""
     design, found = fit.design, []
     typical = typical_point(design)
+    asked = [
+        (name, context, change)
+        for name in design.formula.predictors
+        if not any(name in reads(term) for term in design.cells)  # its levels share no baseline
+        for context, change in product(_contexts(design, name, typical), _changes(design, name))
+    ]
+    cases = Cases(fit, len(asked)) if isinstance(fit, Generalised) else None
 
-    def effect(name: str, context: Point, change: Changed, among: int = 0, means: int = 0) -> Effect | None:
-        kind, start, end = change
-        pair = encode(design, [typical | context | {name: value} for value in (start, end)])
+    def rows_for(questions: list[Question]) -> Floats:
+        points = [
+            typical | context | {name: value} for name, context, (_, *ends) in questions for value in ends
+        ]
+        return encode(design, points).reshape(len(questions), 2, fit.p)
+
+    def effect(question: Question, pair: Floats, among: int = 0, means: int = 0) -> Effect | None:
+        name, context, (kind, start, end) = question
         if not _is_supported(fit, pair, compares_groups=kind == "level" and bool(context)):
             return None
         [difference] = estimates(fit, np.diff(pair, axis=0), levels)
-        difference = as_picked(difference, levels, among, means) if among else difference
-        before, after = invert(fit, pair @ fit.coefficients)
+        before, after = invert(fit, pair @ fit.coefficients + offset)
+        absolute = None
+        if cases:
+            before, after, absolute = cases.difference(name, context, kind, start, end, levels)
+        if among:
+            difference = as_picked(difference, levels, among, means)
+            absolute = absolute and as_picked(absolute, levels, among, means)
         return Effect(
             **dict(difference),
             predictor=name,
             change=kind,
-            start=start if kind == "step" else design.shown({name: start})[name],
-            end=end if kind == "step" else design.shown({name: end})[name],
+            start=start if kind == "step" else _shown(design, name, start),
+            end=end if kind == "step" else _shown(design, name, end),
             context=design.shown(context),
             before=defined(before),
             after=defined(after),
-            relative=_relative(fit, difference) if design.scale in LOG_OF_BASE else None,
+            relative=None if cases else as_ratio(fit, difference, less=1),
+            ratio=as_ratio(fit, difference) if cases else None,
+            absolute=absolute,
             picked_from=among,
         )
 
-    for name in design.formula.predictors:
-        asked = product(_contexts(design, name, typical), _changes(design, name))
-        own = [(each, question) for question in asked if (each := effect(name, *question))]
+    offset = design.offset_at(design.rows_at([typical])) if design.formula.offsets else 0
+    for name, group in groupby(zip(asked, rows_for(asked), strict=True), key=lambda each: each[0][0]):
+        own = [(each, question) for question in group if (each := effect(*question))]
         found += [each for each, _ in own]
         if (means := len(listed_values(design, name))) > 2 and not partners(design, name):
-            found += filter(None, [effect(name, {}, _widest_gap(fit, name, typical), comb(means, 2), means)])
+            widest: Question = (name, {}, _widest_gap(fit, name, typical))
+            found += filter(None, [effect(widest, rows_for([widest])[0], comb(means, 2), means)])
         elif len(own) > (3 if len(design.formula.predictors) <= 2 else 2):
             # The two most different show what an interaction amounts to.
             own.sort(key=lambda each: each[0].estimate)
-            found += filter(None, (effect(name, *question, len(own)) for _, question in (own[0], own[-1])))
+            found += filter(None, (effect(*question, len(own)) for _, question in (own[0], own[-1])))
     return found
+
+
+def _bands(design: Design, name: str) -> Variable | None:
+    """The cut() that is a predictor's only use."""
+    first, *others = design.uses[name]
+    is_cut = isinstance(first.inner, Call) and first.inner.function == "cut" and len(names(first.inner)) == 1
+    return first if is_cut and not others else None
+
+
+def _shown(design: Design, name: str, value: float | str) -> float | str:
+    if bands := _bands(design, name):
+        return f"in {bands.values(design.frame.at({name: value}, 1))[0]}"
+    return design.shown({name: value})[name]
 
 
 def _is_supported(fit: Fit, rows: Floats, compares_groups: bool) -> bool:
@@ -146,7 +173,14 @@ def _changes(design: Design, name: str) -> Iterator[Changed]:
     if keys := listed_values(design, name):
         yield from (("level", keys[0], key) for key in keys[1:])
         return
-    uses = {unscale(variable) for variable in design.formula.variables if name in names(variable)}
+    if bands := _bands(design, name):
+        first, *others = design.frame.data[name].groupby(bands.values(design.frame), observed=True).median()
+        yield from (("span", first, other) for other in others)
+        return
+    uses = {
+        ("identity", Name(name)) if is_affine(each.expression) else unscale(each.expression)
+        for each in design.uses[name]
+    }
     low, *_, high = _spread(design, name, [0.1, 0.9])
     middle = observed_quantiles(design, name, [0.5])[0]
     # On a root or reciprocal scale no single step describes the response everywhere.
@@ -160,15 +194,3 @@ def _changes(design: Design, name: str) -> Iterator[Changed]:
         yield "percent", middle, middle * 1.1
     else:
         yield from (("span", start, end) for start, end in pairwise(_spread(design, name, [0.1, 0.5, 0.9])))
-
-
-def _relative(fit: Fit, difference: Estimate) -> Estimate:
-    def share(value: float | None) -> float:
-        return float(np.expm1(min((value or 0) * LOG_OF_BASE[fit.design.scale], 700)))
-
-    def shares(by_level: ByLevel) -> ByLevel:
-        return {
-            key: Interval(lower=share(each.lower), upper=share(each.upper)) for key, each in by_level.items()
-        }
-
-    return Estimate(estimate=share(difference.estimate), inference=invert_inference(difference, shares))

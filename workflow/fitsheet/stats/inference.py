@@ -5,13 +5,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
 from fitsheet.data.table import Floats
 from fitsheet.formatting import level_key
 from fitsheet.results.base import ByLevel, FTest, Inference, Inferred, Interval
 from fitsheet.results.fit import Estimate
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.tukey import tukey_p
 
 USUAL_LEVELS = (0.90, 0.95, 0.99)
 
@@ -48,16 +49,20 @@ def around(centre: float, margins: Mapping[float, float]) -> ByLevel:
     }
 
 
-def estimates(fit: Fit, contrasts: Floats, levels: Iterable[float]) -> list[Estimate]:
+def estimates(
+    fit: Fit, contrasts: Floats, levels: Iterable[float], shift: Floats | float = 0
+) -> list[Estimate]:
     """Inference on each row of `contrasts` times the coefficients. An exact fit leaves nothing to infer."""
-    values = contrasts @ fit.coefficients
+    values = contrasts @ fit.coefficients + shift
     found = [Estimate(estimate=value) for value in values]
     for name, covariance in fit.covariances.items():
         errors, dfs = np.broadcast_arrays(
             covariance.standard_errors(contrasts), covariance.degrees_of_freedom(contrasts)
         )
         for estimate, value, se, df in zip(found, values, errors, dfs, strict=True):
-            record = estimate.inference[name] = Inference(se=se, df=df, ci=intervals(value, se, df, levels))
+            record = estimate.inference[name] = Inference(
+                se=se, df=defined(df), ci=intervals(value, se, df, levels)
+            )
             if se:
                 record.t, record.p = float(value / se), two_sided_p(value / se, df)
     return found
@@ -67,29 +72,24 @@ def as_picked(estimate: Estimate, levels: Iterable[float], comparisons: int, mea
     """As the largest of many: by Tukey's method for a gap between `means`, or else Bonferroni's."""
     picked = Estimate(estimate=estimate.estimate)
     for name, each in estimate.inference.items():
-        df, se = each.df or 1, each.se or 0
+        df, se = each.df or np.inf, each.se or 0
         margins = {
             level: se * _picked_critical(level, df, comparisons, means) for level in all_levels(levels)
         }
         p = None if each.p is None else min(1, each.p * comparisons)
-        if p and p > 1e-6 and means and df >= 2:
-            p = min(p, _tukey_p(abs(each.t or 0), means, df))
+        if p and p > 1e-200 and means > 2:
+            p = min(p, tukey_p(each.t or 0, means, df))
         picked.inference[name] = each.model_copy(update={"p": p, "ci": around(estimate.estimate, margins)})
     return picked
-
-
-def _tukey_p(t: float, means: int, df: float) -> float:
-    return float(stats.studentized_range.sf(t * np.sqrt(2), means, df))
 
 
 @cache
 def _picked_critical(level: float, df: float, comparisons: int, means: int) -> float:
     bonferroni = critical_t(1 - (1 - level) / comparisons, df)
-    if not means or df < 2:
+    if means <= 2:
         return bonferroni
-    # SciPy's own quantile starts from no bracket, and takes three times as long.
     bracket = critical_t(level, df), 1.01 * bonferroni
-    return float(optimize.brentq(lambda t: np.log(_tukey_p(t, means, df) / (1 - level)), *bracket, xtol=1e-6))
+    return float(optimize.brentq(lambda t: np.log(tukey_p(t, means, df) / (1 - level)), *bracket, xtol=1e-10))
 
 
 def joint_test(fit: Fit, columns: list[int]) -> Inferred:

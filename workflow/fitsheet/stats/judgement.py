@@ -9,7 +9,8 @@ from fitsheet.data.table import Floats
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import Verdict
 from fitsheet.results.thresholds import FEW_ROWS, MANY_ROWS, P_VALUE
-from fitsheet.stats import residual_tests
+from fitsheet.stats import generalised_checks, residual_tests
+from fitsheet.stats.generalised import Generalised
 from fitsheet.stats.kinship import Kinship
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.masking import masked_rows
@@ -26,6 +27,11 @@ class Judgement(NamedTuple):
 
 
 def judge(fit: Fit) -> Judgement:
+    kinship = fit.dependence.kinship
+    if isinstance(fit, Generalised):
+        verdicts, own = generalised_checks.verdicts_of(fit, kinship), generalised_checks.headline(fit)
+        verdicts["independence"] = _independence(fit, kinship, verdicts["independence"])
+        return Judgement(verdicts, kinship.kind if kinship and kinship.leads else own, own)
     verdicts = judge_assumptions(fit)
     if fit.exact:
         return Judgement(verdicts, "classical", "classical")
@@ -38,7 +44,6 @@ def judge(fit: Fit) -> Judgement:
         verdicts["linearity"] = min(
             verdicts["linearity"], masked.linearity, key=lambda each: SEVERITY[each.status]
         )
-    kinship = fit.dependence.kinship
     if (
         kinship
         and kinship.leads

@@ -8,7 +8,8 @@ from scipy import special
 
 from fitsheet.data.table import Floats
 from fitsheet.results.base import FTest
-from fitsheet.stats.clustered import Codes
+from fitsheet.stats.clustered import Codes, clustered, serial
+from fitsheet.stats.covariance import Covariance
 from fitsheet.stats.inference import f_test
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.residual_tests import f_test_of
@@ -32,6 +33,11 @@ class Kinship:
     @property
     def count(self) -> int:
         return int(self.units.max()) + 1
+
+    def covariance(self, fit: Fit) -> Covariance:
+        if self.kind == "clustered":
+            return clustered(fit, self.units)
+        return serial(fit, self.units, self.inflation([np.ones(fit.n)], fit.residuals))
 
     def correlations(self, values: Floats) -> tuple[float, float]:
         """Between rows of one unit, and between neighbouring units."""

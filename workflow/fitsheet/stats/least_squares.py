@@ -11,6 +11,7 @@ import numpy as np
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
 from fitsheet.errors import InputError, listing
+from fitsheet.formula.terms import Family
 from fitsheet.results.fit import Possible, Solution
 from fitsheet.stats.compensated import dot
 from fitsheet.stats.possible import possible_values
@@ -33,7 +34,7 @@ def blocks(n: int, width: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, n, size))
 
 
-def solve(design: Design, y: Floats, root: Floats) -> Solution:
+def solve(design: Design, y: Floats, root: Floats, is_rough: bool = False) -> Solution:
     """Regress `y` on the design's columns, with the square roots of the weights."""
     matrix = design.matrix
     n, p = matrix.shape
@@ -46,7 +47,7 @@ def solve(design: Design, y: Floats, root: Floats) -> Solution:
     triangle = stacked[:p, :p]
     _refuse_redundant_columns(design, triangle)
     coefficients = np.linalg.solve(triangle, stacked[:p, p]) / scales
-    if np.linalg.cond(triangle) > (30 if n * p <= 100_000 else 1e6):
+    if not is_rough and np.linalg.cond(triangle) > (30 if n * p <= 100_000 else 1e6):
         coefficients = _refine(matrix, y, root**2, triangle * scales, coefficients)
     return Solution(scales=scales.tolist(), triangle=triangle.tolist(), coefficients=coefficients.tolist())
 
@@ -88,10 +89,10 @@ class Fit(ABC):
     Residuals are multiplied by the root of their weight unless they are called raw.
     """
 
-    family: ClassVar[str]
+    family: ClassVar[Family]
 
-    def __init__(self, design: Design, solution: Solution, root_weights: Floats) -> None:
-        self.design, self.solution, self.root_weights = design, solution, root_weights
+    def __init__(self, design: Design, solution: Solution) -> None:
+        self.design, self.solution = design, solution
         self.n, self.p = design.matrix.shape
         self.df = self.n - self.p
         self.coefficients = np.array(self.solution.coefficients)
@@ -99,14 +100,23 @@ class Fit(ABC):
         self.inverse = np.linalg.inv(self.triangle)
 
         # Column by column, so that equal rows get exactly equal fitted values.
-        self.fitted = np.zeros(self.n)
+        self.fitted = np.zeros(self.n) + design.offset
         for column, coefficient in zip(design.matrix.T, self.coefficients, strict=True):
             self.fitted += column * coefficient
         self.residuals = self.raw_residuals * self.root_weights
         self.sse = float(self.residuals @ self.residuals)
-        self.sigma = float(np.sqrt(self.sse / self.df))
+        self.sigma = float(np.sqrt(self.sse / max(self.df, 1)))
         size = np.linalg.norm(self.triangle, axis=0) @ np.abs(self.coefficients)
         self.exact = bool(np.sqrt(self.sse) <= EXACT_TOLERANCE * size)
+
+    @property
+    @abstractmethod
+    def root_weights(self) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def screened_residuals(self) -> Floats:
+        """What the search for clusters compares between groups."""
 
     @property
     @abstractmethod
@@ -115,35 +125,50 @@ class Fit(ABC):
 
     @property
     @abstractmethod
-    def log_likelihood(self) -> float: ...
+    def log_likelihood(self) -> float | None: ...
 
     @property
     @abstractmethod
     def parameters(self) -> int:
         """How many quantities were estimated, as AIC counts them."""
 
-    @property
     @abstractmethod
+    def _independent_covariances(self) -> "dict[CovarianceName, Covariance]": ...
+
+    @cached_property
     def dependence(self) -> "Dependence":
         """How the rows are related, as declared or as found."""
+        from fitsheet.stats.dependence import find_dependence
 
-    @property
-    @abstractmethod
+        return find_dependence(self)
+
+    @cached_property
     def covariances(self) -> "dict[CovarianceName, Covariance]":
         """Those that are defined for this fit. An exact fit has none."""
+        if self.exact:
+            return {}
+        found = self._independent_covariances()
+        if (kinship := self.dependence.kinship) and kinship.leads:
+            found[kinship.kind] = kinship.covariance(self)
+        return found
 
-    @property
-    @abstractmethod
+    @cached_property
     def adaptive(self) -> "Adaptive | None":
-        """The prediction interval that leads, where there are rows enough for one."""
+        """The prediction interval that leads, where the family has one and there are rows enough."""
+        return None
 
     @cached_property
     def possible(self) -> Possible:
         return possible_values(self.design)
 
-    @abstractmethod
+    @property
+    def is_fully_separated(self) -> bool:
+        return bool(self.solution.separation and self.solution.separation.is_full(self.n))
+
     def individual_errors(self, rows: Floats, weights: Floats) -> Floats:
-        """The standard error of predicting one new case at each encoded row."""
+        """The textbook's standard error of predicting one new case at each encoded row."""
+        with np.errstate(all="ignore"):
+            return self.sigma * np.hypot(np.linalg.norm(rows @ self.inverse, axis=1), 1 / np.sqrt(weights))
 
     def orthonormal(self) -> Iterator[tuple[slice, Floats]]:
         """The Q of the QR decomposition, a block of rows at a time."""

@@ -131,4 +131,4 @@ def _distances_from_the_bulk(fit: Fit, q: Floats) -> Floats:
     leverage = np.zeros(fit.n)
     leverage[is_far] = np.einsum("ij,ij->i", q[is_far] @ inverse, q[is_far])
     sigma = np.sqrt(np.sum(residuals[~is_far] ** 2) / max(fit.df - is_far.sum(), 1))
-    return np.abs(residuals) / (max(sigma, 1e-9 * fit.sigma) * np.sqrt(1 + leverage))
+    return np.abs(residuals) / (max(sigma, 1e-9 * fit.sigma) * np.sqrt(1 + np.maximum(leverage, 0)))

@@ -1,5 +1,7 @@
 """What a model's figures show."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,11 +11,19 @@ from fitsheet.formula.expression import Name, names, show
 from fitsheet.formula.terms import unscale
 from fitsheet.results.base import CovarianceName, Point
 from fitsheet.results.fit import Predictor
-from fitsheet.results.plots import Band, PlotData, Relation, Series
+from fitsheet.results.plots import Band, Cloud, PlotData, Relation, Series
 from fitsheet.stats.binning import band, cloud, shape, smoother
 from fitsheet.stats.effects import partners
+from fitsheet.stats.generalised import Generalised
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.predict import adaptive_limits, margins, new_weights, textbook_margins, typical_point
+from fitsheet.stats.predict import (
+    leading_limits,
+    linear_predictor,
+    margins,
+    new_weights,
+    textbook_margins,
+    typical_point,
+)
 from fitsheet.stats.scales import invert, on_scale
 from fitsheet.stats.verdicts import residuals_in_order
 
@@ -28,18 +38,31 @@ def plot_data(fit: Fit, predictors: list[Predictor], level: float) -> PlotData:
     shown = [each.name for each in predictors if each.name in leading]
     relations = [_relation(fit, name, level) for name in shown]
     alone = shown[0] if len(predictors) == 1 and shown and not design.categories(shown[0]) else None
+    is_linear = fit.family == "gaussian"
     is_transformed = alone and (design.scale != "identity" or relations[0].variable != show(Name(alone)))
     against = design.matrix[:, 1] if fit.p == 2 and alone and design.formula.intercept else fit.fitted
     measurable = not fit.exact and np.isfinite(fit.studentised)
     in_order = residuals_in_order(fit)
+    residuals, observed = cloud(against, fit.residuals), None
+    if isinstance(fit, Generalised):
+        against, in_order = (
+            invert(fit, fit.fitted),
+            in_order if in_order is None or not fit.is_binary else None,
+        )
+        residuals = _binned_residuals(fit, against) if fit.is_binary else cloud(against, fit.residuals)
+        observed = cloud(against, design.y)
     return PlotData(
         relations=relations,
         original=_relation(fit, alone, level, original=True) if alone and is_transformed else None,
-        observed=relations[0].series[0].cloud if alone else cloud(fit.fitted, design.y),
-        residuals=cloud(against, fit.residuals),
-        residuals_against=next(iter(design.variables.values())).name if against is not fit.fitted else None,
-        residual_smoother=None if fit.exact else smoother(against, fit.residuals, level),
-        shape=None if fit.exact else shape(fit.residuals),
+        observed=observed or (relations[0].series[0].cloud if alone else cloud(fit.fitted, design.y)),
+        residuals=residuals,
+        residuals_against=next(iter(design.variables.values())).name
+        if is_linear and against is not fit.fitted
+        else None,
+        residual_smoother=None
+        if fit.exact or getattr(fit, "is_binary", False)
+        else smoother(against, fit.residuals, level),
+        shape=shape(fit.residuals) if is_linear and not fit.exact else None,
         influence=cloud(fit.leverage[measurable], fit.studentised[measurable])
         if np.any(measurable)
         else None,
@@ -60,9 +83,10 @@ def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Rela
     groups = design.categories(candidates[0]) if candidates else None
     groups = groups if groups and len(groups.keys) <= MOST_GROUPS else None
     free = [name, candidates[0]] if groups else [name]
+    is_held = others or design.formula.offsets
     held = (
         {other: value for other, value in typical_point(design).items() if other not in free}
-        if others
+        if is_held
         else {}
     )
 
@@ -71,16 +95,22 @@ def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Rela
             return pd.Index(category.keys).get_indexer(rows.data[name]).astype(float)
         return axis.values(rows) if axis else rows.coded(name)
 
-    response = design.original_y if original else _adjusted(fit, free, held)
+    is_linear, moved = fit.family == "gaussian", _moved(fit, free, held)
+    if is_linear:
+        response = moved + fit.raw_residuals if held else design.y
+        response = (invert(fit, response) if held else design.original_y) if original else response
     x, series = position(frame), []
     for index, key in enumerate(groups.keys if groups else [0.0]):
         rows = frame.column(free[1]) == key if groups else slice(None)
         grid = category.keys if category else _grid(frame.coded(name)[rows])
         at = frame.at({**held, name: grid, **({free[1]: key} if groups else {})}, len(grid))
-        mean, individual, adaptive = _bands(fit, at, position(at), level, original)
+        mean, individual, adaptive = _bands(fit, at, position(at), level, original or not is_linear)
+        places, heights = (x[rows], response[rows]) if is_linear else _observed(fit, x, moved, rows)
         # Golden-ratio steps spread the rows of a category sideways without a random number.
-        dodge = (np.arange(len(x[rows])) * 0.618034 % 1 - 0.5) * 0.5 if category else 0
-        points = cloud(x[rows] + dodge, response[rows])
+        is_spread = category and not getattr(fit, "is_binary", False)
+        places = places + ((np.arange(len(places)) * 0.618034 % 1 - 0.5) * 0.5 if is_spread else 0)
+        is_known = np.isfinite(heights)
+        points = cloud(places, heights) if is_known.all() else cloud(places[is_known], heights[is_known])
         series.append(
             Series(
                 level=groups.levels[index] if groups else None,
@@ -96,7 +126,7 @@ def _relation(fit: Fit, name: str, level: float, original: bool = False) -> Rela
         series=series,
         grouped_by=free[1] if groups else None,
         levels=list(category.levels) if category else [],
-        smoother=None if category or groups or fit.exact else smoother(x, response, level),
+        smoother=None if category or groups or fit.exact or not is_linear else smoother(x, response, level),
     )
 
 
@@ -106,27 +136,51 @@ def _grid(values: Floats) -> Floats:
     return np.union1d((np.geomspace if low > 0 else np.linspace)(low, high, 40), np.linspace(low, high, 25))
 
 
-def _adjusted(fit: Fit, free: list[str], held: Point) -> Floats:
-    """Partial residuals: each response as it would be with the `held` predictors at those values."""
-    design = fit.design
+def _moved(fit: Fit, free: list[str], held: Point) -> Floats:
+    """Each fitted value as it would be with the `held` predictors at those values."""
     if not held:
-        return design.y
-    adjusted = fit.raw_residuals
-    columns = {name: design.frame.column(name) for name in free}
+        return fit.fitted
+    frame, moved = fit.design.frame, np.empty(fit.n)
+    columns = {name: frame.column(name) for name in free}
     for start in range(0, fit.n, step := 2_000_000 // fit.p):
         rows = slice(start, start + step)
-        at = design.frame.at(
-            {**held, **{name: each[rows] for name, each in columns.items()}}, len(adjusted[rows])
-        )
-        adjusted[rows] += design.encode(at) @ fit.coefficients
-    return adjusted
+        at = frame.at({**held, **{name: each[rows] for name, each in columns.items()}}, len(moved[rows]))
+        moved[rows] = linear_predictor(fit, at)[1]
+    return moved
+
+
+def _observed(fit: Any, x: Floats, moved: Floats, rows: Any) -> tuple[Floats, Floats]:
+    """The responses, moved as their fitted values are. Single outcomes are pooled into shares first."""
+    x, y, own, held = x[rows], fit.design.y[rows], fit.means[rows], fit.law.mean(moved[rows])
+    if fit.is_binary:
+        _, x, y, own, held = _pooled(x, fit.prior[rows], [x, y, own, held], int(np.clip(len(x) // 25, 3, 20)))
+    with np.errstate(all="ignore"):
+        return x, fit.law.mean(fit.law.link(held) + fit.law.link(y) - fit.law.link(own))
+
+
+def _pooled(x: Floats, weights: Floats, columns: list[Floats], count: int) -> list[Floats]:
+    """The sizes of so many bins of x, or of its values if it has few, and each column's means in them."""
+    edges = np.unique(sample := x[:: 1 + len(x) // 50_000])
+    if len(edges) > max(count, 12):
+        edges = np.quantile(sample, np.arange(1, count) / count)
+    sizes: Any = np.bincount(bins := np.searchsorted(edges, x), weights)
+    return [
+        sizes[sizes > 0],
+        *(np.bincount(bins, weights * each)[sizes > 0] / sizes[sizes > 0] for each in columns),
+    ]
+
+
+def _binned_residuals(fit: Generalised, means: Floats) -> Cloud:
+    """Each bin's excess of events, in standard errors."""
+    columns = [means, fit.design.y - means, fit.law.variance(means)]
+    sizes, at, excess, variance = _pooled(means, fit.prior, columns, int(np.clip(np.sqrt(fit.n), 3, 60)))
+    return cloud(at, excess * np.sqrt(sizes / variance))
 
 
 def _bands(
     fit: Fit, at: Rows, x: Floats, level: float, original: bool
-) -> tuple[dict[CovarianceName, Band], Band, Band | None]:
-    encoded, weights = fit.design.encode(at), new_weights(fit.design, at)[0]
-    centre = encoded @ fit.coefficients
+) -> tuple[dict[CovarianceName, Band], Band | None, Band | None]:
+    (encoded, centre), weights = linear_predictor(fit, at), new_weights(fit.design, at)[0]
 
     def around(margin: Floats) -> Band:
         lines = (centre, centre - margin, centre + margin)
@@ -134,11 +188,15 @@ def _bands(
 
     mean = {name: around(margins(fit, encoded, name, level)) for name in fit.covariances}
     adaptive = None
-    if fit.adaptive:
-        ends = adaptive_limits(fit, encoded, weights, level)
+    if (
+        np.isfinite(centre).all()
+        and (ends := leading_limits(fit, encoded, centre, weights, level)) is not None
+    ):
         adaptive = band(
             x, *(each if original else on_scale(fit, each) for each in (invert(fit, centre), *ends))
         )
+    if fit.family != "gaussian":
+        return mean, adaptive, None
     return (
         mean or {"classical": around(np.zeros(len(x)))},
         around(textbook_margins(fit, encoded, weights, level)),

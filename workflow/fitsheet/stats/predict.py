@@ -1,7 +1,6 @@
 """Predictions at points. A stored point holds its values as the model's frame does."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from math import prod
 
 import numpy as np
@@ -15,13 +14,22 @@ from fitsheet.data.table import Floats
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.formatting import level_key
-from fitsheet.formula.expression import names
-from fitsheet.results.base import CovarianceName, Interval, Point
-from fitsheet.results.fit import BackTransformed, Prediction
+from fitsheet.formula.expression import Call, Name, names
+from fitsheet.formula.terms import reads
+from fitsheet.results.base import ByLevel, CovarianceName, Interval, Point
+from fitsheet.results.fit import BackTransformed, Estimate, Prediction
+from fitsheet.stats.counts import count_limits
+from fitsheet.stats.generalised import Counts
+from fitsheet.stats.generalised_checks import headline
 from fitsheet.stats.inference import all_levels, critical_t, defined, estimates, intervals
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.possible import as_possible
-from fitsheet.stats.scales import invert, invert_inference, invert_intervals, is_attainable, smeared_mean
+from fitsheet.stats.scales import (
+    in_data_units,
+    invert,
+    invert_intervals,
+    smeared_mean,
+)
 
 MOST_CELLS = 24
 
@@ -47,11 +55,29 @@ def listed_values(design: Design, name: str) -> Sequence[float | str]:
 
 def typical_point(design: Design) -> Point:
     """The median of each number and the commonest level of each category."""
-    return {
+    point: Point = {
         name: design.frame.data[name].mode().iloc[0]
         if listed_values(design, name)
         else observed_quantiles(design, name, [0.5])[0]
-        for name in design.formula.predictors
+        for name in design.formula.inputs
+    }
+    for term in design.cells:  # nested levels must occur together
+        nested = [
+            name for name in design.formula.predictors if name in reads(term) and design.categories(name)
+        ]
+        point |= zip(nested, design.frame.data[nested].value_counts().index[0], strict=True)
+    return point | exposure_of(design)
+
+
+def exposure_of(design: Design) -> dict[str, float]:
+    """The round amount that rates are per, for a column whose logarithm is a Poisson model's offset."""
+    logged = [
+        name for name in design.formula.exposures if Call("log", (Name(name),)) in design.formula.offsets
+    ]
+    return {
+        name: 10.0 ** round(np.log10(observed_quantiles(design, name, [0.5])[0]))
+        for name in logged
+        if design.family == "poisson"
     }
 
 
@@ -70,7 +96,9 @@ def every_cell(design: Design) -> list[Point]:
     if not predictors or not 0 < prod(len(listed_values(design, name)) for name in predictors) <= MOST_CELLS:
         return []
     cells = design.frame.data[predictors].drop_duplicates().sort_values(predictors)
-    return design.points_in(design.frame.data.index.get_indexer(cells.index).tolist())
+    typical = typical_point(design)
+    rows = design.frame.data.index.get_indexer(cells.index).tolist()
+    return [typical | point for point in design.points_in(rows, predictors)]
 
 
 def practice_points(design: Design, chosen: Sequence[Point]) -> list[Point]:
@@ -94,7 +122,7 @@ def practice_points(design: Design, chosen: Sequence[Point]) -> list[Point]:
 
 
 def read_point(design: Design, given: Mapping[str, str | float]) -> Point:
-    predictors = design.formula.predictors
+    predictors = design.formula.inputs
     allowed = list(dict.fromkeys(predictors + (names(design.frame.weights) if design.frame.weights else [])))
     point: Point = {}
     for name, value in given.items():
@@ -121,48 +149,72 @@ def new_weights(design: Design, rows: Rows) -> tuple[Floats, bool]:
     return rows.numbers(expression), False
 
 
+def linear_predictor(fit: Fit, rows: Rows) -> tuple[Floats, Floats]:
+    """The encoded rows, and their fitted values on the model's scale."""
+    encoded = fit.design.encode(rows)
+    return encoded, encoded @ fit.coefficients + fit.design.offset_at(rows)
+
+
 def predict(fit: Fit, points: Sequence[Point], levels: Sequence[float]) -> list[Prediction]:
     design, predictions = fit.design, []
     rows = design.rows_at(points)
     encoded = design.encode(rows)
-    for point, row, reach in zip(points, encoded, extrapolation(fit, rows, encoded).tolist(), strict=True):
+    reaches, offsets = extrapolation(fit, rows, encoded).tolist(), design.offset_at(rows)
+    for point, row, offset, reach in zip(points, encoded[:, None], offsets, reaches, strict=True):
         weights, assumed = new_weights(design, design.frame.at(point, 1) if design.frame.weights else rows)
-        if not (np.isfinite(row).all() and 0 < weights[0] < np.inf):
+        if not (np.isfinite(row + offset).all() and 0 < weights[0] < np.inf):
             at = ", ".join(f"{name} = {value}" for name, value in design.shown(point).items())
             raise InputError(f"The model's terms or weights are undefined at {at}. Predict at another point.")
-        [mean] = estimates(fit, row[None], levels)
-        se = None if fit.exact else float(fit.individual_errors(row[None], weights)[0])
+        [mean] = estimates(fit, row, levels, offset)
+        is_linear = fit.family == "gaussian"
+        se = float(fit.individual_errors(row, weights)[0]) if is_linear and not fit.exact else None
         individual = {} if se is None else intervals(mean.estimate, se, fit.df, levels)
-        back = None
-        if not is_attainable(fit, mean.estimate):
-            back = BackTransformed(median=None, mean_smearing=None, pi={})
-        elif design.scale != "identity":
-            has_mean = design.scale != "reciprocal"
-            back = BackTransformed(
-                median=defined(invert(fit, mean.estimate)),
-                mean_smearing=defined(smeared_mean(fit, np.array(mean.estimate))) if has_mean else None,
-                inference=invert_inference(mean, partial(invert_intervals, fit)),
-                pi=invert_intervals(fit, individual),
-            )
+        adapted = {
+            level_key(level): Interval(lower=defined(ends[0, 0]), upper=defined(ends[1, 0]))
+            for level in all_levels(levels)
+            if (ends := leading_limits(fit, row, np.array([mean.estimate]), weights, level)) is not None
+        }
         predictions.append(
             Prediction(
                 at=design.shown(point),
                 weight=weights[0],
-                weight_assumed=assumed,
+                weight_assumed=assumed and is_linear,
                 fit=mean.estimate,
                 inference=mean.inference,
                 se_prediction=se,
                 pi=individual,
-                back_transformed=back,
-                adaptive={
-                    level_key(level): Interval(lower=defined(ends[0, 0]), upper=defined(ends[1, 0]))
-                    for level in (all_levels(levels) if fit.adaptive else ())
-                    for ends in [adaptive_limits(fit, row[None], weights, level)]
-                },
+                back_transformed=_back_transformed(
+                    fit, mean, invert_intervals(fit, individual) if is_linear else adapted
+                ),
+                adaptive=adapted if is_linear else {},
                 extrapolation=reach,
             )
         )
     return predictions
+
+
+def _back_transformed(fit: Fit, mean: Estimate, individual: ByLevel) -> BackTransformed | None:
+    if not (original := in_data_units(fit, mean)):
+        return BackTransformed(median=None, mean_smearing=None, pi={})
+    if fit.family != "gaussian":
+        return BackTransformed(mean=original.estimate, inference=original.inference, pi=individual)
+    if fit.design.scale == "identity":
+        return None
+    smeared = (
+        None if fit.design.scale == "reciprocal" else defined(smeared_mean(fit, np.array(mean.estimate)))
+    )
+    return BackTransformed(
+        median=original.estimate, mean_smearing=smeared, inference=original.inference, pi=individual
+    )
+
+
+def leading_limits(fit: Fit, encoded: Floats, centre: Floats, weights: Floats, level: float) -> Floats | None:
+    """The prediction interval in the data's units, where there is any but the textbook's."""
+    if isinstance(fit, Counts):
+        kinship = fit.dependence.kinship
+        covariance = fit.covariances[kinship.kind if kinship and kinship.leads else headline(fit)]
+        return count_limits(fit, centre, covariance.standard_errors(encoded), level)
+    return adaptive_limits(fit, encoded, centre, weights, level) if fit.adaptive else None
 
 
 def margins(fit: Fit, encoded: Floats, covariance: CovarianceName, level: float) -> Floats:
@@ -177,10 +229,10 @@ def textbook_margins(fit: Fit, encoded: Floats, weights: Floats, level: float) -
     return critical_t(level, fit.df) * fit.individual_errors(encoded, weights)
 
 
-def adaptive_limits(fit: Fit, encoded: Floats, weights: Floats, level: float) -> Floats:
+def adaptive_limits(fit: Fit, encoded: Floats, centre: Floats, weights: Floats, level: float) -> Floats:
     """The lower and the upper limits for one new case at each row, in the data's units."""
     assert fit.adaptive
-    centre, errors = encoded @ fit.coefficients, fit.individual_errors(encoded, weights)
+    errors = fit.individual_errors(encoded, weights)
     if (kinship := fit.dependence.kinship) and kinship.leads:
         errors = np.maximum(
             errors,

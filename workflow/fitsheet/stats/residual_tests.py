@@ -1,5 +1,7 @@
 """Named tests on residuals, with the same definitions as R's."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import special, stats
 
@@ -33,14 +35,18 @@ def curve_directions(fit: Fit, values: Floats, centre: bool = True) -> list[Floa
     if spread <= 1e-12 * np.abs(values).max():
         return []
     z = (values - values.mean() * centre) / spread
+    square = z * fit.root_weights * z
+    return new_directions(fit, (square, square * z))
+
+
+def new_directions(fit: Fit, columns: Iterable[Floats]) -> list[Floats]:
+    """What some weighted columns would add to the model, as orthonormal vectors."""
     directions: list[Floats] = []
-    power = z * fit.root_weights
-    for _ in ("square", "cube"):
-        power *= z
-        new = fit.unexplained(power)
+    for column in columns:
+        new = fit.unexplained(column)
         for direction in directions:
             new -= direction * (direction @ new)
-        if (length := np.linalg.norm(new)) > 1e-7 * np.linalg.norm(power):
+        if (length := np.linalg.norm(new)) > 1e-7 * np.linalg.norm(column):
             directions.append(new / length)
     return directions
 

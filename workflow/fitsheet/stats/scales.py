@@ -1,6 +1,7 @@
 """Going back from the scale of the model to the units of the data."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from fitsheet.data.table import Floats
 from fitsheet.formula.terms import Scale
 from fitsheet.results.base import ByLevel, CovarianceName, Inference, Inferred, Interval
+from fitsheet.results.fit import Estimate
+from fitsheet.stats.generalised import Generalised
 from fitsheet.stats.inference import defined
 from fitsheet.stats.least_squares import Fit
 
@@ -18,6 +21,10 @@ def invert(fit: Fit, values: ArrayLike) -> Floats:
     """Values in the response's own units. A reciprocal that crosses zero is unbounded."""
     scale, values = fit.design.scale, np.asarray(values, dtype=float)
     with np.errstate(all="ignore"):
+        if isinstance(fit, Generalised):
+            return fit.law.mean(values)
+        if scale == "log1p":
+            return np.expm1(values)
         if scale in LOG_OF_BASE:
             return np.exp(values * LOG_OF_BASE[scale])
         if scale == "sqrt":
@@ -32,6 +39,10 @@ def on_scale(fit: Fit, values: Floats) -> Floats:
     """The reverse of `invert`."""
     scale = fit.design.scale
     with np.errstate(all="ignore"):
+        if isinstance(fit, Generalised):
+            return fit.law.link(values)
+        if scale == "log1p":
+            return np.log1p(values)
         if scale in LOG_OF_BASE:
             return np.log(values) / LOG_OF_BASE[scale]
         return np.sqrt(values) if scale == "sqrt" else 1 / values if scale == "reciprocal" else values
@@ -54,6 +65,29 @@ def invert_inference(
     return {name: Inference(ci=invert_ends(record.ci)) for name, record in inferred.inference.items()}
 
 
+def in_data_units(fit: Fit, estimate: Estimate) -> Estimate | None:
+    if not is_attainable(fit, estimate.estimate):
+        return None
+    inference = invert_inference(estimate, partial(invert_intervals, fit))
+    return Estimate(estimate=float(invert(fit, estimate.estimate)), inference=inference)
+
+
+def as_ratio(fit: Fit, difference: Estimate, less: int = 0) -> Estimate | None:
+    """A difference of logarithms as a ratio of medians, means or odds; less 1, as a share."""
+    if not (unit := 1.0 if fit.family != "gaussian" else LOG_OF_BASE.get(fit.design.scale)):
+        return None
+
+    def ratio(value: float | None) -> float:
+        return float((np.expm1 if less else np.exp)(min((value or 0) * unit, 700)))
+
+    def ratios(by_level: ByLevel) -> ByLevel:
+        return {
+            key: Interval(lower=ratio(each.lower), upper=ratio(each.upper)) for key, each in by_level.items()
+        }
+
+    return Estimate(estimate=ratio(difference.estimate), inference=invert_inference(difference, ratios))
+
+
 def smearing_factor(fit: Fit) -> float | None:
     """Duan's factor, which turns a back-transformed logarithm from a median into a mean."""
     return defined(invert(fit, fit.raw_residuals).mean()) if fit.design.scale in LOG_OF_BASE else None
@@ -66,6 +100,8 @@ def smeared_mean(fit: Fit, values: Floats) -> Floats:
     """
     if fit.design.scale == "sqrt":
         return invert(fit, values) + np.mean(fit.raw_residuals**2)
+    if fit.design.scale == "log1p":
+        return np.exp(values) * np.exp(fit.raw_residuals).mean() - 1
     return invert(fit, values) * (smearing_factor(fit) or 1)
 
 
@@ -73,6 +109,8 @@ def log_jacobian(scale: Scale, original: Floats) -> float:
     """What puts a log-likelihood on the scale of the untransformed response."""
     if scale == "identity":
         return 0.0
+    if scale == "log1p":
+        return -float(np.log1p(original).sum())
     with np.errstate(divide="ignore"):
         logs = float(np.log(np.abs(original)).sum())
     if scale in LOG_OF_BASE:

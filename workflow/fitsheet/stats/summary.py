@@ -3,19 +3,24 @@
 import numpy as np
 
 from fitsheet.config.schema import Analysis
+from fitsheet.data.table import label
 from fitsheet.formula.expression import names
 from fitsheet.formula.terms import parse_formula
 from fitsheet.results.base import Point
 from fitsheet.results.fit import Coefficient, FitResult, Goodness, Predictor
 from fitsheet.stats import anova
 from fitsheet.stats.effects import describe_predictors, effects
+from fitsheet.stats.generalised import Generalised, Logistic
 from fitsheet.stats.inference import defined, estimates, f_test
+from fitsheet.stats.inverse import inversion
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.means import groupings
 from fitsheet.stats.possible import has_two_values
 from fitsheet.stats.predict import (
     default_points,
     encode,
     every_cell,
+    exposure_of,
     is_remote,
     observed_points,
     practice_points,
@@ -40,9 +45,16 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         practice = practice_points(design, points if analysis.predict else [])
         xs = encode(design, points + practice)[:, 1].tolist()
         worked = work_by_hand(fit, xs, analysis.level, analysis.alpha)
-    printed = [*design.formula.predictors, *names(design.formula.response)]
+    printed = [*design.formula.inputs, *names(design.formula.response)]
     return FitResult(
         family=fit.family,
+        event=design.outcomes and design.outcomes.levels[1],
+        event_value=design.outcomes and label(design.outcomes.keys[1]),
+        binary=isinstance(fit, Generalised) and fit.is_binary,
+        events=fit.prior @ design.y if isinstance(fit, Logistic) and fit.has_counts else None,
+        trials=fit.prior.sum() if isinstance(fit, Logistic) and fit.has_counts else None,
+        exposure=exposure_of(design),
+        separation=fit.solution.separation,
         formula=analysis.formula
         if parse_formula(analysis.formula) == design.formula
         else str(design.formula),
@@ -57,7 +69,7 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         intercept=design.formula.intercept,
         simple=is_simple(fit),
         exact=fit.exact,
-        two_valued=not fit.exact and has_two_values(design),
+        two_valued=fit.family == "gaussian" and not fit.exact and has_two_values(design),
         possible=fit.possible,
         usage=frame.usage,
         n=fit.n,
@@ -76,6 +88,12 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         anova_type2=anova.type2(fit),
         vif=anova.variance_inflation(fit),
         effects=effects(fit, levels),
+        groups=[] if fit.exact else groupings(fit, predictors, levels),
+        inverse=[inversion(fit, readings, analysis.level) for readings in analysis.inverse or ()],
+        learnt={
+            call: {key: np.nan_to_num(each).tolist() for key, each in found.items()}
+            for call, found in design.learnt.items()
+        },
         predictions=predictions,
         practice=predict(fit, practice, levels),
         worked=worked,
@@ -94,21 +112,46 @@ def prediction_points(fit: Fit, analysis: Analysis, predictors: list[Predictor])
         return cells
     points = default_points(fit.design, leading.name if leading else None)
     # Typical values of predictors that move together may describe no real case.
-    if len(predictors) > 1 and is_remote(fit, encode(fit.design, points)).any():
-        return observed_points(fit)
+    encoded = encode(fit.design, points)
+    if len(predictors) > 1 and (is_remote(fit, encoded).any() or np.isnan(encoded).any()):
+        return [point | exposure_of(fit.design) for point in observed_points(fit)]
     return points
 
 
 def r_squared(fit: Fit) -> float | None:
+    if isinstance(fit, Generalised):
+        null = fit.deviance_of(anova.columns_of(fit, lambda term: not term))
+        return max(0, 1 - fit.deviance / null) if null > 1e-9 else None
     explained = anova.regression_sum_of_squares(fit)
     return explained / (explained + fit.sse) if explained or not fit.exact else None
+
+
+def _concordance(fit: Generalised) -> float:
+    """The chance that an event has a higher fitted value than a non-event: the area under the ROC curve."""
+    ranks = np.unique(fit.fitted, return_inverse=True)[1]
+    events, others = (np.bincount(ranks, fit.prior * each) for each in (fit.design.y, 1 - fit.design.y))
+    return float(events @ (np.cumsum(others) - others / 2) / (events.sum() * others.sum()))
 
 
 def goodness(fit: Fit) -> Goodness:
     intercept = fit.design.formula.intercept
     explained, share = anova.regression_sum_of_squares(fit), r_squared(fit)
     log_lik = None if fit.exact else fit.log_likelihood
-
+    criteria = {
+        name: None if log_lik is None else penalty * fit.parameters - 2 * log_lik
+        for name, penalty in (("aic", 2), ("bic", np.log(fit.n)))
+    }
+    if isinstance(fit, Generalised):
+        return Goodness(
+            sigma=1,
+            r_squared=share,
+            log_lik=log_lik,
+            **criteria,
+            deviance=fit.deviance,
+            null_deviance=fit.deviance_of(anova.columns_of(fit, lambda term: not term)),
+            dispersion=fit.dispersion,
+            auc=_concordance(fit) if fit.family == "binomial" and fit.has_counts else None,
+        )
     has_r = intercept and fit.p == 2 and share is not None
     return Goodness(
         sigma=fit.sigma,
@@ -122,8 +165,7 @@ def goodness(fit: Fit) -> Goodness:
         ss_residual=fit.sse,
         ss_total=explained + fit.sse,
         log_lik=log_lik,
-        aic=None if log_lik is None else 2 * fit.parameters - 2 * log_lik,
-        bic=None if log_lik is None else np.log(fit.n) * fit.parameters - 2 * log_lik,
+        **criteria,
         press=defined(np.sum((fit.residuals / fit.slack) ** 2)),
         smearing_factor=smearing_factor(fit),
     )

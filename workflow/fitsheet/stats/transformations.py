@@ -3,31 +3,37 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from fitsheet.data.frame import ModelFrame
 from fitsheet.errors import InputError
-from fitsheet.formula.expression import Call, Expression, Name, names
+from fitsheet.formula.expression import Call, Expression, Name, names, walk
 from fitsheet.formula.expression import Literal as Constant
 from fitsheet.formula.terms import LOGS, Formula, Scale, rescale, unscale
-from fitsheet.results.comparison import Addition, BoxCox, Search, Transformations
+from fitsheet.results.base import FTest
+from fitsheet.results.comparison import Addition, BoxCox, Comparison, Search, Transformations
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult
+from fitsheet.results.thresholds import P_VALUE
 from fitsheet.stats.additions import additions
 from fitsheet.stats.box_cox import box_cox
 from fitsheet.stats.compare import compare_fits
 from fitsheet.stats.diagnostics import diagnose
+from fitsheet.stats.effects import partners
 from fitsheet.stats.families import fit_model
+from fitsheet.stats.generalised import Generalised
 from fitsheet.stats.groups import MOST_ROWS, sample_of
 from fitsheet.stats.judgement import judge
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.other_family import other_family, suits_better
 from fitsheet.stats.predict import predict, read_point
-from fitsheet.stats.residual_tests import added_powers
+from fitsheet.stats.residual_tests import added_powers, f_test_of, new_directions
 from fitsheet.stats.verdicts import SEVERITY
 
 MOST_CELLS = 1_200_000
+MOST_SPLINES, SPLINE_DF = 3, (3, 4, 6, 8, 12, 16)
 
 
 def search(frame: ModelFrame, summary: FitResult, diagnostics: Diagnostics) -> Search:
@@ -45,26 +51,86 @@ def search(frame: ModelFrame, summary: FitResult, diagnostics: Diagnostics) -> S
         )
     if not (own := _fit_once(fits, sample, frame.formula)):
         return Search(box_cox=None, transformations=found)
-    lowest = float(frame.numbers(unscale(frame.formula.response)[1]).min())
-    power = box_cox(own) if lowest > 0 else None
+    is_linear = own.family == "gaussian"
+    lowest = float(frame.numbers(unscale(frame.formula.response)[1]).min()) if is_linear else -np.inf
+    has_scales = is_linear and not frame.formula.offsets
+    power = box_cox(own) if lowest > 0 and has_scales else None
     added = additions(own, summary, diagnostics)
     if frame.formula.terms and not (summary.exact or summary.two_valued):
-        for formula in _candidates(frame, lowest, _most_curved(own), power):
+        for formula in _candidates(frame, lowest if has_scales else -np.inf, _most_curved(own), power):
             _fit_once(fits, sample, formula)
+    rival = None if summary.exact else other_family(own)
+    if rival:
+        fits[f"{rival.design.formula} ({rival.family})"] = rival
     if len(fits) > 1:
         found.comparison = compare_fits(fits, summary.level)
-        if rival := fits.get(found.comparison.better or ""):
-            found.withheld = _objection(own, rival, diagnostics, added)
+    if not summary.two_valued and (spline := _spline(fits, found.comparison, diagnostics)):
+        fits[str(spline.design.formula)] = spline
+        found.comparison = compare_fits(fits, summary.level)
+    if found.comparison:
+        if best := fits.get(found.comparison.better or ""):
+            found.withheld = _objection(own, best, diagnostics, added)
         found.comparison.better = None if found.withheld else found.comparison.better
-        found.recommended = found.comparison.better
-    if found.recommended:
-        better = fits[found.recommended]
-        better = better if sample is frame else fit_model(replace(frame, formula=better.design.formula))
+        if rival and suits_better(found.comparison, summary.two_valued):
+            found.comparison.better, found.withheld = next(name for name in fits if fits[name] is rival), None
+            found.family = rival.family
+    if found.comparison and (better := fits.get(found.comparison.better or "")):
+        found.recommended = str(better.design.formula)
+        whole = replace(frame, formula=better.design.formula, family=better.family)
+        better = better if sample is frame else fit_model(whole)
         found.diagnostics = diagnose(better, summary.level)
         for point in summary.predictions:
             with suppress(InputError):  # a point such as 0 may not exist on the other scale
                 found.predictions += predict(better, [read_point(better.design, point.at)], [summary.level])
     return Search(box_cox=power, transformations=found, additions=[each for each, _ in added])
+
+
+def _spline(fits: dict[str, Fit], tried: Comparison | None, diagnostics: Diagnostics) -> Fit | None:
+    """Where nothing simpler follows a curve: a spline in each curved predictor, as flexible as BIC allows."""
+    statuses = [each.verdicts["linearity"] for each in tried.models] if tried else []
+    if not SEVERITY[diagnostics.verdicts["linearity"].status] or "ok" in statuses:
+        return None
+    own = next(iter(fits.values()))
+    best = fits.get(tried.better or "", own) if tried else own
+    best = best if best.p == own.p else own
+    design = best.design
+    tests = {
+        name: test
+        for name, uses in design.uses.items()
+        if not (partners(design, name) or any(each.keys or _is_periodic(each.expression) for each in uses))
+        and (test := _bendiness(best, name))
+    }
+    curved = sorted(tests, key=lambda name: -tests[name].statistic)[:MOST_SPLINES]
+    curved = curved[:1] + [name for name in curved[1:] if tests[name].p < P_VALUE.violated]
+    splines: dict[str, Fit] = {}
+    for df in (df for df in SPLINE_DF if curved and 6 * df * len(curved) <= best.n):
+        _fit_once(splines, design.frame, _with_splines(best, curved, df))
+    return min(splines.values(), key=lambda fit: _aic(fit, np.log(fit.n)), default=None)
+
+
+def _is_periodic(variable: Expression) -> bool:
+    return any(isinstance(node, Call) and node.function in ("sin", "cos") for node in walk(variable))
+
+
+def _bendiness(fit: Fit, name: str) -> FTest | None:
+    """The test of a spline's columns, which also sees a curve that a cube has left."""
+    frame = fit.design.frame
+    try:
+        columns: Any = frame.values(Call("ns", (_smoothed(fit, name), Constant(4.0))))
+    except InputError:  # too few different values
+        return None
+    return f_test_of(fit, new_directions(fit, columns.T * fit.root_weights))
+
+
+def _smoothed(fit: Fit, name: str) -> Expression:
+    first = fit.design.uses[name][0].inner
+    return first if unscale(first) in [(scale, Name(name)) for scale in LOGS] else Name(name)
+
+
+def _with_splines(fit: Fit, curved: list[str], df: int) -> Formula:
+    splines = {name: (Call("ns", (_smoothed(fit, name), Constant(float(df)))),) for name in curved}
+    terms = (splines.get(names(term[0])[0], term) for term in fit.design.formula.terms)
+    return replace(fit.design.formula, terms=tuple(dict.fromkeys(terms)))
 
 
 def _objection(
@@ -80,8 +146,10 @@ def _objection(
     return "term" if rival.p > own.p and min(scores, default=np.inf) < _aic(rival) else None
 
 
-def _aic(fit: Fit) -> float:
-    return -np.inf if fit.exact else 2 * (fit.parameters - fit.log_likelihood)
+def _aic(fit: Fit, penalty: float = 2) -> float:
+    if isinstance(fit, Generalised):
+        return penalty * fit.p + (fit.deviance if fit.noise == 1 else fit.n * np.log(fit.deviance + 1e-300))
+    return -np.inf if fit.exact else penalty * fit.parameters - 2 * (fit.log_likelihood or 0)
 
 
 def _sample(frame: ModelFrame, coefficients: int) -> ModelFrame:
@@ -103,7 +171,7 @@ def _candidates(
     """In order of how easy each is to explain."""
     formula = frame.formula
     own_scale, quantity = unscale(formula.response)
-    scales: list[Scale] = [own_scale, "identity"]
+    scales: list[Scale] = [own_scale] if formula.offsets else [own_scale, "identity"]
     # Without an intercept a change of scale changes what passing through zero means.
     if formula.intercept and lowest > 0 and own_scale not in LOGS:
         scales.insert(0, "log")
@@ -126,10 +194,10 @@ def _candidates(
         response = formula.response if scale == own_scale else rescale(scale, quantity)
         for swap in swaps if scale in ("identity", *LOGS) else [{}]:
             terms = tuple(tuple(swap.get(variable, variable) for variable in term) for term in formula.terms)
-            yield Formula(response, terms, formula.intercept)
+            yield replace(formula, response=response, terms=terms)
     if curved:
         square = Call("I", (Call("^", (curved, Constant(2.0))),))
-        yield Formula(formula.response, (*formula.terms, (square,)), formula.intercept)
+        yield replace(formula, terms=(*formula.terms, (square,)))
 
 
 def _most_curved(fit: Fit) -> Expression | None:

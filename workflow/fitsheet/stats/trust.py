@@ -9,7 +9,10 @@ from fitsheet.results.diagnostics import Coverage, Fifth, Trust, Verdict
 from fitsheet.results.thresholds import FEW_DF, FEW_ROWS, MANY_ROWS, ROWS_TO_ADAPT
 from fitsheet.stats.adaptive import held_out_misses
 from fitsheet.stats.clustered import STRETCHES
-from fitsheet.stats.groups import fifths
+from fitsheet.stats.counts import count_limits
+from fitsheet.stats.generalised import Generalised
+from fitsheet.stats.generalised_checks import EVENTS_FOR_EACH, events
+from fitsheet.stats.groups import fifths, sample_of
 from fitsheet.stats.inference import critical_t
 from fitsheet.stats.judgement import Judgement, error_ratio
 from fitsheet.stats.least_squares import Fit
@@ -20,8 +23,10 @@ FEWEST_CARRYING = 12
 
 def coverage(fit: Fit, level: float) -> Coverage | None:
     """A row is inside the interval fitted without it just when its studentised residual is small enough."""
-    if fit.exact or fit.df < 2:
+    if fit.exact or fit.df < 2 or fit.family == "binomial":
         return None
+    if isinstance(fit, Generalised):
+        return _count_coverage(fit, level)
     t, reach = fit.studentised, critical_t(level, fit.df - 1)
     usable = np.isfinite(t)
     found = _tally(fifths(fit.fitted)[usable], np.sign(t[usable]) * (np.abs(t[usable]) > reach), level)
@@ -29,6 +34,19 @@ def coverage(fit: Fit, level: float) -> Coverage | None:
         is_negative = fit.fitted * fit.root_weights < reach * fit.sigma * np.sqrt(1 + fit.leverage)
         found.negative_lower = float(is_negative.mean())
     return found
+
+
+def _count_coverage(fit: Generalised, level: float) -> Coverage | None:
+    """One Newton step back stands in for the fit without each row."""
+    rows = sample_of(fit.n)
+    if not len(rows := rows[np.isfinite(fit.slack[rows])]):
+        return None
+    share = (fit.leverage / fit.slack)[rows]
+    errors = np.sqrt(fit.noise * share) / fit.root_weights[rows]
+    linear = fit.fitted[rows] - np.clip(fit.raw_residuals[rows] * share, -3, 3)
+    lower, upper = count_limits(fit, linear, errors, level)
+    y = fit.design.y[rows]
+    return _tally(fifths(fit.fitted[rows]), (y > upper).astype(float) - (y < lower), level)
 
 
 def adaptive_coverage(fit: Fit, level: float) -> Coverage | None:
@@ -65,7 +83,11 @@ def _tally(groups: NDArray[np.int8], sides: Floats, level: float) -> Coverage:
 
 
 def assess_trust(
-    fit: Fit, judgement: Judgement, covered: Coverage | None, adapted: Coverage | None
+    fit: Fit,
+    judgement: Judgement,
+    covered: Coverage | None,
+    adapted: Coverage | None,
+    parallel: Verdict | None,
 ) -> dict[str, Trust]:
     """Each concern is 0 (none), 1 (use with care) or 2 (do not rely on it)."""
     if fit.exact:
@@ -75,11 +97,19 @@ def assess_trust(
         }
     verdicts, leading = judgement.verdicts, judgement.leading
     grade = {name: {"mild": 1, "violated": 2}.get(verdict.status, 0) for name, verdict in verdicts.items()}
+    slopes = {"parallel": int(bool(parallel and parallel.status == "violated"))}
+    if isinstance(fit, Generalised):
+        return {
+            name: _worst(each) for name, each in _concerns(fit, judgement, grade | slopes, covered).items()
+        }
     # A lone row in its own category decides only its own coefficient.
     is_lone_level = verdicts["influence"].basis == "leverage_one" and any(
         v.keys for v in fit.design.variables.values()
     )
-    estimates = {"influence": 1 if is_lone_level else grade["influence"], "linearity": grade["linearity"]}
+    estimates = {
+        "influence": 1 if is_lone_level else grade["influence"],
+        "linearity": grade["linearity"],
+    } | slopes
     if _is_within_chance(fit, verdicts["influence"]):
         estimates["influence"] = 0
     estimates["few_rows"] = int(verdicts["linearity"].basis == "too_few_rows")
@@ -143,6 +173,42 @@ def assess_trust(
             ),
         }
     return {name: _worst(each) for name, each in concerns.items()}
+
+
+def _concerns(
+    fit: Generalised, judgement: Judgement, grade: dict[str, int], covered: Coverage | None
+) -> dict[str, dict[str, int]]:
+    leading = judgement.leading
+    estimates = {check: grade[check] for check in ("separation", "influence", "linearity", "parallel")}
+    # A level without events spoils only its own coefficient, and a missed curve also upsets calibration.
+    estimates["separation"] -= bool(fit.solution.separation and not fit.is_fully_separated)
+    estimates["calibration"] = (
+        grade["calibration"] // 2 * (1 + bool(grade["linearity"])) * (grade["linearity"] < 2)
+    )
+    estimates["omitted"] = int(any(each.confounds for each in fit.dependence.omitted))
+    inference = estimates | {
+        "omitted": int(bool(fit.dependence.omitted)),
+        "few_events": int(fit.has_counts and events(fit) / fit.noise < EVENTS_FOR_EACH * max(fit.p - 1, 2)),
+        "few_rows": int(not fit.is_binary and fit.df < FEW_DF),
+    }
+    if leading in ("clustered", "serial"):
+        inference |= {leading: 1, "long_memory": 2 * _wanders(fit, judgement.verdicts["independence"])}
+    else:
+        inference |= {
+            "dispersion": int(fit.has_counts and fit.noise > 1),
+            "independence": grade["independence"],
+        }
+    concerns = {
+        "estimates": estimates,
+        "inference": inference,
+        "mean_interval": inference | {"calibration": grade["calibration"] // 2 * 2},
+    }
+    if fit.family == "poisson":
+        concerns["prediction_interval"] = {name: min(weight, 1) for name, weight in estimates.items()} | {
+            "few_rows": inference["few_rows"],
+            "coverage": 2 if covered and not covered.passed else 0,
+        }
+    return concerns
 
 
 def _is_within_chance(fit: Fit, influence: Verdict) -> bool:

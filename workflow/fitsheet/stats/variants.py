@@ -10,9 +10,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Variant
@@ -25,6 +27,8 @@ from fitsheet.formula.expression import Name, names
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import unscale
 from fitsheet.results.source import Source
+from fitsheet.stats import generalised_checks
+from fitsheet.stats.generalised import Generalised
 from fitsheet.stats.inference import estimates
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.predict import new_weights
@@ -57,6 +61,8 @@ def draw_variant(
         table = _draw(source, extra, variant, decimals, uniforms(*identity, attempt))
         try:
             fit = fit_to(table)
+            if fit.solution.separation:
+                raise InputError("A draw's predictors separated its outcomes.")
             if fit.n < variant.rows or fit.exact or _lacks_levels(fit, source):
                 raise InputError("A draw was an exact fit, or lacked a category or a possible response.")
         except InputError as error:
@@ -148,20 +154,36 @@ def _simulate(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[fl
             data.index = frame.data.index[
                 order[np.searchsorted(real[order], spread_out).clip(max=design.n - 1)]
             ]
-    rows = Rows(data.round(decimals), frame.timelines)
+    rows = Rows(data.round(decimals), frame.timelines, frame.teacher)
 
+    centre = np.sum(design.encode(rows) * _six_figures(source.coefficients), axis=1) + design.offset_at(rows)
+    if isinstance(source, Generalised):
+        return rows.data.assign(**{response.text: _outcomes(source, centre, np.fromiter(stream, float, n))})
     noise = np.fromiter(map(NormalDist().inv_cdf, stream), float, n)
-    centre = design.encode(rows) * _six_figures(source.coefficients)
     spread = _six_figures(np.array([source.sigma])) / np.sqrt(new_weights(design, rows)[0])
-    drawn = invert(source, centre.sum(axis=1) + spread * noise).round(decimals.get(response.text, 0))
+    drawn = invert(source, centre + spread * noise).round(decimals.get(response.text, 0))
     # A quantity that is never negative in the real data must not be negative on a sheet.
     is_possible = np.isfinite(drawn) & ((drawn >= 0) | (design.original_y.min() < 0))
     return rows.data.assign(**{response.text: np.where(is_possible, drawn, np.nan)})
 
 
+def _outcomes(source: Generalised, linear: Floats, shares: Floats) -> Any:
+    design, mean = source.design, _six_figures(source.law.mean(linear))
+    if design.weights is not None or not source.has_counts:
+        raise InputError("Simulating needs one outcome or one count in each row. Use `draw: sample`.")
+    if source.family == "poisson":
+        ratio = _six_figures(np.array([source.noise]))[0]
+        law = stats.poisson(mean) if ratio == 1 else stats.nbinom(mean / (ratio - 1), 1 / ratio)
+        return law.ppf(shares)
+    # Copying a real row's response keeps its type and its labels.
+    examples = np.where(shares < mean, design.y.argmax(), design.y.argmin())
+    return design.frame.data[names(design.formula.response)[0]].array[examples]
+
+
 def _unmet(fit: Fit, conditions: list[str]) -> list[str]:
     """x is the first predictor, and the slope is the last coefficient."""
-    design, checks = fit.design, list(CHECKS[fit.family])
+    design = fit.design
+    checks = list(generalised_checks.CHECKS if isinstance(fit, Generalised) else CHECKS)
     x = design.frame.coded((design.formula.predictors or list(design.frame.data))[0])
     measures = {
         "sd_ratio": ("variance", "ratio"),
@@ -169,6 +191,7 @@ def _unmet(fit: Fit, conditions: list[str]) -> list[str]:
         "skewness": ("normality", "skewness"),
         "cooks_distance": ("influence", "cooks_distance"),
     }
+    measures = {name: each for name, each in measures.items() if each[0] in checks}
     numbers: dict[str, Callable[[], float | None]] = {
         "slope": lambda: fit.coefficients[-1],
         "p": lambda: estimates(fit, np.eye(fit.p)[-1:], [])[0].by("classical").p,
@@ -185,7 +208,11 @@ def _unmet(fit: Fit, conditions: list[str]) -> list[str]:
             f"A condition cannot use '{name}'. {suggestion(name, [*numbers, *measures, *checks])}"
         )
 
-    verdicts = judge_assumptions(fit) if wanted - set(numbers) else {}
+    verdicts = {}
+    if wanted - set(numbers):
+        verdicts = (
+            generalised_checks.verdicts_of(fit) if isinstance(fit, Generalised) else judge_assumptions(fit)
+        )
     facts: dict[str, object] = {}
     for name in wanted:
         if name in checks:

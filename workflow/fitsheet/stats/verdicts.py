@@ -36,13 +36,13 @@ FEWEST_IN_A_GROUP = 20
 SEVERITY: dict[Status, int] = {"unknown": 0, "ok": 0, "mild": 1, "violated": 2}
 
 
-def _grade(p: float, *sizes: tuple[float, Limits]) -> Status:
+def grade(p: float, *sizes: tuple[float, Limits]) -> Status:
     if p < P_VALUE.violated and any(size >= limits.violated for size, limits in sizes):
         return "violated"
     return "mild" if p < P_VALUE.mild and any(size >= limits.mild for size, limits in sizes) else "ok"
 
 
-def _unless_outweighed(main: Verdict, others: Iterable[Verdict]) -> Verdict:
+def unless_outweighed(main: Verdict, others: Iterable[Verdict]) -> Verdict:
     """A second look, which makes many comparisons, overrules the main check only to declare a violation."""
     if main.status == "violated":
         return main
@@ -53,7 +53,7 @@ def _unless_outweighed(main: Verdict, others: Iterable[Verdict]) -> Verdict:
     )
 
 
-def _numeric_predictors(fit: Fit) -> dict[str, Floats]:
+def numeric_predictors(fit: Fit) -> dict[str, Floats]:
     design = fit.design
     found: dict[str, Floats] = {}
     for variable in design.variables.values():
@@ -68,10 +68,10 @@ def linearity(
     def judge(test: FTest, name: str, comparisons: int = 1, **details: Any) -> Verdict:
         share = max(0, 1 - (test.df1 + test.df2) / (test.df2 + test.df1 * test.statistic))
         p = min(1, test.p * comparisons)
-        status = _grade(p, (share, CURVE_SHARE))
+        status = grade(p, (share, CURVE_SHARE))
         return Verdict(status=status, basis="curve", test=name, p=p, measures={"share": share}, **details)
 
-    numeric = _numeric_predictors(fit)
+    numeric = numeric_predictors(fit)
     if not (test := f_test_of(fit, residual_tests.reset_directions(fit))):
         has_a_mean_per_group = not numeric or all(len(np.unique(values)) == 2 for values in numeric.values())
         if not has_a_mean_per_group:
@@ -91,7 +91,7 @@ def linearity(
         for name, each in tests.items()
         if each
     )
-    return _unless_outweighed(judge(test, "RESET"), others)
+    return unless_outweighed(judge(test, "RESET"), others)
 
 
 def variance(fit: Fit) -> Verdict:
@@ -110,7 +110,7 @@ def variance(fit: Fit) -> Verdict:
         r = sizes @ ranks / np.sqrt(len(sizes) * (ranks @ ranks)) / sizes.std() if np.ptp(sizes) > 1e-9 else 0
         del ranks
         p = two_sided_p(r * np.sqrt((len(sizes) - 2) / max(1 - r * r, 1e-16)), len(sizes) - 2)
-        status = _grade(p, (max(ratio, 1 / ratio), SPREAD_RATIO))
+        status = grade(p, (max(ratio, 1 / ratio), SPREAD_RATIO))
         main = Verdict(status=status, basis="trend", test="rank trend test", p=p, measures={"ratio": ratio})
     if main.status == "violated":
         return main
@@ -121,7 +121,7 @@ def variance(fit: Fit) -> Verdict:
         groupings[name] = (
             np.unique(values, return_inverse=True)[1] if fit.design.categories(name) else fifths(values)
         )
-    return _unless_outweighed(
+    return unless_outweighed(
         main, (_spread_by_group(sizes, g, name, len(groupings)) for name, g in groupings.items())
     )
 
@@ -138,7 +138,7 @@ def _spread_by_group(
     between = n @ (means - n @ means / n.sum()) ** 2
     p = min(1, comparisons * f_test(between, len(n) - 1, float(n @ (squares - means**2)), n.sum() - len(n)).p)
     ratio = np.sqrt(squares.max() / max(squares.min(), 1e-12))
-    status = _grade(p, (ratio, SPREAD_RATIO))
+    status = grade(p, (ratio, SPREAD_RATIO))
     return Verdict(
         status=status,
         basis="groups_differ",
@@ -154,7 +154,7 @@ def normality(fit: Fit) -> Verdict:
     shapiro = residual_tests.shapiro_wilk(fit.residuals)
     p = (shapiro or residual_tests.jarque_bera(fit.residuals)).p or 0
     return Verdict(
-        status=_grade(p, (abs(skewness), SKEWNESS), (abs(kurtosis), KURTOSIS)),
+        status=grade(p, (abs(skewness), SKEWNESS), (abs(kurtosis), KURTOSIS)),
         basis="shape",
         test="Shapiro–Wilk test" if shapiro else "Jarque–Bera test",
         p=p,
@@ -210,27 +210,24 @@ def independence(fit: Fit) -> Verdict:
     centred = residuals - residuals.mean()
     r = centred[1:] @ centred[:-1] / (centred @ centred or 1)
     p = 2 * special.ndtr(-abs(r) * np.sqrt(fit.n))
-    status = _grade(p, (abs(r), AUTOCORRELATION))
+    status = grade(p, (abs(r), AUTOCORRELATION))
     return Verdict(
         status=status, basis="lag", test="lag-1 autocorrelation test", p=p, measures={"autocorrelation": r}
     )
 
 
-# By family. Influence comes first because one bad row can trip every other check.
-CHECKS: dict[str, dict[str, Callable[[Fit], Verdict]]] = {
-    "gaussian": {
-        check.__name__: check for check in (influence, linearity, variance, normality, independence)
-    },
+# Of a linear model. Influence comes first because one bad row can trip every other check.
+CHECKS: dict[str, Callable[[Fit], Verdict]] = {
+    check.__name__: check for check in (influence, linearity, variance, normality, independence)
 }
 
 
 def judge_assumptions(fit: Fit) -> dict[str, Verdict]:
-    checks = CHECKS[fit.family]
     if fit.exact:
-        return {name: Verdict(status="unknown", basis="exact") for name in checks}
-    verdicts = {name: Verdict(status="unknown", basis="too_few_rows") for name in checks}
+        return {name: Verdict(status="unknown", basis="exact") for name in CHECKS}
+    verdicts = {name: Verdict(status="unknown", basis="too_few_rows") for name in CHECKS}
     if fit.df >= FEWEST_DF:
-        return {name: check(fit) for name, check in checks.items()}
+        return {name: check(fit) for name, check in CHECKS.items()}
     if np.isnan(fit.standardised).any():
         verdicts["influence"] = influence(fit)
     return verdicts

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from statistics import NormalDist
 
 from fitsheet.formatting import decimals_for
+from fitsheet.formula.functions import is_basis
 from fitsheet.results.fit import Mistake, Worked
 from fitsheet.stats.inference import critical_t
 from fitsheet.stats.least_squares import Fit
@@ -28,7 +29,9 @@ def is_simple(fit: Fit) -> bool:
     )
     return (
         is_line
+        and fit.family == "gaussian"
         and design.weights is None
+        and not (design.formula.offsets or is_basis(design.formula.variables[0]))
         and not any(variable.keys for variable in design.variables.values())
     )
 

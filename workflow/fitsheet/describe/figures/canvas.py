@@ -135,6 +135,7 @@ class Canvas:
         self.axes.title.set_text(title)
         # Names for the positions 0, 1, 2 and so on, in place of numbers.
         self.x_levels: Sequence[str] = ()
+        self.x_ticks: Ticks | None = None
         self.y_ticks: Ticks | None = None
         self.timeline: Timeline | None = None
         self.legend_title = ""
@@ -184,7 +185,9 @@ class Canvas:
             axes.set_xlim(-0.5, len(self.x_levels) - 0.5)
             x_ticks, upright = level_ticks(self.x_levels, font, width, 0.3 * self.height)
         else:
-            x_ticks = spaced_ticks(axes.get_xlim(), self.timeline, font, width, left - y_label_end)
+            x_ticks = spaced_ticks(
+                axes.get_xlim(), self.x_ticks or self.timeline, font, width, left - y_label_end
+            )
         if upright:
             axes.tick_params("x", labelrotation=90)
         x_label = wrap(self.x_label, font, width + 3 * GAP, 2)

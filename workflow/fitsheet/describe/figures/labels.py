@@ -93,12 +93,18 @@ def _date_ticks(low: float, high: float, timeline: Timeline) -> Ticks:
 
 
 def spaced_ticks(
-    limits: tuple[float, float], timeline: Timeline | None, font: FontProperties, width: float, margin: float
+    limits: tuple[float, float],
+    scale: Timeline | Ticks | None,
+    font: FontProperties,
+    width: float,
+    margin: float,
 ) -> Ticks:
     """The fullest set whose labels stay apart, along an axis with `margin` points free on its left."""
     most = round(width / 32) + 1
-    every = number_ticks(*limits, most) if timeline is None else _date_ticks(*limits, timeline)
-    rounder = (number_ticks(*limits, bins) for bins in range(most - 1, 1, -1) if timeline is None)
+    every = (
+        _date_ticks(*limits, scale) if isinstance(scale, Timeline) else scale or number_ticks(*limits, most)
+    )
+    rounder = (number_ticks(*limits, bins) for bins in range(most - 1, 1, -1) if scale is None)
     thinned = (dict([*every.items()][start::step]) for step in range(2, len(every)) for start in range(step))
     for ticks in chain([every], rounder, thinned):
         spans = {}

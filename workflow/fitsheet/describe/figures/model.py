@@ -1,12 +1,11 @@
 """The figures of one model."""
 
-from math import ceil
 from typing import Literal
 
 import numpy as np
-from matplotlib.font_manager import FontProperties
 
 from fitsheet import formatting as fmt
+from fitsheet.describe.figures import intervals
 from fitsheet.describe.figures.canvas import (
     BLUE,
     DASHES,
@@ -15,13 +14,11 @@ from fitsheet.describe.figures.canvas import (
     INK,
     ORANGE,
     PALETTE,
-    SIZES,
     Canvas,
     Panel,
 )
-from fitsheet.describe.figures.labels import extent, wrap
+from fitsheet.describe.figures.labels import number_ticks
 from fitsheet.describe.figures.marks import draw_cloud, draw_histogram, draw_qq, draw_zero
-from fitsheet.describe.findings import effect_label
 from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import quoted
@@ -29,7 +26,6 @@ from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.plots import Band, PlotData, Relation, Series
 from fitsheet.timeline import Timeline
 
-MOST_EFFECTS = 24
 Overlay = Literal["line", "smoother", "bands", "textbook"]
 
 
@@ -53,7 +49,7 @@ class ModelFigures:
         return self._relations("textbook")
 
     def original(self) -> list[Panel]:
-        if not self._data.original:
+        if not self._data.original or self._naming.outcome:
             return self.bands()
         return [
             self._relation(self._data.original, "wide", "bands", self._naming.axis(self._naming.quantity))
@@ -63,6 +59,8 @@ class ModelFigures:
         return [self._overview(), self._residuals()]
 
     def diagnostics(self) -> list[Panel]:
+        if self._naming.outcome:
+            return self.residuals()
         shape, axis = self._data.shape, self._residual_axis()
         if not shape:
             raise InputError("The fit is exact, so there are no residuals to plot. Remove this figure.")
@@ -112,53 +110,26 @@ class ModelFigures:
         return panels
 
     def coefficients(self) -> list[Panel]:
-        """Differences in the response, which share one unit where the raw coefficients do not."""
-        naming = self._naming
-        effects = [
-            effect for effect in naming.fit.effects if effect.by(self._leading).se and not effect.picked_from
-        ]
-        strongest = sorted(effects, key=lambda effect: -abs(effect.by(self._leading).t or 0))[:MOST_EFFECTS]
-        effects = [effect for effect in effects if effect in strongest]
-        if not effects:
-            raise InputError("This model has no coefficient with an interval to plot. Remove this figure.")
-        font = FontProperties(size=SIZES["wide"][2])
-        # Forty lines of labels fill a page.
-        labels = [
-            wrap(effect_label(effect, naming), font, 195, min(3, 40 // len(effects))) for effect in effects
-        ]
-        row_height = 1 + max(extent(label, font).height for label in labels)
-        axis = (
-            f"Difference in {naming.y} (%)"
-            if effects[0].relative
-            else f"Difference in {naming.describe(naming.response)}"
-        )
-        unit = f" ({naming.y_unit})" if naming.y_unit and naming.fit.scale == "identity" else ""
-        canvas = Canvas("wide", axis + unit, height=ceil(52 + row_height * (len(effects) + 0.2)))
-        centres = []
-        for position, effect in enumerate(effects):
-            estimate, scale = (effect.relative, 100) if effect.relative else (effect, 1)
-            if interval := naming.interval_by(self._leading, estimate):
-                canvas.line(
-                    scale * np.array([interval.lower, interval.upper], dtype=float),
-                    [-position] * 2,
-                    color=BLUE,
-                )
-            centres.append(scale * estimate.estimate)
-        canvas.dots(centres, -np.arange(len(effects)), size=4.5)
-        canvas.axes.axvline(0, color=GREY, lw=0.7)
-        canvas.axes.set_ylim(0.4 - len(effects), 0.6)
-        canvas.y_ticks = {-position: label for position, label in enumerate(labels)}
-        return [canvas.finish(f"Estimated differences in {naming.y}, each with its interval.", "finding")]
+        return intervals.effects(self._naming, self._leading)
+
+    def means(self) -> list[Panel]:
+        return intervals.means(self._naming, self._leading)
+
+    def pairs(self) -> list[Panel]:
+        return intervals.pairs(self._naming, self._leading)
 
     def _relations(self, overlay: Overlay) -> list[Panel]:
         relations, naming = self._data.relations, self._naming
         if not relations:
             raise InputError("This model has no predictor to plot against. Remove this figure.")
         size, y_label = "wide" if len(relations) == 1 else "half", naming.axis(naming.response)
+        y_label = fmt.sentence_case(naming.outcome.removeprefix("the ")) or y_label
         return [self._relation(relation, size, overlay, y_label) for relation in relations]
 
     def _overview(self) -> Panel:
         naming = self._naming
+        if naming.outcome:
+            return self._calibration()
         if len(naming.fit.predictors) == len(self._data.relations) == 1:
             return self._relation(self._data.relations[0], "half", "line", naming.axis(naming.response))
         canvas = Canvas("half", "Fitted value", naming.axis(naming.response))
@@ -168,8 +139,25 @@ class ModelFigures:
             f"Observed {naming.describe(naming.response)} against its fitted values.", "linearity"
         )
 
+    def _calibration(self) -> Panel:
+        canvas = Canvas("half", "Fitted average", "Observed average")
+        fitted, observed, se = np.transpose(
+            [(t.expected, t.observed, t.se) for t in self._diagnostics.calibration]
+        )
+        ends = [min(fitted.min(), observed.min()), max(fitted.max(), observed.max())]
+        canvas.line(ends, ends, color=ORANGE)
+        reach = np.clip(
+            [observed - 2 * se, observed + 2 * se, np.nan * se], 0, self._naming.fit.possible.upper
+        )
+        canvas.line(np.repeat(fitted, 3), reach.T.ravel(), color=BLUE, lw=0.8)
+        canvas.dots(fitted, observed)
+        description = "Observed against fitted averages in groups of rows, each with two standard errors."
+        return canvas.finish(description, "calibration")
+
     def _residual_axis(self) -> str:
         naming = self._naming
+        if naming.outcome:
+            return "Binned residual (z)" if naming.fit.binary else "Pearson residual"
         if naming.fit.weights:
             return "Weighted residual"
         return (
@@ -187,8 +175,9 @@ class ModelFigures:
             canvas.line(smoother.x, smoother.centre, color=ORANGE)
         if against:
             canvas.timeline = self._timeline(self._naming.fit.predictors[0].name, against)
+        topic = "linearity dispersion" if self._naming.outcome else "linearity variance"
         subject = self._naming.describe(against) if against else "the fitted values"
-        return canvas.finish(f"Residuals against {subject}, with a line at zero.", "linearity variance")
+        return canvas.finish(f"Residuals against {subject}, with a line at zero.", topic)
 
     def _relation(self, relation: Relation, size: str, overlay: Overlay, y_label: str) -> Panel:
         naming = self._naming
@@ -233,14 +222,20 @@ class ModelFigures:
                     0.15 if grouped else 0.35,
                     name if keyed and not grouped else "",
                 )
-                if keyed and not grouped:
+                if keyed and not grouped and series.individual:
                     self._prediction_bands(canvas, series, series.adaptive if overlay == "bands" else None)
         if overlay == "smoother" and (smoother := relation.smoother):
             canvas.line(smoother.x, smoother.centre, "Smoother" if keyed else "", color=INK, ls=DASHES[1])
             canvas.ribbon(
                 smoother.x, smoother.lower, smoother.upper, GREEN, 0.4, f"Its {level} band" if keyed else ""
             )
-        self._keep_to_the_data(canvas, relation)
+        if naming.fit.family != "binomial":
+            self._keep_to_the_data(canvas, relation)
+        if naming.fit.family == "binomial":
+            bottom, top = canvas.axes.get_ylim()
+            canvas.y_ticks = {
+                at: f"{fmt.exact(100 * at, 4)}%" for at in number_ticks(max(bottom, 0), min(top, 1), 5)
+            }
         canvas.x_levels = relation.levels
         canvas.timeline = self._timeline(relation.predictor, relation.variable)
         canvas.legend_title = naming.label(relation.grouped_by) if relation.grouped_by else ""
@@ -252,6 +247,7 @@ class ModelFigures:
 
     def _prediction_bands(self, canvas: Canvas, series: Series, adaptive: Band | None) -> None:
         level, textbook = fmt.percent(self._naming.fit.band_level), series.individual
+        assert textbook
         item = "adaptive_interval" if adaptive else "prediction_interval"
         name = (
             "nominal " * (self._diagnostics.trust[item].status == "no") + "adaptive " * bool(adaptive) + level

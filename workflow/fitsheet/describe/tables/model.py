@@ -6,7 +6,8 @@ from fitsheet import formatting as fmt
 from fitsheet.describe import dependence, findings, verdicts
 from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals
 from fitsheet.describe.tables import ABSENT, Cell, Figures, ResultTable, Words, ends_of, optional
-from fitsheet.describe.tables.predictions import prediction_table
+from fitsheet.describe.tables.groups import means_table, pairs_table
+from fitsheet.describe.tables.predictions import inverse_table, prediction_table
 from fitsheet.document.values import Quantity
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import Name
@@ -67,7 +68,7 @@ class ModelTables:
         if covariance == "classical":
             header = ["Term", "Estimate", "SE", "t", "p", f"Lower {naming.level}", f"Upper {naming.level}"]
             caption = f"Coefficients with classical standard errors, t tests and {naming.level} intervals."
-            return ResultTable(header, rows, caption, stub=1)
+            return ResultTable(header, rows, caption, self._about_curves(), stub=1)
         wording = COVARIANCES[covariance]
         caption = (
             f"Coefficients with standard errors, {naming.level} intervals and p-values. "
@@ -76,8 +77,17 @@ class ModelTables:
         )
         groups = ["", "", *[wording.title] * 4, *[COVARIANCES["classical"].title] * 4]
         return ResultTable(
-            ["Term", "Estimate", *["SE", "Lower", "Upper", "p"] * 2], rows, caption, stub=1, groups=groups
+            ["Term", "Estimate", *["SE", "Lower", "Upper", "p"] * 2],
+            rows,
+            caption,
+            self._about_curves(),
+            stub=1,
+            groups=groups,
         )
+
+    def _about_curves(self) -> str:
+        has_curve = any(map(self._naming.is_part_of_a_curve, self._fit.coefficients))
+        return "The parts of a curve mean nothing one by one. Read the curve from its plot." * has_curve
 
     def effects(self) -> ResultTable:
         naming, rows = self._naming, list[list[Cell]]()
@@ -137,7 +147,9 @@ class ModelTables:
             for value in (summary.min, summary.q1, summary.median, summary.q3, summary.max)
         ]
         return ResultTable(
-            ["Minimum", "Lower quartile", "Median", "Upper quartile", "Maximum"], [five], "The residuals."
+            ["Minimum", "Lower quartile", "Median", "Upper quartile", "Maximum"],
+            [five],
+            f"The {'deviance ' * bool(self._naming.outcome)}residuals.",
         )
 
     def anova(self) -> ResultTable:
@@ -181,8 +193,8 @@ class ModelTables:
 
     def _anova(self, table: Sequence[AnovaRow], caption: str) -> ResultTable:
         hand = {name: Quantity.by_hand(worked) for name, worked in self._fit.worked.items()}
-        places = fmt.decimals_for(table[-1].sum_sq, 4)
-        places = max(places, 2) if table[-1].sum_sq < 1e5 else places
+        places = fmt.decimals_for(last := table[-1].sum_sq or 0, 4)
+        places = max(places, 2) if last < 1e5 else places
 
         def cell(value: float | None, decimals: int, key: str = "") -> Cell:
             return "" if value is None else Figures(fmt.number(value, decimals), hand.get(key, value))
@@ -299,6 +311,18 @@ class ModelTables:
 
     def predictions(self) -> ResultTable:
         return prediction_table(self._naming, self._diagnostics)
+
+    def inverse(self) -> ResultTable:
+        return inverse_table(self._naming, self._diagnostics)
+
+    def means(self) -> ResultTable:
+        return means_table(self._naming, self._leading)
+
+    def pairs(self) -> ResultTable:
+        return pairs_table(self._naming, self._leading)
+
+    def calibration(self) -> ResultTable:
+        raise InputError('Calibration is of a logistic or Poisson model. Use figure("residuals").')
 
     def adaptive(self) -> ResultTable:
         """How both prediction intervals cover."""

@@ -4,15 +4,44 @@ from fitsheet import formatting as fmt
 from fitsheet.describe import findings, verdicts
 from fitsheet.describe.naming import Naming, interval_decimals
 from fitsheet.describe.tables import ResultTable, ends_of
+from fitsheet.errors import InputError
+from fitsheet.formula.expression import Name
 from fitsheet.results.base import Interval
 from fitsheet.results.diagnostics import Diagnostics
+
+
+def places_of(naming: Naming) -> tuple[list[str], str]:
+    """Each prediction's label, and a sentence on the values that they all share."""
+    points = naming.fit.predictions
+    varying = [name for name in points[0].at if len({point.at.get(name) for point in points}) > 1]
+    fixed = {name: value for name, value in points[0].at.items() if varying and name not in varying}
+    labels = [
+        (naming.point({name: value for name, value in point.at.items() if name not in fixed}) or "Any row")
+        + (f" ({findings.EXTRAPOLATION[point.extrapolation]})" if point.extrapolation != "none" else "")
+        for point in points
+    ]
+    return labels, f" Throughout, {naming.point(fixed)}." if fixed else ""
+
+
+def inverse_table(naming: Naming, diagnostics: Diagnostics) -> ResultTable:
+    if not (inversions := naming.fit.inverse):
+        raise InputError("Give this model some responses under `inverse`, or remove this table.")
+    rows = [findings.inverse_values(each, naming, diagnostics) for each in inversions]
+    for row, each in zip(rows, inversions, strict=True):
+        row[0] += " (outside the range of the data)" * each.is_outside
+    x = naming.axis(Name(naming.fit.predictors[0].name))
+    is_adaptive = any(findings.inverse_method(each, diagnostics) == "adaptive" for each in inversions)
+    caption = f"Inverse prediction of {x}, with {'adaptive ' * is_adaptive}{naming.level} intervals."
+    trust = diagnostics.trust["estimates"]
+    note = f"Do not rely on these: {verdicts.concerns(trust, diagnostics)}." if trust.status == "no" else ""
+    given = fmt.sentence_case(naming.outcome[4:]) or naming.axis(naming.quantity)
+    return ResultTable([given, "Estimate", "Lower", "Upper"], rows, caption, note, stub=1)
 
 
 def prediction_table(naming: Naming, diagnostics: Diagnostics) -> ResultTable:
     fit, rows = naming.fit, []
     points, possible = fit.predictions, fit.possible
-    varying = [name for name in points[0].at if len({point.at.get(name) for point in points}) > 1]
-    fixed = {name: value for name, value in points[0].at.items() if varying and name not in varying}
+    labels, fixed = places_of(naming)
     values = [findings.in_data_units(point, naming, diagnostics.leading) for point in points]
     places = min(
         6 + fmt.decimals_for(values[0][0]), max(interval_decimals(mean, centre) for centre, mean, _ in values)
@@ -31,12 +60,7 @@ def prediction_table(naming: Naming, diagnostics: Diagnostics) -> ResultTable:
             for end, text in zip(ends, ends_of(interval, places), strict=True)
         ]
 
-    for point, (centre, mean, textbook) in zip(points, values, strict=True):
-        where = (
-            naming.point({name: value for name, value in point.at.items() if name not in fixed}) or "Any row"
-        )
-        if point.extrapolation != "none":
-            where += f" ({findings.EXTRAPOLATION[point.extrapolation]})"
+    for where, point, (centre, mean, textbook) in zip(labels, points, values, strict=True):
         single = findings.within_reach(naming.interval(point.adaptive) or textbook, possible)
         row = [where, fmt.number(None if centre is None else possible.nearest(centre), places)]
         is_possible = centre is None or possible.nearest(centre) == centre
@@ -61,7 +85,7 @@ def prediction_table(naming: Naming, diagnostics: Diagnostics) -> ResultTable:
         f"Predicted {naming.y}{unit}: the {centre_name} with its {for_mean}, and the {for_one} for a single "
         f"{naming.case}{' beside the textbook’s' * has_textbook}."
     )
-    caption += f" Throughout, {naming.point(fixed)}." if fixed else ""
+    caption += fixed
     names = {"mean_interval": f"the interval for the {centre_name}", offered: "the prediction interval"}
     names |= {"prediction_interval": "the textbook’s"} if has_textbook else {}
     notes = [

@@ -1,12 +1,12 @@
 """The search for a better scale, as a template sees it."""
 
-import shlex
-
 from markupsafe import Markup
 
+from fitsheet.describe.advice import with_formula
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.tables.comparison import ComparisonTables
-from fitsheet.describe.tables.model import ModelTables
+from fitsheet.describe.tables.generalised import tables_for
+from fitsheet.describe.verdicts import as_recommended
 from fitsheet.describe.views.base import Context, View, choose
 from fitsheet.document.text import protect
 from fitsheet.errors import InputError
@@ -19,9 +19,10 @@ class Alternatives(View):
     def __init__(self, search: Search, naming: Naming, command: list[str], context: Context) -> None:
         super().__init__("", context)
         self._found, self._naming = search.transformations, naming
+        self._recommended = as_recommended(naming, search)
         self.tried = self._found.comparison is not None
         self.recommended = protect(self._found.recommended or "")
-        self.command = protect(shlex.join([*command[:3], self._found.recommended or "", *command[3:]]))
+        self.command = protect(with_formula(command, self._found.recommended or "", self._found.family))
 
     def table(
         self, kind: str, caption: str | None = None, id: str | None = None, blank: bool = False
@@ -34,10 +35,6 @@ class Alternatives(View):
             return self._table(table, caption, id, blank)
         if not (found.diagnostics and found.predictions):
             return Markup("")
-        scale = next(model.scale for model in found.comparison.models if model.name == found.recommended)
-        fit = naming.fit.model_copy(
-            update={"formula": found.recommended, "scale": scale, "predictions": found.predictions}
-        )
-        table = ModelTables(Naming(fit, naming.labels), found.diagnostics).predictions()
-        table.caption = f"From {found.recommended}. {table.caption}"
+        table = tables_for(self._recommended, found.diagnostics).predictions()
+        table.caption = f"From {found.comparison.better}. {table.caption}"
         return self._table(table, caption, id, blank)

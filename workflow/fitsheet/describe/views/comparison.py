@@ -12,6 +12,7 @@ from fitsheet.describe.verdicts import worst_coverage
 from fitsheet.describe.views.base import Context, View, choose
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
+from fitsheet.errors import InputError
 from fitsheet.results.comparison import Comparison
 
 
@@ -38,6 +39,8 @@ class ComparisonView(View):
             "figure",
             {"coverage": f"Coverage of each model’s {fmt.percent(self.level)} prediction interval."},
         )
+        if not any(model.coverage for model in self._comparison.models):
+            raise InputError("These models have no prediction intervals to draw. Remove this figure.")
         return self._figure(kind, self._caption(caption, default), id, lambda _: self._coverage())
 
     def say(self, topic: str = "better") -> str:
@@ -47,7 +50,7 @@ class ComparisonView(View):
         first, *others = self._comparison.models
         most_accurate = min(self._comparison.models, key=lambda model: model.mae or math.inf)
         also = ""
-        if most_accurate.name not in (first.name, self.better):
+        if most_accurate.name not in (first.name, self.better) and first.family == "gaussian":
             error = self._naming.amount(most_accurate.mae)
             also = f" The smallest average error, {error}, is that of {most_accurate.formula}."
         if better := next((model for model in others if model.name == self.better), None):

@@ -8,12 +8,12 @@ from jinja2 import StrictUndefined
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
-from fitsheet.describe import advice, data_used, findings, verdicts
+from fitsheet.describe import advice, data_used, findings, groups, verdicts
 from fitsheet.describe.captions import figure_captions
 from fitsheet.describe.interactive import interactive_plot
 from fitsheet.describe.listings import ModelListing
 from fitsheet.describe.naming import Naming, coefficient_decimals
-from fitsheet.describe.tables.model import ModelTables
+from fitsheet.describe.tables.generalised import tables_for
 from fitsheet.describe.views.alternatives import Alternatives
 from fitsheet.describe.views.base import Context, View, choose
 from fitsheet.document.text import protect
@@ -68,6 +68,7 @@ class ModelView(View):
         self.r_squared, self.r, self.sigma = fit.fit.r_squared, fit.fit.r, fit.fit.sigma
         self.predictors = [protect(self._naming.label(each.name)) for each in fit.predictors]
         self.robust, self.leading = self._diagnostics.headline == "hc3", self._diagnostics.leading
+        self.family = fit.family
         self.cases = protect(fmt.plural(self._naming.case))
 
     @cached_property
@@ -79,7 +80,12 @@ class ModelView(View):
 
     @property
     def y(self) -> Record:
-        return self._variable(self._naming.response)
+        described, naming = self._variable(self._naming.response), self._naming
+        return (
+            Record(described, label=protect(naming.y), term=protect(naming.y))
+            if naming.outcome
+            else described
+        )
 
     @property
     def x(self) -> Record:
@@ -159,7 +165,7 @@ class ModelView(View):
             at=protect(fmt.series(naming.value(name, value) for name, value in point.at.items())),
             where=protect(naming.point(point.at)),
             estimate=centre,
-            mean=back.mean_smearing if back else centre,
+            mean=back.mean_smearing if back and back.mean is None else centre,
             ci=Record(_ends(mean)),
             pi=Record(_ends(single)),
             adaptive=Record(_ends(naming.interval(point.adaptive))),
@@ -215,6 +221,7 @@ class ModelView(View):
             "without_row": lambda: [advice.without_row(naming, diagnostics)],
             "transformation": lambda: [advice.transformation(naming, self._search)],
             "box_cox": lambda: [advice.box_cox(self._naming, self._search)],
+            "groups": lambda: groups.sentences(naming, diagnostics),
             "data": lambda: data_used.data_used(naming),
             "equation": lambda: data_used.equation_notes(naming),
         }
@@ -238,7 +245,7 @@ class ModelView(View):
         self, kind: str, caption: str | None = None, id: str | None = None, blank: bool = False
     ) -> Markup:
         return self._table(
-            choose(kind, "table", ModelTables(self._naming, self._diagnostics))(), caption, id, blank
+            choose(kind, "table", tables_for(self._naming, self._diagnostics))(), caption, id, blank
         )
 
     def figure(
@@ -266,7 +273,13 @@ class ModelView(View):
             raise InputError(
                 "Students need the data to run a listing. Set `share: true` on this model's data set."
             )
-        listing = ModelListing(self.name, self._results.file, self._naming, self._context.language)
+        listing = ModelListing(
+            self.name,
+            self._results.file,
+            self._naming,
+            self._context.language,
+            self._diagnostics.headline != "classical",
+        )
         available = LISTINGS + SIMPLE_LISTINGS if self.simple else LISTINGS
         return self._code(steps or ("fit", "summary"), available, listing)
 

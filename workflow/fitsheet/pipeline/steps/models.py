@@ -7,6 +7,7 @@ from fitsheet.results.fit import FitResult, Solution
 from fitsheet.stats import compare as comparing
 from fitsheet.stats import diagnostics, simulation
 from fitsheet.stats.families import fit_model
+from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.plot_data import plot_data
 from fitsheet.stats.summary import summarise
 from fitsheet.stats.transformations import search
@@ -18,6 +19,10 @@ def model_frame(inputs: Files, model: Model) -> ModelFrame:
     return select(table, analysis, model.levels)
 
 
+def restored(inputs: Files, model: Model) -> Fit:
+    return fit_model(model_frame(inputs, model), Solution.load(inputs["solution"]))
+
+
 def fit(inputs: Files, outputs: Files, settings: Model) -> None:
     fitted = fit_model(model_frame(inputs, settings))
     summarise(fitted, settings.analysis).save(outputs["fit"])
@@ -25,10 +30,7 @@ def fit(inputs: Files, outputs: Files, settings: Model) -> None:
 
 
 def diagnose(inputs: Files, outputs: Files, settings: Model) -> None:
-    fitted, summary = (
-        fit_model(model_frame(inputs, settings), Solution.load(inputs["solution"])),
-        FitResult.load(inputs["fit"]),
-    )
+    fitted, summary = restored(inputs, settings), FitResult.load(inputs["fit"])
     diagnostics.diagnose(fitted, summary.level, summary.band_level).save(outputs["diagnostics"])
     plot_data(fitted, summary.predictors, summary.band_level).save(outputs["plots"])
 

@@ -1,0 +1,71 @@
+"""Every table, figure and sentence of a logistic or Poisson model, in a handout and on a personal sheet."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import REFERENCE, words
+from scipy import optimize, special
+
+from fitsheet.describe.tables.model import ModelTables
+from fitsheet.document.tree import Blank, Document, find
+from fitsheet.results.plots import MODEL_FIGURES
+
+MODELS = {
+    "binomial": ("birthwt", "low ~ lwt + factor(race)", "low ~ lwt"),
+    "poisson": (
+        "insurance",
+        "Claims ~ District + Age + offset(log(Holders))",
+        "Claims ~ Age + offset(log(Holders))",
+    ),
+}
+NOT_FOR = {"binomial": ("adaptive", "coverage"), "poisson": ("adaptive",)}
+
+
+def project(family, **document):
+    data, formula, smaller = MODELS[family]
+    config = {
+        "datasets": {"d": {"file": "data/d.csv", "share": True}},
+        "models": {
+            "birds": {"data": "d", "formula": formula, "family": family, "cluster": "none"},
+            "smaller": {"data": "d", "formula": smaller, "family": family, "cluster": "none"},
+        },
+        "comparisons": {"both": ["smaller", "birds"]},
+        "documents": {"sheet": {"template": "sheet.md.j2", **document}},
+    }
+    return {
+        "config/config.yaml": json.dumps(config),
+        "data/d.csv": (REFERENCE / f"data/{data}.csv").read_bytes(),
+    }
+
+
+@pytest.mark.parametrize("family", MODELS)
+def test_a_handout_and_a_report(build, family):
+    tables = {name for name in vars(ModelTables) if name[0] != "_"} - {"inverse", *NOT_FOR[family]}
+    calls = [f'm.table("{kind}")' for kind in sorted(tables)] + [
+        f'm.figure("{kind}")' for kind in MODEL_FIGURES
+    ]
+    calls += [f'comparisons.both.table("{kind}")' for kind in ("fit", "verdicts", "nested")]
+    calls += ['m.say("finding")', 'm.say("groups")', "m.points[0].sentence", "m.equation()", "m.code()"]
+    reports = build(
+        "\n\n".join(f"{{{{ {call} }}}}" for call in calls), project(family), only=("sheet", "birds")
+    )
+    for page in ("public/sheet.html", "private/analyses/birds/report.html"):
+        text = words((reports / page).read_text())
+        assert ("Odds ratio" if family == "binomial" else "Rate ratio") in text
+        assert not re.search(r"undefined|least squares|Sum of squares|\bnan\b", text)
+    assert re.search(r"Likelihood-ratio tests.*χ² = \d", words((reports / "public/sheet.html").read_text()))
+
+
+def test_a_students_key_is_the_fit_to_their_own_outcomes(build):
+    files = project("binomial", lms={"versions": 1}, variant={"model": "smaller", "rows": 60})
+    template = '{% question %}{{ numeric("Slope", models.smaller.coefficient("lwt")) }}{% endquestion %}'
+    results = build(template, files).parent / "results/variants/sheet"
+    [folder] = (each for each in results.iterdir() if "probe" not in each.name)
+    data = pd.read_csv(folder / "data.csv")
+    x = np.column_stack([np.ones(60), data["lwt"] / 100])
+    slope = optimize.root(lambda b: x.T @ (data["low"] - special.expit(x @ b)), [0, 0]).x[1] / 100
+    [blank] = find([Document.load(folder / "key.json")], Blank)
+    assert (set(data["low"]), blank.value) == ({0, 1}, pytest.approx(slope, rel=1e-3))
