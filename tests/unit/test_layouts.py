@@ -176,6 +176,7 @@ def zipped(name):
         (b"$FL2 and no more", "SPSS"),
         (bytes(range(256)), "not text"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",  # Archives hold the time they were made.
 )
 def test_another_format_is_named(fit, content, named):
     with pytest.raises(InputError, match=named):
