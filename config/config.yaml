@@ -40,6 +40,14 @@ datasets:
     columns:
       Girth: {label: diameter, unit: in}
       Volume: {label: volume, unit: ft³}
+  penguins:
+    file: data/penguins.csv
+    share: true
+    case: penguin
+    columns:
+      mass: {label: body mass, unit: g}
+      flipper: {label: flipper length, unit: mm}
+      bill: {label: bill length, unit: mm}
 
 # Each model also gets a report and a results.json in reports/private/analyses/.
 models:
@@ -69,8 +77,18 @@ models:
   trees_log:
     data: trees
     formula: log(Volume) ~ log(Girth)
+  penguin_lines:
+    data: penguins
+    formula: mass ~ flipper + species
+  penguin_slopes:
+    data: penguins
+    formula: mass ~ flipper * species
+  penguin_bills:
+    data: penguins
+    formula: bill ~ flipper
 
 comparisons:
+  penguin_interaction: [penguin_lines, penguin_slopes]
   diamond_scale: [small_diamonds, small_diamonds_log]
 
 simulations:
@@ -97,3 +115,16 @@ documents:
         - min_x < 130 & max_x > 160 & max_x < 210
         - linearity == "ok" & variance == "ok" & influence == "ok"
     lms: {versions: 4}  # Moodle and Canvas question banks
+  lab:
+    template: lab.md.j2
+  midterm:
+    template: midterm.md.j2
+    versions: [A, B, C]  # an exam, which stays in reports/private/
+    variant:
+      rows: 24
+      require: [p < 0.01]
+      # The versions take these in turn, so each has its own residual plot to judge.
+      lessons:
+        sound: {require: linearity == "ok" & variance == "ok" & influence == "ok"}
+        fan: {fan: 6, require: linearity == "ok" & variance == "violated"}
+        bend: {curve: 3, require: linearity == "violated" & variance == "ok"}

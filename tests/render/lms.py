@@ -65,6 +65,14 @@ class CanvasItem:
         )
         self.ranges = list(zip(*ends, strict=True))
 
+    @property
+    def chosen(self):
+        """The right options, or the right words."""
+        wrong = [each.text for each in self.element.iterfind(".//{*}not/{*}varequal")]
+        return [
+            self.options[int(each[1:])] if self.options else each for each in self.right if each not in wrong
+        ]
+
     def accepts(self, number):
         return any(low <= number <= high for low, high in self.ranges)
 

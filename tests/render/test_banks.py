@@ -61,7 +61,10 @@ def test_moodle(worksheet):
         assert [gap.kind for gap in cloze.gaps] == ["NUMERICAL"] * 3 + ["MULTICHOICE"] + ["NUMERICAL"] * 14
         for gap in (gap for gap in cloze.gaps if gap.kind == "NUMERICAL"):
             right, tolerance = gap.number
-            wrong = (float(re.fullmatch(r"%0%(-?[\d.]+):[\d.]+#.*", each)[1]) for each in gap.options[1:])
+            wrong = (
+                float(re.fullmatch(r"%0%(-?[\d.]+):[\d.]+#.*", each)[1])
+                for each in gap.options[len(gap.right) :]
+            )
             assert all(abs(value - right) > tolerance for value in wrong)
         data = pd.read_csv(io.BytesIO(cloze.files[f"sheet_{number:03}.csv"]))
         slope = stats.linregress(data.Weight, data.WingLength).slope

@@ -25,7 +25,9 @@ from scipy import ndimage, stats
 from fitsheet.describe.figures.model import ModelFigures
 from fitsheet.describe.tables.comparison import ComparisonTables
 from fitsheet.describe.tables.model import ModelTables
-from fitsheet.document.questions import VOCABULARY
+from fitsheet.document.blanks import Blanks
+from fitsheet.document.choices import Choices
+from fitsheet.document.questions import Questions
 from fitsheet.document.tree import Blank, Document, find, plain
 
 SHAPES = {
@@ -196,8 +198,65 @@ QUESTIONS = {
         '{{ interval("Range", m.points[1].pi.lower, m.points[1].pi.upper) }}',
         lambda fit, _: [fit.predict(POINTS[1])[3:]],
     ),
+    "pool_block": (
+        "{% pool 2 %}" + "{% part %}{{ blank(m.n) }}{% endpart %}" * 3 + "{% endpool %}",
+        lambda fit, _: [[fit.n] * 2],
+    ),
+    "short_text": ('{{ short_text("Word", "concealed") }}', in_words),
+    "select_all": ('{{ select_all("Ash", "Elm", "Oak", correct=["A", "C"], shuffle=true) }}', in_words),
+    "true_false": ('{{ true_false("It is so.", m.n > 3) }}', in_words),
+    "matching": ('{{ matching({"Up": "High", "Down": "Low"}) }}', in_words),
+    "columns": ('{% columns %}{{ m.figure("points") }}{{ m.figure("qq") }}{% endcolumns %}', in_words),
+    "row": (
+        "{{ blank(m.row(2).fitted) }} {{ blank(sd(m.fitted)) }}",
+        lambda fit, _: [[fit.fitted[1], fit.fitted.std(ddof=1)]],
+    ),
+    "predict": (
+        "{{ blank(m.predict(m.points[0].values).pi.upper) }} {{ blank(comparisons.both.p) }}",
+        lambda fit, _: [[fit.predict(POINTS[0])[-1], stats.f.sf(nested(fit), 1, fit.df - 1)]],
+    ),
     "choice": ('{{ choice("Alpha", "Omega", correct="B") }}', in_words),
 }
+OTHER_CALLS = ("columns", "row", "predict")
+
+
+def nested(fit):
+    return larger(fit).gain(fit.terms, ["u"])[-1]
+
+
+def reading(fit, shown):
+    """The first slope, or else the first level. A slope is also multiplied by a step."""
+    index = int(fit.shape.has_intercept)
+    return [[*classical(fit)[5 * index + 3 : 5 * index + 5], *[ANY] * (fit.terms != ["g"])]]
+
+
+def group_lines(fit, _):
+    def at(level, x):
+        return (fit.design(pd.DataFrame({"x": [x], "z": 0, "g": level})) @ fit.b)[0]
+
+    return [flat([at(level, 0), at(level, 1) - at(level, 0)] for level in "bc")]
+
+
+# These state some results in order to ask for others, so they have a sheet of their own.
+READY_FOR_ANY_MODEL = {
+    "coefficients": ("(m)", reading),
+    "coefficient_test": (
+        '(m, null=1, alternative="less")',
+        lambda fit, _: [[(fit.b[-1] - 1) / classical(fit)[-4]]],
+    ),
+    "prediction": ("(m, m.points[0])", lambda fit, _: [fit.predict(POINTS[0])[:1]]),
+    "residual": ("(m, 3)", lambda fit, _: [[(fit.y - fit.fitted)[2]]]),
+    "group_lines": ("(m)", group_lines),
+    "interaction": ("(m)", lambda fit, _: [fit.gain(["x", "g"], ["x:g"])[-1:]]),
+    "nested": ("(comparisons.both)", lambda fit, _: [[nested(fit)]]),
+    "overall_test": (
+        "(m)",
+        lambda fit, _: [[*np.delete(overall(fit)[:4], 1), ANY, fit.df, fit.s**2, overall(fit)[-2]]],
+    ),
+    "adjusted_r_squared": ("(m)", lambda fit, _: [summary(fit)[4:5]]),
+    "vif": ('(m, "x")', lambda fit, _: [[ANY if "x:g" in fit.terms else fit.inflation("x")[1]]]),
+}
+PIECES = ("all", "multiple", "model", "output", "caution", "added", "f_question", "f_working")
 
 
 def data_points(fit):
@@ -210,9 +269,12 @@ def residual_points(fit):
 
 # The panel of each figure that has points, and where they lie.
 FIGURES = {
-    **dict.fromkeys(["scatter", "smoother", "bands", "textbook"], (0, data_points)),
+    **dict.fromkeys(["scatter", "points", "smoother", "bands", "textbook"], (0, data_points)),
     "original": (0, lambda fit: (fit.data.x, fit.data.y) if fit.shape.is_simple else None),
     **dict.fromkeys(["residuals", "diagnostics"], (1, residual_points)),
+    "residual_plot": (0, residual_points),
+    "qq": (0, lambda fit: (stats.norm.ppf((np.arange(fit.n) + 0.5) / fit.n), np.sort(fit.e))),
+    "histogram": (0, None),
     "influence": (0, lambda fit: (fit.h, fit.studentised)),
     **dict.fromkeys(["coefficients", "means", "pairs"], (0, lambda fit: None)),
 }
@@ -230,10 +292,9 @@ def test_every_kind_is_in_the_cross():
     assert set(MODEL_TABLES) == kinds(ModelTables)
     assert set(COMPARISON_TABLES) == kinds(ComparisonTables)
     assert set(FIGURES) == kinds(ModelFigures)
-    assert set(QUESTIONS) == set(VOCABULARY)
-    assert {*READY, "all"} == set(
-        re.findall(r"\{% macro (\w+)", (ROOT / "templates/ready.md.j2").read_text())
-    )
+    assert set(QUESTIONS) == {*Questions.WORDS, *Blanks.WORDS, *Choices.WORDS, *OTHER_CALLS}
+    macros = "".join(path.read_text() for path in ROOT.glob("templates/ready*.md.j2"))
+    assert {*READY, *READY_FOR_ANY_MODEL, *PIECES} == set(re.findall(r"\{% macro (\w+)", macros))
 
 
 def sample(seed, n=48, scale=1):
@@ -243,6 +304,23 @@ def sample(seed, n=48, scale=1):
     y = scale * (40 + 1.7 * x + 0.9 * z + 6 * (g == "b") + rng.normal(0, 5, n))
     data = {"y": y.round(max(0, 1 - int(np.log10(scale)))), "x": x, "z": z, "u": u, "w": w, "g": g}
     return pd.DataFrame(data | {"t": rng.permutation(n)})
+
+
+def output_tasks(shape):
+    terms = shape.terms
+    unsuited = {
+        "group_lines": "g" not in terms or "x" not in terms,
+        "interaction": "x:g" not in terms,
+        "vif": len(terms) < 2,
+        "coefficients": "I(x^2)" in terms,
+    }
+    tasks = {
+        f"ready {kind}": (f"{{{{ ready.{kind}{call} }}}}", right)
+        for kind, (call, right) in READY_FOR_ANY_MODEL.items()
+        if not unsuited.get(kind)
+    }
+    printout = '{{ m.printout("coefficients", blank=[(1, "SE")]) }}{{ t_table(df=[m.df]) }}'
+    return tasks | {"printout": (printout, lambda fit, _: [classical(fit)[1:2]])}
 
 
 def tasks_for(shape):
@@ -336,7 +414,7 @@ def canvas(folder):
         scale = int(factor[1].replace(",", "")) if factor else 1
         own = answers[int(re.search(r"\d+", item.title)[0])]
         if item.ranges:
-            low, high = item.ranges[0][0] / scale, item.ranges[-1][1] / scale
+            low, high = item.ranges[0][0] / scale, item.ranges[0 if item.right else -1][1] / scale
             own.append(((low + high) / 2, (high - low) / 2 + 1e-4 * (not item.right)))
         elif item.kind == "short_answer" and "0" in item.right:
             own.append((0, 0.1))
@@ -350,9 +428,9 @@ def canvas(folder):
 
 
 class Course:
-    def __init__(self, name, build):
+    def __init__(self, name, build, planned=tasks_for):
         self.shape = shape = SHAPES[name]
-        self.tasks, data = tasks_for(shape), sample(list(SHAPES).index(name))
+        self.tasks, data = planned(shape), sample(list(SHAPES).index(name))
         used = [column for column in "xzg" if re.search(rf"\b{column}\b", shape.formula)]
         points = [{column: point[column] for column in used} for point in POINTS]
         config = {
@@ -428,6 +506,22 @@ def agrees(shown, right, is_ordered):
 
 @OUTPUTS
 def test_each_key_is_the_fit_of_its_own_data(course, medium):
+    fit = check_keys(course, medium)
+    assert f"F = {nested(fit):,.2f} on 1 and {fit.df - 1} df" in course.outputs[medium].key
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name != "interaction")) for name in SHAPES]
+)
+def test_questions_on_output_are_keyed_in_every_medium(build, name):
+    course = Course(name, build, output_tasks)
+    for medium in course.outputs:
+        check_keys(course, medium)
+    everything = {"templates/all.md.j2": "{{ ready.all(models.own) }}"}
+    assert (build(files=everything) / "private/sheet-key.html").exists()
+
+
+def check_keys(course, medium):
     output = course.outputs[medium]
     fit = course.fit(output)
     assert medium == "handout" or len(output.data) == ROWS
@@ -437,15 +531,17 @@ def test_each_key_is_the_fit_of_its_own_data(course, medium):
         is_ordered = medium != "moodle" or "table" not in course.tasks[name][0]
         options = right(fit, [value for value, _ in shown])
         assert any(agrees(shown, option, is_ordered) for option in options), (name, shown, options)
-    f = larger(fit).gain(fit.terms, ["u"])[-1]
-    assert f"F = {f:,.2f} on 1 and {fit.df - 1} df" in output.key
+    return fit
 
 
 @OUTPUTS
 def test_students_see_no_result(course, medium):
     output = course.outputs[medium]
     decimals = {float(text) for text in re.findall(r"\d+\.\d+", output.student)}
-    assert decimals <= {0.05, *output.data.select_dtypes("number").to_numpy().ravel()}
+    numbers = output.data.select_dtypes("number")
+    # A caption says at what the other predictors are held.
+    held = {float(f"{each:.4g}") for each in numbers.mean()}
+    assert decimals <= {0.05, *numbers.to_numpy().ravel(), *held}
     assert not re.search(r"Solved|concealed|\(correct\)|skewness", output.student + str(output.descriptions))
 
 
@@ -473,6 +569,7 @@ def test_points_add_up(course):
     # The last question is a choice, worth two points.
     scale = questions[0].gaps[-1].weight / 2
     assert sum(question.marks for question in questions) == pytest.approx(total * scale)
+    assert pd.read_csv(course.folder / "answers.csv").points.sum() == pytest.approx(total)
 
 
 def dots(picture):
@@ -495,6 +592,8 @@ def share_drawn(picture, x, y):
 
 @pytest.mark.parametrize("kind", FIGURES)
 def test_a_figure_shows_its_points(course, kind):
+    if f"figure {kind}" not in course.tasks or not FIGURES[kind][1]:
+        pytest.skip("it has no points here")
     cloze, [quiz] = lms.moodle(course.folder)[0], lms.canvas(course.folder)
     (panel, locate), number = FIGURES[kind], list(course.tasks).index(f"figure {kind}") + 1
     name, _ = lms.images(by_question(cloze.text)[number])[panel]

@@ -21,7 +21,10 @@ MODELS = {
         "Claims ~ Age + offset(log(Holders))",
     ),
 }
-NOT_FOR = {"binomial": ("adaptive", "coverage"), "poisson": ("adaptive",)}
+NOT_FOR = {
+    "binomial": ("adaptive", "histogram", "qq", "coverage"),
+    "poisson": ("adaptive", "histogram", "qq"),
+}
 
 
 def project(family, **document):
@@ -45,10 +48,16 @@ def project(family, **document):
 def test_a_handout_and_a_report(build, family):
     tables = {name for name in vars(ModelTables) if name[0] != "_"} - {"inverse", *NOT_FOR[family]}
     calls = [f'm.table("{kind}")' for kind in sorted(tables)] + [
-        f'm.figure("{kind}")' for kind in MODEL_FIGURES
+        f'm.figure("{kind}")' for kind in MODEL_FIGURES if kind not in NOT_FOR[family]
     ]
     calls += [f'comparisons.both.table("{kind}")' for kind in ("fit", "verdicts", "nested")]
     calls += ['m.say("finding")', 'm.say("groups")', "m.points[0].sentence", "m.equation()", "m.code()"]
+    calls += [
+        "m.printout()",
+        "m.row(1).residual",
+        "m.predict(m.points[0].values).estimate",
+        "comparisons.both.p",
+    ]
     reports = build(
         "\n\n".join(f"{{{{ {call} }}}}" for call in calls), project(family), only=("sheet", "birds")
     )

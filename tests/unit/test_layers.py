@@ -18,6 +18,7 @@ BASE = {
     "formula",
     "config",
     "results",
+    "hand",
 }
 MAY_IMPORT = {
     "stats": {"data"},

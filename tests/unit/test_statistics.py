@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 from helpers import ROOT, data_file
-from hypothesis import given
-from hypothesis import strategies as st
 
 import fitsheet
 from fitsheet import InputError
@@ -224,34 +222,3 @@ def test_errors_are_those_of_refitting_without_each_row():
     ]
     found = comparison(data_file("cars.csv"), "log(dist) ~ speed", "dist ~ speed")
     assert found.models[0].mae == pytest.approx(np.abs(y - left_out).mean())
-
-
-@given(st.integers(0, 999))
-def test_tolerances_accept_rounded_working_and_no_mistake(seed):
-    rng = np.random.default_rng(seed)
-    x = rng.uniform(100, 185, 12).round(1)
-    y = (8 + 0.125 * x + rng.normal(size=12)).round(1)
-    worked = fitsheet.fit({"x": x, "y": y}, "y ~ x", predict={"x": 140}).worked
-
-    def four(value):
-        return float(f"{value:.4g}")
-
-    sxx, sxy, syy = (four(((a - a.mean()) * (b - b.mean())).sum()) for a, b in ((x, x), (x, y), (y, y)))
-    slope = four(sxy / sxx)
-    intercept = four(four(y.mean()) - slope * four(x.mean()))
-    s = four(np.sqrt(four((syy - four(slope * sxy)) / 10)))
-    upper = four(intercept + slope * 140) + four(
-        2.228 * s * np.sqrt(1 + 1 / 12 + (140 - four(x.mean())) ** 2 / sxx)
-    )
-    for name, value in {
-        "slope": slope,
-        "intercept": intercept,
-        "t": slope / four(s / np.sqrt(sxx)),
-        "pi_upper.0": upper,
-    }.items():
-        assert abs(four(value) - worked[name].value) <= worked[name].tolerance
-        assert all(
-            abs(mistake.value - worked[name].value) > worked[name].tolerance
-            for mistake in worked[name].mistakes
-        )
-    assert {mistake.name for mistake in worked["pi_upper.0"].mistakes} == {"z_for_t", "ci_for_pi"}

@@ -18,6 +18,7 @@ _DIGITS = re.compile(r"\d+(?:\.\d+)?")
 
 # The sizes of values, by the digits that they were rounded to.
 Printed = dict[str, list[float]]
+_errors: ContextVar[dict[float, float] | None] = ContextVar("errors", default=None)
 _printed: ContextVar[ChainMap[str, list[float]] | None] = ContextVar("printed", default=None)
 
 
@@ -25,11 +26,12 @@ _printed: ContextVar[ChainMap[str, list[float]] | None] = ContextVar("printed", 
 def recording() -> Iterator[Printed]:
     """Remember the full value behind each number that is rounded meanwhile."""
     settled: Printed = {}
-    token = _printed.set(ChainMap({}, settled))
+    token, other = _printed.set(ChainMap({}, settled)), _errors.set({})
     try:
         yield settled
     finally:
         _printed.reset(token)
+        _errors.reset(other)
 
 
 _HEAD = re.compile(r"(?s)(.*?)(\S*)((?: (?:of|per|in|on|at|for|to|from) .*| ?\(.*)?)")
@@ -43,10 +45,21 @@ _PLURALS = (
 )  # fmt: skip
 
 
-def noted(text: str, value: float) -> str:
+def noted(text: str, value: float, power: int = 0) -> str:
+    """`text` is the value rounded, without any power of ten."""
+    if (errors := _errors.get()) is not None:
+        size, shown = abs(float(value)), float(text.lstrip(f"-{MINUS}").replace(",", "")) * 10.0**power
+        key = float(f"{size:.11g}")
+        # Nobody would calculate from a single figure.
+        errors[key] = max(errors.get(key, 0), abs(shown - size) * (abs(shown - size) <= size / 20))
     if (printed := _printed.get()) is not None:
         printed.maps[0].setdefault(text.lstrip(f"-{MINUS}").replace(",", ""), []).append(abs(float(value)))
     return text.replace("-", MINUS)
+
+
+def roughest(value: float) -> float:
+    """The furthest from a value that it has been printed so far."""
+    return (_errors.get() or {}).get(float(f"{abs(value):.11g}"), 0)
 
 
 def settle() -> None:
@@ -96,7 +109,7 @@ def compact(value: float) -> str:
 def _scientific(value: float, digits: int) -> str:
     mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
     power = str(int(exponent)).translate(_SUPERSCRIPTS)
-    return f"{noted(mantissa, value)}{NO_BREAK}×{NO_BREAK}10{power}"
+    return f"{noted(mantissa, value, int(exponent))}{NO_BREAK}×{NO_BREAK}10{power}"
 
 
 def plain(value: float) -> str:

@@ -54,7 +54,7 @@ rule html:
     log:
         "results/logs/html/{document}.log",
     wildcard_constraints:
-        document=FITSHEET.pages(keys=False),
+        document=FITSHEET.pages(private=False),
     localrule: True
     params:
         settings=FITSHEET.settings("html"),
@@ -62,12 +62,12 @@ rule html:
         FITSHEET.step(input, output, params, log)
 
 
-# Keys stay out of Snakemake's report.
+# Keys and private documents stay out of Snakemake's report.
 use rule html as key_html with:
     output:
         page="results/documents/{document}.html",
     wildcard_constraints:
-        document=FITSHEET.pages(keys=True),
+        document=FITSHEET.pages(private=True),
 
 
 rule pdf:
@@ -80,7 +80,7 @@ rule pdf:
     log:
         "results/logs/pdf/{document}.log",
     wildcard_constraints:
-        document=FITSHEET.pages(keys=False),
+        document=FITSHEET.pages(private=False),
     priority: 3
     localrule: True
     params:
@@ -89,12 +89,12 @@ rule pdf:
         FITSHEET.step(input, output, params, log)
 
 
-# Keys stay out of Snakemake's report.
+# Keys and private documents stay out of Snakemake's report.
 use rule pdf as key_pdf with:
     output:
         page="results/documents/{document}.pdf",
     wildcard_constraints:
-        document=FITSHEET.pages(keys=True),
+        document=FITSHEET.pages(private=True),
     priority: 4
 
 

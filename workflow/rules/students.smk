@@ -108,6 +108,34 @@ rule binder:
         FITSHEET.step(input, output, params, log)
 
 
+rule mail_merge:
+    """List each student's address and files."""
+    output:
+        csv="results/classes/{document}/mail-merge.csv",
+    log:
+        "results/logs/mail_merge/{document}.log",
+    localrule: True
+    params:
+        settings=FITSHEET.settings("mail_merge"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule feedback_zip:
+    """Pack the sheets and data for Moodle to hand to each student."""
+    input:
+        unpack(FITSHEET.results("feedback_zip")),
+    output:
+        zip="results/classes/{document}/moodle-feedback.zip",
+    log:
+        "results/logs/feedback_zip/{document}.log",
+    localrule: True
+    params:
+        settings=FITSHEET.settings("feedback_zip"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
 rule bank:
     """Export Moodle XML and Canvas QTI."""
     input:

@@ -32,15 +32,17 @@ def run(options: Namespace) -> int:
         return 0
 
     plan = Plan(load_project(Path()))
-    if name not in (varied := [each for each, class_set in plan.classes.items() if class_set.main]):
-        raise InputError(f"'{name}' is not a document with a roster or a variant. {suggestion(name, varied)}")
+    if name not in (varied := [each for each, class_set in plan.classes.items() if class_set.varies]):
+        problem = f"'{name}' is not a document with a roster, versions or a variant."
+        raise InputError(f"{problem} {suggestion(name, varied)}")
     outputs, draws = plan.select(Request([name])), plan.classes[name].issued
-    drawing = subprocess.run(
-        subcommand("--", *(job.outputs["pin"] for job in draws)), capture_output=True, text=True
-    )
-    if drawing.returncode:
-        failure = InputError if drawing.returncode == InputError.exit_status else FitsheetError
-        raise failure(explain_failure(drawing.stderr))
+    if draws:
+        drawing = subprocess.run(
+            subcommand("--", *(job.outputs["pin"] for job in draws)), capture_output=True, text=True
+        )
+        if drawing.returncode:
+            failure = InputError if drawing.returncode == InputError.exit_status else FitsheetError
+            raise failure(explain_failure(drawing.stderr))
 
     (session := Session()).lock()
     with closing(session):
@@ -57,6 +59,11 @@ def run(options: Namespace) -> int:
                 f"The config now gives {listing(differing, 5)} other data than reports/ holds, so nothing "
                 "was pinned. Undo the change to keep what is there, or build first to take the new data."
             )
+        if not pins.common_path(name).exists() and (changed := plan.changes_behind(name, published)):
+            raise InputError(
+                f"{listing(changed, 4)} changed since {name} was built, so nothing was pinned. "
+                "Undo the change to keep what is there, or build first."
+            )
         make_private(pins.ISSUED)
         contents = {
             pins.pin_path(name, job.wildcards["variant"]): Path(job.outputs["pin"]).read_bytes()
@@ -71,6 +78,8 @@ def run(options: Namespace) -> int:
         for path, content in contents.items():
             files.write(path, content)
         files.write(pins.common_path(name), files.to_json(plan.common_hashes(name)))
-    print(f"Pinned the data of {fmt.count(len(draws), 'variant')} in {options.project / folder}/.")
+        files.write(pins.seed_path(name), files.to_json({"seed": pins.seed(Path(), name, plan.config.seed)}))
+    pinned = fmt.count(len(draws), "variant") if draws else name
+    print(f"Pinned the data of {pinned} in {options.project / folder}/.")
     print(f"Git ignores that folder, so back it up. To undo this: fitsheet issue {name} --undo")
     return subprocess.run(subcommand("--only", name)).returncode

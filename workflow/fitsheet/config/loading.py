@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from fitsheet.config.schema import ARTIFACT_SUFFIXES, Config
+from fitsheet.config.schema import ARTIFACT_SUFFIXES, Config, Document
 from fitsheet.config.yaml_text import Key, YamlText
 from fitsheet.errors import InputError, nearest, suggestion
 
@@ -166,10 +166,37 @@ def _check_references(project: Project) -> None:
         if variant := document.variant:
             require(variant.model, "model", config.models, "documents", name, "variant", "model")
             require(variant.source, "model", config.models, "documents", name, "variant", "source")
-            if not (document.roster or document.lms):
-                raise project.error(
-                    "A variant needs a `roster` or `lms`. Add one.", "documents", name, "variant"
-                )
+            for lesson, about in variant.lessons.items():
+                key = ("documents", name, "variant", "lessons", lesson)
+                require(about.source, "model", config.models, *key, "source")
+                if variant.draw == "sample" and about.changes:
+                    problem = f"`{about.changes[0]}` alters simulated rows. Remove it, or `draw: sample`."
+                    raise project.error(problem, *key, about.changes[0])
+        _check_document(project, name, document)
+
+
+def _check_document(project: Project, name: str, document: Document) -> None:
+    of_roster = ("email_column", "participant_column")
+    faults = {
+        "variant": document.variant
+        and not (document.has_sheets or document.lms)
+        and "A variant needs a `roster`, `versions` or `lms`. Add one.",
+        "versions": document.roster
+        and document.versions
+        and "A roster gives each student a version of their own. Remove `versions` or `roster`.",
+        "private": document.roster
+        and not document.is_private
+        and "Sheets that name students cannot be public. Remove `private`.",
+        "key": document.roster
+        and document.key == "public"
+        and "Keys that name students cannot be public. Remove `key`, and hand out each from keys/.",
+    } | {
+        key: getattr(document, key) and not document.roster and f"`{key}` needs a `roster`. Add one."
+        for key in of_roster
+    }
+    for key, problem in faults.items():
+        if problem:
+            raise project.error(str(problem), "documents", name, key)
 
 
 def _check_names(project: Project) -> None:

@@ -67,6 +67,19 @@ def _family(name: object) -> str:
     return name
 
 
+def _share(given: str) -> str:
+    if not re.fullmatch(r"\d{0,2}\.?\d{1,4} ?%", given):
+        raise ValueError(f"'{given}' is not a percentage. Write one such as 1%.")
+    return given
+
+
+def _version_names(names: list[str]) -> list[str]:
+    for name in (name for name in names if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,19}", name)):
+        raise ValueError(f"'{name}' cannot name a version. Use up to 20 letters and digits, as in [A, B].")
+    _distinct([name.upper() for name in names])
+    return names
+
+
 def _distinct(items: list[Any]) -> list[Any]:
     if repeated := [item for item in items if items.count(item) > 1]:
         raise ValueError(f"{repeated[0]} is listed twice. Remove one.")
@@ -111,6 +124,8 @@ class Course(Section):
     """The language tag that screen readers and hyphenation use."""
     logo: str | None = None
     """An image in the project, shown at the top of each document."""
+    tolerance: Annotated[Text, AfterValidator(_share)] | None = None
+    """A share of each answer to accept, such as 1%, in place of the tolerances that are worked out."""
 
 
 class Column(Section):
@@ -244,6 +259,42 @@ class Simulation(Section):
         return self.replicates * sum(self.n)
 
 
+class Lesson(Section):
+    """What some of the variants are made to show."""
+
+    share: Annotated[int, Field(ge=1, le=100)] = 1
+    """How many variants get this lesson, relative to the others."""
+    source: str | None = None
+    """Draw from this model instead."""
+    effect: Annotated[float, Field(ge=-100, le=100)] = 1
+    """Multiplies every slope: 0 for no effect, and -1 to reverse it."""
+    noise: Annotated[float, Field(ge=0.01, le=100)] = 1
+    """Multiplies the standard deviation of the errors."""
+    fan: Annotated[float, Field(ge=0.01, le=100)] = 1
+    """The errors' standard deviation at the highest fitted value, over that at the lowest."""
+    curve: Annotated[float, Field(ge=-100, le=100)] = 0
+    """How many standard deviations the middle sags below the ends. A negative one arches."""
+    outlier: Annotated[float, Field(ge=-100, le=100)] = 0
+    """How many standard deviations one row is moved up."""
+    require: Annotated[list[Condition], OneOrMany] | None = None
+    """More conditions on these draws. The default is that the lesson can be seen."""
+
+    @property
+    def changes(self) -> list[str]:
+        """The keys that alter what is simulated."""
+        return list(self.model_dump(exclude={"share", "source", "require"}, exclude_defaults=True))
+
+    @property
+    def conditions(self) -> list[str]:
+        seen = {
+            "p > 0.1": self.effect == 0,
+            'variance %in% c("mild", "violated")': self.fan != 1,
+            'linearity %in% c("mild", "violated")': self.curve,
+            'influence %in% c("mild", "violated")': self.outlier,
+        }
+        return [text for text, applies in seen.items() if applies] if self.require is None else self.require
+
+
 class Variant(Section):
     model: str | None = None
     """The model that each student fits to their own data. Optional if the template uses only one."""
@@ -257,11 +308,16 @@ class Variant(Section):
     """Printed decimal places by column. The default follows the original data."""
     require: Annotated[list[Condition], OneOrMany] = []
     """Conditions that every draw must meet, such as p < 0.001."""
+    lessons: dict[Identifier, Lesson] = {}
+    """Different things for different variants to show, by name."""
 
 
 class Student(BaseModel):
     id: str
     name: str
+    email: str = ""
+    # Moodle's number for them in one assignment.
+    participant: str = ""
 
 
 class Lms(Section):
@@ -280,12 +336,32 @@ class Document(Section):
     """The roster column that identifies a student."""
     name_column: Annotated[list[str], OneOrMany] = []
     """The roster column or columns whose text is printed on the sheet."""
+    email_column: str | None = None
+    """The roster column for the mail merge. The default is one named Email or Email address."""
+    participant_column: str | None = None
+    """The column of Moodle's grading worksheet that holds participant numbers. The default is Identifier."""
+    versions: (
+        Annotated[list[Text], Field(min_length=1, max_length=200), AfterValidator(_version_names)] | None
+    ) = None
+    """Makes an exam, with a sheet and key for each of these names."""
+    private: bool | None = None
+    """Keeps the document out of reports/public/. The default is true for an exam or a roster."""
+    key: Literal["private", "public"] = "private"
+    """With public, the key is released to students."""
     variant: Variant | None = None
     """How each student's data is drawn."""
     redraw: dict[str, Annotated[int, Field(ge=1)]] = {}
-    """Student id to a count. Raising the count gives that student new data."""
+    """Student id or version to a count. Raising the count gives it new data."""
     lms: Lms | None = None
     """Also export the questions as Moodle XML and Canvas QTI."""
+
+    @property
+    def has_sheets(self) -> bool:
+        return bool(self.roster or self.versions)
+
+    @property
+    def is_private(self) -> bool:
+        return self.has_sheets if self.private is None else self.private
 
 
 class Config(Section):

@@ -32,6 +32,10 @@ def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str
     intervals = f"{COVARIANCES[covariance].brief}{naming.level} intervals"
     captions = {
         "scatter": f"{plot}, with the fit.{held}{shaded}",
+        "points": f"{plot}.{held}{shaded}",
+        "residual_plot": f"The residuals of {fit.formula}.{shaded}",
+        "histogram": f"Histogram of the residuals of {fit.formula}.{trimmed}",
+        "qq": f"Normal Q-Q plot of the residuals of {fit.formula}.",
         "smoother": f"{plot}, with the fit{smoother if is_smoothed else ''}.{held}{shaded}",
         "bands": f"{plot}, with the fit and its {level} {drawn}.{held}{shaded}",
         "textbook": f"{plot}, with the fit and its textbook {level} {drawn}.{held}{shaded}",
@@ -55,7 +59,9 @@ def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str
     checks = f"Observed against fitted values, and {kind} residuals, of {fit.formula}."
     return (
         captions
-        | dict.fromkeys(("scatter", "smoother"), f"{fitted}. {points}{moved}.{shaded * (not fit.binary)}")
+        | dict.fromkeys(
+            ("scatter", "points", "smoother"), f"{fitted}. {points}{moved}.{shaded * (not fit.binary)}"
+        )
         | dict.fromkeys(
             ("bands", "textbook", "original"), f"{fitted}, with its {level} {drawn}. {points}{moved}."
         )

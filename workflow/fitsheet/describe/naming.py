@@ -1,6 +1,8 @@
 """What to call a model's variables, terms and values."""
 
 import math
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from fitsheet import formatting as fmt
@@ -10,6 +12,7 @@ from fitsheet.formula.expression import Call, Expression, Name, is_logical, show
 from fitsheet.formula.functions import BASES
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import category_of, parse_formula, term_name, unscale
+from fitsheet.hand.line import Steps, work_line
 from fitsheet.results.base import ByLevel, CovarianceName, Inferred, Interval, Point
 from fitsheet.results.fit import Coefficient, Estimate, FitResult
 
@@ -57,6 +60,11 @@ class Naming:
             self.outcome = f"the rate of {self.y}{per}" if per else f"the mean of {self.y}"
         self.level = fmt.percent(fit.level)
         self.has_only_groups = all(each.kind == "category" for each in fit.predictors)
+
+    @cached_property
+    def line(self) -> Callable[[], Steps] | None:
+        """The hand calculation of a simple regression, which is done when it is first needed."""
+        return cache(partial(work_line, self.fit.sums)) if self.fit.sums else None
 
     @property
     def _is_pair(self) -> bool:
@@ -122,6 +130,10 @@ class Naming:
             for name, level in coefficient.parts
         )
         return " × ".join(parts) or "Intercept"
+
+    def model_term(self, name: str) -> str:
+        terms = {term_name(term): term for term in parse_formula(self.fit.formula).terms}
+        return " × ".join(map(self.describe, terms[name])) if name in terms else name
 
     def is_part_of_a_curve(self, coefficient: Coefficient) -> bool:
         return any(level and name not in self.fit.factor_levels for name, level in coefficient.parts)

@@ -1,7 +1,7 @@
 """What a template calls to add to its document: numbered tables and figures, callouts and references."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,11 +13,14 @@ from fitsheet.document.sources import OWN, Sources, locate
 from fitsheet.document.text import SLOT
 from fitsheet.document.tree import (
     Callout,
+    Columns,
     Content,
     Figure,
     Given,
     Image,
     PageBreak,
+    Part,
+    Question,
     Reference,
     Space,
     Table,
@@ -31,18 +34,16 @@ MOST_LINES = 40
 
 
 class Builder:
+    WORDS = ("callout_block", "columns_block", "image", "ref", "has_id", "given", "space", "page_break")
+
     def __init__(self, sources: Sources, images: Mapping[str, str], is_key: bool) -> None:
         self.sources, self.is_key = sources, is_key
         self.markdown = MarkdownReader(sources, images)
         self.slot = self.markdown.slot
         self.counts: Counter[str] = Counter()
         self.targets: dict[str, str] = {}
-        self.in_answer = False
+        self.in_answer = self.in_columns = False
         self.script: list[str] = []
-
-    def vocabulary(self) -> dict[str, Callable[..., Markup]]:
-        words = ("callout_block", "table", "image", "ref", "given", "space", "page_break")
-        return {word: getattr(self, word) for word in words}
 
     def show(self, value: Any, place: str = "", is_typed: bool = False) -> Markup:
         """What {{ }} puts on the page. Typed text is Markdown, and a typed number is not padded."""
@@ -104,21 +105,13 @@ class Builder:
             raise InputError(f"'{kind}' is not a kind of callout. {suggestion(kind, CALLOUTS)}")
         return self.slot(Callout(kind, self.inline(title), self.markdown.block(caller())))
 
-    def table(
-        self,
-        header: Any,
-        rows: Sequence[Sequence[Any]] | None = None,
-        caption: str = "",
-        id: str | None = None,
-    ) -> Markup:
-        if rows is None:
-            if not hasattr(header, "rows"):
-                raise InputError("table() takes a header and a list of rows, or a CSV artifact.")
-            header, rows = header.header, header.rows
-        if not header or any(len(row) != len(header) for row in rows):
-            raise InputError(f"Every row of this table needs {len(header)} cells, like its header.")
-        cells = [[self.inline(cell) for cell in row] for row in (header, *rows)]
-        return self.slot(self.numbered(Table(self.inline(caption), cells[0], cells[1:]), id))
+    def columns_block(self, *, caller: Callable[[], str]) -> Markup:
+        """Each figure, table or paragraph in it is a column."""
+        was, self.in_columns = self.in_columns, True
+        body, self.in_columns = self.markdown.block(caller()), was
+        if not 2 <= len(body) <= 3 or any(find(body, (Question, Part, Columns))):
+            raise InputError("Columns hold two or three figures, tables or paragraphs, and no question.")
+        return self.slot(Columns(body))
 
     def image(
         self, file: str, alt: str, caption: str = "", width: float = 0, id: str | None = None
@@ -132,6 +125,10 @@ class Builder:
 
     def ref(self, id: str) -> Markup:
         return self.slot(Reference(str(id)))
+
+    def has_id(self, id: str) -> bool:
+        """Whether something above has it."""
+        return str(id) in self.targets
 
     def given(self, value: Any) -> Markup:
         shown = self.show(value)

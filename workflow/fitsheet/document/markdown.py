@@ -84,6 +84,10 @@ class MarkdownReader:
         text = self._set_maths_aside(markdown)
         return self._nodes(_parser().parseInline(text)) if _MARKDOWN_SIGN.search(text) else self._text(text)
 
+    def literal(self, text: str) -> Content:
+        """Text that is not Markdown."""
+        return self._text(text)
+
     def image(self, name: str, alt: str, width: str = "") -> Image:
         name, alt = reveal(name), reveal(alt)
         if name not in self.images:

@@ -16,7 +16,7 @@ from fitsheet.document.sandbox import parse_template
 from fitsheet.document.sources import Source
 from fitsheet.errors import InputError, suggestion
 
-READY, REPORTED = "ready.md.j2", "the model of a report"
+READY, REPORTED = ("ready.md.j2", "ready-multiple.md.j2"), "the model of a report"
 
 _ASKING = {
     "question_block",
@@ -26,6 +26,10 @@ _ASKING = {
     "numeric",
     "interval",
     "choice",
+    "short_text",
+    "select_all",
+    "true_false",
+    "matching",
     "key",
     "ready",
 }
@@ -46,6 +50,8 @@ class Outline:
     has_key: bool = False
     has_listings: bool = False
     tries_scales: bool = False
+    has_pools: bool = False
+    shuffles: bool = False
 
 
 def outline(
@@ -106,6 +112,8 @@ class _Reader:
                     self.found.images.setdefault(text, place)
             case nodes.Keyword(key="blank"):
                 self.found.has_key = True
+            case nodes.Keyword(key="shuffle"):
+                self.found.shuffles = True
             case nodes.Call():
                 self.calls.append(node)
             case nodes.Assign(target=target, node=value):
@@ -129,7 +137,8 @@ class _Reader:
         self.words.add(name)
         self.found.has_key |= name in _ASKING
         if name == "ready":
-            self.read(READY, place, lazily=True)
+            self.read(READY[0], place, lazily=True)
+            self.read(READY[1], place, lazily=True)
             self.words |= set() if member else set(self.unused)
         if name not in self.known or name in self.bindings:
             return
@@ -190,6 +199,8 @@ class _Reader:
                     self.bindings[keyword.key].append(keyword.value)
 
         self.found.tries_scales = bool(self.words & _NEEDS_OTHER_SCALES)
+        self.found.has_pools = "pool_block" in self.words
+        self.found.shuffles |= self.found.has_pools or "matching" in self.words
         for call in (call for call in self.calls if isinstance(call.node, nodes.Getattr)):
             first = [
                 *call.args,

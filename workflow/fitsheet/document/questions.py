@@ -1,42 +1,19 @@
-"""Questions, parts, answers and blanks."""
+"""Questions, their parts and answers, and pools to pick them from."""
 
 import math
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
 from markupsafe import Markup
 
+from fitsheet import files
 from fitsheet import formatting as fmt
 from fitsheet.document.builder import MOST_LINES, Builder
-from fitsheet.document.text import reveal
-from fitsheet.document.tree import (
-    AnswerLine,
-    Blank,
-    Choice,
-    Content,
-    Part,
-    Question,
-    Solution,
-    Space,
-    Value,
-    plain,
-)
-from fitsheet.document.values import Quantity
+from fitsheet.document.tree import Content, Part, Question, Solution, Space
 from fitsheet.errors import InputError
-
-MISTAKES = {
-    "z_for_t": "using z for t",
-    "ci_for_pi": "using the CI formula",
-    "pi_for_ci": "using the PI formula",
-    "swapped": "swapping x and y",
-    "no_back_transform": "not transforming back",
-    "r_for_r_squared": "reporting r",
-}
-VOCABULARY = ("question_block", "part_block", "answer_block", "blank", "numeric", "interval", "choice")
-# Longer text than this cannot be expected word for word.
-MOST_WORDS_TO_MATCH = 3
 
 
 @dataclass
@@ -45,14 +22,42 @@ class _Open:
     part_points: list[float] = field(default_factory=list)
 
 
-class Questions:
-    def __init__(self, builder: Builder) -> None:
-        self.builder, self.is_key = builder, builder.is_key
-        self.open: list[_Open] = []
-        self.points = 0.0
+@dataclass
+class _Pool:
+    depth: int
+    # The one member to run, or None for all.
+    wanted: int | None = None
+    seen: int = 0
 
-    def vocabulary(self) -> dict[str, Callable[..., Markup]]:
-        return {word: getattr(self, word) for word in VOCABULARY}
+
+class Questions:
+    WORDS = ("question_block", "part_block", "answer_block", "pool_block")
+
+    def __init__(self, builder: Builder, seed: Sequence[str | int] = (), takes_all: bool = False) -> None:
+        """`seed` decides every shuffle. A copy that `takes_all` of each pool serves the check for leaks."""
+        self.builder, self.seed, self.takes_all = builder, list(seed), takes_all
+        self.open: list[_Open] = []
+        self.pool: _Pool | None = None
+
+    @property
+    def number(self) -> str:
+        return self.open[-1].number if self.open else ""
+
+    def next_index(self) -> int:
+        """Of a blank or a choice."""
+        if self.builder.in_answer:
+            raise InputError(
+                "A blank inside an answer block would never reach students. Move it above the block."
+            )
+        self.builder.counts["blank"] += 1
+        return self.builder.counts["blank"]
+
+    def shuffled(self, n: int) -> list[int]:
+        """An order that rewording leaves alone, and so does a change to any other question."""
+        self.builder.counts[place := f"shuffle {self.number}"] += 1
+        return sorted(
+            range(n), key=lambda index: files.digest(self.seed, place, self.builder.counts[place], index)
+        )
 
     def question_block(
         self, title: str = "", points: float = 0, id: str | None = None, *, caller: Callable[[], str]
@@ -61,13 +66,14 @@ class Questions:
             raise InputError(
                 "A question cannot stand inside a question or an answer. Close that first, or use a part."
             )
+        if self._is_passed_over():
+            return Markup("")
         current = _Open(self.builder.number("Question", id).split()[1])
         body, of_parts = self._within(current, caller), round(sum(current.part_points), 9)
-        if _points(points) and of_parts and not math.isclose(points, of_parts):
+        if _points(points) and of_parts and not math.isclose(points, of_parts) and not self.takes_all:
             raise InputError(
                 f"The parts add up to {of_parts:g} points, not {points:g}. Remove one or the other."
             )
-        self.points += of_parts or points
         return self.builder.slot(
             Question(current.number, self.builder.inline(title), of_parts or points, body)
         )
@@ -79,110 +85,55 @@ class Questions:
         if not self.open:
             return self.question_block(title, points, id, caller=caller)
         question = self.open[0]
-        if len(self.open) > 1 or self.builder.in_answer or len(question.part_points) == 26:
-            raise InputError(
-                "A part cannot stand inside a part or an answer, and a question has at most 26. "
-                "Close that first."
-            )
-        number = question.number + string.ascii_lowercase[len(question.part_points)]
+        if len(self.open) > 1 or self.builder.in_answer:
+            raise InputError("A part cannot stand inside a part or an answer. Close that first.")
+        if self._is_passed_over():
+            return Markup("")
+        if len(question.part_points) == 26 and not self.pool:
+            raise InputError("A question has at most 26 parts. Close it and start another.")
+        number = question.number + string.ascii_lowercase[len(question.part_points) % 26]
         question.part_points.append(_points(points))
         self.builder.name(id, f"Question {number}")
         body = self._within(_Open(number), caller)
         return self.builder.slot(Part(number, self.builder.inline(title), points, body))
 
     def answer_block(self, lines: int = 3, *, caller: Callable[[], str]) -> Markup:
-        if not self.is_key:
+        if not self.builder.is_key:
             return self.builder.slot(Space(min(int(lines), MOST_LINES)))
         with self.builder.answering():
-            return self.builder.slot(Solution(self._number, self.builder.markdown.block(caller())))
+            return self.builder.slot(Solution(self.number, self.builder.markdown.block(caller())))
 
-    def blank(
-        self, value: Any, decimals: int | None = None, tolerance: float | None = None, label: str = ""
-    ) -> Markup:
-        """A gap in a sentence or table."""
-        if not isinstance(value, str):
-            return self.builder.slot(self.numeric_blank(value, decimals, tolerance, label))
-        if decimals is not None or tolerance is not None:
+    def pool_block(self, pick: int = 1, shuffle: bool = False, *, caller: Callable[[], str]) -> Markup:
+        """Every member is run once, so that a fault in any shows at once. Then the picked ones are run."""
+        builder, outer, parts = self.builder, self.pool, self.open[0].part_points if self.open else []
+        before, n_parts = list(map(copy, (builder.counts, builder.targets, builder.script))), len(parts)
+        pool = self.pool = _Pool(len(self.open))
+        body = caller()
+        members = [each for each in builder.markdown.block(body) if isinstance(each, Question | Part)]
+        if not len(builder.markdown.block(body)) == len(members) == pool.seen:
+            raise InputError("A pool holds only questions or parts. Move the rest into them, or above it.")
+        if pick not in range(1, len(members) + 1):
             raise InputError(
-                "`decimals` and `tolerance` need a number, not text. Pass the value without a filter."
+                f"This pool has {fmt.count(len(members), 'question')}, so it cannot pick {pick!r}."
             )
-        answer = self.builder.inline(value)
-        is_short = 0 < len(plain(answer).split()) <= MOST_WORDS_TO_MATCH and "$" not in value
-        return self.builder.slot(self.text_blank(answer, is_short, label))
+        if pick < len(members) and len(worth := sorted({each.points for each in members})) > 1:
+            amounts = fmt.series(map(fmt.exact, worth))
+            raise InputError(f"This pool's questions are worth {amounts} points. Give them all the same.")
+        if not self.takes_all:
+            builder.counts, builder.targets, builder.script = before  # type: ignore[assignment]
+            del parts[n_parts:]
+            picked, body = self.shuffled(len(members))[: int(pick)], ""
+            for wanted in picked if shuffle else sorted(picked):
+                self.pool = _Pool(len(self.open), wanted)
+                body += caller()
+        self.pool = outer
+        return Markup(body)
 
-    def numeric(
-        self,
-        label: str,
-        value: Any,
-        unit: str | None = "",
-        decimals: int | None = None,
-        tolerance: float | None = None,
-    ) -> Markup:
-        return self._line(label, unit, [self.numeric_blank(value, decimals, tolerance, label)])
-
-    def interval(
-        self,
-        label: str,
-        lower: Any,
-        upper: Any,
-        unit: str | None = "",
-        decimals: int | None = None,
-        tolerance: float | None = None,
-    ) -> Markup:
-        if self.is_key and decimals is None:
-            decimals = min(fmt.decimals_for(_number(lower)), fmt.decimals_for(_number(upper)))
-            decimals = max(decimals, fmt.decimals_for(upper - lower, 2))
-        ends = {"lower": lower, "upper": upper}
-        blanks = [
-            self.numeric_blank(end, decimals, tolerance, f"{label}, {side} limit")
-            for side, end in ends.items()
-        ]
-        return self._line(label, unit, blanks)
-
-    def choice(self, *options: Any, correct: Any) -> Markup:
-        """`correct` is the letter or the text of the right option."""
-        letters = list(string.ascii_uppercase[: len(options)])
-        texts, right = [reveal(str(option)) for option in options], reveal(str(correct))
-        if not 2 <= len(options) <= 26 or (right not in texts and right.upper() not in letters):
-            raise InputError(
-                "A choice needs 2 to 26 options, and `correct` must be the text or the letter of one of them."
-            )
-        position = texts.index(right) if right in texts else letters.index(right.upper())
-        shown = [self.builder.inline(option) for option in options]
-        return self.builder.slot(Choice(self._next(), self._number, shown, position if self.is_key else None))
-
-    def text_blank(self, answer: Content, is_short: bool, label: str = "") -> Blank:
-        blank = Blank("text" if is_short else "written", self._next(), self._number, self._words(label))
-        blank.answer = answer if self.is_key else []
-        return blank
-
-    def numeric_blank(
-        self, value: Any, decimals: int | None, tolerance: float | None = None, label: str = ""
-    ) -> Blank:
-        value, blank = _number(value), Blank("numeric", self._next(), self._number, self._words(label))
-        if not self.is_key:
-            return blank
-        if not math.isfinite(value) or (tolerance or 0) < 0 or not 0 <= (decimals or 0) <= 70:
-            raise InputError(
-                "An answer must be finite, with a tolerance of 0 or more and no negative decimals."
-            )
-        if decimals is None:
-            decimals = 0 if isinstance(value, int) else fmt.decimals_for(value)
-        worked = value._worked if isinstance(value, Quantity) else None
-        if tolerance is None:
-            steps = max(1, math.ceil(worked.tolerance * 10**decimals - 1e-9)) if worked else 1
-            tolerance = 0 if isinstance(value, int) else steps / 10**decimals
-        blank.value, blank.decimals, blank.tolerance = fmt.rounded(value, decimals), decimals, tolerance
-        blank.answer = [Value.of(fmt.number(value, decimals))]
-        for mistake in worked.mistakes if worked else []:
-            wrong = fmt.rounded(mistake.value, max(decimals, fmt.decimals_for(mistake.value)))
-            if abs(wrong - blank.value) > tolerance * (1 + 1e-9):
-                blank.mistakes[MISTAKES[mistake.name]] = wrong
-        return blank
-
-    @property
-    def _number(self) -> str:
-        return self.open[-1].number if self.open else ""
+    def _is_passed_over(self) -> bool:
+        if not self.pool or self.pool.depth != len(self.open):
+            return False
+        self.pool.seen += 1
+        return self.pool.wanted not in (None, self.pool.seen - 1)
 
     def _within(self, current: _Open, caller: Callable[[], str]) -> Content:
         self.open.append(current)
@@ -190,34 +141,8 @@ class Questions:
         self.open.pop()
         return body
 
-    def _words(self, label: Any) -> str:
-        return plain(self.builder.inline(label))
-
-    def _next(self) -> int:
-        if self.builder.in_answer:
-            raise InputError(
-                "A blank inside an answer block would never reach students. Move it above the block."
-            )
-        self.builder.counts["blank"] += 1
-        return self.builder.counts["blank"]
-
-    def _line(self, label: str, unit: str | None, blanks: list[Blank]) -> Markup:
-        for blank in blanks:
-            blank.unit = reveal(unit or "")
-        return self.builder.slot(AnswerLine(self.builder.inline(label), blanks))
-
 
 def _points(points: Any) -> float:
     if not isinstance(points, int | float) or not 0 <= points < math.inf:
         raise InputError(f"points must be a number from 0 up, not {points!r}.")
-    return points
-
-
-def _number(value: Any) -> Any:
-    """The value as a float, keeping a Quantity whole."""
-    if value is None or isinstance(value, str):
-        raise InputError(
-            "This question needs a number as its answer, not "
-            f"{'an undefined value' if value is None else 'text'}. Pass the value without a filter."
-        )
-    return value if isinstance(value, int | Quantity) else float(value)
+    return float(points) if isinstance(points, float) else points

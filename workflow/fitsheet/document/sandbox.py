@@ -18,12 +18,13 @@ from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.document import maths
+from fitsheet.document.calculator import Vector
 from fitsheet.document.sources import OWN, Source, Sources
 from fitsheet.document.text import reveal
 from fitsheet.document.values import FILTERS, Record, parts_of
 from fitsheet.errors import InputError, nearest, suggestion
 
-BLOCKS = ("question", "part", "answer", "callout")
+BLOCKS = ("question", "part", "answer", "callout", "pool", "columns")
 MOST_INCLUDES, MOST_NESTING = 100_000, 50
 MOST_SECONDS = 120
 _JINJA_TAGS = "if elif else endif for endfor set include import macro endmacro".split()  # noqa: SIM905
@@ -45,6 +46,7 @@ _SOURCE = re.compile(
 _LATEX_BRACE = re.compile(
     r"""\{(?=#)|\{(?=\{)(?!\{-?\s+[\w("'-][^\\{}]*\}\}|\{[A-Za-z_]\w*(?:\.[A-Za-z]|\s*\|\s*\w{2}))"""
 )
+_R_KEYWORD = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(\blower\.tail(?=\s*=[^=]))""")
 _LEADING_FUNCTION_NAME = re.compile(r"^[\w.<>]*?(\w+?)(_block)?\(\) ")
 
 
@@ -62,7 +64,8 @@ class _Blocks(Extension):
                 return "{#" + "\n" * match[0].count("\n") + "#}"
             if match[0].startswith(("{{", "{%")) and not match[0].endswith(("endraw %}", "endraw -%}")):
                 # In "$\beta$" the backslash is LaTeX's, not the start of an escape.
-                return re.sub(r"""\\([\\"']?)""", lambda found: found[0] if found[1] else "\\\\", match[0])
+                code = re.sub(r"""\\([\\"']?)""", lambda found: found[0] if found[1] else "\\\\", match[0])
+                return _R_KEYWORD.sub(lambda found: "lower_tail" if found[1] else found[0], code)
             return _LATEX_BRACE.sub("{ ", match[0]) if match.lastgroup else match[0]
 
         return _SOURCE.sub(prepare, source)
@@ -183,7 +186,7 @@ def _explain_missing(about: Mapping[str, Any], known: list[str]) -> str:
             return f"'{name}' is a block. Write {{% {name} %}} ... {{% end{name} %}}."
         advice = nearest(name, (each for each in known if not each.endswith("_block")))
         return f"'{name}' is not defined here. {advice or 'Check the spelling, or define it with {% set %}.'}"
-    if isinstance(about["obj"], list):
+    if isinstance(about["obj"], list | Vector):
         return f"There is no item {name}: the list has {len(about['obj'])}, counted from 0."
     return f"There is no '{name}' here. {suggestion(name, parts_of(about['obj']))}"
 

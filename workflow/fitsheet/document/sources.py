@@ -10,6 +10,8 @@ from fitsheet.document.text import SLOT, VALUE
 from fitsheet.resources import TEMPLATES
 
 OWN = "templates/"
+# The second name reaches the built-in file, for any macro that a project's own copy lacks.
+COMPONENTS = ("components.html.j2", "./components.html.j2")
 
 
 class Source(NamedTuple):

@@ -147,6 +147,22 @@ class Table(Node):
 
 
 @dataclass
+class Printout(Node):
+    """What R prints, which is aligned by spaces."""
+
+    label: str
+    caption: Content
+    body: Content
+    # One for each cell that is left blank.
+    lines: list["AnswerLine"]
+
+
+@dataclass
+class Columns(Node):
+    body: Content
+
+
+@dataclass
 class Equation(Node):
     body: Content
 
@@ -206,6 +222,9 @@ class Blank(Node, inline=True):
     value: float = 0
     decimals: int = 0
     tolerance: float = 0
+    # Ranges beyond the tolerance that are right too, and other wordings that are.
+    also: list[tuple[float, float]] = field(default_factory=list)
+    synonyms: list[str] = field(default_factory=list)
     mistakes: dict[str, float] = field(default_factory=dict)
 
 
@@ -217,10 +236,21 @@ class AnswerLine(Node):
 
 @dataclass
 class Choice(Node):
+    kind: Literal["one", "all", "true_false", "match"]
     index: int
     number: str
+    # The statement to judge or to match.
+    prompt: Content
     options: list[Content]
-    correct: int | None = None
+    # Only a key has any.
+    correct: list[int]
+
+
+@dataclass
+class Matching(Node):
+    """Its choices share their options."""
+
+    items: list[Choice]
 
 
 @dataclass

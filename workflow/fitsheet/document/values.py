@@ -11,7 +11,7 @@ from markupsafe import Markup
 from fitsheet import formatting as fmt
 from fitsheet.document.text import Verbatim, protect
 from fitsheet.errors import InputError
-from fitsheet.results.fit import Worked
+from fitsheet.hand.quantity import Quantity, printed_as
 
 
 class Record(dict[str, Any]):
@@ -21,29 +21,9 @@ class Record(dict[str, Any]):
     def of(cls, value: Any) -> Any:
         if isinstance(value, dict):
             return cls({key: cls.of(item) for key, item in value.items()})
-        return [cls.of(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-class Quantity(float):
-    """A number that knows how it prints or, from a hand calculation, its tolerance and usual wrong values.
-
-    Templates cannot reach a name that starts with an underscore.
-    """
-
-    _worked: Worked | None = None
-    _printed: str | None = None
-
-    @classmethod
-    def by_hand(cls, worked: Worked) -> "Quantity":
-        quantity = cls(worked.value)
-        quantity._worked = worked
-        return quantity
-
-    @classmethod
-    def printed_as(cls, text: str, value: float) -> "Quantity":
-        quantity = cls(value)
-        quantity._printed = text
-        return quantity
+        if isinstance(value, list | tuple):
+            return [cls.of(item) for item in value]
+        return Quantity(value) if type(value) is float else value
 
 
 def printable(value: Any) -> Verbatim | Markup:
@@ -95,7 +75,8 @@ def _round(value: Any, precision: int = 0, method: Any = "common") -> Any:
     if method != "common" or not isinstance(value, float) or not math.isfinite(value):
         return do_round(value, precision, method)
     rounded = fmt.rounded(value, precision)
-    return Quantity.printed_as(fmt.noted(fmt.number(rounded), value), rounded)
+    text = fmt.number(rounded)
+    return printed_as(text if "×" in text else fmt.noted(text, value), rounded)
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

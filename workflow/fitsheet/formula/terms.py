@@ -1,5 +1,6 @@
 """A model formula: its response, and its terms expanded as R expands them."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,7 +12,8 @@ from fitsheet.formula.expression import Call, Expression, Literal, Name, names, 
 from fitsheet.formula.parser import check_value, parse
 
 MAX_TERMS = 500
-LOGS = ("log", "log10", "log2")
+LOG_OF_BASE = {"log": 1.0, "log10": math.log(10), "log2": math.log(2)}
+LOGS = tuple(LOG_OF_BASE)
 Scale = OneOf["identity", "log", "log10", "log2", "log1p", "sqrt", "reciprocal"]
 Family = OneOf["gaussian", "binomial", "poisson"]
 Term = tuple[Expression, ...]

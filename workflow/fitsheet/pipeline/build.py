@@ -91,9 +91,14 @@ class Build:
         """A constraint that keeps a rule of ours from claiming a file that one of the author's makes."""
         return _any_of(job.wildcards[wildcard] for job in self.graph.jobs.values() if job.rule == rule)
 
-    def pages(self, keys: bool) -> str:
-        composed = (job for job in self.graph.jobs.values() if job.rule == "compose")
-        return _any_of(job.wildcards["document"] for job in composed if job.settings.is_key == keys)
+    def pages(self, private: bool) -> str:
+        documents = self.plan.config.documents
+        hidden = {
+            name: job.settings.is_key or (name in documents and documents[name].is_private)
+            for job in self.graph.jobs.values()
+            if job.rule == "compose" and (name := job.wildcards["document"])
+        }
+        return _any_of(name for name in hidden if hidden[name] == private)
 
     @staticmethod
     def category(wildcards: Wildcards) -> str:

@@ -1,10 +1,11 @@
-"""The jobs of documents with many variants: a class's sheets, and question banks."""
+"""The jobs of documents with many variants: a class's sheets, an exam's versions, and question banks."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import quote
 
-from fitsheet.config.schema import Document, Variant
+from fitsheet import files
+from fitsheet.config.schema import Document, Lesson, Student, Variant
 from fitsheet.document.outline import Outline
 from fitsheet.document.sources import OWN
 from fitsheet.errors import suggestion
@@ -13,6 +14,7 @@ from fitsheet.pipeline.documents import Composition, Documents
 from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.roster import read_roster
+from fitsheet.publish.publication import Copies
 
 # What two draws have in common, the whole class has.
 PROBES = 2
@@ -25,7 +27,10 @@ class ClassSet:
         self.place = self.project.place("documents", name)
         self.variant = document.variant or Variant()
         used = [subject for subject in sorted(outline.subjects) if subject in self.subjects.results]
-        self.main = self._main_model(used) if document.roster or document.variant else ""
+        has_models = any(map(self.subjects.models_in, used))
+        is_drawn = document.variant or (document.roster and (has_models or not outline.shuffles))
+        self.main = self._main_model(used) if is_drawn else ""
+        self.varies = bool(self.main or outline.shuffles or document.has_sheets)
         # Everything on the variant's data set is refitted to the variant's rows.
         data = self.main and self.project.config.models[self.main].data
         self.own = [subject for subject in used if self.subjects.dataset_of(subject) == data]
@@ -51,23 +56,40 @@ class ClassSet:
             )
         return main
 
+    def _lesson(self, identity: list[str | int], turn: int | None) -> str:
+        """Versions take the lessons in turn. A student's is drawn, so that it owes nothing to the others."""
+        lessons = self.variant.lessons
+        rounds = range(max((each.share for each in lessons.values()), default=0))
+        cycle = [name for round in rounds for name, each in lessons.items() if each.share > round] or [""]
+        turn = int(files.digest(self.project.config.seed, self.name, identity), 16) if turn is None else turn
+        return cycle[turn % len(cycle)]
+
     def _draw(
-        self, variant: str, identity: list[str | int], file: str, base: Composition, has_figures: bool = True
+        self,
+        variant: str,
+        identity: list[str | int],
+        file: str,
+        base: Composition,
+        turn: int | None,
+        has_figures: bool = True,
     ) -> tuple[Composition, dict[str, str]]:
         """A variant's composition, and the outputs of its draw."""
+        seed = base.settings.seed and [*base.settings.seed, *identity]
+        base = replace(base, settings=replace(base.settings, seed=seed))
         if not self.main:
             return base, {}
+        lesson = self.variant.lessons.get(lesson_name := self._lesson(identity, turn), Lesson())
         subjects, config, where = (
             self.subjects,
             self.project.config,
             {"document": self.name, "variant": variant},
         )
         source, pin = (
-            self.variant.source or self.main,
+            lesson.source or self.variant.source or self.main,
             pins.find(self.project.root, self.name, variant, identity),
         )
         draw = settings.Draw(
-            self.variant,
+            self.variant.model_copy(update={"lessons": {}}),
             [config.seed, self.name, *identity],
             file,
             subjects.model(source),
@@ -80,6 +102,9 @@ class ClassSet:
             },
             self.outline.tries_scales,
             pin,
+            lesson_name,
+            lesson,
+            bool(self.variant.lessons or self.document.versions),
         )
         solution = self.graph.job("fit", model=source).outputs["solution"]
         needs = subjects.tables[config.models[source].data] | {"solution": solution}
@@ -101,7 +126,9 @@ class ClassSet:
             for each, it in base.settings.subjects.items()
         }
         return Composition(
-            replace(base.settings, subjects=about), base.inputs | inputs, base.files
+            replace(base.settings, subjects=about),
+            base.inputs | inputs | {"drawn": job.outputs["pin"]},
+            base.files,
         ), job.outputs
 
     def _version(self, variant: str, composition: Composition, has_figures: bool) -> dict[str, str]:
@@ -113,43 +140,81 @@ class ClassSet:
 
     def probes(self) -> None:
         """Draws that owe nothing to the roster stand for the class in the check for leaks."""
-        base, trees = self._composition(has_figures=False), []
+        base, document, picked, whole = self._composition(has_figures=False), self.document, [], []
         for number in range(1, 1 + PROBES):
-            composition, _ = self._draw(
-                variant := f"probe-{number}", ["probe", number], "data.csv", base, False
+            own, _ = self._draw(
+                variant := f"probe-{number}", ["probe", number], "data.csv", base, number - 1, False
             )
-            trees.append(self._version(variant, composition, has_figures=False))
-        self.documents.trees[self.name] = [each["student"] for each in trees], [each["key"] for each in trees]
+            picked.append(self._version(variant, own, has_figures=False))
+            own = replace(own, settings=replace(own.settings, takes_all=True))
+            whole.append(
+                self._version(f"{variant}-whole", own, False) if self.outline.has_pools else picked[-1]
+            )
+        students, keys, all_students, all_keys = (
+            [each[copy] for each in trees] for trees in (picked, whole) for copy in ("student", "key")
+        )
+        self.documents.trees[self.name] = Copies(
+            students,
+            keys,
+            all_students,
+            all_keys,
+            reaches_students=True,
+            has_public_key=document.key == "public",
+        )
 
     def sheets(self, roster: str) -> None:
-        document, name, outputs = self.document, self.name, self.graph.outputs
-        students = read_roster((self.project.root / roster).read_bytes(), document)
+        students = read_roster((self.project.root / roster).read_bytes(), self.document)
+        sheets, data = self._sheets(students, "student")
+        parcels = settings.Parcels(students, bool(self.main))
+        self._offer("mail-merge.csv", self.graph.add("mail_merge", parcels, document=self.name))
+        if students[0].participant:
+            inputs = {f"{id} sheet": job.outputs["sheet"] for id, job in sheets.items()}
+            inputs |= {f"{id} data": path for id, path in data.items()}
+            self._offer(
+                "moodle-feedback.zip", self.graph.add("feedback_zip", parcels, inputs, document=self.name)
+            )
+
+    def exam(self, versions: list[str]) -> None:
+        self._sheets([Student(id=each, name="") for each in versions], "exam")
+
+    def _sheets(self, students: list[Student], kind: str) -> tuple[dict[str, Job], dict[str, str]]:
+        """By id, the job of each sheet and the file of its data."""
+        document, name, is_exam = self.document, self.name, kind == "exam"
         for id in document.redraw.keys() - (ids := [student.id for student in students]):
-            problem = f"'{id}' is not on the roster. {suggestion(id, ids)}"
+            problem = f"'{id}' is not {'a version' if is_exam else 'on the roster'}. {suggestion(id, ids)}"
             raise self.project.error(problem, "documents", name, "redraw", id)
-        sheets = {}
-        for student in students:
-            id, variant = student.id, f"student-{quote(student.id, safe='')}"
+        sheets, data = {}, {}
+        for turn, student in enumerate(students):
+            id, variant = student.id, f"{kind}-{quote(student.id, safe='')}"
+            identity: list[str | int] = [kind, id, document.redraw.get(id, 0)]
             own, drawn = self._draw(
-                variant, ["student", id, document.redraw.get(id, 0)], f"{id}.csv", self.composition
+                variant, identity, f"{id}.csv", self.composition, turn if is_exam else None
             )
-            sheet = settings.Sheet(own.settings, self.documents.pages["pdf"], student)
-            files = [*own.files, *self.documents.page_files("pdf")]
-            job = sheets[variant] = self.graph.add(
-                "sheet", sheet, own.inputs, files, self.place, document=name, variant=variant
+            compose = replace(own.settings, version=id * is_exam)
+            named = Student(id=id, name=student.name)
+            sheet = settings.Sheet(compose, self.documents.pages["pdf"], named, bool(drawn))
+            paths = [*own.files, *self.documents.page_files("pdf")]
+            job = sheets[id] = self.graph.add(
+                "sheet", sheet, own.inputs, paths, self.place, document=name, variant=variant
             )
-            outputs[f"private/{name}/sheets/{id}.pdf"] = Output(job, "sheet", (name,), "pdf")
-            outputs[f"private/{name}/keys/{id}.pdf"] = Output(job, "key", (name,), "pdf")
-            outputs[f"private/{name}/data/{id}.csv"] = Output(
-                self.graph.makers[drawn["csv"]], "csv", (name,), "pdf"
-            )
+            self._offer(f"sheets/{id}.pdf", job, "sheet", not document.is_private)
+            self._offer(f"keys/{id}.pdf", job, "key", document.key == "public")
+            if drawn:
+                data[id] = drawn["csv"]
+                self._offer(f"data/{id}.csv", self.graph.makers[data[id]], "csv", not document.is_private)
         for rule, role, file in (
             ("gradebook", "answers", "answers.csv"),
             ("binder", "sheet", "all-sheets.pdf"),
         ):
-            inputs = {variant: job.outputs[role] for variant, job in sheets.items()}
-            job = self.graph.add(rule, settings.Nothing(), inputs, document=name)
-            outputs[f"private/{name}/{file}"] = Output(job, file.rpartition(".")[2], (name,), "pdf")
+            inputs = {job.wildcards["variant"]: job.outputs[role] for job in sheets.values()}
+            self._offer(file, self.graph.add(rule, settings.Nothing(), inputs, document=name))
+        return sheets, data
+
+    def _offer(self, file: str, job: Job, role: str = "", is_public: bool = False) -> None:
+        """The private set is always whole, and what is released is a copy."""
+        for folder in ("private", "public")[: 1 + is_public]:
+            output = Output(job, role or file.rpartition(".")[2], (self.name,), "pdf")
+            self.graph.outputs[f"{folder}/{self.name}/{file}"] = output
 
     def bank(self, versions: int, shared: Mapping[str, str | None]) -> None:
         datasets = {self.subjects.dataset_of(subject) for subject in self.common}
@@ -157,9 +222,9 @@ class ClassSet:
         templates = self.documents.library.templates(["components.html.j2"])
         bank = settings.Bank(self.name, self.project.config.course.term, templates, [], [])
         common = list(inputs)
-        for number in range(1, 1 + (versions if self.main else 1)):
+        for number in range(1, 1 + (versions if self.main or self.outline.shuffles else 1)):
             variant, file = f"version-{number:03}", f"{self.name}_{number:03}.csv"
-            own, drawn = self._draw(variant, ["version", number], file, self.composition)
+            own, drawn = self._draw(variant, ["version", number], file, self.composition, number - 1)
             inputs |= {
                 f"{number:03} {copy}": path for copy, path in self._version(variant, own, True).items()
             }

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from fitsheet.config.schema import IMAGE_SUFFIXES, Course, Document
 from fitsheet.document.outline import REPORTED, Outline
 from fitsheet.document.sources import OWN
-from fitsheet.pipeline import settings
+from fitsheet.pipeline import pins, settings
 from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.library import Library
 from fitsheet.pipeline.subjects import Subjects
+from fitsheet.publish.publication import Copies
 
 REPORT = "report.md.j2"
 
@@ -32,8 +33,7 @@ class Documents:
             name: self.project.path(file, "artifacts", name) for name, file in self.config.artifacts.items()
         }
         self.pages = {"html": self._page("screen.css", "plot.js"), "pdf": self._page("print.css")}
-        # The trees that the check for leaks reads: each document's copies for students, and their keys.
-        self.trees: dict[str, tuple[list[str], list[str]]] = {}
+        self.trees: dict[str, Copies] = {}
         # The models that students see on each data set as it is, with the documents that show them.
         self.shown: dict[str, dict[str, list[str]]] = {name: {} for name in self.config.datasets}
 
@@ -81,7 +81,7 @@ class Documents:
         }
         inputs: dict[str, str] = {}
         for subject in (subject for subject in asked if subject not in own):
-            results = subjects.results[subject].items()
+            results = (subjects.results[subject] | subjects.rows.get(subject, {})).items()
             inputs |= {
                 f"{subject} {role}": path
                 for role, path in results
@@ -93,13 +93,19 @@ class Documents:
             name,
             template,
             title,
-            Course(**course.model_dump(include={"title", "term", "code"})),
+            Course(**course.model_dump(include={"title", "term", "code", "tolerance"})),
             templates,
             images,
             artifacts,
             self.library.fonts,
             {subject: subjects.about(subject) for subject in asked},
             outline.has_key,
+            {
+                subject: (subjects.dataset_of(subject) or "", subjects.model(subjects.models_in(subject)[0]))
+                for subject in asked
+                if subject in subjects.rows
+            },
+            [pins.seed(self.project.root, name, self.config.seed), name] * outline.shuffles,
         )
         files = [
             *(OWN + name for name in templates.own),
@@ -113,13 +119,17 @@ class Documents:
         for model in (model for subject in subjects for model in self.subjects.models_in(subject)):
             self.shown[self.config.models[model].data].setdefault(model, []).append(document)
 
-    def _set(self, name: str, path: str, owner: str, composition: Composition, place: str | None) -> Job:
+    def _set(
+        self, name: str, paths: list[str], owner: str, composition: Composition, place: str | None
+    ) -> Job:
         tree = self.graph.add(
             "compose", composition.settings, composition.inputs, composition.files, place, document=name
         )
         for format, page in self.pages.items():
             job = self.graph.add(format, page, tree.outputs, self.page_files(format), place, document=name)
-            self.graph.outputs[f"{path}.{format}"] = Output(job, "page", (owner,), format)
+            self.graph.outputs |= {
+                f"{path}.{format}": Output(job, "page", (owner,), format) for path in paths
+            }
         return tree
 
     def handout(self, name: str, document: Document, outline: Outline) -> None:
@@ -128,17 +138,20 @@ class Documents:
             self.composition(name, document.template, document.title, outline),
         )
         self.note_shown(name, copy.settings.subjects)
-        student, keys = self._set(name, f"public/{name}", name, copy, place), []
+        folder, is_released = "private" if document.is_private else "public", document.key == "public"
+        student, keys = self._set(name, [f"{folder}/{name}"], name, copy, place), []
         if outline.has_key:
             key = replace(copy, settings=replace(copy.settings, is_key=True))
-            keys.append(self._set(f"{name}-key", f"private/{name}-key", name, key, place).outputs["tree"])
-        self.trees[name] = [student.outputs["tree"]], keys
+            paths = [f"private/{name}-key", *[f"public/{name}-key"] * is_released]
+            keys.append(self._set(f"{name}-key", paths, name, key, place).outputs["tree"])
+        students = [student.outputs["tree"]]
+        self.trees[name] = Copies(students, keys, students, keys, not document.is_private, is_released)
         if outline.has_listings:
             suffix = "R" if self.config.course.code == "r" else "py"
             script = self.graph.add(
                 "listings", settings.Nothing(), student.outputs, document=name, suffix=suffix
             )
-            self.graph.outputs[f"public/{name}.{suffix}"] = Output(script, "code", (name,), None)
+            self.graph.outputs[f"{folder}/{name}.{suffix}"] = Output(script, "code", (name,), None)
 
     def reports(self) -> None:
         outline = None
@@ -156,7 +169,7 @@ class Documents:
             )
             report.settings.model, report.settings.has_key = subject, True
             report.settings.subjects[subject] = self.subjects.about(subject, every_column=False)
-            self._set(f"{name}.report", f"{folder}/report", name, report, place)
+            self._set(f"{name}.report", [f"{folder}/report"], name, report, place)
             results = self.graph.job("results_json", model=name)
             self.graph.outputs[f"{folder}/results.json"] = Output(results, "results", (name,), None)
 

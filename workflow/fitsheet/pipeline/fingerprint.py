@@ -10,7 +10,7 @@ from fitsheet import files
 from fitsheet.pipeline.hashes import hash_of
 from fitsheet.resources import FONTS, PACKAGE
 
-_COMMON = ("*.py", "config/*.py", "results/*.py", "formula/*.py", "pipeline/settings.py")
+_COMMON = ("*.py", "config/*.py", "results/*.py", "formula/*.py", "hand/*.py", "pipeline/settings.py")
 # Each stage's code and libraries.
 _STAGES = {
     "data": (
@@ -151,7 +151,7 @@ def computes(step: str) -> bool:
 @cache
 def fingerprint(step: str) -> str:
     stages = _stages(step)
-    modules = ["__init__", step.partition(".")[0], *(() if computes(step) else ("saved", "author"))]
+    modules = ["__init__", step.partition(".")[0], *(() if computes(step) else ("saved", "author", "refit"))]
     patterns = [*_COMMON, *(f"pipeline/steps/{module}.py" for module in modules)]
     patterns += (pattern for stage in stages for pattern in _STAGES[stage][0])
     fonts = _fonts() if {"figures", "pages"} & set(stages) else None

@@ -57,6 +57,8 @@ RULES = {
     ),
     "gradebook": Rule("classes.gradebook", {"csv": "results/classes/{document}/answers.csv"}),
     "binder": Rule("classes.binder", {"pdf": "results/classes/{document}/all-sheets.pdf"}),
+    "mail_merge": Rule("classes.merge", {"csv": "results/classes/{document}/mail-merge.csv"}),
+    "feedback_zip": Rule("classes.feedback", {"zip": "results/classes/{document}/moodle-feedback.zip"}),
     "bank": Rule(
         "classes.bank",
         {

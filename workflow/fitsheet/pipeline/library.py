@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fitsheet.config.loading import Project
 from fitsheet.document.outline import Outline, outline
-from fitsheet.document.sources import OWN, Source, read_source
+from fitsheet.document.sources import COMPONENTS, OWN, Source, read_source
 from fitsheet.errors import InputError, suggestion
 from fitsheet.pipeline.hashes import hash_of
 from fitsheet.pipeline.settings import Templates
@@ -72,6 +72,8 @@ class Library:
                 found.built_in[name] = hash_of(TEMPLATES / name) or ""
             elif name not in found.own:
                 found.own.append(name)
+                if name == COMPONENTS[0]:
+                    found.built_in[COMPONENTS[1]] = hash_of(TEMPLATES / name) or ""
                 if name.endswith(".html.j2") or name.startswith("listings/"):
                     waiting += self.outline(name, None).templates
         return found

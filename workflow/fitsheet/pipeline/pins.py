@@ -18,6 +18,15 @@ def common_path(document: str) -> Path:
     return ISSUED / document / "common.json"
 
 
+def seed_path(document: str) -> Path:
+    """The seed that the options and pools were shuffled by."""
+    return ISSUED / document / "seed.json"
+
+
+def seed(root: Path, document: str, present: int) -> int:
+    return int(files.read_record(root / seed_path(document)).get("seed", present))
+
+
 def find(root: Path, document: str, variant: str, identity: list[str | int]) -> str | None:
     """A variant's pin, unless `redraw` has since asked for new data."""
     path = pin_path(document, variant)

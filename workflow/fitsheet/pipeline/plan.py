@@ -46,12 +46,19 @@ class Plan:
         self.remarks: list[str] = []
         for name, document in self.config.documents.items():
             outline = library.outline(document.template, project.place("documents", name, "template"))
-            if document.roster or document.lms:
+            if document.has_sheets or document.lms:
                 self.classes[name] = ClassSet(self.documents, name, document, outline)
-            if not document.roster:
+            if document.key == "public" and not outline.has_key:
+                raise project.error(
+                    "This document asks nothing, so it has no key. Remove `key`.", "documents", name, "key"
+                )
+            if not document.has_sheets:
                 self.documents.handout(name, document, outline)
                 continue
             self.classes[name].probes()
+            if not document.roster:
+                self.classes[name].exam(document.versions or [])
+                continue
             self.rosters[name] = project.path(document.roster, "documents", name, "roster")
             # Git ignores rosters, so a clone has none, and can still build the rest.
             if (self.root / self.rosters[name]).is_file():
@@ -147,7 +154,7 @@ class Plan:
             owner for output in outputs.values() for owner in output.owners
         } & self.documents.trees.keys()
         trees = self.documents.trees if concerned else {}
-        inputs |= {path: path for copies in trees.values() for paths in copies for path in paths}
+        inputs |= {path: path for copies in trees.values() for path in copies.paths}
         used = self.graph.closure(output.job for output in outputs.values())
         verdicts = {
             job.wildcards["model"]: job.outputs["diagnostics"] for job in used if job.rule == "diagnose"
@@ -246,6 +253,17 @@ class Plan:
                 behind = [*self.hashes([self.documents.artifacts[key]]).values()]
             hashes[subject] = files.digest(_without_unset(to_jsonable_python(behind)))
         return hashes
+
+    def changes_behind(self, name: str, published: Collection[str]) -> list[str]:
+        """What has changed, since the last build, of the settings that no pin of drawn data would reveal."""
+        class_set, before, now = self.classes[name], manifest.read_history(self.root).causes, self.causes()
+        models = {model for subject in class_set.common for model in self.subjects.models_in(subject)}
+        datasets = {self.config.models[model].data for model in models}
+        causes = ["seed in the config"] * class_set.outline.shuffles
+        causes += [f"models.{model} in the config" for model in sorted(models)]
+        causes += [self.graph.job("load", dataset=each).files[0] for each in sorted(datasets)]
+        is_built = any(path.startswith(f"private/{name}/") for path in published)
+        return [cause for cause in causes if is_built and before.get(cause, now.get(cause)) != now.get(cause)]
 
     def _altered_issue(self, name: str) -> str | None:
         issued = files.read_record(self.root / pins.common_path(name))

@@ -8,6 +8,7 @@ from fitsheet.data.sources.heading import find_header
 from fitsheet.errors import InputError, suggestion
 
 MOST_STUDENTS = 20_000
+_EMAILS = ("Email address", "Email", "E-mail", "E-mail address")
 # An id becomes a file name and a spreadsheet cell, so it starts with a letter or digit and has no slash.
 _SAFE_ID = re.compile(r"[^\W_](?:[\w.@+' -]{0,78}\w)?")
 
@@ -32,6 +33,12 @@ def read_roster(content: bytes, document: Document) -> list[Student]:
 
     id_column = column(document.id_column, "id_column")
     name_columns = [column(name, "name_column") for name in document.name_column]
+    emails = (
+        [column(document.email_column, "email_column")] if document.email_column else _any_of(_EMAILS, header)
+    )
+    numbers = (
+        [column(document.participant_column, "participant_column")] if document.participant_column else []
+    )
     students: list[Student] = []
     lines: dict[str, int] = {}
     for line, cells in rows[start + 1 :]:
@@ -53,9 +60,40 @@ def read_roster(content: bytes, document: Document) -> list[Student]:
             raise InputError(
                 f"The id '{id}' is also on line {lines[id.casefold()]}. Remove one of them.", place
             )
-        students.append(Student(id=id, name=" ".join(row[index] for index in name_columns).strip()[:200]))
+        name = " ".join(row[index] for index in name_columns).strip()[:200]
+        participant = _participant(row, header, numbers, place)
+        if participant and lines.setdefault(f" {participant}", line) != line:
+            raise InputError(
+                f"Participant {participant} is also on line {lines[f' {participant}']}. Remove one.", place
+            )
+        students.append(
+            Student(id=id, name=name, email=row[emails[0]] if emails else "", participant=participant)
+        )
     if not 0 < len(students) <= MOST_STUDENTS:
         raise InputError(
             f"A roster needs 1 to {MOST_STUDENTS:,} students, and this has {len(students):,}.", file
         )
+    if len({bool(student.participant) for student in students}) > 1:
+        lacking = next(student.id for student in students if not student.participant)
+        problem = (
+            "This student has no participant number, so Moodle would skip them. Download the worksheet again."
+        )
+        raise InputError(problem, f"{file}, line {lines[lacking.casefold()]}")
     return sorted(students, key=lambda student: student.id)
+
+
+def _any_of(names: tuple[str, ...], header: list[str]) -> list[int]:
+    return [index for name in names for index in delimited.find_name(name, header)]
+
+
+def _participant(row: list[str], header: list[str], named: list[int], place: str) -> str:
+    """A wrong number would send a sheet to someone else, so only Moodle's own wording is taken unasked."""
+    pattern = r"\D*(\d+)" if named else r"(?i)participant ?(\d+)"
+    for index in named or _any_of(("Identifier",), header):
+        if found := re.fullmatch(pattern, row[index]):
+            return str(int(found[1]))
+        if named:
+            raise InputError(
+                f"'{row[index]}' holds no participant number. Check `participant_column`.", place
+            )
+    return ""

@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass
 
-from fitsheet.config.schema import Analysis, Course, Labels, Levels, Reading, Simulation, Student, Variant
+from fitsheet.config.schema import (
+    Analysis,
+    Course,
+    Labels,
+    Lesson,
+    Levels,
+    Reading,
+    Simulation,
+    Student,
+    Variant,
+)
 
 
 @dataclass
@@ -64,6 +74,10 @@ class Draw:
     tries_scales: bool
     # The file that pins it, once it has been issued.
     pin: str | None
+    lesson_name: str
+    lesson: Lesson
+    # Whether responses are kept within their limits from the first attempt, which alters the rest of a draw.
+    is_bounded: bool
 
 
 @dataclass
@@ -105,7 +119,14 @@ class Compose:
     fonts: list[str]
     subjects: dict[str, Subject]
     has_key: bool
+    # Each model's data set and settings, for a template that asks about its rows.
+    models: dict[str, tuple[str, Model]]
+    # What decides its shuffles and pools, if it has any.
+    seed: list[str | int]
     is_key: bool = False
+    # An exam's version, and whether to run every question of each pool.
+    version: str = ""
+    takes_all: bool = False
     # The model that a report is on.
     model: str | None = None
 
@@ -123,6 +144,13 @@ class Sheet:
     compose: Compose
     page: Page
     student: Student
+    is_drawn: bool
+
+
+@dataclass
+class Parcels:
+    students: list[Student]
+    has_data: bool
 
 
 @dataclass

@@ -18,6 +18,8 @@ class Subjects:
     def __init__(self, project: Project, graph: Graph, fonts: list[str]) -> None:
         self.project, self.config, self.graph, self.fonts = project, project.config, graph, fonts
         self.tables = {name: self._load(name) for name in self.config.datasets}
+        # What restores each model's fit.
+        self.rows: dict[str, dict[str, str]] = {}
         # The saved results of each subject, by role.
         self.results = {f"models.{name}": self._model(name) for name in self.config.models}
         self.results |= {f"comparisons.{name}": self._comparison(name) for name in self.config.comparisons}
@@ -38,6 +40,7 @@ class Subjects:
         checks = self.graph.add("diagnose", model, table | fit, place=place, model=name).outputs
         found = {"fit": fit["fit"], "diagnostics": checks["diagnostics"]}
         found |= self.graph.add("transform", model, table | found, place=place, model=name).outputs
+        self.rows[f"models.{name}"] = table | {"solution": fit["solution"]}
         self.graph.add("results_json", self.labels(name), found, model=name)
         self._exports(name, table | {"solution": fit["solution"]}, checks["diagnostics"])
         return found | checks

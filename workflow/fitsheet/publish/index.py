@@ -45,9 +45,10 @@ def _classify(path: PurePosixPath, folder: str) -> tuple[str, str, str]:
         case ("analyses", model, _):
             return "Model reports", model, _FORMATS[path.suffix]
         case (document, kind, _):
-            return f"Students: {document}", path.stem, _CLASS_FILES[kind]
+            return f"Sheets: {document}", path.stem, _CLASS_FILES[kind]
         case (document, name):
             return "For the whole class", document, name
     if path.suffix == ".csv":
         return "Data", path.stem, path.name
-    return "Handouts" if folder == "public" else "Answer keys", path.stem, _FORMATS[path.suffix]
+    handouts = "Handouts" if folder == "public" else "Kept back"
+    return "Answer keys" if path.stem.endswith("-key") else handouts, path.stem, _FORMATS[path.suffix]

@@ -257,7 +257,7 @@ class Secrets:
 def _output(nodes: Iterable[tree.Node]) -> Iterator[tree.Node]:
     """The tables and equations that students see."""
     for node in nodes:
-        if isinstance(node, tree.Table | tree.Equation):
+        if isinstance(node, tree.Table | tree.Equation | tree.Printout):
             yield node
         elif not isinstance(node, tree.Solution | tree.Given):
             yield from _output(node.children)
@@ -275,7 +275,7 @@ def _results(
     echoed = {number.text for number in numbers([tree.Text(prompt)], key)} if is_explanation else set()
     inputs = stated if is_calculation else []
     results = [each for each in found[:-1] if each.exact and not each.is_among(inputs)]
-    results += [last for last in found[-1:] if last.exact or last.text not in echoed]
+    results += [last for last in found[-1:] if last.is_estimate or last.text not in echoed]
     return [each for each in results if not each.is_among(quoted)]
 
 
@@ -301,12 +301,17 @@ def _phrases(body: tree.Content, key: Document, prompt: str) -> Iterator[Phrase]
             yield Phrase(_words(word))
 
 
-def refuse_own_leaks(student: Document, key: Document, file: str, name: str, finished: str = "") -> None:
+def refuse_own_leaks(
+    student: Document, key: Document, file: str, name: str, finished: str = "", is_drawn: bool = True
+) -> None:
     """Check one variant. In a large class some digits match by chance, so these alone prove little.
 
     What is typed is the same for everyone, and is checked with the answers that the class shares.
     """
     shown, secrets = Shown(student, finished), Secrets.of(key)
+    if not is_drawn:
+        secrets.refuse(shown, file, name, is_own=True)
+        return
     shown.numbers = [
         each
         for each in shown.numbers

@@ -19,14 +19,30 @@ class Offer:
 
 
 @dataclass
+class Copies:
+    """The trees of a document that the check for leaks reads."""
+
+    students: list[str]
+    keys: list[str]
+    # The same with every question of each pool, which is what other documents are held against.
+    all_students: list[str]
+    all_keys: list[str]
+    reaches_students: bool
+    has_public_key: bool
+
+    @property
+    def paths(self) -> list[str]:
+        return [*self.students, *self.keys, *self.all_students, *self.all_keys]
+
+
+@dataclass
 class Publication:
     offers: dict[str, Offer]
     # Every path that the config produces, with a hash of all that it depends on.
     planned: dict[str, str]
     # Folders whose contents cannot be planned, because their roster is absent.
     unknown: list[str]
-    # Each document's copies for students, and their keys.
-    trees: dict[str, tuple[list[str], list[str]]]
+    trees: dict[str, Copies]
     # The diagnostics of each model that this build used.
     verdicts: dict[str, str]
     fits: list[str]

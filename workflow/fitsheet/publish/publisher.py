@@ -1,8 +1,9 @@
 """Bring reports/ up to date without ever leaving a document broken or missing."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from fitsheet.errors import InputError
 from fitsheet.publish import archive, changes, exposure, leaks, manifest
 from fitsheet.publish.index import index_page
 from fitsheet.publish.manifest import REPORTS, Entries
-from fitsheet.publish.publication import Publication
+from fitsheet.publish.publication import Copies, Publication
 from fitsheet.publish.summary import OUTCOME, Outcome
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.writers.page import Theme
@@ -44,11 +45,9 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
             for check, each in Diagnostics.load(inputs[path]).verdicts.items()
         }
 
-    trees = {
-        name: [[tree(inputs[path]) for path in paths] for paths in both]
-        for name, both in publication.trees.items()
-    }
-    _refuse_leaks(trees, {path: inputs[path] for path in offered})
+    _refuse_leaks(
+        publication.trees, lambda path: tree(inputs[path]), {path: inputs[path] for path in offered}
+    )
 
     # Outputs that this build was not asked for stay as they are, if the config still has them.
     outputs = {
@@ -89,15 +88,35 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     files.write(OUTCOME, outcome.to_json())
 
 
-def _refuse_leaks(trees: Mapping[str, list[list[Document]]], finished: Mapping[str, Path]) -> None:
-    secrets = {name: leaks.Secrets.shared_by(keys) for name, (_, keys) in trees.items() if keys}
-    for name, (copies, _) in trees.items() if secrets else ():
-        pages = [path for path in (f"public/{name}.html", f"public/{name}.pdf") if path in finished]
-        texts = {f"reports/{path}": exposure.text_of(finished[path]) for path in pages}
-        for file, text in (texts or {f"The students' copy of {name}": ""}).items():
-            shown = leaks.Shown(copies[0], text)
-            for owner, answers in secrets.items():
-                answers.refuse(shown, file, owner, is_own=owner == name)
+def _refuse_leaks(
+    trees: Mapping[str, Copies], tree: Callable[[str], Document], finished: Mapping[str, Path]
+) -> None:
+    @cache
+    def secrets(*keys: str) -> leaks.Secrets:
+        return leaks.Secrets.shared_by(list(map(tree, keys)))
+
+    def views(name: str, path: str, folder: str = "public") -> dict[str, leaks.Shown]:
+        pages = [page for page in (f"{folder}/{name}.html", f"{folder}/{name}.pdf") if page in finished]
+        texts = {f"reports/{page}": exposure.text_of(finished[page]) for page in pages}
+        return {
+            file: leaks.Shown(tree(path), text)
+            for file, text in (texts or {f"The students' copy of {name}": ""}).items()
+        }
+
+    withheld = {name: each.all_keys for name, each in trees.items() if each.keys and not each.has_public_key}
+    for name, copies in trees.items():
+        others = {owner: keys for owner, keys in withheld.items() if owner != name}
+        if not (others or copies.keys):
+            continue
+        shown = views(name, copies.students[0], "public" if copies.reaches_students else "private")
+        for file, view in shown.items() if copies.keys else ():
+            secrets(*copies.keys).refuse(view, file, name, is_own=True)
+        if copies.all_students != copies.students:
+            shown = views(name, copies.all_students[0])
+        shown = shown if copies.reaches_students else {}
+        shown |= views(f"{name}-key", copies.all_keys[0]) if copies.has_public_key else {}
+        for (file, view), (owner, keys) in product(shown.items(), others.items()):
+            secrets(*keys).refuse(view, file, owner, is_own=False)
 
 
 def _replace(

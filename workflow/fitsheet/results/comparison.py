@@ -29,6 +29,8 @@ class NestedTest(Result):
     smaller: str
     larger: str
     f: FTest | None
+    # The residual sums of squares of the smaller and the larger.
+    sse: tuple[float, float] | None = None
     # The likelihood-ratio test. With overdispersion there is also its F test, which leads.
     deviance: float | None = None
     df: int | None = None

@@ -3,12 +3,14 @@
 from math import inf
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from fitsheet.formula.parser import columns_used
 from fitsheet.formula.terms import Family, Scale
+from fitsheet.hand.line import worked
 from fitsheet.results.base import ByLevel, FTest, Inferred, Interval, Kind, Point, Result, flat_key
 from fitsheet.results.source import Usage
+from fitsheet.results.sums import Sums, Worked
 from fitsheet.timeline import Period, Timeline
 
 
@@ -224,20 +226,6 @@ class Solution(Result):
     separation: Separation | None = None
 
 
-class Mistake(Result):
-    name: Literal["z_for_t", "ci_for_pi", "pi_for_ci", "swapped", "no_back_transform", "r_for_r_squared"]
-    value: float
-
-
-class Worked(Result):
-    """One quantity of a hand calculation, and how far honest rounding can move it."""
-
-    value: float
-    tolerance: float
-    decimals: int
-    mistakes: list[Mistake]
-
-
 class FitResult(Result):
     family: Family
     # The response's level that counts as the event, and whether each row is one outcome.
@@ -264,6 +252,7 @@ class FitResult(Result):
     exact: bool
     two_valued: bool
     possible: Possible
+    plausible: Possible = Field(default_factory=Possible)
     usage: Usage
     n: int
     n_dropped_missing: int
@@ -284,9 +273,14 @@ class FitResult(Result):
     predictions: list[Prediction]
     # For questions on a simple regression: a point inside the data and one beyond it.
     practice: list[Prediction]
-    worked: dict[str, Worked]
+    sums: Sums | None = None
     # The rows themselves, when there are few enough to print.
     rows: list[Point]
+
+    @computed_field(repr=False)  # type: ignore[prop-decorator]
+    @property
+    def worked(self) -> dict[str, Worked]:
+        return worked(self.sums, self.scale) if self.sums else {}
 
     @property
     def is_fully_separated(self) -> bool:

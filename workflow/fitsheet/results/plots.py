@@ -89,12 +89,16 @@ class Drawings(Result):
 
 MODEL_FIGURES = (
     "scatter",
+    "points",
     "smoother",
     "bands",
     "textbook",
     "original",
     "residuals",
     "diagnostics",
+    "residual_plot",
+    "histogram",
+    "qq",
     "influence",
     "coefficients",
     "means",

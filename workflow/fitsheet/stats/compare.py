@@ -185,6 +185,7 @@ def _nested_test(smaller: tuple[str, Fit], larger: tuple[str, Fit]) -> NestedTes
             test.f = None if large.noise == 1 else f_test(test.deviance, test.df, large.sse, large.df)
         else:
             test.f = f_test(small.sse - large.sse, large.p - small.p, large.sse, large.df)
+            test.sse = small.sse, large.sse
         if (kinship := large.dependence.kinship) and kinship.leads and not fixed.any():
             added = np.linalg.qr(large.project(columns), mode="complete")[0][:, small.p :]
             test.p_related = joint_test_along(large, added).by(kinship.kind).p

@@ -41,6 +41,12 @@ def possible_values(design: Design) -> Possible:
     return found
 
 
+def plausible_values(design: Design, possible: Possible) -> Possible:
+    """However few the rows, a response that is never negative in them is taken never to be."""
+    is_signed = possible.lower is not None or design.original_y.min() < 0
+    return possible if is_signed else possible.model_copy(update={"lower": 0})
+
+
 def as_possible(design: Design, possible: Possible, limits: Floats, is_within: np.ndarray) -> Floats:
     """A prediction interval in the data's units, with no end that the response could not take."""
     lower, upper = np.round(limits) if possible.whole else limits

@@ -101,26 +101,6 @@ def every_cell(design: Design) -> list[Point]:
     return [typical | point for point in design.points_in(rows, predictors)]
 
 
-def practice_points(design: Design, chosen: Sequence[Point]) -> list[Point]:
-    """A point within a lone predictor's range and one beyond it: the author's, or else round numbers."""
-    [name] = design.formula.predictors
-    values = design.frame.coded(name)
-    low = float(values.min())
-    high = float(values.max())
-    median = observed_quantiles(design, name, [0.5])[0]
-    places = -int(np.floor(np.log10((high - low) / 4)))
-    candidates = [
-        *(float(point[name]) for point in chosen),
-        round(median, places),
-        median,
-        round(high + (high - low) / 2, places),
-    ]
-    possible = [x for x in candidates if np.isfinite(encode(design, [{name: x}])).all()]
-    inside = next(x for x in possible if low <= x <= high)
-    beyond = [x for x in possible if not low <= x <= high]
-    return [{name: x} for x in (inside, *beyond[:1])]
-
-
 def read_point(design: Design, given: Mapping[str, str | float]) -> Point:
     predictors = design.formula.inputs
     allowed = list(dict.fromkeys(predictors + (names(design.frame.weights) if design.frame.weights else [])))

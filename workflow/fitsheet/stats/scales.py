@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fitsheet.data.table import Floats
-from fitsheet.formula.terms import Scale
+from fitsheet.formula.terms import LOG_OF_BASE, Scale
 from fitsheet.results.base import ByLevel, CovarianceName, Inference, Inferred, Interval
 from fitsheet.results.fit import Estimate
 from fitsheet.stats.generalised import Generalised
 from fitsheet.stats.inference import defined
 from fitsheet.stats.least_squares import Fit
-
-LOG_OF_BASE = {"log": 1.0, "log10": np.log(10), "log2": np.log(2)}
 
 
 def invert(fit: Fit, values: ArrayLike) -> Floats:

@@ -15,7 +15,7 @@ from fitsheet.stats.inference import defined, estimates, f_test
 from fitsheet.stats.inverse import inversion
 from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.means import groupings
-from fitsheet.stats.possible import has_two_values
+from fitsheet.stats.possible import has_two_values, plausible_values
 from fitsheet.stats.predict import (
     default_points,
     encode,
@@ -23,29 +23,28 @@ from fitsheet.stats.predict import (
     exposure_of,
     is_remote,
     observed_points,
-    practice_points,
     predict,
     read_point,
 )
 from fitsheet.stats.scales import smearing_factor
-from fitsheet.stats.worked import is_simple, work_by_hand
+from fitsheet.stats.simple import is_simple, practice_points, sums_of
 
 PRINTABLE_ROWS = 200
 
 
-def summarise(fit: Fit, analysis: Analysis) -> FitResult:
+def summarise(fit: Fit, analysis: Analysis, is_choosy: bool = True) -> FitResult:
     design, frame = fit.design, fit.design.frame
     levels = [analysis.level, analysis.band_level or analysis.level, 1 - analysis.alpha]
     predictors = describe_predictors(fit)
     points = prediction_points(fit, analysis, predictors)
     coefficients = zip(design.regressors, estimates(fit, np.eye(fit.p), levels), strict=True)
     predictions = predict(fit, points, levels)
-    practice, worked = [], {}
+    practice, sums = [], None
     if is_simple(fit) and not fit.exact:
-        practice = practice_points(design, points if analysis.predict else [])
-        xs = encode(design, points + practice)[:, 1].tolist()
-        worked = work_by_hand(fit, xs, analysis.level, analysis.alpha)
+        practice = practice_points(fit, points if analysis.predict else [], analysis.level, is_choosy)
+        sums = sums_of(fit, points + practice, analysis.level, analysis.alpha)
     printed = [*design.formula.inputs, *names(design.formula.response)]
+    printed += names(frame.weights) if frame.weights else []
     return FitResult(
         family=fit.family,
         event=design.outcomes and design.outcomes.levels[1],
@@ -71,6 +70,7 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         exact=fit.exact,
         two_valued=fit.family == "gaussian" and not fit.exact and has_two_values(design),
         possible=fit.possible,
+        plausible=plausible_values(design, fit.possible),
         usage=frame.usage,
         n=fit.n,
         n_dropped_missing=frame.usage.source.rows - frame.usage.filtered_out - fit.n,
@@ -96,7 +96,7 @@ def summarise(fit: Fit, analysis: Analysis) -> FitResult:
         },
         predictions=predictions,
         practice=predict(fit, practice, levels),
-        worked=worked,
+        sums=sums,
         rows=[
             design.shown(point)
             for point in design.points_in(range(fit.n if fit.n <= PRINTABLE_ROWS else 0), printed)

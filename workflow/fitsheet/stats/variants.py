@@ -10,33 +10,31 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from fitsheet import formatting as fmt
-from fitsheet.config.schema import Variant
+from fitsheet.config.schema import Lesson, Variant
 from fitsheet.data.dates import from_counts
 from fitsheet.data.evaluate import Rows
 from fitsheet.data.table import Floats, Table
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, suggestion
 from fitsheet.formula.expression import Name, names
-from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import unscale
 from fitsheet.results.source import Source
-from fitsheet.stats import generalised_checks
+from fitsheet.stats.conditions import unmet
 from fitsheet.stats.generalised import Generalised
-from fitsheet.stats.inference import estimates
 from fitsheet.stats.least_squares import Fit
+from fitsheet.stats.possible import plausible_values
 from fitsheet.stats.predict import new_weights
 from fitsheet.stats.scales import invert
-from fitsheet.stats.summary import r_squared
-from fitsheet.stats.verdicts import CHECKS, SEVERITY, judge_assumptions
 
-MOST_ATTEMPTS = 2000
+MOST_ATTEMPTS, MOST_REDRAWS = 2000, 200
+_IMPOSSIBLE = "The model gave a value"
 # An obstacle that every draw has met is taken to be certain once this many rows have been drawn.
 HOPELESS_ROWS = 500_000
 
@@ -48,41 +46,84 @@ def uniforms(*identity: str | int) -> Iterator[float]:
         yield (int.from_bytes(hashlib.sha256(b"%s, %d]" % (start, index)).digest()[:6]) + 0.5) / 2**48
 
 
+class Recipe(NamedTuple):
+    variant: Variant
+    lesson: Lesson
+    # Whether a response beyond its limits is drawn again by itself. Otherwise the whole attempt is given up.
+    is_bounded: bool
+
+
+class _Unusable(InputError):
+    """The message names the cause, and the place the fix."""
+
+
 def draw_variant(
-    source: Fit, extra: Table, variant: Variant, identity: list[str | int], fit_to: Callable[[Table], Fit]
+    source: Fit, extra: Table, recipe: Recipe, identity: list[str | int], fit_to: Callable[[Table], Fit]
 ) -> Table:
     """The first draw that can be fitted and meets every condition.
 
     `extra` holds the columns that other models need, for the source's rows.
     """
-    failures: Counter[str] = Counter()
-    decimals = _decimals(source, variant)
+    variant, failures = recipe.variant, Counter[tuple[str, str | None]]()
+    decimals, conditions = _decimals(source, variant), variant.require + recipe.lesson.conditions
     for attempt in range(MOST_ATTEMPTS):
-        table = _draw(source, extra, variant, decimals, uniforms(*identity, attempt))
+        table = _draw(source, extra, recipe, decimals, uniforms(*identity, attempt))
         try:
-            fit = fit_to(table)
-            if fit.solution.separation:
-                raise InputError("A draw's predictors separated its outcomes.")
-            if fit.n < variant.rows or fit.exact or _lacks_levels(fit, source):
-                raise InputError("A draw was an exact fit, or lacked a category or a possible response.")
+            fit = _usable(table, source, variant, fit_to)
         except InputError as error:
-            failures[error.message] += 1
+            failures[
+                error.message,
+                error.place if isinstance(error, _Unusable) else "Raise `rows`, or change the model.",
+            ] += 1
         else:
-            if not (unmet := _unmet(fit, variant.require)):
+            if not (failed := unmet(fit, conditions)):
                 return table
-            failures.update(f"The condition {condition} failed." for condition in unmet)
-        [(reason, times)] = failures.most_common(1)
+            failures.update(
+                (f"The condition {each} failed.", "Loosen `require`, or change `rows` or the model.")
+                for each in failed
+            )
+        [((_, fix), times)] = failures.most_common(1)
         if times > attempt and times * variant.rows >= HOPELESS_ROWS:
             break
-    problem = f"None of {attempt + 1:,} draws was usable. {times:,} times: {reason}"
-    raise InputError(f"{problem} Loosen `require`, or change `rows` or the model.")
+    if not recipe.is_bounded and any(cause.startswith(_IMPOSSIBLE) for cause, _ in failures):
+        return draw_variant(source, extra, recipe._replace(is_bounded=True), identity, fit_to)
+    causes = " ".join(f"{times:,} times: {cause}" for (cause, _), times in failures.most_common(3))
+    raise InputError(f"None of {attempt + 1:,} draws was usable. {causes} {fix}")
 
 
-def _lacks_levels(fit: Fit, source: Fit) -> bool:
-    originals = source.design.variables
-    return any(
-        len(v.keys) < len(originals[key].keys) for key, v in fit.design.variables.items() if key in originals
-    )
+def _usable(table: Table, source: Fit, variant: Variant, fit_to: Callable[[Table], Fit]) -> Fit:
+    response = names(source.design.formula.response)[0]
+    if table.data[response].isna().any():
+        raise _Unusable(
+            f"{_IMPOSSIBLE} that {response} cannot take.",
+            "Use `draw: sample`, or a `source` such as a log model.",
+        )
+    fit = fit_to(table)
+    for key, variable in fit.design.variables.items():
+        original = source.design.variables.get(key)
+        for level in [level for level in original.levels if level not in variable.levels] if original else ():
+            raise _Unusable(
+                f"No row had the level '{level}' of {variable.name}.", "Raise `rows`, or merge rare levels."
+            )
+    if fit.solution.separation:
+        raise _Unusable("The predictors separated the outcomes.", "Raise `rows`, or use fewer terms.")
+    if fit.n < variant.rows:
+        raise _Unusable(
+            "The model left out some of the drawn rows.", "Give it and its `source` the same rows."
+        )
+    if fit.exact:
+        raise _Unusable("The rounded rows fitted exactly.", "Raise `rows` or `decimals`.")
+    return fit
+
+
+def past_the_limit(source: Fit, table: Table) -> str:
+    """A warning, since to draw again would alter data that may have been handed out."""
+    response, top = names(source.design.formula.response)[0], source.possible.upper
+    if source.family != "gaussian" or top is None or not (table.data[response] > top).any():
+        return ""
+    limit = fmt.exact(top)
+    fix = f"Unless the sheets are out, add `require: max_y <= {limit}`."
+    return f"A simulated {response} is above {limit}. {fix}"
 
 
 def _decimals(source: Fit, variant: Variant) -> dict[str, int]:
@@ -107,10 +148,13 @@ def _six_figures(values: Floats) -> Floats:
 
 
 def _draw(
-    source: Fit, extra: Table, variant: Variant, decimals: dict[str, int], stream: Iterator[float]
+    source: Fit, extra: Table, recipe: Recipe, decimals: dict[str, int], stream: Iterator[float]
 ) -> Table:
-    frame = source.design.frame
-    data = (_sample if variant.draw == "sample" else _simulate)(source, variant.rows, decimals, stream)
+    frame, variant = source.design.frame, recipe.variant
+    if variant.draw == "sample":
+        data = _sample(source, variant.rows, decimals, stream)
+    else:
+        data = _simulate(source, recipe, decimals, stream)
     if len(extra.data.columns):
         data = data.assign(**{str(name): column.array for name, column in extra.data.loc[data.index].items()})
     for name, timeline in frame.timelines.items():
@@ -135,8 +179,8 @@ def _sample(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[floa
     return source.design.frame.data.take(list(chosen)).round(decimals)
 
 
-def _simulate(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[float]) -> pd.DataFrame:
-    design, frame = source.design, source.design.frame
+def _simulate(source: Fit, recipe: Recipe, decimals: dict[str, int], stream: Iterator[float]) -> pd.DataFrame:
+    design, frame, lesson, n = source.design, source.design.frame, recipe.lesson, recipe.variant.rows
     response = unscale(design.formula.response)[1]
     if not isinstance(response, Name):
         raise InputError(
@@ -156,15 +200,39 @@ def _simulate(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[fl
             ]
     rows = Rows(data.round(decimals), frame.timelines, frame.teacher)
 
-    centre = np.sum(design.encode(rows) * _six_figures(source.coefficients), axis=1) + design.offset_at(rows)
+    line = np.sum(design.encode(rows) * _six_figures(source.coefficients), axis=1)
+    centre = line if lesson.effect == 1 else line.mean() + lesson.effect * (line - line.mean())
+    centre = centre + design.offset_at(rows)
     if isinstance(source, Generalised):
+        for key in set(lesson.changes) - {"effect"}:
+            raise InputError(f"`{key}` alters the errors of a linear model. Remove it.")
         return rows.data.assign(**{response.text: _outcomes(source, centre, np.fromiter(stream, float, n))})
     noise = np.fromiter(map(NormalDist().inv_cdf, stream), float, n)
     spread = _six_figures(np.array([source.sigma])) / np.sqrt(new_weights(design, rows)[0])
-    drawn = invert(source, centre + spread * noise).round(decimals.get(response.text, 0))
+    if lesson.changes:
+        centre, spread = _taught(lesson, line, centre, spread, stream)
     # A quantity that is never negative in the real data must not be negative on a sheet.
-    is_possible = np.isfinite(drawn) & ((drawn >= 0) | (design.original_y.min() < 0))
-    return rows.data.assign(**{response.text: np.where(is_possible, drawn, np.nan)})
+    limits = plausible_values(design, source.possible)
+    low = -np.inf if limits.lower is None else limits.lower if recipe.is_bounded else 0
+    low = -np.inf if design.original_y.min() < 0 and not recipe.is_bounded else low
+    high = limits.upper if recipe.is_bounded and limits.upper is not None else np.inf
+    for _ in range(MOST_REDRAWS if recipe.is_bounded else 1):
+        drawn = invert(source, centre + spread * noise).round(decimals.get(response.text, 0))
+        if not (is_wrong := ~(np.isfinite(drawn) & (low <= drawn) & (drawn <= high))).any():
+            break
+        noise[is_wrong] = np.fromiter(map(NormalDist().inv_cdf, stream), float, is_wrong.sum())
+    return rows.data.assign(**{response.text: np.where(is_wrong, np.nan, drawn)})
+
+
+def _taught(
+    lesson: Lesson, line: Floats, centre: Floats, spread: Floats, stream: Iterator[float]
+) -> tuple[Floats, Floats]:
+    """Patterns follow the source's fitted values, from −1 at the lowest to 1 at the highest."""
+    place = 2 * (line - line.min()) / (np.ptp(line) or 1) - 1
+    place, spread = place * (-1 if lesson.effect < 0 else 1), spread * lesson.noise
+    is_moved = np.arange(len(line)) == int(next(stream) * len(line))
+    shifts = lesson.curve * (place**2 - 1 / 3) + lesson.outlier * is_moved
+    return centre + spread * shifts, _six_figures(spread * lesson.fan ** (place / 2))
 
 
 def _outcomes(source: Generalised, linear: Floats, shares: Floats) -> Any:
@@ -178,51 +246,3 @@ def _outcomes(source: Generalised, linear: Floats, shares: Floats) -> Any:
     # Copying a real row's response keeps its type and its labels.
     examples = np.where(shares < mean, design.y.argmax(), design.y.argmin())
     return design.frame.data[names(design.formula.response)[0]].array[examples]
-
-
-def _unmet(fit: Fit, conditions: list[str]) -> list[str]:
-    """x is the first predictor, and the slope is the last coefficient."""
-    design = fit.design
-    checks = list(generalised_checks.CHECKS if isinstance(fit, Generalised) else CHECKS)
-    x = design.frame.coded((design.formula.predictors or list(design.frame.data))[0])
-    measures = {
-        "sd_ratio": ("variance", "ratio"),
-        "curve_share": ("linearity", "share"),
-        "skewness": ("normality", "skewness"),
-        "cooks_distance": ("influence", "cooks_distance"),
-    }
-    measures = {name: each for name, each in measures.items() if each[0] in checks}
-    numbers: dict[str, Callable[[], float | None]] = {
-        "slope": lambda: fit.coefficients[-1],
-        "p": lambda: estimates(fit, np.eye(fit.p)[-1:], [])[0].by("classical").p,
-        "r_squared": lambda: r_squared(fit),
-        "sigma": lambda: fit.sigma,
-        "min_x": x.min,
-        "max_x": x.max,
-        "min_y": design.original_y.min,
-        "max_y": design.original_y.max,
-    }
-    wanted = {name for condition in conditions for name in names(parse(condition))}
-    for name in sorted(wanted - {*numbers, *measures, *checks}):
-        raise InputError(
-            f"A condition cannot use '{name}'. {suggestion(name, [*numbers, *measures, *checks])}"
-        )
-
-    verdicts = {}
-    if wanted - set(numbers):
-        verdicts = (
-            generalised_checks.verdicts_of(fit) if isinstance(fit, Generalised) else judge_assumptions(fit)
-        )
-    facts: dict[str, object] = {}
-    for name in wanted:
-        if name in checks:
-            facts[name] = pd.Categorical([verdicts[name].status], list(SEVERITY))
-        else:
-            value = (
-                numbers[name]()
-                if name in numbers
-                else verdicts[measures[name][0]].measures.get(measures[name][1])
-            )
-            facts[name] = np.array([value], dtype=float)
-    rows = Rows(pd.DataFrame(facts, index=[0]))
-    return [condition for condition in conditions if not rows.truth(parse(condition)).fillna(False)[0]]

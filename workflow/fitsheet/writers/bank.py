@@ -16,7 +16,7 @@ from fitsheet.document import tree
 from fitsheet.document.sources import Sources
 from fitsheet.errors import InputError
 from fitsheet.writers import formulas
-from fitsheet.writers.gradebook import Task, own_nodes, tasks
+from fitsheet.writers.gradebook import Task, is_for_writing, own_nodes, solution, tasks
 from fitsheet.writers.html import HtmlWriter
 
 INSTRUCTIONS = (
@@ -73,26 +73,13 @@ class Version:
         return found
 
     def solution(self, number: str) -> tree.Content:
-        """A task's worked answer, with what belongs in its written blanks."""
-        filled = [
-            tree.Block("p", [tree.Text(f"{blank.label}: " if blank.label else ""), *blank.answer])
-            for blank in tree.find(self.key.body, tree.Blank)
-            if blank.kind == "written" and blank.number == number
-        ]
-        blocks = (each for each in tree.find(self.key.body, tree.Solution) if each.number == number)
-        return [*filled, *(node for block in blocks for node in block.body)]
-
-
-def is_for_writing(node: tree.Node) -> bool:
-    return (isinstance(node, tree.Space) and node.lines > 0) or (
-        isinstance(node, tree.Blank) and node.kind == "written"
-    )
+        return solution(self.key, number)
 
 
 def spellings(blank: tree.Blank) -> list[str]:
     """A short answer as it is printed, and as it comes from a keyboard."""
-    printed = xml_text(tree.plain(blank.answer))
-    return list(dict.fromkeys([printed, printed.translate(_KEYBOARD)]))
+    answers = map(xml_text, (tree.plain(blank.answer), *blank.synonyms))
+    return list(dict.fromkeys(each for text in answers for each in (text, text.translate(_KEYBOARD))))
 
 
 def precision(blank: tree.Blank) -> str:
@@ -138,6 +125,9 @@ class BankWriter(HtmlWriter):
     def reference(self, node: tree.Reference) -> str:
         return escape(node.label)
 
+    def columns(self, node: tree.Columns) -> str:
+        return self.write(node.body)
+
     def space(self, node: tree.Space) -> str:
         return ""
 
@@ -146,8 +136,9 @@ class BankWriter(HtmlWriter):
             kind, _, encoded = node.uri.partition(";base64,")
             name = f"{self.version.name}_figure{len(self._names) + 1}.{kind.partition('/')[2]}"
             self._names[node.uri], self.files[name] = name, base64.b64decode(encoded)
+        width = round(6.4 * float(node.width.removesuffix("%"))) if node.width else _WIDTHS[node.size]
         tag = Markup('<img src="{}/{}" alt="{}" style="max-width:100%" width="{}">')
-        return tag.format(self.folder, self._names[node.uri], node.alt, _WIDTHS[node.size])
+        return tag.format(self.folder, self._names[node.uri], node.alt, width)
 
 
 def xml_text(text: str) -> str:

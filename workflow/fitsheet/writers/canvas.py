@@ -18,11 +18,11 @@ from fitsheet.writers.bank import (
     INSTRUCTIONS,
     BankWriter,
     Version,
-    is_for_writing,
     precision,
     spellings,
     xml_text,
 )
+from fitsheet.writers.gradebook import is_for_writing
 
 MOST_BYTES = 16_000
 # Canvas keeps four decimals.
@@ -59,7 +59,13 @@ class _CanvasWriter(BankWriter):
         return super().answerline(node) if any(each.index == self.index for each in node.blanks) else ""
 
     def choice(self, node: tree.Choice) -> str:
-        return ""
+        if node.index != self.index:
+            return ""
+        request = {"all": "Select all that apply.", "match": "Choose the match for:"}.get(node.kind, "")
+        return f"<p>{request} {self.write(node.prompt)}</p>" if request or node.prompt else ""
+
+    def matching(self, node: tree.Matching) -> str:
+        return self.write(node.items)
 
     def question(self, node: tree.Question) -> str:
         is_asked = any(each.number == self.number for each in tree.find([node], (tree.Question, tree.Part)))
@@ -78,7 +84,11 @@ class _CanvasWriter(BankWriter):
         for passages in (body[:end], body[: earlier[0]] + body[earlier[-1] : end]):
             self.cited = []
             shown = self.html(passages)
-            cited = (node for node in tree.find(body, (tree.Figure, tree.Table)) if node.label in self.cited)
+            cited = (
+                node
+                for node in tree.find(body, (tree.Figure, tree.Table, tree.Printout))
+                if node.label in self.cited
+            )
             shown += "".join(each for node in cited if (each := self.html([node])) not in shown)
             if len((html := self.downloads() + shown + request).encode()) <= MOST_BYTES:
                 return html
@@ -221,7 +231,13 @@ def _item(writer: _CanvasWriter, planned: _Item, items: Sequence[_Item], points:
     if item is None:
         kind, request = "essay", "Give your working and explanation." if version.tasks[number].marked else ""
     elif isinstance(item, tree.Choice):
-        kind, request, accepted = "multiple_choice", "", [[_condition("varequal", f"c{item.correct}")]]
+        kind, request = (
+            {"all": "multiple_answers", "true_false": "true_false"}.get(item.kind, "multiple_choice"),
+            "",
+        )
+        picks = [_condition("varequal", f"c{index}") for index in range(len(item.options))]
+        wanted = (pick if index in item.correct else _x("not", pick) for index, pick in enumerate(picks))
+        accepted = [[_x("and", *wanted) if item.kind == "all" else picks[item.correct[0]]]]
     elif item.kind == "text":
         kind, request = "short_answer", "Enter what belongs at <strong>[?]</strong>."
         accepted = [[_condition("varequal", text) for text in spellings(item)]]
@@ -239,7 +255,8 @@ def _item(writer: _CanvasWriter, planned: _Item, items: Sequence[_Item], points:
             _x("response_label", _material(writer.html(option)), ident=f"c{index}")
             for index, option in enumerate(item.options)
         )
-        response = _x("response_lid", _x("render_choice", *labels), ident="response1", rcardinality="Single")
+        count = "Multiple" if item.kind == "all" else "Single"
+        response = _x("response_lid", _x("render_choice", *labels), ident="response1", rcardinality=count)
     else:
         box = _x("render_fib", _x("response_label", ident="answer1"), **typed)
         response = _x("response_str", box, ident="response1", rcardinality="Single")
@@ -300,15 +317,25 @@ def _ranges(blank: tree.Blank) -> tuple[list[list[Element]], str]:
     value, margin = (Decimal(fmt.plain(each)).scaleb(shift) for each in (blank.value, blank.tolerance))
     margin = margin.quantize(SMALLEST, ROUND_CEILING)
     low, high = value - margin, value + margin
-    manner = [precision(blank), f"multiplied by {10**shift:,}" if shift else ""]
+    manner = [
+        precision(blank),
+        f"multiplied by {f'{10**shift:,}' if shift < 10 else f'10<sup>{shift}</sup>'}" if shift else "",
+    ]
     request = _request(" and then ".join(filter(None, manner)))
 
     def between(start: Decimal, end: Decimal) -> list[Element]:
         return [_condition("vargte", start), _condition("varlte", end)]
 
+    def without_zero(start: Decimal, end: Decimal) -> list[list[Element]]:
+        """Words would count as 0 and earn the marks."""
+        sides = ((start, min(end, -SMALLEST)), (max(start, SMALLEST), end))
+        return [between(*side) for side in sides if side[0] <= side[1]]
+
+    also = [
+        each
+        for span in blank.also
+        for each in without_zero(*(Decimal(fmt.plain(end)).scaleb(shift) for end in span))
+    ]
     if low <= 0 <= high:
-        # Words would count as 0 and earn the marks.
-        return [
-            between(start, end) for start, end in ((low, -SMALLEST), (SMALLEST, high)) if start <= end
-        ], request
-    return [[_x("or", _condition("varequal", value), _x("and", *between(low, high)))]], request
+        return without_zero(low, high) + also, request
+    return [[_x("or", _condition("varequal", value), _x("and", *between(low, high)))], *also], request

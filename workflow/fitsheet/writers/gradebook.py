@@ -8,9 +8,36 @@ from fractions import Fraction
 from string import ascii_uppercase
 
 from fitsheet import formatting as fmt
-from fitsheet.document.tree import Blank, Choice, Document, Node, Part, Question, find, plain
+from fitsheet.document.tree import (
+    Blank,
+    Block,
+    Choice,
+    Content,
+    Document,
+    Image,
+    Node,
+    Part,
+    Question,
+    Solution,
+    Space,
+    Text,
+    find,
+    plain,
+)
 
-COLUMNS = ("id", "name", "question", "item", "answer", "tolerance", "unit", "points", "common_mistakes")
+COLUMNS = (
+    "id",
+    "name",
+    "question",
+    "item",
+    "answer",
+    "tolerance",
+    "unit",
+    "points",
+    "common_mistakes",
+    "also_accept",
+)
+WRITTEN = "Written answer"
 
 
 @dataclass(frozen=True)
@@ -59,28 +86,57 @@ def _marked(holder: Node) -> list[Blank | Choice]:
     ]
 
 
-def answer_rows(key: Document) -> list[dict[str, str]]:
-    rows = {}
+def is_for_writing(node: Node) -> bool:
+    return (isinstance(node, Space) and node.lines > 0) or (
+        isinstance(node, Blank) and node.kind == "written"
+    )
+
+
+def solution(key: Document, number: str) -> Content:
+    """A task's worked answer, with what belongs in its written blanks."""
+    filled = [
+        Block("p", [Text(f"{blank.label}: " if blank.label else ""), *blank.answer])
+        for blank in find(key.body, Blank)
+        if blank.kind == "written" and blank.number == number
+    ]
+    blocks = (each for each in find(key.body, Solution) if each.number == number)
+    return [*filled, *(node for block in blocks for node in block.body)]
+
+
+def _row(item: Blank | Choice) -> dict[str, str]:
+    if isinstance(item, Choice):
+        words = [
+            plain(item.options[each]) if item.kind == "true_false" else ascii_uppercase[each]
+            for each in item.correct
+        ]
+        return {
+            "item": plain(item.prompt) or ("Select all" if item.kind == "all" else "Choice"),
+            "answer": ", ".join(words),
+        }
+    row = {"item": item.label or f"Blank {item.index}", "unit": item.unit}
+    if item.kind != "numeric":
+        return row | {"answer": plain(item.answer), "also_accept": "; ".join(item.synonyms)}
+    return row | {
+        "answer": fmt.plain(item.value),
+        "tolerance": fmt.plain(item.tolerance),
+        "common_mistakes": "; ".join(f"{name}: {fmt.plain(value)}" for name, value in item.mistakes.items()),
+        "also_accept": "; ".join(f"from {fmt.plain(low)} to {fmt.plain(high)}" for low, high in item.also),
+    }
+
+
+def answer_rows(key: Document, with_written: bool = False) -> list[dict[str, str]]:
+    """With the written answers, their points add up to the sheet's."""
+    rows, total, place = [], Fraction(0), 0
     for task in tasks(key).values():
-        for item in task.marked:
-            row = {"question": task.number, "points": fmt.plain(round(float(task.share), 4))}
-            if isinstance(item, Choice):
-                row |= {"item": "Choice", "answer": ascii_uppercase[item.correct or 0]}
-            else:
-                row |= {
-                    "item": item.label or f"Blank {item.index}",
-                    "answer": plain(item.answer),
-                    "unit": item.unit,
-                }
-            if isinstance(item, Blank) and item.kind == "numeric":
-                mistakes = "; ".join(f"{name}: {fmt.plain(value)}" for name, value in item.mistakes.items())
-                row |= {
-                    "answer": fmt.plain(item.value),
-                    "tolerance": fmt.plain(item.tolerance),
-                    "common_mistakes": mistakes,
-                }
-            rows[item.index] = row
-    return [rows[index] for index in sorted(rows)]
+        shares = [(item.index, _row(item), task.share) for item in task.marked]
+        place = max([place, *(index for index, *_ in shares if task.number)])
+        if with_written and not task.marked and task.number and (task.points or solution(key, task.number)):
+            words = " ".join(plain(solution(key, task.number), (Image,)).split("\n"))
+            shares.append((place, {"item": WRITTEN, "answer": words}, task.points))
+        for index, row, share in shares:
+            points, total = round(total + share, 4) - round(total, 4), total + share
+            rows.append((index, row | {"question": task.number, "points": fmt.plain(float(points))}))
+    return [row for _, row in sorted(rows, key=lambda pair: pair[0])]
 
 
 def answers_csv(rows: Iterable[Mapping[str, str]]) -> str:

@@ -3,6 +3,8 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
+from types import SimpleNamespace
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -10,7 +12,7 @@ from markupsafe import Markup, escape
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.sandbox import environment
-from fitsheet.document.sources import Sources
+from fitsheet.document.sources import COMPONENTS, Sources
 from fitsheet.document.tree import find, plain
 from fitsheet.writers.table_layout import lay_out
 
@@ -21,7 +23,11 @@ _QUESTION_LEVEL = 7
 
 class HtmlWriter(ABC):
     def __init__(self, sources: Sources) -> None:
-        self.components: Any = environment(sources).get_template("components.html.j2").module
+        jinja = environment(sources)
+        modules = [jinja.get_template(name).module for name in reversed(COMPONENTS) if name in sources]
+        self.components: Any = SimpleNamespace(
+            **{key: it for each in modules for key, it in vars(each).items()}
+        )
         self.headings_above = [1]
 
     @abstractmethod
@@ -81,7 +87,7 @@ class HtmlWriter(ABC):
     def figure(self, node: tree.Figure) -> str:
         return self.components.figure(self.panels(node), node.label, self.caption(node))
 
-    def caption(self, node: tree.Figure | tree.Table) -> Markup:
+    def caption(self, node: tree.Figure | tree.Table | tree.Printout) -> Markup:
         """The components print a label only beside a caption."""
         return self.write(node.caption) or Markup(" " if node.label else "")
 
@@ -91,6 +97,13 @@ class HtmlWriter(ABC):
     def table(self, node: tree.Table) -> str:
         slabs = lay_out(node, self.write)
         return self.components.table(slabs, node.label, self.caption(node), self.write(node.note))
+
+    def printout(self, node: tree.Printout) -> str:
+        text, lines = self.write(node.body).rstrip(), self.write(node.lines)
+        return self.components.printout(text, node.label, self.caption(node)) + lines
+
+    def columns(self, node: tree.Columns) -> str:
+        return self.components.columns([self.write([each]) for each in node.body])
 
     def equation(self, node: tree.Equation) -> str:
         return self.components.equation(self.write(node.body))
@@ -119,7 +132,7 @@ class HtmlWriter(ABC):
         return self.components.solution(self.write(node.body), _is_short(node.body))
 
     def blank(self, node: tree.Blank) -> str:
-        margin = self.components.margin(f"±{fmt.exact(node.tolerance)}") if node.tolerance else ""
+        margin = self.components.margin(f"±{margin_text(node)}") if node.tolerance else ""
         return self.gap(node, margin)
 
     def gap(self, node: tree.Blank, margin: str = "") -> str:
@@ -134,7 +147,23 @@ class HtmlWriter(ABC):
         )
 
     def choice(self, node: tree.Choice) -> str:
-        return self.components.choice([self.write(option) for option in node.options], node.correct)
+        options, right = [self.write(option) for option in node.options], next(iter(node.correct), None)
+        if node.kind == "true_false":
+            return self.components.true_false(self.write(node.prompt), options, right)
+        if node.kind == "all":
+            return self.components.select_all(options, node.correct)
+        return self.components.choice(options, right)
+
+    def matching(self, node: tree.Matching) -> str:
+        rows = [(self.write(each.prompt), Markup(self.letter(each))) for each in node.items]
+        return self.components.matching(rows, [self.write(option) for option in node.items[0].options])
+
+    def letter(self, node: tree.Choice) -> str:
+        return self.components.blank("".join(ascii_uppercase[each] for each in node.correct), "letter")
+
+
+def margin_text(blank: tree.Blank) -> str:
+    return fmt.exact(blank.tolerance) if blank.decimals <= 10 else fmt.number(blank.tolerance, digits=2)
 
 
 def points_text(points: float) -> str:
@@ -143,9 +172,26 @@ def points_text(points: float) -> str:
 
 def _is_short(body: tree.Content) -> bool:
     """Whether it can be kept on one page without leaving much of the last one empty."""
-    blocks = list(find(body, (tree.Figure, tree.Table, tree.Equation, tree.Listing, tree.Part)))
+    blocks = list(
+        find(body, (tree.Figure, tree.Table, tree.Equation, tree.Listing, tree.Printout, tree.Part))
+    )
     later_images = list(find(body, tree.Image))[2:]
     return 400 * len(blocks) + 600 * len(later_images) + len(plain(body)) < 950
+
+
+def _also(blanks: Sequence[tree.Blank]) -> str:
+    """In brief. answers.csv and the banks have each range."""
+
+    def reach(blank: tree.Blank) -> str:
+        ends = [end for span in blank.also if any(span) for end in span]
+        ends += [blank.value - blank.tolerance, blank.value + blank.tolerance]
+        return " to ".join(fmt.number(end, blank.decimals) for end in (min(ends), max(ends)))
+
+    spans = [list(span) for blank in blanks for span in blank.also]
+    zero = " Also accept 0." * ([0, 0] in spans)
+    if all(span == [0, 0] for span in spans):
+        return zero
+    return f"{zero} Other formulas at four figures give {fmt.series(map(reach, blanks))}; check the working."
 
 
 def _marking_note(blanks: Sequence[tree.Blank]) -> str:
@@ -153,8 +199,17 @@ def _marking_note(blanks: Sequence[tree.Blank]) -> str:
         values = [fmt.exact(blank.mistakes[name]) for blank in blanks]
         return values[0] if len(values) == 1 else f"({', '.join(values)})"
 
-    tolerances = dict.fromkeys(f"±{fmt.exact(blank.tolerance)}" for blank in blanks)
+    tolerances = dict.fromkeys(f"±{margin_text(blank)}" for blank in blanks)
     note = f"Accept {fmt.series(tolerances)}." if any(blank.tolerance for blank in blanks) else ""
+    note += "".join(
+        filter(
+            None,
+            (
+                _also(blanks),
+                *(f" Also accept {fmt.series(each.synonyms, 'or')}." for each in blanks if each.synonyms),
+            ),
+        )
+    )
     shared = [name for name in blanks[0].mistakes if all(name in blank.mistakes for blank in blanks)]
     wrong = "; ".join(f"{name} gives {together(name)}" for name in shared)
-    return f"{note} Common mistakes: {wrong}." if wrong else note
+    return f"{note} Common mistakes: {wrong}." if wrong else note.strip()

@@ -8,6 +8,7 @@ import base64
 import math
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from string import ascii_uppercase
 from xml.etree import ElementTree
@@ -62,9 +63,15 @@ class _MoodleWriter(BankWriter):
         return self._cloze(node.index) if self.has_gaps and node.index in self.marked else "____"
 
     def choice(self, node: tree.Choice) -> str:
+        if node.kind == "true_false":
+            return f"<p>{self.write(node.prompt)} {self.letter(node)}</p>"
         # An option cannot hold ~, # or }, so the gap offers letters and the options stand above it.
+        request = "Select all that apply: " * (node.kind == "all")
         options = "".join(f"<li>{self.write(option)}</li>" for option in node.options)
-        return f'<ol type="A">{options}</ol>' + (f"<p>{self._cloze(node.index)}</p>" if self.has_gaps else "")
+        return f'<ol type="A">{options}</ol>' + f"<p>{request}{self.letter(node)}</p>"
+
+    def letter(self, node: tree.Choice) -> str:
+        return self._cloze(node.index) if self.has_gaps else ""
 
     def question(self, node: tree.Question) -> str:
         return f"{super().question(node)}{self._pointer(node.number)}"
@@ -80,13 +87,16 @@ class _MoodleWriter(BankWriter):
     def _cloze(self, index: int) -> str:
         (item, weight), advice = self.marked[index], ""
         if isinstance(item, tree.Choice):
-            kind, options = "MULTICHOICE", list(ascii_uppercase[: len(item.options)])
-            options[item.correct or 0] = f"={options[item.correct or 0]}"
+            kind = "MULTIRESPONSE" if item.kind == "all" else "MULTICHOICE"
+            names = ("True", "False") if item.kind == "true_false" else ascii_uppercase[: len(item.options)]
+            options = ["=" * (index in item.correct) + name for index, name in enumerate(names)]
         elif item.kind == "text":
             kind, options = "SHORTANSWER", [f"={text.translate(_IN_AN_OPTION)}" for text in spellings(item)]
         else:
             kind, tolerance = "NUMERICAL", fmt.plain(item.tolerance)
             options = [f"={fmt.plain(item.value)}:{tolerance}"]
+            ends = ([Decimal(fmt.plain(end)) for end in span] for span in item.also)
+            options += (f"={(low + high) / 2:f}:{(high - low) / 2:f}" for low, high in ends)
             options += (
                 f"%0%{fmt.plain(value)}:{tolerance}#This comes from {name}."
                 for name, value in item.mistakes.items()
@@ -108,9 +118,33 @@ def moodle_xml(versions: Sequence[Version], sources: Sources, title: str, id: st
     quiz, title = Element("quiz"), xml_text(title)
     # Importing again adds copies, so each build of the bank gets its own category.
     category = f"$course$/top/{title.replace('/', '//')} ({id})"
+    # Essays must suit whichever version is drawn, so versions with other essays are a set of their own.
+    sets: dict[object, list[_MoodleWriter]] = {}
+    for writer in writers:
+        asked = writer.version.tasks
+        essays = [
+            (number, not asked[number].marked and asked[number].points) for number in writer.version.written
+        ]
+        sets.setdefault((bool(writer.marked), *essays), []).append(writer)
+    for number, members in enumerate(sets.values(), 1):
+        name, own_id = (f"{category}, set {number}", f"{id}_{number}") if len(sets) > 1 else (category, id)
+        _add_set(quiz, members, writers, name, title, own_id, scale)
+    ElementTree.indent(quiz)
+    return ElementTree.tostring(quiz, "UTF-8", xml_declaration=True)
+
+
+def _add_set(
+    quiz: Element,
+    members: list[_MoodleWriter],
+    writers: list[_MoodleWriter],
+    category: str,
+    title: str,
+    id: str,
+    scale: int,
+) -> None:
     _text(SubElement(quiz, "question", type="category"), "category", category)
-    for position, writer in enumerate(writers, 1):
-        version = writer.version
+    for writer in members:
+        version, position = writer.version, writers.index(writer) + 1
         heading = f"<p>Version {position:02}</p>" if writers[1:] else ""
         sheet = (
             heading
@@ -128,26 +162,28 @@ def moodle_xml(versions: Sequence[Version], sources: Sources, title: str, id: st
         _html(question, "questiontext", sheet, writers)
         _html(question, "generalfeedback", solutions, writers)
 
-    with_gaps = [writer for writer in writers if writer.marked]
-    written = dict.fromkeys(number for writer in with_gaps for number in writer.version.written)
+    written = members[0].version.written if members[0].marked else {}
     if written:
         _text(SubElement(quiz, "question", type="category"), "category", f"{category}, written answers")
     for position, number in enumerate(written, 1):
-        _essay(quiz, number, position, id, with_gaps, scale)
-    ElementTree.indent(quiz)
-    return ElementTree.tostring(quiz, "UTF-8", xml_declaration=True)
+        _essay(quiz, number, position, id, members, writers, scale)
 
 
 def _essay(
-    quiz: Element, number: str, position: int, id: str, writers: list[_MoodleWriter], scale: int
+    quiz: Element,
+    number: str,
+    position: int,
+    id: str,
+    asking: list[_MoodleWriter],
+    writers: list[_MoodleWriter],
+    scale: int,
 ) -> None:
-    asking = [writer for writer in writers if number in writer.version.written]
     first, task = asking[0], asking[0].version.tasks[number]
     bodies = [writer.version.written[number] for writer in asking]
     shared = [
         node
         for node in bodies[0]
-        if not isinstance(node, tree.Question | tree.Part | tree.AnswerLine | tree.Choice)
+        if not isinstance(node, tree.Question | tree.Part | tree.AnswerLine | tree.Choice | tree.Matching)
         and all(node in body for body in bodies)
     ]
     first.has_gaps = False

@@ -23,21 +23,27 @@ from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import quoted
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.plots import Band, PlotData, Relation, Series
+from fitsheet.results.plots import Band, PlotData, Relation, Series, Shape
 from fitsheet.timeline import Timeline
 
-Overlay = Literal["line", "smoother", "bands", "textbook"]
+Overlay = Literal["none", "line", "smoother", "bands", "textbook"]
 
 
 class ModelFigures:
     """Each public method is a kind of figure that templates can ask for."""
 
-    def __init__(self, naming: Naming, diagnostics: Diagnostics, data: PlotData) -> None:
+    def __init__(
+        self, naming: Naming, diagnostics: Diagnostics, data: PlotData, is_narrow: bool = False
+    ) -> None:
+        self._size = "half" if is_narrow else "wide"
         self._naming, self._diagnostics, self._data = naming, diagnostics, data
         self._leading = diagnostics.leading
 
     def scatter(self) -> list[Panel]:
         return self._relations("line")
+
+    def points(self) -> list[Panel]:
+        return self._relations("none")
 
     def smoother(self) -> list[Panel]:
         return self._relations("smoother")
@@ -52,29 +58,38 @@ class ModelFigures:
         if not self._data.original or self._naming.outcome:
             return self.bands()
         return [
-            self._relation(self._data.original, "wide", "bands", self._naming.axis(self._naming.quantity))
+            self._relation(self._data.original, self._size, "bands", self._naming.axis(self._naming.quantity))
         ]
 
     def residuals(self) -> list[Panel]:
         return [self._overview(), self._residuals()]
 
     def diagnostics(self) -> list[Panel]:
-        if self._naming.outcome:
-            return self.residuals()
-        shape, axis = self._data.shape, self._residual_axis()
-        if not shape:
-            raise InputError("The fit is exact, so there are no residuals to plot. Remove this figure.")
-        histogram = Canvas("half", axis, "Density")
-        draw_histogram(histogram, shape, keyed=True)
-        qq = Canvas("half", "Normal quantile", axis)
-        draw_qq(qq, shape)
+        return self.residuals() + ([] if self._naming.outcome else self.histogram() + self.qq())
+
+    def residual_plot(self) -> list[Panel]:
+        return [self._residuals(self._size)]
+
+    def histogram(self) -> list[Panel]:
+        canvas = Canvas("half", self._residual_axis(), "Density")
+        draw_histogram(canvas, self._shape(), keyed=True)
         return [
-            *self.residuals(),
-            histogram.finish(
-                "Histogram of the residuals, with a density curve and a normal curve.", "normality"
-            ),
-            qq.finish("Normal Q-Q plot of the residuals, with a line through the quartiles.", "normality"),
+            canvas.finish("Histogram of the residuals, with a density curve and a normal curve.", "normality")
         ]
+
+    def qq(self) -> list[Panel]:
+        canvas = Canvas("half", "Normal quantile", self._residual_axis())
+        draw_qq(canvas, self._shape())
+        return [
+            canvas.finish("Normal Q-Q plot of the residuals, with a line through the quartiles.", "normality")
+        ]
+
+    def _shape(self) -> Shape:
+        if self._naming.outcome:
+            raise InputError('Only a linear model has normal residuals to check. Use figure("residuals").')
+        if not self._data.shape:
+            raise InputError("The fit is exact, so there are no residuals to plot. Remove this figure.")
+        return self._data.shape
 
     def influence(self) -> list[Panel]:
         if not (cloud := self._data.influence):
@@ -122,7 +137,7 @@ class ModelFigures:
         relations, naming = self._data.relations, self._naming
         if not relations:
             raise InputError("This model has no predictor to plot against. Remove this figure.")
-        size, y_label = "wide" if len(relations) == 1 else "half", naming.axis(naming.response)
+        size, y_label = self._size if len(relations) == 1 else "half", naming.axis(naming.response)
         y_label = fmt.sentence_case(naming.outcome.removeprefix("the ")) or y_label
         return [self._relation(relation, size, overlay, y_label) for relation in relations]
 
@@ -164,10 +179,10 @@ class ModelFigures:
             f"Residual ({naming.y_unit})" if naming.y_unit and naming.fit.scale == "identity" else "Residual"
         )
 
-    def _residuals(self) -> Panel:
+    def _residuals(self, size: str = "half") -> Panel:
         against = self._data.residuals_against
         canvas = Canvas(
-            "half", self._naming.axis(against) if against else "Fitted value", self._residual_axis()
+            size, self._naming.axis(against) if against else "Fitted value", self._residual_axis()
         )
         draw_cloud(canvas, self._data.residuals)
         draw_zero(canvas)
@@ -182,7 +197,10 @@ class ModelFigures:
     def _relation(self, relation: Relation, size: str, overlay: Overlay, y_label: str) -> Panel:
         naming = self._naming
         canvas = Canvas(size, naming.axis(relation.variable), y_label)
-        level, keyed = fmt.percent(naming.fit.band_level), size == "wide"
+        level, keyed = (
+            fmt.percent(naming.fit.band_level),
+            size == "wide" or (size == self._size and len(self._data.relations) == 1),
+        )
         for index, series in enumerate(relation.series):
             grouped = relation.grouped_by is not None
             colour = PALETTE[index] if grouped else ORANGE
@@ -193,6 +211,9 @@ class ModelFigures:
             )
             draw_cloud(canvas, series.cloud, colour if grouped else BLUE, see_through=grouped)
             key = series.level or ""
+            if overlay == "none":
+                canvas.line([], [], key, color=colour, ls="none", marker="o", ms=4)
+                continue
             if relation.levels:
                 bars = np.add.outer(mean.x, [-0.3, 0.3, np.nan]).ravel()
                 canvas.line(
@@ -242,7 +263,8 @@ class ModelFigures:
         extras = {"line": "the fit", "smoother": "the fit and a smoother"}.get(
             overlay, "the fit and its bands"
         )
-        description = f"Scatter plot of {y_label} against {naming.axis(relation.variable)}, with {extras}."
+        extras = "" if overlay == "none" else f", with {extras}"
+        description = f"Scatter plot of {y_label} against {naming.axis(relation.variable)}{extras}."
         return canvas.finish(description, "linearity" if overlay == "smoother" else "finding")
 
     def _prediction_bands(self, canvas: Canvas, series: Series, adaptive: Band | None) -> None:

@@ -15,12 +15,16 @@ class Figures(NamedTuple):
 
     text: str
     value: float
+    # The value as it is worked out from the rest of the table, where only some cells are blank.
+    from_table: float | None = None
 
 
 class Words(NamedTuple):
     """A result that a person must mark, even when it looks like a number."""
 
     text: str
+    # A p-value that is asked for by itself is marked as a number.
+    from_table: float | None = None
 
 
 Cell = str | Figures | Words
@@ -38,6 +42,8 @@ class ResultTable:
     groups: list[str] = field(default_factory=list)
     wide: list[int] = field(default_factory=list)
     aligns_points: bool = True
+    # Another name for each row, by which `blank` may choose it.
+    aliases: list[str] = field(default_factory=list)
 
 
 def ends_of(interval: Interval | None, decimals: int) -> list[str]:

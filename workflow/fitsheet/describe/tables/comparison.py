@@ -7,7 +7,7 @@ from fitsheet.describe.tables import ABSENT, Cell, Figures, ResultTable, optiona
 from fitsheet.describe.verdicts import CHECK_NAMES, FIFTH_NAMES, STATUS_NAMES
 from fitsheet.results.comparison import Comparison
 
-_OBSTACLES = {
+OBSTACLES = {
     "family": "No test: the families differ.",
     "scale": "No test: the responses are on different scales.",
     "weights": "No test: the weights differ.",
@@ -148,7 +148,7 @@ class ComparisonTables:
     def nested(self) -> ResultTable:
         rows = []
         for test in self._comparison.nested:
-            result = _OBSTACLES[test.obstacle] if test.obstacle else ""
+            result = OBSTACLES[test.obstacle] if test.obstacle else ""
             if test.f:
                 result = (
                     f"F = {fmt.number(test.f.statistic, 2)} on {test.f.df1:,} and {test.f.df2:,} df, "

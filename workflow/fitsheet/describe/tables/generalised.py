@@ -105,7 +105,7 @@ class GeneralisedTables(ModelTables):
         names = list(dict.fromkeys([self._leading, "classical"]))
         rows: list[list[Cell]] = [
             [
-                self._term(row.term),
+                self._naming.model_term(row.term),
                 f"{row.df:,}",
                 optional(row.deviance, lambda deviance: fmt.number(deviance, 2)),
                 *("" if row.p is None else Words(fmt.p_value(row.by(name).p)) for name in names),

@@ -8,10 +8,10 @@ from fitsheet.describe.naming import COVARIANCES, Naming, coefficient_decimals
 from fitsheet.describe.tables import ABSENT, Cell, Figures, ResultTable, Words, ends_of, optional
 from fitsheet.describe.tables.groups import means_table, pairs_table
 from fitsheet.describe.tables.predictions import inverse_table, prediction_table
-from fitsheet.document.values import Quantity
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import Name
-from fitsheet.formula.terms import parse_formula, term_name
+from fitsheet.hand.line import Steps
+from fitsheet.hand.output import anova_rows, coefficient_row
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import Coverage, Diagnostics
 from fitsheet.results.fit import AnovaRow
@@ -55,20 +55,27 @@ class ModelTables:
         rows: list[list[Cell]] = []
         for each in coefficients:
             places, row = coefficient_decimals(each), list[Cell]()
+            by_hand = coefficient_row(each, self._fit.level, naming.line)
+            gaps = coefficient_row(each, self._fit.level, None, is_gap=True)
+
+            def cell(key: str, text: str, by_hand: Steps = by_hand, gaps: Steps = gaps) -> Cell:
+                return Figures(text, by_hand[key], gaps[key]) if key in gaps else text
+
             for name in dict.fromkeys([covariance, "classical"]):
                 inference = each.by(name)
-                se, p = fmt.number(inference.se, places), Words(fmt.p_value(inference.p))
-                ends = ends_of(naming.interval(inference.ci), places)
-                row += (
-                    [se, optional(inference.t, _statistic), p, *ends]
-                    if covariance == "classical"
-                    else [se, *ends, p]
-                )
-            rows.append([naming.term(each), fmt.number(each.estimate, places), *row])
+                se: Cell = fmt.number(inference.se, places)
+                ends: list[Cell] = [*ends_of(naming.interval(inference.ci), places)]
+                p = Words(fmt.p_value(inference.p), gaps.get("p") if name == "classical" else None)
+                if name == "classical":
+                    se, *ends = map(cell, ("se", "lower", "upper"), map(str, (se, *ends)))
+                t = cell("t", optional(inference.t, _statistic)) if covariance == "classical" else None
+                row += [se, t, p, *ends] if t else [se, *ends, p]
+            rows.append([naming.term(each), cell("estimate", fmt.number(each.estimate, places)), *row])
+        terms = [each.term for each in coefficients]
         if covariance == "classical":
             header = ["Term", "Estimate", "SE", "t", "p", f"Lower {naming.level}", f"Upper {naming.level}"]
             caption = f"Coefficients with classical standard errors, t tests and {naming.level} intervals."
-            return ResultTable(header, rows, caption, self._about_curves(), stub=1)
+            return ResultTable(header, rows, caption, self._about_curves(), stub=1, aliases=terms)
         wording = COVARIANCES[covariance]
         caption = (
             f"Coefficients with standard errors, {naming.level} intervals and p-values. "
@@ -83,6 +90,7 @@ class ModelTables:
             self._about_curves(),
             stub=1,
             groups=groups,
+            aliases=terms,
         )
 
     def _about_curves(self) -> str:
@@ -176,7 +184,7 @@ class ModelTables:
         names = [self._leading] if self._leading in table[0].inference and self._leading != "hc3" else []
         rows: list[list[Cell]] = [
             [
-                self._term(row.term),
+                self._naming.model_term(row.term),
                 str(row.df),
                 *(Words(fmt.p_value(p)) for p in (*(row.by(name).p for name in names), row.p)),
             ]
@@ -187,36 +195,35 @@ class ModelTables:
             header, rows, "The test of each term, after all others that do not contain it.", stub=1
         )
 
-    def _term(self, name: str) -> str:
-        terms = {term_name(term): term for term in parse_formula(self._fit.formula).terms}
-        return " × ".join(map(self._naming.describe, terms[name])) if name in terms else name
-
     def _anova(self, table: Sequence[AnovaRow], caption: str) -> ResultTable:
-        hand = {name: Quantity.by_hand(worked) for name, worked in self._fit.worked.items()}
         places = fmt.decimals_for(last := table[-1].sum_sq or 0, 4)
         places = max(places, 2) if last < 1e5 else places
 
-        def cell(value: float | None, decimals: int, key: str = "") -> Cell:
-            return "" if value is None else Figures(fmt.number(value, decimals), hand.get(key, value))
-
         rows = []
-        for row in table:
-            total, mean = {"Residuals": ("sse", "mse"), "Total": ("syy", "")}.get(row.term, ("ssr", "ssr"))
+        for row, by_hand, gaps in zip(
+            table, anova_rows(table, self._naming.line), anova_rows(table), strict=True
+        ):
             mean_places = max(places, fmt.decimals_for(row.mean_sq)) if row.term == "Residuals" else places
-            rows.append([
-                self._term(row.term),
-                cell(row.df, 0),
-                cell(row.sum_sq, places, total),
-                cell(row.mean_sq, mean_places, mean),
-                cell(row.f, 2 if (row.f or 0) < 1000 else 1, "f"),
-                "" if row.p is None else Words(fmt.p_value(row.p)),
-            ])  # fmt: skip
+            decimals = {"sum_sq": places, "mean_sq": mean_places, "f": 2 if (row.f or 0) < 1000 else 1}
+            cells: list[Cell] = [
+                Figures(fmt.number(gaps[key], each), by_hand[key], gaps[key]) if key in gaps else ""
+                for key, each in decimals.items()
+            ]
+            p = "" if row.p is None else Words(fmt.p_value(row.p), gaps["p"])
+            rows.append(
+                [self._naming.model_term(row.term), Figures(fmt.number(row.df, 0), row.df), *cells, p]
+            )
         assumed = "constant variance" if self._leading == "hc3" else "independent rows"
         note = (
             "" if self._leading == "classical" else f"These F tests assume {assumed}, which is in doubt here."
         )
         return ResultTable(
-            ["Source", "df", "Sum of squares", "Mean square", "F", "p"], rows, caption, note, stub=1
+            ["Source", "df", "Sum of squares", "Mean square", "F", "p"],
+            rows,
+            caption,
+            note,
+            stub=1,
+            aliases=[row.term for row in table],
         )
 
     def vif(self) -> ResultTable:
@@ -226,7 +233,7 @@ class ModelTables:
             )
         rows = [
             [
-                self._term(row.term),
+                self._naming.model_term(row.term),
                 str(row.df),
                 *(fmt.number(row.overlap**power, 2) for power in (1, 0.5 / row.df)),
             ]

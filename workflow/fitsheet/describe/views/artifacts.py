@@ -12,9 +12,11 @@ from fitsheet import delimited
 from fitsheet import formatting as fmt
 from fitsheet.describe.tables import Cell, Figures, ResultTable
 from fitsheet.describe.views.base import Context, View
+from fitsheet.document.blanks import Tolerance
 from fitsheet.document.text import protect
-from fitsheet.document.values import Quantity, Record
+from fitsheet.document.values import Record
 from fitsheet.errors import InputError
+from fitsheet.hand.quantity import printed_as
 
 MOST_ROWS = 5000
 # A code such as 007 is text.
@@ -72,10 +74,14 @@ class TableView(View):
     def __getitem__(self, index: int) -> Record:
         return list(self)[index]
 
-    def table(self, caption: str = "", id: str | None = None, blank: bool = False) -> Markup:
+    def table(
+        self, caption: str = "", id: str | None = None, blank: Any = False, tolerance: Tolerance = None
+    ) -> Markup:
         """With blanks, the first column names the rows."""
-        stub = int(blank and len(self._header) > 1)
-        return self._table(ResultTable(self._header, self._cells, "", stub=stub), caption, id, blank)
+        stub = int(bool(blank) and len(self._header) > 1)
+        return self._table(
+            ResultTable(self._header, self._cells, "", stub=stub), caption, id, blank, tolerance
+        )
 
     _as_printed = table
 
@@ -103,4 +109,4 @@ def _typed(texts: tuple[str, ...]) -> list[Cell]:
 def _as_value(cell: Cell) -> Any:
     if not isinstance(cell, Figures):
         return protect(str(cell))
-    return cell.value if isinstance(cell.value, int) else Quantity.printed_as(*cell)
+    return cell.value if isinstance(cell.value, int) else printed_as(cell.text, cell.value)

@@ -1,19 +1,38 @@
 """A comparison as a template sees it."""
 
 import math
+from functools import cached_property
+from typing import Any
 
+from jinja2 import StrictUndefined
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import advice
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.tables.comparison import ComparisonTables
+from fitsheet.describe.printouts import comparison_printout
+from fitsheet.describe.tables.comparison import OBSTACLES, ComparisonTables
 from fitsheet.describe.verdicts import worst_coverage
 from fitsheet.describe.views.base import Context, View, choose
+from fitsheet.document.blanks import Tolerance
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
 from fitsheet.errors import InputError
-from fitsheet.results.comparison import Comparison
+from fitsheet.hand.output import nested_test
+from fitsheet.results.comparison import Comparison, NestedTest
+
+
+def _numbers(test: NestedTest) -> dict[str, Any]:
+    why = OBSTACLES[test.obstacle] if test.obstacle else "These models have a likelihood-ratio test."
+    found: dict[str, Any] = dict.fromkeys(
+        ("f", "p", "df1", "df2", "sse_smaller", "sse_larger"),
+        StrictUndefined(f"{why} Compare nested linear models."),
+    )
+    if test.deviance is not None:
+        found |= Record.of({"deviance": test.deviance, "df1": test.df, "p": test.p})
+    if test.f:
+        found |= nested_test(test.f, test.sse)
+    return found | {"p_related": test.p_related}
 
 
 class ComparisonView(View):
@@ -21,19 +40,60 @@ class ComparisonView(View):
         super().__init__(subject, context)
         self._comparison, self._naming = comparison, naming
         self.n = comparison.n
-        self.level = comparison.level
+        self.level, self.alpha = comparison.level, naming.fit.alpha
         self.better = comparison.better or ""
         self.models = [
             Record.of(model.model_dump() | {"formula": protect(model.formula)}) for model in comparison.models
         ]
 
+    @cached_property
+    def tests(self) -> list[Record]:
+        """Of each model against the next. One that cannot be made is refused when it is used."""
+        formulas = {model.name: protect(model.formula) for model in self._comparison.models}
+        return [
+            Record(_numbers(test), smaller=formulas[test.smaller], larger=formulas[test.larger])
+            for test in self._comparison.nested
+        ]
+
+    def _only_test(self, name: str) -> Any:
+        if len(self.tests) > 1:
+            raise InputError(
+                f"This comparison has {len(self.tests)} tests. Write tests[0].{name} for the first."
+            )
+        return self.tests[0][name]
+
+    f = property(lambda self: self._only_test("f"))
+    p = property(lambda self: self._only_test("p"))
+    df1 = property(lambda self: self._only_test("df1"))
+    df2 = property(lambda self: self._only_test("df2"))
+
+    def printout(
+        self,
+        caption: str | None = None,
+        id: str | None = None,
+        blank: Any = False,
+        tolerance: Tolerance = None,
+    ) -> Markup:
+        return self._printout(comparison_printout(self._comparison), caption, id, blank, tolerance)
+
     def table(
-        self, kind: str = "fit", caption: str | None = None, id: str | None = None, blank: bool = False
+        self,
+        kind: str = "fit",
+        caption: str | None = None,
+        id: str | None = None,
+        blank: Any = False,
+        tolerance: Tolerance = None,
     ) -> Markup:
         table = choose(kind, "table", ComparisonTables(self._comparison, self._naming.y_unit))()
-        return self._table(table, caption, id, blank)
+        return self._table(table, caption, id, blank, tolerance)
 
-    def figure(self, kind: str = "coverage", caption: str | None = None, id: str | None = None) -> Markup:
+    def figure(
+        self,
+        kind: str = "coverage",
+        caption: str | None = None,
+        id: str | None = None,
+        width: float | None = None,
+    ) -> Markup:
         default = choose(
             kind,
             "figure",
@@ -41,7 +101,7 @@ class ComparisonView(View):
         )
         if not any(model.coverage for model in self._comparison.models):
             raise InputError("These models have no prediction intervals to draw. Remove this figure.")
-        return self._figure(kind, self._caption(caption, default), id, lambda _: self._coverage())
+        return self._figure(kind, self._caption(caption, default), id, width, lambda _: self._coverage())
 
     def say(self, topic: str = "better") -> str:
         return protect(choose(topic, "topic", {"better": self._better, "coverage": self._coverage})())

@@ -1,43 +1,44 @@
 """A model as a template sees it."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from jinja2 import StrictUndefined
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
-from fitsheet.describe import advice, data_used, findings, groups, verdicts
+from fitsheet.describe import advice, data_used, findings, groups, patterns, verdicts
 from fitsheet.describe.captions import figure_captions
 from fitsheet.describe.interactive import interactive_plot
 from fitsheet.describe.listings import ModelListing
-from fitsheet.describe.naming import Naming, coefficient_decimals
+from fitsheet.describe.naming import Naming
+from fitsheet.describe.printouts import ModelPrintouts
 from fitsheet.describe.tables.generalised import tables_for
 from fitsheet.describe.views.alternatives import Alternatives
 from fitsheet.describe.views.base import Context, View, choose
-from fitsheet.document.text import protect
+from fitsheet.describe.views.coefficients import CoefficientView, group_lines
+from fitsheet.describe.views.points import Rows, as_given, point_record
+from fitsheet.document.blanks import Tolerance
+from fitsheet.document.calculator import Vector
+from fitsheet.document.text import protect, reveal
 from fitsheet.document.tree import Equation, Value
-from fitsheet.document.values import Quantity, Record
+from fitsheet.document.values import Record
 from fitsheet.errors import InputError, suggestion
 from fitsheet.formula.expression import Expression, Name
 from fitsheet.formula.parser import parse
-from fitsheet.formula.terms import unscale
-from fitsheet.results.base import CovarianceName, Interval
+from fitsheet.formula.terms import parse_formula, term_name, unscale
+from fitsheet.hand.line import Steps, back_transform, work_point
+from fitsheet.hand.output import nested_test
+from fitsheet.hand.quantity import Quantity, amended, derive, printed_as, worked_as
+from fitsheet.results.base import FTest
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.fit import Coefficient, Prediction, Worked
+from fitsheet.results.fit import Coefficient, Prediction
 from fitsheet.results.plots import PlotData
 
 LISTINGS = ("fit", "summary", "predict", "anova")
-BACK_TRANSFORMED = (
-    "back_fit",
-    "back_ci_lower",
-    "back_ci_upper",
-    "back_pi_lower",
-    "back_pi_upper",
-    "extra_width",
-)
 SIMPLE_LISTINGS = ("diagnostics", "bands", "slope")
 
 
@@ -50,12 +51,15 @@ class ModelResults:
     # The file that students are given, and the command that reports on another formula.
     file: str | None
     command: list[str]
+    # The name of its data set, and its rows.
+    data: str
+    rows: Callable[[], Rows]
 
 
 class ModelView(View):
     def __init__(self, subject: str, results: ModelResults, context: Context) -> None:
         super().__init__(subject, context)
-        self._results = results
+        self._results, self._is_shown = results, False
         self._naming, self._diagnostics = results.naming, results.diagnostics
         self._fit = fit = results.naming.fit
 
@@ -65,11 +69,82 @@ class ModelView(View):
         self.rows_filtered_out = fit.usage.filtered_out
         self.level, self.band_level, self.alpha = fit.level, fit.band_level, fit.alpha
         self.simple, self.exact, self.scale = fit.simple, fit.exact, fit.scale
-        self.r_squared, self.r, self.sigma = fit.fit.r_squared, fit.fit.r, fit.fit.sigma
+        self.r_squared, self.r, self.sigma, self.sse, self.ssr, self.sst = map(
+            self._by_hand,
+            (
+                fit.fit.r_squared,
+                fit.fit.r,
+                fit.fit.sigma,
+                fit.fit.ss_residual,
+                fit.fit.ss_regression,
+                fit.fit.ss_total,
+            ),
+            ("r_squared", "r", "s", "sse", "ssr", "syy"),
+        )
+        self.weights = protect(fit.weights or "")
+        self.residuals, self.fitted = self._measure("residual"), self._measure("fitted")
         self.predictors = [protect(self._naming.label(each.name)) for each in fit.predictors]
         self.robust, self.leading = self._diagnostics.headline == "hc3", self._diagnostics.leading
         self.family = fit.family
         self.cases = protect(fmt.plural(self._naming.case))
+
+    @property
+    def _line(self) -> Callable[[], Steps] | None:
+        """Once students have been shown the coefficients, they read them and take no route by hand."""
+        line = self._naming.line
+        return line and (
+            lambda: (
+                {name: amended(it, routes=()) for name, it in line().items()} if self._is_shown else line()
+            )
+        )
+
+    def _by_hand(self, value: float | None, step: str) -> Quantity | None:
+        return (
+            None
+            if value is None
+            else worked_as(value, lambda: self._line()[step] if self._line else Quantity())
+        )
+
+    def _measure(self, name: str) -> Vector:
+        return Vector(lambda: self._results.rows().measure(name), is_data=name in ("x", "y"))
+
+    @property
+    def adj_r_squared(self) -> Quantity | None:
+        if (adjusted := self._fit.fit.adj_r_squared) is None:
+            return None
+        sse, sst, total = Quantity(self.sse or 0), Quantity(self.sst or 0), self.n - self._fit.intercept
+        return worked_as(adjusted, lambda: 1 - (sse / self.df) / (sst / total))
+
+    @cached_property
+    def tests(self) -> list[Record]:
+        """The F test of each term, after all others that do not contain it."""
+        fit, sse = self._fit, self._fit.fit.ss_residual or 0
+        rows = [row for row in fit.anova_type2 or fit.anova_sequential if row.f and row.sum_sq]
+        return [
+            Record(
+                nested_test(
+                    FTest(statistic=row.f, df1=row.df, df2=self.df, p=row.p), (sse + (row.sum_sq or 0), sse)
+                ),
+                term=protect(row.term),
+                label=protect(self._naming.model_term(row.term)),
+                is_interaction=row.term in self._interactions,
+            )
+            for row in rows
+        ]
+
+    @property
+    def _interactions(self) -> set[str]:
+        return {term_name(term) for term in parse_formula(self._fit.formula).terms if len(term) > 1}
+
+    @cached_property
+    def vif(self) -> list[Record]:
+        found = []
+        for row in self._fit.vif or ():
+            share = Quantity(1 - 1 / row.gvif)
+            value = worked_as(row.gvif, lambda share=share: 1 / (1 - share))  # type: ignore[misc]
+            label = protect(self._naming.model_term(row.term))
+            found.append(Record(term=protect(row.term), label=label, df=row.df, value=value, r_squared=share))
+        return found
 
     @cached_property
     def results(self) -> Record:
@@ -80,7 +155,8 @@ class ModelView(View):
 
     @property
     def y(self) -> Record:
-        described, naming = self._variable(self._naming.response), self._naming
+        naming = self._naming
+        described = Record(self._variable(naming.response), values=self._measure("y"))
         return (
             Record(described, label=protect(naming.y), term=protect(naming.y))
             if naming.outcome
@@ -93,6 +169,7 @@ class ModelView(View):
         predictor = self._fit.predictors[0]
         return Record(
             self._variable(parse(self._fit.coefficients[1].parts[0][0])),
+            values=self._measure("x"),
             range=protect(self._naming.span(predictor.name)),
             origin=protect(predictor.timeline.label(0)) if predictor.timeline else "",
             period=predictor.period,
@@ -105,31 +182,36 @@ class ModelView(View):
         return Record({key: protect(text) for key, text in texts.items()}, scale=scale)
 
     @property
-    def slope(self) -> "CoefficientView":
+    def slope(self) -> CoefficientView:
         self._require_simple("slope")
         return self._coefficient(self._fit.coefficients[1])
 
     @property
-    def intercept(self) -> "CoefficientView":
+    def intercept(self) -> CoefficientView:
         return self.coefficient("(Intercept)")
 
-    def coefficient(self, term: str) -> "CoefficientView":
+    def coefficient(self, term: str) -> CoefficientView:
         return self._coefficient(choose(term, "term", {each.term: each for each in self._fit.coefficients}))
 
-    def _coefficient(self, each: Coefficient) -> "CoefficientView":
-        by_hand = self._fit.worked.get("slope" if each.parts else "intercept")
-        return CoefficientView(each, self._naming, by_hand, self.leading)
+    def _coefficient(self, each: Coefficient) -> CoefficientView:
+        return CoefficientView(each, self._naming, self._line, self.leading)
+
+    @property
+    def coefficients(self) -> list[CoefficientView]:
+        return list(map(self._coefficient, self._fit.coefficients))
+
+    @property
+    def lines(self) -> list[Record]:
+        return group_lines(self._naming, self._coefficient)
 
     @cached_property
     def hand(self) -> Record:
         self._require_simple("hand")
-        if self.exact:
+        if not self._naming.line:
             raise InputError(
                 "The fit is exact, so there is no test or interval to work. Use data with some scatter."
             )
-        return Record(
-            {name: Quantity.by_hand(worked) for name, worked in self._fit.worked.items() if "." not in name}
-        )
+        return Record(self._naming.line())
 
     @cached_property
     def points(self) -> list[Record]:
@@ -150,29 +232,63 @@ class ModelView(View):
         return self._point(self._fit.practice[index], len(self._fit.predictions) + index)
 
     def _point(self, point: Prediction, index: int) -> Record:
-        naming, back = self._naming, point.back_transformed
-        centre, mean, single = findings.in_data_units(point, naming, "classical")
-        hand: dict[str, object] = {
-            name.partition(".")[0]: Quantity.by_hand(each)
-            for name, each in self._fit.worked.items()
-            if name.endswith(f".{index}")
+        sums = self._fit.sums
+        return self._described(point, [1, sums.xs[index]] if sums else [])
+
+    def _described(self, point: Prediction, encoded: list[float]) -> Record:
+        fit, hand = self._fit, {}
+        if fit.sums and self._line:
+            hand = work_point(fit.sums, self._line(), encoded[1], fit.scale)
+        elif encoded:
+            hand = {"fit": self._from_coefficients(point.fit, encoded)}
+            back = back_transform(fit.scale, point.fit, fit.family)
+            hand["back_fit"] = derive(back, hand["fit"])
+        return point_record(point, self._naming, self._diagnostics, hand)
+
+    def _from_coefficients(self, value: float, encoded: list[float]) -> Quantity:
+        products = [
+            each * (x if float(f"{x:.6g}") == x else Quantity(x))
+            for each, x in zip(self.coefficients, encoded, strict=True)
+        ]
+        return worked_as(value, lambda: sum(products[1:], products[0]))
+
+    def predict(self, point: Any = None, /, **values: Any) -> Record:
+        if point is not None and not isinstance(point, Mapping):
+            if len(self._fit.predictors) != 1:
+                raise InputError('Name each predictor\'s value, as in predict(x=5, group="a").')
+            point = {self._fit.predictors[0].name: point}
+        given = {
+            reveal(name): reveal(value)
+            if isinstance(value, str)
+            else value
+            if isinstance(value, bool)
+            else float(value)
+            for name, value in {**(point or {}), **values}.items()
         }
-        unbounded = StrictUndefined(
-            f"At {naming.point(point.at)}, a result has no limit in the original units. Choose another point."
-        )
-        hand = {**dict.fromkeys(BACK_TRANSFORMED if hand else (), unbounded), **hand}
-        return Record(
-            at=protect(fmt.series(naming.value(name, value) for name, value in point.at.items())),
-            where=protect(naming.point(point.at)),
-            estimate=centre,
-            mean=back.mean_smearing if back and back.mean is None else centre,
-            ci=Record(_ends(mean)),
-            pi=Record(_ends(single)),
-            adaptive=Record(_ends(naming.interval(point.adaptive))),
-            extrapolated=point.extrapolation != "none",
-            sentence=protect(findings.prediction(point, naming, self._diagnostics)),
-            hand=Record(hand),
-        )
+        return self._described(*self._results.rows().predict(given))
+
+    def column(self, name: str) -> Vector:
+        return Vector(self._results.rows().column(reveal(name)).copy, is_data=True)
+
+    def row(self, number: int) -> Record:
+        """Counted from 1 among the rows that were fitted, as the table of the data has them."""
+        if number not in range(1, self.n + 1):
+            raise InputError(f"There is no row {number}. The rows are numbered from 1 to {self.n}.")
+        values, measures, encoded = self._results.rows().row(int(number) - 1)
+        found = Record.of({name: measures[name] for name in ("leverage", "studentised", "cooks_distance")})
+        y, fitted = printed_as(fmt.exact(measures["y"], 6), measures["y"]), Quantity(measures["fitted"])
+        if self.family == "gaussian":
+            fitted = self._from_coefficients(measures["fitted"], encoded)
+        residual = worked_as(measures["residual"], lambda: y - fitted)
+        found |= {
+            "number": int(number),
+            "y": y,
+            "fitted": fitted,
+            "residual": residual,
+            "values": as_given(values),
+        }
+        found |= {"x": printed_as(fmt.exact(measures["x"], 6), measures["x"])} if self.simple else {}
+        return Record(as_given(values) | found, where=protect(self._naming.point(values)))
 
     @cached_property
     def verdicts(self) -> Record:
@@ -222,6 +338,9 @@ class ModelView(View):
             "transformation": lambda: [advice.transformation(naming, self._search)],
             "box_cox": lambda: [advice.box_cox(self._naming, self._search)],
             "groups": lambda: groups.sentences(naming, diagnostics),
+            "scatter_plot": lambda: self._pattern("scatter_plot"),
+            "residual_plot": lambda: self._pattern("residual_plot"),
+            "qq_plot": lambda: self._pattern("qq_plot"),
             "data": lambda: data_used.data_used(naming),
             "equation": lambda: data_used.equation_notes(naming),
         }
@@ -230,6 +349,17 @@ class ModelView(View):
             for sentence in choose(topic, "topic", topics)()
             if sentence
         ]
+
+    def _pattern(self, plot: str) -> list[str]:
+        naming, diagnostics = self._naming, self._diagnostics
+        if self.family != "gaussian" or self.exact:
+            raise InputError(f"'{plot}' describes a linear model with some scatter. Use `verdicts` instead.")
+        if plot == "residual_plot":
+            return patterns.residual_plot(naming, diagnostics, self._results.plots())
+        if plot == "qq_plot":
+            return patterns.qq_plot(naming, diagnostics)
+        self._require_simple(plot)
+        return patterns.scatter_plot(naming, diagnostics)
 
     def _slope_meaning(self) -> str:
         self._require_simple("slope")
@@ -242,11 +372,36 @@ class ModelView(View):
         return self._builder.slot(Equation([Value.of(self._naming.equation())]))
 
     def table(
-        self, kind: str, caption: str | None = None, id: str | None = None, blank: bool = False
+        self,
+        kind: str,
+        caption: str | None = None,
+        id: str | None = None,
+        blank: Any = False,
+        tolerance: Tolerance = None,
     ) -> Markup:
-        return self._table(
-            choose(kind, "table", tables_for(self._naming, self._diagnostics))(), caption, id, blank
+        self._is_shown |= (
+            kind in ("coefficients", "classical") and blank is not True and not self._builder.in_answer
         )
+        return self._table(
+            choose(kind, "table", tables_for(self._naming, self._diagnostics))(),
+            caption,
+            id,
+            blank,
+            tolerance,
+        )
+
+    def printout(
+        self,
+        kind: str = "summary",
+        caption: str | None = None,
+        id: str | None = None,
+        blank: Any = False,
+        tolerance: Tolerance = None,
+    ) -> Markup:
+        data, rows = re.sub(r"\W", "_", self._results.data), self._results.rows
+        printouts = ModelPrintouts(self._fit, self._diagnostics, data, lambda: rows().measure("weighted"))
+        self._is_shown |= kind != "anova" and blank is not True and not self._builder.in_answer
+        return self._printout(choose(kind, "printout", printouts)(), caption, id, blank, tolerance)
 
     def figure(
         self,
@@ -254,12 +409,13 @@ class ModelView(View):
         caption: str | None = None,
         id: str | None = None,
         interactive: bool = False,
+        width: float | None = None,
     ) -> Markup:
         default = choose(kind, "figure", figure_captions(self._naming, self._diagnostics.leading))
         if interactive and not (kind == "scatter" and self.simple):
             raise InputError('Only the "scatter" figure of a simple regression can be interactive.')
         plot = interactive_plot(self._results.plots().relations[0], self._naming) if interactive else None
-        return self._figure(kind, self._caption(caption, default), id, self._interpret, plot)
+        return self._figure(kind, self._caption(caption, default), id, width, self._interpret, plot)
 
     def _interpret(self, topic: str) -> str:
         if topic == "finding":
@@ -303,27 +459,3 @@ class ModelView(View):
                 f"'{what}' needs a simple regression, which {self._fit.formula} is not. "
                 f"Use coefficient(term). {advice}"
             )
-
-
-class CoefficientView(Quantity):
-    """A number that also has the rest of its row in the table."""
-
-    def __new__(cls, coefficient: Coefficient, *_: object) -> "CoefficientView":
-        return float.__new__(cls, coefficient.estimate)
-
-    def __init__(
-        self, coefficient: Coefficient, naming: Naming, worked: Worked | None, leading: CovarianceName
-    ) -> None:
-        self._worked = worked
-        self._printed = fmt.number(coefficient.estimate, coefficient_decimals(coefficient))
-        classical = coefficient.by("classical")
-        self.estimate, self.se, self.t, self.p = coefficient.estimate, classical.se, classical.t, classical.p
-        self.lower, self.upper = _ends(naming.interval(classical.ci)).values()
-        self.robust, self.leading = (
-            Record(_ends(naming.interval(each.ci)), se=each.se, t=each.t, p=each.p)
-            for each in (coefficient.by("hc3"), coefficient.by(leading))
-        )
-
-
-def _ends(interval: Interval | None) -> Mapping[str, float | None]:
-    return {"lower": interval.lower if interval else None, "upper": interval.upper if interval else None}

@@ -1,5 +1,7 @@
 """A simulation as a template sees it."""
 
+from typing import Any
+
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
@@ -9,6 +11,7 @@ from fitsheet.describe.listings import simulation_listing
 from fitsheet.describe.tables import Cell, ResultTable, Words
 from fitsheet.describe.views.base import Context, View, choose
 from fitsheet.distributions import DISTRIBUTIONS
+from fitsheet.document.blanks import Tolerance
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
 from fitsheet.results.simulation import IntervalRecord, Scenario, Scenarios
@@ -59,7 +62,12 @@ class SimulationView(View):
         )
 
     def table(
-        self, kind: str = "coverage", caption: str | None = None, id: str | None = None, blank: bool = False
+        self,
+        kind: str = "coverage",
+        caption: str | None = None,
+        id: str | None = None,
+        blank: Any = False,
+        tolerance: Tolerance = None,
     ) -> Markup:
         shares = choose(
             kind, "table", {"coverage": ["coverage"], "misses": ["coverage", "miss_above", "miss_below"]}
@@ -91,10 +99,12 @@ class SimulationView(View):
             f"The Monte Carlo standard error is at most {fmt.number(100 * self.mc_se, 2)} points."
         )
         return self._table(
-            ResultTable(header, rows, default, note, stub=2, groups=groups), caption, id, blank
+            ResultTable(header, rows, default, note, stub=2, groups=groups), caption, id, blank, tolerance
         )
 
-    def figure(self, law: str, caption: str | None = None, id: str | None = None) -> Markup:
+    def figure(
+        self, law: str, caption: str | None = None, id: str | None = None, width: float | None = None
+    ) -> Markup:
         by_size = {str(each.n): each for each in choose(law, "error law", self._by_law)}
 
         def interpret(topic: str) -> str:
@@ -106,7 +116,7 @@ class SimulationView(View):
             "Solid curves are density estimates; "
             "dashed curves and lines are normal."
         )
-        return self._figure(law, self._caption(caption, default), id, interpret)
+        return self._figure(law, self._caption(caption, default), id, width, interpret)
 
     def say(self, topic: str, law: str) -> str:
         scenarios = choose(law, "error law", self._by_law)

@@ -13,13 +13,15 @@ from fitsheet.describe.views.artifacts import read_artifact
 from fitsheet.describe.views.base import Context
 from fitsheet.describe.views.comparison import ComparisonView
 from fitsheet.describe.views.model import ModelResults, ModelView
+from fitsheet.describe.views.points import Rows
 from fitsheet.describe.views.simulation import SimulationView
+from fitsheet.document.blanks import Blanks
 from fitsheet.document.builder import Builder
 from fitsheet.document.compose import compose
 from fitsheet.document.questions import Questions
 from fitsheet.document.sandbox import time_limit
 from fitsheet.document.text import protect
-from fitsheet.document.tree import Blank, Document, find
+from fitsheet.document.tree import Blank, Document, Value, find
 from fitsheet.document.values import Record
 from fitsheet.errors import InputError
 from fitsheet.pipeline.settings import Compose, Subject
@@ -36,6 +38,7 @@ class Author:
         self.settings, self.saved, self.has_figures = settings, saved.Saved(inputs), has_figures
         self.sources = saved.sources(settings.templates)
         self.warnings: list[str] = []
+        self.restored: dict[str, Rows] = {}
         self.drawn = {
             name: drawing
             for role, path in inputs.items()
@@ -50,11 +53,18 @@ class Author:
 
     def compose(self, is_key: bool) -> Document:
         settings, course = self.settings, self.settings.course
-        questions = Questions(Builder(self.sources, settings.images, is_key))
-        context = Context(questions, self._panels, course.code, interprets=is_key or bool(settings.model))
+        questions = Questions(
+            Builder(self.sources, settings.images, is_key), settings.seed, settings.takes_all
+        )
+        blanks = Blanks(questions, course.tolerance)
+        context = Context(blanks, self._panels, course.code, interprets=is_key or bool(settings.model))
         with time_limit(), fmt.recording() as printed:
             names = self._names(context)
-            document = compose(settings.template, settings.title, settings.name, questions, names)
+            document = compose(
+                settings.template, settings.title, settings.name, blanks, names, bool(settings.version)
+            )
+        if settings.version:
+            document.title.append(Value(f", version {settings.version}"))
         if not settings.has_key and (blank := next(find([document], Blank), None)):
             raise InputError(
                 "Write blank=true by name, so that the build knows to make a key.", blank.place or None
@@ -77,6 +87,10 @@ class Author:
         )
         language = {"r": "R", "python": "Python"}[course.code]
         names["course"] = Record(title=protect(course.title), term=protect(course.term), code=language)
+        names |= {
+            "version": protect(settings.version),
+            "lesson": protect(self.saved.refitted.get("lesson", "")),
+        }
         if settings.model:
             names["model"] = names["models"][settings.model.partition(".")[2]]
         return names
@@ -110,8 +124,17 @@ class Author:
             self.saved.read(subject, "scales", Search) if self.saved.has(subject, "scales") else None,
             about.file,
             about.command or [],
+            self.settings.models[subject][0],
+            lambda: self._rows(subject),
         )
         return ModelView(subject, results, context)
+
+    def _rows(self, subject: str) -> Rows:
+        if subject not in self.restored:
+            from fitsheet.pipeline.steps.refit import rows_of
+
+            self.restored[subject] = rows_of(self.saved.inputs, subject, self.settings.models[subject][1])
+        return self.restored[subject]
 
     def _id(self) -> str:
         """From the document's own inputs, so a copy and its key share it and no processor changes it."""
@@ -127,7 +150,8 @@ class Author:
             files.file_sha256(Path(path))
             for path in (*settings.images.values(), *settings.artifacts.values())
         ]
-        about = to_jsonable_python([settings.name, settings.title, settings.course, settings.subjects])
+        course = settings.course.model_dump(exclude={"tolerance"})
+        about = to_jsonable_python([settings.name, settings.title, course, settings.subjects, *settings.seed])
         return files.digest(
             about, fits, others, {name: source.text for name, source in self.sources.items()}
         )[:8]

@@ -1,12 +1,13 @@
 from fitsheet import files
 from fitsheet.document.tree import Document, plain
-from fitsheet.pipeline.settings import Bank, Nothing
+from fitsheet.pipeline.settings import Bank, Nothing, Parcels
 from fitsheet.pipeline.steps import Files, saved
 from fitsheet.writers.bank import Version
 from fitsheet.writers.binder import bind
 from fitsheet.writers.canvas import canvas_zip
 from fitsheet.writers.gradebook import answers_csv
 from fitsheet.writers.moodle import moodle_xml
+from fitsheet.writers.parcels import feedback_zip, mail_merge
 
 
 def gradebook(inputs: Files, outputs: Files, settings: Nothing) -> None:
@@ -16,6 +17,20 @@ def gradebook(inputs: Files, outputs: Files, settings: Nothing) -> None:
 
 def binder(inputs: Files, outputs: Files, settings: Nothing) -> None:
     bind(inputs.values(), outputs["pdf"])
+
+
+def merge(inputs: Files, outputs: Files, settings: Parcels) -> None:
+    # Without its mark, a word processor takes UTF-8 for another encoding.
+    outputs["csv"].write_bytes(mail_merge(settings.students, settings.has_data).encode("utf-8-sig"))
+
+
+def feedback(inputs: Files, outputs: Files, settings: Parcels) -> None:
+    parcels = {
+        each.id: {"sheet.pdf": inputs[f"{each.id} sheet"]}
+        | ({f"{each.id}.csv": inputs[f"{each.id} data"]} if settings.has_data else {})
+        for each in settings.students
+    }
+    feedback_zip(settings.students, parcels, outputs["zip"])
 
 
 def bank(inputs: Files, outputs: Files, settings: Bank) -> None:

@@ -46,12 +46,16 @@ def drawing(saved: Saved, subject: str, kind: str, labels: Labels | None, fonts:
 
 
 def _panels(saved: Saved, subject: str, kind: str, labels: Labels | None) -> list[Panel]:
+    kind, is_narrow = kind.removesuffix(" narrow"), kind.endswith(" narrow")
     if subject.startswith("simulations."):
         return sampling_distributions(saved.read(subject, kind, Scenarios).scenarios)
     if subject.startswith("comparisons."):
         return coverage_by_fifth(saved.read(subject, "comparison", Comparison))
     naming = Naming(saved.read(subject, "fit", FitResult), labels)
     figures = ModelFigures(
-        naming, saved.read(subject, "diagnostics", Diagnostics), saved.read(subject, "plots", PlotData)
+        naming,
+        saved.read(subject, "diagnostics", Diagnostics),
+        saved.read(subject, "plots", PlotData),
+        is_narrow,
     )
     return getattr(figures, kind)()

@@ -26,19 +26,23 @@ def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
     author, theme, student = Author(inputs, settings.compose), saved.theme(settings.page), settings.student
     copies, warnings = (
         {"sheet": author.compose(is_key=False), "key": author.compose(is_key=True)},
-        author.warnings,
+        [*author.warnings, *filter(None, [author.saved.refitted.get("warning")])],
     )
     for name, document in copies.items():
-        content, complaints = to_pdf(document, theme, settings.page.fonts, FORMULAS, student)
+        content, complaints = to_pdf(
+            document, theme, settings.page.fonts, FORMULAS, None if settings.compose.version else student
+        )
         outputs[name].write_bytes(content)
         warnings = warnings + complaints
     name, key = settings.compose.name, copies["key"]
     copies["sheet"].givens.append(f"{student.id} {student.name}")
     file, printed = f"reports/private/{name}/sheets/{student.id}.pdf", exposure.text_of(outputs["sheet"])
-    refuse_own_leaks(copies["sheet"], key, file, name, printed)
+    refuse_own_leaks(copies["sheet"], key, file, name, printed, settings.is_drawn)
     record = {
         "title": plain(key.title),
-        "rows": [student.model_dump() | row for row in answer_rows(key)],
+        "rows": [
+            {"id": student.id, "name": student.name} | row for row in answer_rows(key, with_written=True)
+        ],
         "facts": answers(key, f"{name} {student.id}"),
         "answers": answers_hash(key),
     }

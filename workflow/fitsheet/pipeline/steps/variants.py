@@ -22,7 +22,7 @@ from fitsheet.stats.least_squares import Fit
 from fitsheet.stats.plot_data import plot_data
 from fitsheet.stats.summary import summarise
 from fitsheet.stats.transformations import search
-from fitsheet.stats.variants import draw_variant
+from fitsheet.stats.variants import Recipe, draw_variant, past_the_limit
 
 _MODELS = TypeAdapter(dict[str, Model])
 
@@ -37,9 +37,12 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
         select(whole, settings.source.analysis, settings.source.levels), Solution.load(inputs["solution"])
     )
     models = _as_refitted(settings, whole, source)
+    # What was issued keeps its lesson, and its rule for the points that it asks about.
+    kept = {"lesson": settings.lesson_name, "is_choosy": True}
     if settings.pin:
         pin = files.read_json(Path(settings.pin))
         table, models = Table.from_record(pin["table"]), models | _MODELS.validate_python(pin["models"])
+        kept = {"lesson": pin.get("lesson", ""), "is_choosy": pin.get("is_choosy", False)}
     else:
         table = _drawn(settings, models, whole, source)
     csv = table.to_csv().encode()
@@ -49,7 +52,8 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
     for name, model in models.items():
         try:
             results |= {
-                f"models.{name} {role}": each for role, each in _analyse(table, model, settings).items()
+                f"models.{name} {role}": each
+                for role, each in _analyse(table, model, settings, bool(kept["is_choosy"])).items()
             }
         except InputError as error:
             problem = f"The model '{name}' cannot be fitted to the rows of {settings.file}. {error.message}"
@@ -63,10 +67,12 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
         "format_version": pins.FORMAT_VERSION,
         "identity": settings.identity[2:],
         "table": table.to_record(),
+        **kept,
     }
     outputs["csv"].write_bytes(csv)
     outputs["pin"].write_bytes(files.to_json(pin | {"models": to_jsonable_python(models)}).encode())
-    outputs["fits"].write_text(json.dumps({role: each.to_json() for role, each in results.items()}))
+    notes = {"lesson": kept["lesson"], "warning": "" if settings.pin else past_the_limit(source, table)}
+    outputs["fits"].write_text(json.dumps({role: each.to_json() for role, each in results.items()} | notes))
 
 
 def _as_refitted(settings: Draw, whole: Table, source: Fit) -> dict[str, Model]:
@@ -96,7 +102,12 @@ def _drawn(settings: Draw, models: dict[str, Model], whole: Table, source: Fit) 
         if name.casefold() not in drawn
     ]
     extra = Table(whole.source, whole.data[list(dict.fromkeys(others))].iloc[source.design.frame.positions])
-    return draw_variant(source, extra, settings.variant, settings.identity, fit_to)
+    recipe = Recipe(settings.variant, settings.lesson, settings.is_bounded)
+    try:
+        return draw_variant(source, extra, recipe, settings.identity, fit_to)
+    except InputError as error:
+        lesson = f"In the lesson '{settings.lesson_name}': " * bool(settings.lesson_name)
+        raise InputError(lesson + error.message, error.place) from None
 
 
 def _frame(table: Table, model: Model) -> ModelFrame:
@@ -104,9 +115,9 @@ def _frame(table: Table, model: Model) -> ModelFrame:
     return select(table, model.analysis, model.levels, screened=False)
 
 
-def _analyse(table: Table, model: Model, settings: Draw) -> dict[str, Result]:
+def _analyse(table: Table, model: Model, settings: Draw, is_choosy: bool) -> dict[str, Result]:
     fit = fit_model(_frame(table, model))
-    summary = summarise(fit, model.analysis)
+    summary = summarise(fit, model.analysis, is_choosy)
     diagnostics = diagnose(fit, summary.level, summary.band_level)
     return {
         "fit": summary,

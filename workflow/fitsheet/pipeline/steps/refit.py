@@ -1,0 +1,22 @@
+"""Restore a fit for a template that asks about its rows. Few do, so this is imported late."""
+
+from pydantic import TypeAdapter
+
+from fitsheet import files
+from fitsheet.data.frame import select
+from fitsheet.data.table import Table
+from fitsheet.pipeline.settings import Model
+from fitsheet.pipeline.steps import Files
+from fitsheet.pipeline.steps.models import restored
+from fitsheet.stats.families import fit_model
+from fitsheet.stats.rows import FitRows
+
+
+def rows_of(inputs: Files, subject: str, model: Model) -> FitRows:
+    if f"{subject} table" in inputs:
+        own = {role: inputs[f"{subject} {role}"] for role in ("table", "source", "solution")}
+        return FitRows(restored(own, model), model.analysis)
+    drawn = files.read_json(inputs["drawn"])
+    model = TypeAdapter(Model).validate_python(drawn["models"][subject.partition(".")[2]])
+    frame = select(Table.from_record(drawn["table"]), model.analysis, model.levels, screened=False)
+    return FitRows(fit_model(frame), model.analysis)
