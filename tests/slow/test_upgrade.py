@@ -1,9 +1,11 @@
 """A project that release 0.1.0 built, rebuilt in place."""
 
+import io
 import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from helpers import ROOT, edit, fitsheet, run, snapshot, write
 
@@ -55,10 +57,13 @@ def test_it_rebuilds_in_place_and_students_keep_their_data(tmp_path):
 
     fitsheet("build", project, "--strict")
     after = snapshot(project / "reports")
-    assert after.keys() == before.keys()
+    assert {path for path in after if "mail-merge" not in path} == before.keys()
     tables = [path for path in before if path.endswith(".csv")]
     assert len(tables) == 3 + 4 * 7
-    assert [path for path in tables if after[path] != before[path]] == []
+    assert [path for path in tables if after[path] != before[path] and "answers" not in path] == []
+    old_answers, new_answers = (
+        pd.read_csv(io.BytesIO(each["private/homework/answers.csv"])) for each in (before, after)
+    )
+    assert list(new_answers.answer[new_answers["item"] != "Written answer"]) == list(old_answers.answer)
     assert not list(project.glob("results/*/*/job.done"))
-    assert not (project / "archive").exists()
     assert "Every byte" in fitsheet("verify", project)

@@ -50,7 +50,7 @@ def test_the_template_reference(build, tmp_path):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text()) | {
         "documents": {"sheet": {"template": "sheet.md.j2"}}
     }
-    for _, text in blocks(ROOT / "docs/templates.md"):
+    for _, text in blocks(ROOT / "docs/templates.md") + blocks(ROOT / "docs/questions.md"):
         reports = build(files={"config/config.yaml": yaml.safe_dump(config), "templates/sheet.md.j2": text})
         assert "<main>" in (reports / "public/sheet.html").read_text()
 
@@ -65,7 +65,7 @@ def test_every_documented_kind_works(build):
         and (method, kind) != ("table", "adaptive")
     ]
     assert len(calls) > 40
-    assert "Figure 8." in (build("\n\n".join(calls)) / "public/sheet.html").read_text()
+    assert "Figure 12." in (build("\n\n".join(calls)) / "public/sheet.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -159,3 +159,24 @@ def test_the_workflow_builds_a_fresh_clone_and_its_failure_quotes_no_answer(tmp_
     log = fitsheet(*command, cwd=clone, status=2)
     assert re.search(r"templates/lecture.md.j2, line 7: .*lecture.html would show .* of worksheet", log)
     assert "25.9" not in log
+
+
+def test_an_issued_exam_keeps_its_order_and_its_data(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, PROJECT))
+    edit(tmp_path / CONFIG, f"roster: {ROSTER}\n    variant: {{model: birds}}", "versions: [A, B]")
+    edit(
+        tmp_path / "templates/homework.md.j2",
+        "{% endq",
+        '{{ choice(range(9) | list, correct="A", shuffle=true) }}{% endq',
+    )
+    fitsheet(*BUILD)
+    before = class_set(tmp_path)
+    edit(tmp_path / CONFIG, "seed: 1", "seed: 2")
+    assert "seed in the config changed" in fitsheet("issue", "homework", status=2)
+    edit(tmp_path / CONFIG, "seed: 2", "seed: 1")
+    fitsheet("issue", "homework")
+    edit(tmp_path / CONFIG, "seed: 1", "seed: 2")
+    fitsheet(*BUILD)
+    assert class_set(tmp_path) == before
+    edit(tmp_path / "data/birds.csv", "32.4", "28.4")
+    assert "has been issued" in fitsheet(*BUILD, status=2)

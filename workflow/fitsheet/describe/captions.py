@@ -32,7 +32,9 @@ def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str
     intervals = f"{COVARIANCES[covariance].brief}{naming.level} intervals"
     captions = {
         "scatter": f"{plot}, with the fit.{held}{shaded}",
-        "points": f"{plot}.{held}{shaded}",
+        "points": f"Plot of {response} against {fmt.series(map(naming.label, naming.predictors))}.{shaded}"
+        if len(fit.predictors) == 2 and len(fit.factor_levels) == 1
+        else f"{plot}.{held}{shaded}",
         "residual_plot": f"The residuals of {fit.formula}.{shaded}",
         "histogram": f"Histogram of the residuals of {fit.formula}.{trimmed}",
         "qq": f"Normal Q-Q plot of the residuals of {fit.formula}.",

@@ -1,5 +1,6 @@
 """The figures of one model."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -43,7 +44,9 @@ class ModelFigures:
         return self._relations("line")
 
     def points(self) -> list[Panel]:
-        return self._relations("none")
+        """A number and a category fit into one panel, which then shows the data as they are."""
+        grouped = [each for each in self._data.relations if each.grouped_by and not each.levels]
+        return self._relations("none", grouped if len(self._naming.predictors) == 2 else [])
 
     def smoother(self) -> list[Panel]:
         return self._relations("smoother")
@@ -133,8 +136,8 @@ class ModelFigures:
     def pairs(self) -> list[Panel]:
         return intervals.pairs(self._naming, self._leading)
 
-    def _relations(self, overlay: Overlay) -> list[Panel]:
-        relations, naming = self._data.relations, self._naming
+    def _relations(self, overlay: Overlay, chosen: Sequence[Relation] = ()) -> list[Panel]:
+        relations, naming = chosen or self._data.relations, self._naming
         if not relations:
             raise InputError("This model has no predictor to plot against. Remove this figure.")
         size, y_label = self._size if len(relations) == 1 else "half", naming.axis(naming.response)
