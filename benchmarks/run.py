@@ -144,10 +144,12 @@ def watch(case):
         address = next(found[0] for line in server.stdout if (found := re.search(r"http://[\d.:]+", line)))
 
         def refresh():
-            version = urlopen(f"{address}/changes").read().decode()
+            changes = f"{address}/changes?path=/public/worksheet.html&seen="
+            before = now = json.load(urlopen(changes))
             began = time.perf_counter()
             edit_a_sentence()
-            urlopen(f"{address}/changes?{version}").read()
+            while now["content"] == before["content"]:
+                now = json.load(urlopen(f"{changes}{now['version']}"))
             assert b"remain, take" in urlopen(f"{address}/public/worksheet.html").read()
             seconds = time.perf_counter() - began
             idle()

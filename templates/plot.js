@@ -14,7 +14,7 @@ for (const box of document.querySelectorAll(".plot")) {
     return parent.appendChild(element);
   };
 
-  const help = "Hover or use the arrow keys to read a point. Drag to move; double-click, + and − zoom.";
+  const help = "Hover or use the arrow keys to read a point. Drag to move; pinch, double-click, + and − zoom.";
   const label = `${box.querySelector("img").alt} ${help}`;
   box.replaceChildren();
   const svg = add(box, "svg", { tabindex: 0, role: "application", "aria-label": label });
@@ -27,7 +27,7 @@ for (const box of document.querySelectorAll(".plot")) {
     pixels[axis][0] + ((value - view[axis][0]) / (view[axis][1] - view[axis][0])) * (pixels[axis][1] - pixels[axis][0]);
   const perPixel = (axis) => (view[axis][1] - view[axis][0]) / (pixels[axis][1] - pixels[axis][0]);
   const pointer = (event) => [event.clientX - svg.getBoundingClientRect().left, event.clientY - svg.getBoundingClientRect().top];
-  const dataAt = (event) => pointer(event).map((pixel, axis) => view[axis][0] + (pixel - pixels[axis][0]) * perPixel(axis));
+  const dataAt = (at) => at.map((pixel, axis) => view[axis][0] + (pixel - pixels[axis][0]) * perPixel(axis));
 
   function ticks([low, high]) {
     const power = 10 ** Math.floor(Math.log10((high - low) / 6));
@@ -66,14 +66,33 @@ for (const box of document.querySelectorAll(".plot")) {
 
   function zoom(factor, centre = points[chosen] ?? view.map(([low, high]) => (low + high) / 2)) {
     const share = (factor * (view[0][1] - view[0][0])) / (extent[0][1] - extent[0][0]);
-    if (share > 0.001 && share < 20) view = view.map((limits, axis) => limits.map((limit) => centre[axis] + (limit - centre[axis]) * factor));
+    if (share > 0.001) view = view.map((limits, axis) => limits.map((limit) => centre[axis] + (limit - centre[axis]) * factor));
+    keepToTheData();
+    // Rather than show empty space, the view moves to the nearest point.
+    if (!points.some(isVisible)) centreOn(points[nearest(centre.map(toPixel)).index]);
     draw();
+  }
+
+  function keepToTheData() {
+    view = home().map(([least, most], axis) => {
+      const span = Math.min(view[axis][1] - view[axis][0], most - least);
+      const low = Math.min(Math.max(view[axis][0], least), most - span);
+      return [low, low + span];
+    });
+  }
+
+  const isVisible = (point) => point.every((value, axis) => view[axis][0] <= value && value <= view[axis][1]);
+  const centreOn = (point) => (view = view.map(([low, high], axis) => [-1, 1].map((side) => point[axis] + (side * (high - low)) / 2)));
+
+  function nearest(at) {
+    const distances = points.map((point) => Math.hypot(...point.map((value, axis) => toPixel(value, axis) - at[axis])));
+    const distance = Math.min(...distances);
+    return { distance, index: distances.indexOf(distance) };
   }
 
   function step(direction) {
     const index = (Math.max(chosen, direction < 0 ? 0 : -1) + direction + points.length) % points.length;
-    const isVisible = points[index].every((value, axis) => view[axis][0] <= value && value <= view[axis][1]);
-    if (!isVisible) view = view.map(([low, high], axis) => [-1, 1].map((side) => points[index][axis] + (side * (high - low)) / 2));
+    if (!isVisible(points[index])) centreOn(points[index]);
     choose(index);
   }
 
@@ -85,23 +104,31 @@ for (const box of document.querySelectorAll(".plot")) {
     event.preventDefault();
     keys[event.key]();
   };
-  svg.ondblclick = (event) => zoom(0.5, dataAt(event));
+  svg.ondblclick = (event) => zoom(0.5, dataAt(pointer(event)));
   svg.onwheel = (event) => {
     // The wheel scrolls the page until the plot has been clicked.
     if (document.activeElement !== svg && !event.ctrlKey) return;
     event.preventDefault();
-    zoom(event.deltaY < 0 ? 0.85 : 1 / 0.85, dataAt(event));
+    zoom(event.deltaY < 0 ? 0.85 : 1 / 0.85, dataAt(pointer(event)));
   };
+  const pressed = new Map();
+  svg.onpointerup = svg.onpointercancel = (event) => pressed.delete(event.pointerId);
   svg.onpointerdown = svg.onpointermove = (event) => {
+    const [at, before] = [pointer(event), pressed.get(event.pointerId)];
     if (event.type === "pointerdown") svg.setPointerCapture(event.pointerId);
-    if (event.buttons && event.type === "pointermove") {
-      view = view.map((limits, axis) => limits.map((limit) => limit - [event.movementX, event.movementY][axis] * perPixel(axis)));
-      return draw();
+    if (event.type === "pointerdown" || before) pressed.set(event.pointerId, at);
+    if (!before) {
+      const { distance, index } = nearest(at);
+      return choose(distance < 24 ? index : -1);
     }
-    const at = pointer(event);
-    const distances = points.map((point) => Math.hypot(...point.map((value, axis) => toPixel(value, axis) - at[axis])));
-    const nearest = Math.min(...distances);
-    choose(nearest < 24 ? distances.indexOf(nearest) : -1);
+    const other = [...pressed].find(([id]) => id !== event.pointerId)?.[1];
+    if (other) {
+      const apart = (from) => Math.max(1, Math.hypot(from[0] - other[0], from[1] - other[1]));
+      return zoom(apart(before) / apart(at), dataAt(at.map((pixel, axis) => (pixel + other[axis]) / 2)));
+    }
+    view = view.map((limits, axis) => limits.map((limit) => limit - (at[axis] - before[axis]) * perPixel(axis)));
+    keepToTheData();
+    draw();
   };
   new ResizeObserver(() => requestAnimationFrame(draw)).observe(box);
   draw();

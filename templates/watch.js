@@ -1,24 +1,38 @@
-// Added to each page by `fitsheet watch`, after `build`: the version of the page and any error.
-const banner = (parent, css, text) => {
-  const element = parent.appendChild(document.createElement("div"));
-  element.style.cssText = `position:fixed;font:15px/1.4 monospace;white-space:pre-wrap;padding:.6em 1em;${css}`;
-  element.textContent = text;
-  return element;
-};
-if (build.error) banner(document.body, "inset:0 0 auto;background:#8c1d18;color:#fff;z-index:1", build.error).role = "alert";
-
+// Added to each page by `fitsheet watch`, after `build`: what the server knew when it sent the page.
+const bar = document.body.appendChild(document.createElement("nav"));
+bar.ariaLabel = "Preview";
+bar.style.cssText = "position:fixed;inset:auto 0 0;z-index:9;max-height:45vh;overflow:auto;font:14px/1.4 monospace;color:#1b1e22";
 const other = location.pathname.startsWith("/private") ? "public" : "private";
-const link = banner(document.body, "right:0;bottom:0;background:#f4f6f8", "").appendChild(document.createElement("a"));
-link.href = `/${other}/index.html`;
-link.textContent = `${other} files`;
 
-(async function wait() {
+function show({ error, warnings = [], busy, lost }) {
+  const line = (text, colours, role) => {
+    const element = bar.appendChild(document.createElement("div"));
+    element.style.cssText = `white-space:pre-wrap;overflow-wrap:anywhere;padding:.5em 1em;${colours}`;
+    element.textContent = text;
+    element.role = role;
+    return element;
+  };
+  const [red, amber] = ["background:#8c1d18;color:#fff", "background:#ffe9b8"];
+  bar.replaceChildren();
+  if (lost) line("fitsheet watch has stopped, so this page may be out of date.", red, "alert");
+  if (error) line(`${error}\nThis page is out of date until that is mended.`, red, "alert");
+  if (busy) line("Updating. This page does not show your last save yet.", amber, "status");
+  for (const warning of warnings) line(`warning: ${warning}`, amber, "status");
+  const link = line("", "background:#f4f6f8;width:fit-content;margin-left:auto", null).appendChild(document.createElement("a"));
+  Object.assign(link, { href: `/${other}/index.html`, textContent: `${other} files`, style: "color:#0b5c92" });
+  document.body.style.paddingBottom = `${bar.offsetHeight + 16}px`;
+}
+
+(async function wait(state) {
+  show(state);
   // A hidden tab lets go of its connection, since a browser allows only six to one server.
-  if (document.hidden) return document.addEventListener("visibilitychange", wait, { once: true });
+  if (document.hidden) return document.addEventListener("visibilitychange", () => wait(state), { once: true });
   try {
-    const version = await (await fetch(`/changes?${build.version}`)).text();
-    version === String(build.version) ? wait() : location.reload();
+    const query = new URLSearchParams({ seen: state.lost ? "" : state.version, path: location.pathname });
+    const next = await (await fetch(`/changes?${query}`)).json();
+    next.content === build.content ? wait(next) : location.reload();
   } catch {
-    setTimeout(wait, 1000);
+    show({ lost: true });
+    setTimeout(wait, 1000, { lost: true });
   }
-})();
+})(build);

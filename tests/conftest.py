@@ -67,7 +67,7 @@ def build(tmp_path, monkeypatch):
                     job.settings[0].refuse_warnings()
                 steps.run(job.step, job.inputs, job.outputs, job.recipe, job.log)
             except InputError as error:
-                raise error.at(job.place) from None
+                raise job.placed(error) from None
         return tmp_path / "reports"
 
     return build

@@ -85,6 +85,16 @@ def text_outside_margins(path, margin=55):
     return "".join(strays).strip()
 
 
+def empty_feet(path):
+    """By page, but for the last, the share of the text's height that is empty, where that passes a quarter."""
+    top, bottom, found = 62, 65, {}
+    with pypdfium2.PdfDocument(path) as pdf:
+        for number in range(1, len(pdf)):
+            inked = (pdf[number - 1].render(grayscale=True).to_numpy()[top:-bottom] < 250).any(axis=1).ravel()
+            found[number] = round(float(inked[::-1].argmax()) / len(inked), 2)
+    return {number: share for number, share in found.items() if share > 0.25}
+
+
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -113,7 +123,7 @@ def watching(project):
             def get(path, headers):
                 connection = HTTPConnection("127.0.0.1", int(port))
                 connection.request("GET", path, headers=headers)
-                return connection.getresponse().read().decode()
+                return connection.getresponse().read().decode(errors="replace")
 
             def shows(text, path="/public/worksheet.html", **headers):
                 wait_for(lambda: text in get(path, headers), seconds=120)

@@ -22,8 +22,8 @@ FACES = {
 }
 WEB_TEXT = "20-17F,391-3C9,2010-2044,2070-209F,20AC,2190-2193,2212,2248,2260-2265"
 WEB_MATHS = (
-    "20-7E,A0-B7,D7,F7,2C6-2DC,300-30C,332,391-3F5,2010-2064,20D7,2102-2134,2190-21D4,2200-22A5,22C5,22EF,"
-    "2308-230B,23DE-23DF,27E8-27E9,1D400-1D467,1D49C-1D4B5,1D538-1D550,1D6E2-1D71B"
+    "20-7E,A0-B7,D7,F7,2C6-2DC,300-30C,332,338,391-3F5,2010-2064,20AC,20D7,2102-2134,2190-21D4,2200-22A5,22C5,22EE-22F1,"
+    "2308-230B,23DE-23DF,27C2,27E8-27E9,27F5-27FA,2AEB,FE00,1D400-1D4B5,1D538-1D550,1D5B3,1D6A8-1D755,1D7CE-1D7D9"
 )
 
 
@@ -33,6 +33,11 @@ def save(source, face, suffix, unicodes):
     subsetter = subset.Subsetter(options)
     subsetter.populate(unicodes=subset.parse_unicodes(unicodes))
     subsetter.subset(font)
+    if "MATH" in font:
+        # Browsers apply these to single letters too, which would set the 1 of β₁ lower than the i of xᵢ.
+        constants = font["MATH"].table.MathConstants
+        constants.SubscriptBaselineDropMin.Value = -40
+        constants.SuperscriptBaselineDropMax.Value = 360
     # The licences reserve the original names for unmodified files.
     family = f"Fitsheet {face.split('-')[0]}"
     names = {1: family, 3: f"Fitsheet{face}", 4: f"Fitsheet {face}", 6: f"Fitsheet{face}"}

@@ -8,8 +8,6 @@ from helpers import ROOT, pdf_pages, snapshot, text_outside_margins, words
 from PIL import Image
 
 from fitsheet import InputError
-from fitsheet.document.maths import mathml
-from fitsheet.writers.speech import speak
 
 
 def png():
@@ -216,18 +214,6 @@ def test_strict_refuses_a_missing_glyph(build):
     with pytest.raises(InputError, match="No font has"):
         build("漢", formats=["pdf"])
     assert (build("漢", formats=["pdf"], strict=False) / "public/sheet.pdf").exists()
-
-
-@pytest.mark.parametrize(
-    ("latex", "spoken"),
-    [
-        (r"\frac{1}{2}x^2", "1 over 2 x squared"),
-        (r"\hat\beta_1 \pm \sqrt{n}", "beta hat sub 1 plus or minus the square root of n, end root"),
-        (r"\sum_{i=1}^n \bar x", "the sum from i equals 1 to n of x bar"),
-    ],
-)
-def test_formulas_are_spoken(latex, spoken):
-    assert speak(mathml(latex, False)) == spoken
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import shutil
 from pathlib import PurePosixPath
 
 import pytest
-from helpers import ROOT, edit, fitsheet, pdf_pages, run, text_outside_margins, words
+from helpers import ROOT, edit, empty_feet, fitsheet, pdf_pages, run, text_outside_margins, words
 
 
 def text(project, name):
@@ -40,6 +40,7 @@ def test_the_log_scale_mends_the_assumptions(example):
 def test_pages_are_well_set(example):
     for pdf in example.glob("reports/**/*.pdf"):
         assert text_outside_margins(pdf) == "", pdf
+        assert pdf.name == "all-sheets.pdf" or not empty_feet(pdf), pdf
     for name in ("public/lecture", "public/worksheet", "private/worksheet-key"):
         headings = [
             words(each)
@@ -65,7 +66,7 @@ def test_pages_need_no_network_and_links_lead_somewhere(example):
 def test_no_roster_id_is_public(example):
     ids = (example / "data/roster.csv").read_text().split()[1:]
     assert not [
-        id for path in example.glob("reports/public/*") for id in ids if id.encode() in path.read_bytes()
+        id for path in example.glob("reports/public/*.*") for id in ids if id.encode() in path.read_bytes()
     ]
 
 

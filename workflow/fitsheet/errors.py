@@ -1,7 +1,8 @@
 """The two kinds of failure that fitsheet explains instead of showing a traceback."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -16,16 +17,25 @@ class InputError(FitsheetError):
 
     exit_status = 2
 
-    def __init__(self, message: str, place: str | None = None) -> None:
-        super().__init__(message, place)
-        self.message, self.place = message, place
+    def __init__(self, message: str, place: str | None = None, setting: str | None = None) -> None:
+        """`setting` is the key of the config that is to blame, for code that knows no places."""
+        super().__init__(message, place, setting)
+        self.message, self.place, self.setting = message, place, setting
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if self.place else self.message
 
     def at(self, place: str | None) -> "InputError":
         """This error with a place, unless it already names a more exact one."""
-        return InputError(self.message, self.place or place)
+        return InputError(self.message, self.place or place, self.setting)
+
+
+@contextmanager
+def blaming(setting: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.message, error.place, error.setting or setting) from None
 
 
 def without_answers(error: FitsheetError) -> str:

@@ -5,28 +5,32 @@ import signal
 import subprocess
 import tempfile
 import threading
+import time
 import webbrowser
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import watchfiles
 
 from fitsheet.cli.build import enter, explain_failure, subcommand
 from fitsheet.cli.preview import Preview
 from fitsheet.config.loading import CONFIG, load_project, require_config
-from fitsheet.document.tree import Document, plain
+from fitsheet.document.tree import Document
 from fitsheet.errors import FitsheetError
+from fitsheet.pipeline.hashes import stamp
 from fitsheet.pipeline.plan import Plan
 from fitsheet.pipeline.runner import Runner
 from fitsheet.pipeline.steps.saved import theme
 from fitsheet.pipeline.workers import Workers
 from fitsheet.publish import manifest
-from fitsheet.publish.index import index_page
+from fitsheet.publish.index import about, index_page
 from fitsheet.resources import has_own_rules
 
-PAUSE = 1.5
+PAUSE, MOST_SECONDS_TO_FINISH = 1.5, 30
 _OUTPUTS = ("results", "reports", "archive")
 
 
@@ -46,7 +50,10 @@ def run(options: Namespace) -> None:
         print(f"Watching {options.project}. The pages are at {preview.address} (Ctrl-C stops).")
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=(preview.address,), daemon=True).start()
-        watcher.keep_building()
+        try:
+            watcher.keep_building()
+        except KeyboardInterrupt:
+            watcher.finish()
 
 
 class _Watcher:
@@ -55,6 +62,8 @@ class _Watcher:
         self.saved = threading.Event()
         # Whether the author's rules may have work to do, and whether a save has made running work useless.
         self.rules_are_due, self.is_superseded = True, False
+        # What the listener cannot see: files that are links to elsewhere, and what another build publishes.
+        self.stamps: dict[Path, object] = {}
 
     def listen(self) -> None:
         usual = watchfiles.DefaultFilter()
@@ -64,35 +73,58 @@ class _Watcher:
             is_hidden = any(part.startswith(".") for part in parts)
             return bool(parts) and parts[0] not in _OUTPUTS and not is_hidden and usual(change, path)
 
-        for changes in watchfiles.watch(".", watch_filter=is_input, debounce=200, step=15):
+        changing = watchfiles.watch(
+            ".", watch_filter=is_input, debounce=200, step=15, rust_timeout=400, yield_on_timeout=True
+        )
+        for changes in changing:
             paths = {Path(os.path.relpath(path)) for _, path in changes}
-            self.rules_are_due |= any(path.parts[0] != "templates" for path in paths)
-            self.is_superseded |= any(path == CONFIG or path.parts[0] == "templates" for path in paths)
-            self.saved.set()
+            for path, known in list(self.stamps.items()):
+                if (now := stamp(path)) != known:
+                    self.stamps[path] = now
+                    paths.add(path)
+            if paths:
+                self.rules_are_due |= any(path.parts[0] not in ("templates", "reports") for path in paths)
+                self.is_superseded |= any(path == CONFIG or path.parts[0] == "templates" for path in paths)
+                self.saved.set()
+                self.preview.show(is_behind=True)
 
     def keep_building(self) -> None:
         while True:
             if not self.saved.wait(PAUSE):
-                if not self.preview.error and self._snakemake():
-                    self._preview()
+                if not (self.preview.state.error or self.preview.state.is_published):
+                    self._snakemake(*self._only())
                 self.saved.wait()
             self.saved.clear()
             self.refresh()
+
+    def finish(self) -> None:
+        """The last save should reach reports/, however soon after it the author stops."""
+        self.saved.wait(0.3)
+        state = self.preview.state
+        if not state.is_busy and (
+            self.saved.is_set() or state.is_behind or not (state.error or state.is_published)
+        ):
+            print("Bringing reports/ up to date. Press Ctrl-C again to skip that.")
+            self.is_superseded = False
+            (
+                limit := threading.Timer(MOST_SECONDS_TO_FINISH, setattr, (self, "is_superseded", True))
+            ).daemon = True
+            limit.start()
+            self._snakemake(*self._only())
 
     def refresh(self) -> None:
         self.is_superseded = False
         if self.rules_are_due and has_own_rules(Path()):
             self.rules_are_due = False
+            self.preview.show(is_busy=True)
             if not self._snakemake("--", "ingredients"):
                 self.rules_are_due = True
                 return
-        self._preview()
-
-    def _preview(self) -> None:
         with ThreadPoolExecutor(1) as thread:
-            pages = thread.submit(self._pages)
+            news, started = thread.submit(self._news), time.monotonic()
             try:
-                while wait([pages], timeout=0.2).not_done:
+                while wait([news], timeout=0.2).not_done:
+                    self.preview.show(is_busy=time.monotonic() > started + 0.7)
                     # A save ends a template that has run away.
                     if self.is_superseded:
                         self.runner.workers.interrupt()
@@ -100,27 +132,51 @@ class _Watcher:
                 self.runner.workers.close()
                 raise
         try:
-            self.preview.show(None, pages.result())
+            self.preview.show(**news.result(), error=None, is_busy=False, is_behind=self.saved.is_set())
         except (FitsheetError, OSError) as error:
             if not self.is_superseded:
-                print(f"error: {error}")
-                self.preview.show(str(error))
+                self._fail(str(error))
 
-    def _pages(self) -> dict[str, str]:
+    def _fail(self, message: str) -> None:
+        print(f"error: {message}")
+        self.preview.show(error=message, is_busy=False, is_behind=False)
+
+    def _news(self) -> dict[str, Any]:
         plan, found = Plan(load_project(Path())), self.runner.found
-        outputs = {path: output for path, output in plan.graph.outputs.items() if output.format == "html"}
-        self.runner.run(plan, [output.job for output in outputs.values()])
-        self.preview.index = lambda folder: index_page(folder, listed(), theme(plan.documents.pages["html"]))
+        linked = [path for path in map(Path, plan.files) if path.resolve() != path.absolute()]
+        self.stamps = {path: stamp(path) for path in (*linked, manifest.REPORTS / manifest.MANIFEST)}
+        record, planned = manifest.read_manifest(), plan.graph.outputs
+        current = plan.current(record)
+        pages = {path: each for path, each in planned.items() if each.format == "html"} | plan.samples()
+        self.runner.run(plan, [output.job for output in pages.values()])
+        trees = {path: found[each.job.inputs["tree"]].read_bytes() for path, each in pages.items()}
+        published = {path: entry for path, entry in record["outputs"].items() if path in planned}
+        logs = {
+            path: {"warnings": found[each.job.log].read_text("utf-8").splitlines()}
+            for path, each in pages.items()
+        }
 
-        def listed() -> manifest.Entries:
-            titles = {
-                path: {"title": plain(Document.load(found[each.job.inputs["tree"]]).title)}
-                for path, each in outputs.items()
-            }
-            published = manifest.read_manifest()["outputs"].items()
-            return {path: entry for path, entry in published if path in plan.graph.outputs} | titles
+        @cache
+        def index(folder: str) -> str:
+            listed = published | {path: about(Document.read(tree)) for path, tree in trees.items()}
+            return index_page(folder, listed, theme(plan.documents.pages["html"]))
 
-        return {path: found[output.source].read_text("utf-8") for path, output in outputs.items()}
+        return {
+            "pages": {path: found[output.source].read_text("utf-8") for path, output in pages.items()},
+            "index": index,
+            "planned": planned.keys(),
+            "watched": [path for path in planned if plan.is_quick(path)],
+            "current": current,
+            "warnings": [
+                *manifest.warnings({path: published[path] for path in current} | logs),
+                *plan.notices,
+            ],
+        }
+
+    def _only(self) -> list[str]:
+        state = self.preview.state
+        paths = state.watched if len(state.watched) < len(state.planned) else ()
+        return [argument for path in paths for argument in ("--only", path)]
 
     def _snakemake(self, *arguments: str) -> bool:
         """Run a build, unless a save makes it useless. Any build may be killed."""
@@ -136,6 +192,5 @@ class _Watcher:
                     build.wait()
             errors.seek(0)
             if build.returncode > 0:
-                print(f"error: {(message := explain_failure(errors.read()))}")
-                self.preview.show(message)
+                self._fail(explain_failure(errors.read()))
         return not build.returncode

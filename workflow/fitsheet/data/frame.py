@@ -16,7 +16,7 @@ from fitsheet.data.dates import to_counts
 from fitsheet.data.evaluate import Rows, as_category
 from fitsheet.data.table import Table, label
 from fitsheet.delimited import look_up
-from fitsheet.errors import InputError
+from fitsheet.errors import InputError, blaming
 from fitsheet.formula.expression import Call, Expression, Name, names, quoted
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import Family, Formula, category_of, parse_formula
@@ -95,17 +95,27 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     if cluster := analysis.cluster_column:
         as_text += [cluster] * (cluster not in used)
         used.append(cluster)
+    for setting, columns in (
+        ("weights", names(weights) if weights else []),
+        ("order", [analysis.order]),
+        ("cluster", [cluster]),
+    ):
+        with blaming(setting):
+            list(map(table.info, filter(None, columns)))
     rows = rows_of(table, used, levels, as_text)
 
     keep = np.ones(len(rows), dtype=bool)
     if analysis.where:
-        require_backticks(analysis.where, table.names)
-        condition = parse(analysis.where)
-        keep = (
-            rows_of(table, names(condition), levels, as_text).truth(condition).to_numpy(bool, na_value=False)
-        )
-        if not keep.any():
-            raise InputError(f"No row meets the condition {analysis.where}. Loosen it.")
+        with blaming("where"):
+            require_backticks(analysis.where, table.names)
+            condition = parse(analysis.where)
+            keep = (
+                rows_of(table, names(condition), levels, as_text)
+                .truth(condition)
+                .to_numpy(bool, na_value=False)
+            )
+            if not keep.any():
+                raise InputError(f"No row meets the condition {analysis.where}. Loosen it.")
 
     wanted = keep
     missing = {name: np.asarray(pd.isna(rows.column(name))) & keep for name in used}
@@ -135,7 +145,8 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         known = known.assign(**{name: known[name] - each.origin for name, each in timelines.items()})
     if cluster and data[cluster].nunique() < 2:
         raise InputError(
-            f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting."
+            f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting.",
+            setting="cluster",
         )
     taken = {table.info(name).name for name in used}
     unused = table.data[[name for name in table.screened if name not in taken]]

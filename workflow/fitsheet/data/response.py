@@ -8,7 +8,7 @@ import pandas as pd
 from fitsheet.data.frame import ModelFrame
 from fitsheet.data.table import Floats
 from fitsheet.data.variables import Variable, finite, variable_in
-from fitsheet.errors import InputError, listing
+from fitsheet.errors import InputError, blaming, listing
 from fitsheet.formula.expression import Call, Expression, names, show
 from fitsheet.formula.terms import Family, Scale, category_of, unscale
 
@@ -25,7 +25,8 @@ class Response(NamedTuple):
 
 
 def response_in(frame: ModelFrame) -> Response:
-    expression, weights = frame.formula.response, _weights(frame)
+    with blaming("weights"):
+        expression, weights = frame.formula.response, _weights(frame)
     scale, quantity = unscale(expression)
     if any(name in frame.timelines for name in names(quantity)) and not _is_category(frame, expression):
         raise InputError(f"The response {show(quantity)} is a date. Use a number, such as a count of days.")

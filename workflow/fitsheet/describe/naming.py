@@ -199,7 +199,9 @@ class Naming:
         pieces += (
             piece for each in parse_formula(self.fit.formula).offsets for piece in ("+", self.describe(each))
         )
-        text = " ".join(pieces[1:]) if pieces[0] == "+" else pieces[0] + " ".join(pieces[1:])
+        # A sign goes to the next line with its term.
+        terms = [f"{sign}{fmt.NO_BREAK}{term}" for sign, term in zip(pieces[2::2], pieces[3::2], strict=True)]
+        text = " ".join([pieces[0].strip("+") + pieces[1], *terms])
         sides = {"binomial": f"log odds({self.y})", "poisson": f"log(mean {self.y})"}
         return f"{sides.get(self.fit.family) or self.describe(self.response)} = {text}"
 

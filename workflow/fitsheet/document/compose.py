@@ -9,10 +9,11 @@ from fitsheet import formatting as fmt
 from fitsheet.document.blanks import Blanks
 from fitsheet.document.calculator import CALCULATOR
 from fitsheet.document.choices import Choices
+from fitsheet.document.numbering import settle
 from fitsheet.document.outline import READY
 from fitsheet.document.sandbox import located_errors, markdown_environment
 from fitsheet.document.tables import Tables
-from fitsheet.document.tree import Document, Given, Heading, Question, Table, Value, find
+from fitsheet.document.tree import Document, Given, Heading, Question, Space, Table, Value, find
 from fitsheet.errors import InputError
 
 
@@ -61,5 +62,6 @@ def compose(
             script="\n\n".join(builder.script),
         )
         total.text = fmt.exact(points)
+        settle(document, builder, builder.is_key or not any(find(body, Space)))
         builder.resolve_references([document])
     return document

@@ -15,16 +15,27 @@ from markupsafe import Markup
 from fitsheet import files
 from fitsheet.document import maths
 from fitsheet.document.sources import Sources, locate
-from fitsheet.document.text import FIRST_ORIGIN, MOST_ORIGINS, PRINTED_DECIMAL, SLOT, VALUE, Verbatim, reveal
+from fitsheet.document.text import (
+    APART,
+    FIRST_ORIGIN,
+    MOST_ORIGINS,
+    PRINTED_DECIMAL,
+    SLOT,
+    VALUE,
+    Verbatim,
+    reveal,
+)
 from fitsheet.document.tree import (
     Blank,
     Block,
     Content,
+    Footnote,
     Heading,
     Image,
     Listing,
     Maths,
     Node,
+    Reference,
     Span,
     Table,
     Text,
@@ -35,8 +46,17 @@ from fitsheet.document.tree import (
 from fitsheet.errors import InputError
 
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]+`")
-_CODE_OR_MATHS = re.compile(rf"```.*?```|`[^`\n]+`|{maths.PATTERN}|\\.", re.DOTALL)
+_CITATION = re.compile(r"\\(eq)?ref\{([^{}]*)\}")
+_CODE_OR_MATHS = re.compile(
+    rf"```.*?```|`[^`\n]+`|{maths.PATTERN}|(?P<citation>{_CITATION.pattern})"
+    r"|\[\^(?P<note>[\w-]+)\]|\^\[(?P<aside>(?:[^\[\]]|\[[^\[\]]*\])+)\]|\\.",
+    re.DOTALL,
+)
+# A footnote's text runs to the first line that is empty or starts another.
+_CODE_OR_NOTE = re.compile(r"(?ms)```.*?```|^ *\[\^([\w-]+)\]:(.*?)(?=\n\s*\n|\n *\[\^[\w-]+\]:|\Z)")
+_BLOCK_IN_A_ROW = re.compile(f"(?m)^( *\\|.*)\n\n({SLOT.pattern})\n\n")
 _UNCLOSED_FORMULA = re.compile(r"\$\$[^\n]*\\[^\n]*")
+_STRAY_LATEX = re.compile(r"\\(begin|end)\{[\w*]+\}|\\(?:re)?newcommand\b[^\n]*")
 _SLOT_OR_VALUE = re.compile(f"{SLOT.pattern}|{VALUE.pattern}")
 _MARKDOWN_SIGN = re.compile(r"""[*_`\[<&"'\\>]""")
 
@@ -59,6 +79,7 @@ class MarkdownReader:
     def __init__(self, sources: Sources, images: Mapping[str, str]) -> None:
         self.sources, self.images = sources, images
         self.waiting: list[Node] = []
+        self.notes: dict[str, Content] = {}
         # The first stands for every value past the most that can be told apart.
         self.origins = [Value("")]
 
@@ -74,7 +95,11 @@ class MarkdownReader:
         return Markup(f"\ue002{chr(FIRST_ORIGIN + index)}{text}\ue003" if text else "")
 
     def block(self, markdown: str) -> Content:
-        return self._nodes(_parser().parse(self._set_maths_aside(textwrap.dedent(markdown))))
+        text, count = self._set_notes_aside(textwrap.dedent(markdown)), 1
+        # A figure stands in a paragraph of its own, except in the row of a table.
+        while count:
+            text, count = _BLOCK_IN_A_ROW.subn(r"\1\2", text)
+        return self._nodes(_parser().parse(self._set_maths_aside(text)))
 
     def inline(self, markdown: str) -> Content:
         if isinstance(markdown, Verbatim):
@@ -102,20 +127,41 @@ class MarkdownReader:
         def set_aside(match: re.Match[str]) -> str:
             if not match.lastgroup:
                 return match[0]
+            if match.lastgroup in ("note", "aside"):
+                return self._footnote(match[match.lastgroup], match.lastgroup == "aside")
             source, display = match[match.lastgroup], match.lastgroup in ("display", "bracketed")
+            source, display = source.replace(APART, "").strip(), display or match.lastgroup == "environment"
+            if cited := _CITATION.fullmatch(source):
+                return self.slot(Reference(cited[2], is_bare=not cited[1]))
             tex = maths.with_values(SLOT.sub(lambda slot: _as_tex(self.waiting[int(slot[1])]), source))
-            try:
-                maths.mathml(tex, display)
-            except InputError as error:
-                raise error.at(locate(self.sources, source)) from None
-            return self.slot(Maths(tex, display, self._text(source)))
+            return self.slot(Maths(tex, display, self._text(source), source))
 
         rest = _CODE_OR_MATHS.sub(set_aside, str(markdown))
         if unclosed := _UNCLOSED_FORMULA.search(_CODE.sub("", rest)):
             raise InputError(
                 "This formula is never closed. End it with $$.", locate(self.sources, unclosed[0])
             )
+        if stray := _STRAY_LATEX.search(_CODE.sub("", rest)):
+            problem = "This LaTeX is outside a formula, or never closed. Put it between $$, or use Markdown."
+            raise InputError(problem, locate(self.sources, stray[0]))
         return rest
+
+    def _footnote(self, text: str, is_its_own_text: bool) -> str:
+        id = f" {len(self.notes)}" if is_its_own_text else text
+        if is_its_own_text:
+            self.notes[id] = self.inline(text)
+        return self.slot(Footnote(id))
+
+    def _set_notes_aside(self, markdown: str) -> str:
+        def set_aside(match: re.Match[str]) -> str:
+            if match[1]:
+                body = self.inline(match[2].strip())
+                if plain(self.notes.setdefault(match[1], body)) != plain(body):
+                    problem = f"The footnote '{match[1]}' is written twice. Rename one."
+                    raise InputError(problem, locate(self.sources, match[0]))
+            return "" if match[1] else match[0]
+
+        return _CODE_OR_NOTE.sub(set_aside, markdown) if "[^" in markdown else markdown
 
     def _text(self, text: str) -> Content:
         nodes: Content = []

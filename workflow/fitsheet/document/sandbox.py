@@ -16,24 +16,16 @@ from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from fitsheet import formatting as fmt
-from fitsheet.document import maths
+from fitsheet.document import maths, syntax
 from fitsheet.document.calculator import Vector
 from fitsheet.document.sources import OWN, Source, Sources
-from fitsheet.document.text import reveal
+from fitsheet.document.syntax import BLOCKS
+from fitsheet.document.text import APART, reveal
 from fitsheet.document.values import FILTERS, Record, parts_of
 from fitsheet.errors import InputError, nearest, suggestion
 
-BLOCKS = ("question", "part", "answer", "callout", "pool", "columns")
 MOST_INCLUDES, MOST_NESTING = 100_000, 50
 MOST_SECONDS = 120
-_JINJA_TAGS = "if elif else endif for endfor set include import macro endmacro".split()  # noqa: SIM905
-_HINTS = {
-    "comment tag": "{# starts a comment, which #} must end.",
-    "expected token ':'": "Inside {{ }} or {% %}, write a value without braces of its own.",
-    **dict.fromkeys("“”‘’", "Use straight quotation marks inside {{ }} and {% %}."),
-    "'^'": "Write a power as ** inside {{ }}.",
-}
 # The inside of a tag, which a }} within quotes does not end.
 _CODE = r"""(?>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|.)*?"""
 _SOURCE = re.compile(
@@ -66,7 +58,7 @@ class _Blocks(Extension):
                 # In "$\beta$" the backslash is LaTeX's, not the start of an escape.
                 code = re.sub(r"""\\([\\"']?)""", lambda found: found[0] if found[1] else "\\\\", match[0])
                 return _R_KEYWORD.sub(lambda found: "lower_tail" if found[1] else found[0], code)
-            return _LATEX_BRACE.sub("{ ", match[0]) if match.lastgroup else match[0]
+            return _LATEX_BRACE.sub(f"{{{APART}", match[0]) if match.lastgroup else match[0]
 
         return _SOURCE.sub(prepare, source)
 
@@ -99,16 +91,7 @@ class _Blocks(Extension):
             else:
                 arguments.append(parser.parse_expression())
             parser.stream.skip_if("comma")
-        try:
-            body = parser.parse_statements((f"name:end{tag.value}",), drop_needle=True)
-        except jinja2.TemplateSyntaxError as error:
-            if re.search(
-                rf"(end of template|unknown tag 'end({'|'.join(BLOCKS)}|if|for)').*needs to be "
-                rf"closed is '{tag.value}'|nesting mistake.*currently looking for 'end{tag.value}'",
-                str(error),
-            ):
-                parser.fail(f"This {tag.value} block is never closed. Add {{% end{tag.value} %}}", tag.lineno)
-            raise
+        body = parser.parse_statements((f"name:end{tag.value}",), drop_needle=True)
         call = nodes.Call(nodes.Name(f"{tag.value}_block", "load"), arguments, options, None, None)
         return nodes.CallBlock(call, [], [], body).set_lineno(tag.lineno)
 
@@ -206,16 +189,6 @@ def time_limit() -> Iterator[None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def _explain_syntax(message: str) -> str:
-    if unknown := re.match(r"Encountered unknown tag '(\w+)'", message):
-        tag, tags = unknown[1], [*BLOCKS, *(f"end{block}" for block in BLOCKS), *_JINJA_TAGS]
-        if tag in tags:
-            return f"'{tag}' has no opening tag. Add one or remove it."
-        return f"'{tag}' is not a known tag. {suggestion(tag.replace('solution', 'answer'), tags)}"
-    hint = next((hint for sign, hint in _HINTS.items() if sign in message), "Check its quotes and brackets.")
-    return f"{fmt.sentence_case(re.sub(r' at [0-9]+$', '', message).rstrip('.'))}. {hint}"
-
-
 @contextmanager
 def located_errors(sources: Sources) -> Iterator[None]:
     """Blame a failure on the innermost line of the author's own templates, or else of the built-in ones."""
@@ -223,7 +196,13 @@ def located_errors(sources: Sources) -> Iterator[None]:
         yield
     except jinja2.TemplateSyntaxError as error:
         label = error.filename or error.name
-        raise InputError(_explain_syntax(error.message or ""), f"{label}, line {error.lineno}") from None
+        text = next((source.text for source in sources.values() if source.label == label), "")
+        # Preparing it is what fails where a tag has a space in it.
+        text = (
+            "" if "Remove the space" in str(error) else _Blocks(jinja2.Environment()).preprocess(text, label)
+        )
+        message, line = syntax.explain(error, text)
+        raise InputError(message, f"{label}, line {line}") from None
     except (
         InputError,
         jinja2.TemplateError,

@@ -11,14 +11,16 @@ _OFFSET = 0xF0000
 # A node that waits in the Markdown by its index, and a printed value, after the index of its origin.
 SLOT = re.compile("\ue000(\\d+)\ue001")
 VALUE = re.compile("\ue002([\U00100000-\U0010ffff])([^\ue002\ue003]*)\ue003")
+# Keeps LaTeX's {{ and {# from Jinja.
+APART = "\ue004"
 FIRST_ORIGIN, MOST_ORIGINS = 0x100000, 0xFFFD
 # Its protected point shows that a number within the author's own text was computed.
 PRINTED_DECIMAL = re.compile(f"−?\\d[\\d{chr(_OFFSET + ord(','))}]*{chr(_OFFSET + ord('.'))}\\d+")
 
 _HIDE = {ord(mark): _OFFSET + ord(mark) for mark in string.punctuation}
-_HIDE_ALL = _HIDE | dict.fromkeys([*range(0x20), 0x7F], ord(" ")) | dict.fromkeys(range(0xE000, 0xE004))
+_HIDE_ALL = _HIDE | dict.fromkeys([*range(0x20), 0x7F], ord(" ")) | dict.fromkeys(range(0xE000, 0xE005))
 _REVEAL = {hidden: mark for mark, hidden in _HIDE.items()}
-_VALUE_MARKS = re.compile("[\ue002\ue003\U00100000-\U0010ffff]")
+_VALUE_MARKS = re.compile("[\ue002-\ue004\U00100000-\U0010ffff]")
 
 
 class Verbatim(str):

@@ -88,8 +88,22 @@ class Heading(Node):
 class Maths(Node, inline=True):
     tex: str
     display: bool
-    # The formula as it was typed and printed.
+    # The formula as it was typed and printed, as nodes and as text.
     body: Content
+    source: str
+    # Once the document is whole, `tex` has no macros and this is its parse. Definitions leave both empty.
+    mathml: str = ""
+    # With several rows, the formula itself shows their numbers.
+    numbers: list[str] = field(default_factory=list)
+    has_rows: bool = False
+
+
+@dataclass
+class Footnote(Node, inline=True):
+    id: str
+    label: str = ""
+    # Only the first mention has it.
+    body: Content = field(default_factory=list)
 
 
 @dataclass
@@ -102,6 +116,8 @@ class Listing(Node):
 class Reference(Node, inline=True):
     id: str
     label: str = ""
+    # An equation's number without its brackets.
+    is_bare: bool = False
 
 
 @dataclass
@@ -275,10 +291,14 @@ class Document(Node):
 
     @staticmethod
     def load(path: Path) -> "Document":
+        return Document.read(path.read_bytes())
+
+    @staticmethod
+    def read(saved: bytes) -> "Document":
         def revive(fields: dict[str, Any]) -> Any:
             return _TYPES[fields.pop("node")](**fields) if "node" in fields else fields
 
-        return json.loads(path.read_bytes(), object_hook=revive)
+        return json.loads(saved, object_hook=revive)
 
 
 @overload
@@ -305,6 +325,8 @@ def plain(nodes: Iterable[Node], without: tuple[type[Node], ...] = ()) -> str:
                 yield text
             case Maths(tex):
                 yield reveal(tex).replace("{,}", ",")
+            case Footnote(body=body):
+                yield f" ({plain(body)})" * bool(body)
             case Image(alt):
                 yield f"\0{alt}\0"
             case Node() if item.is_inline:

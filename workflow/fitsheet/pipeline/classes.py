@@ -38,6 +38,8 @@ class ClassSet:
         self.composition = self._composition(has_figures=True)
         documents.note_shown(name, self.common)
         self.issued: list[Job] = []
+        # Of the first sheet or, where the roster is absent, of a probe.
+        self.first: Composition | None = None
 
     def _composition(self, has_figures: bool) -> Composition:
         document = self.document
@@ -108,8 +110,9 @@ class ClassSet:
         )
         solution = self.graph.job("fit", model=source).outputs["solution"]
         needs = subjects.tables[config.models[source].data] | {"solution": solution}
-        place = self.project.place("documents", self.name, "variant")
-        job = self.graph.add("variant", draw, needs, filter(None, [pin]), place, **where)
+        key = ("documents", self.name, "variant")
+        job = self.graph.add("variant", draw, needs, filter(None, [pin]), self.project.place(*key), **where)
+        job.locate = lambda setting: self._place_of(setting, lesson_name)
         self.issued += [job] * (identity[0] != "probe")
 
         inputs = {"fits": job.outputs["fits"]}
@@ -130,6 +133,15 @@ class ClassSet:
             base.inputs | inputs | {"drawn": job.outputs["pin"]},
             base.files,
         ), job.outputs
+
+    def _place_of(self, setting: str, lesson: str) -> str | None:
+        """A condition is known by its text."""
+        key, own = ("documents", self.name, "variant"), self.variant.lessons.get(lesson, Lesson())
+        if setting in self.variant.require:
+            return self.project.place(*key, "require", self.variant.require.index(setting))
+        if setting in own.conditions:
+            return self.project.place(*key, "lessons", lesson, "require", own.conditions.index(setting))
+        return self.project.place(*key, setting)
 
     def _version(self, variant: str, composition: Composition, has_figures: bool) -> dict[str, str]:
         version = settings.Version(composition.settings, has_figures)
@@ -191,6 +203,7 @@ class ClassSet:
                 variant, identity, f"{id}.csv", self.composition, turn if is_exam else None
             )
             compose = replace(own.settings, version=id * is_exam)
+            self.first = self.first or replace(own, settings=compose)
             named = Student(id=id, name=student.name)
             sheet = settings.Sheet(compose, self.documents.pages["pdf"], named, bool(drawn))
             paths = [*own.files, *self.documents.page_files("pdf")]
@@ -209,6 +222,21 @@ class ClassSet:
             inputs = {job.wildcards["variant"]: job.outputs[role] for job in sheets.values()}
             self._offer(file, self.graph.add(rule, settings.Nothing(), inputs, document=name))
         return sheets, data
+
+    def sample(self) -> dict[str, Output]:
+        if not self.document.has_sheets:
+            return {}
+        own, pages = self.first or self._draw("sample", ["probe", 1], "data.csv", self.composition, 0)[0], {}
+        links = {"All files": "../index.html", "Sample sheet": "sample.html", "Its key": "sample-key.html"}
+        page = settings.WebPage(**vars(self.documents.pages["html"]), links=links)
+        for is_key, file in ((False, "sample"), (True, "sample-key")):
+            name, copy = f"{self.name}.{file}", replace(own, settings=replace(own.settings, is_key=is_key))
+            tree = self.documents.composed(name, copy, self.place).outputs
+            job = self.graph.add(
+                "html", page, tree, self.documents.page_files("html"), self.place, document=name
+            )
+            pages[f"private/{self.name}/{file}.html"] = Output(job, "page", (self.name,), "html")
+        return pages
 
     def _offer(self, file: str, job: Job, role: str = "", is_public: bool = False) -> None:
         """The private set is always whole, and what is released is a copy."""

@@ -7,6 +7,7 @@ from fitsheet.config.schema import IMAGE_SUFFIXES, Course, Document
 from fitsheet.document.outline import REPORTED, Outline
 from fitsheet.document.sources import OWN
 from fitsheet.pipeline import pins, settings
+from fitsheet.pipeline.fingerprint import can_print
 from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.library import Library
@@ -32,7 +33,7 @@ class Documents:
         self.artifacts = {
             name: self.project.path(file, "artifacts", name) for name, file in self.config.artifacts.items()
         }
-        self.pages = {"html": self._page("screen.css", "plot.js"), "pdf": self._page("print.css")}
+        self.pages = {"html": self._page("screen.css", "page.js", "plot.js"), "pdf": self._page("print.css")}
         self.trees: dict[str, Copies] = {}
         # The models that students see on each data set as it is, with the documents that show them.
         self.shown: dict[str, dict[str, list[str]]] = {name: {} for name in self.config.datasets}
@@ -119,13 +120,25 @@ class Documents:
         for model in (model for subject in subjects for model in self.subjects.models_in(subject)):
             self.shown[self.config.models[model].data].setdefault(model, []).append(document)
 
-    def _set(
-        self, name: str, paths: list[str], owner: str, composition: Composition, place: str | None
-    ) -> Job:
-        tree = self.graph.add(
+    def composed(self, name: str, composition: Composition, place: str | None) -> Job:
+        return self.graph.add(
             "compose", composition.settings, composition.inputs, composition.files, place, document=name
         )
-        for format, page in self.pages.items():
+
+    def _set(
+        self,
+        name: str,
+        paths: list[str],
+        owner: str,
+        composition: Composition,
+        place: str | None,
+        links: dict[str, str],
+    ) -> Job:
+        tree = self.composed(name, composition, place)
+        printed = {"PDF": f"{paths[0].rpartition('/')[2]}.pdf"} if can_print() else {}
+        index = {"All files": "../" * (paths[0].count("/") - 1) + "index.html"}
+        web = settings.WebPage(**vars(self.pages["html"]), links=index | printed | links)
+        for format, page in (self.pages | {"html": web}).items():
             job = self.graph.add(format, page, tree.outputs, self.page_files(format), place, document=name)
             self.graph.outputs |= {
                 f"{path}.{format}": Output(job, "page", (owner,), format) for path in paths
@@ -139,15 +152,22 @@ class Documents:
         )
         self.note_shown(name, copy.settings.subjects)
         folder, is_released = "private" if document.is_private else "public", document.key == "public"
-        student, keys = self._set(name, [f"{folder}/{name}"], name, copy, place), []
+        language, suffix = ("R", "R") if self.config.course.code == "r" else ("Python", "py")
+        used = sorted(filter(None, {self.subjects.dataset_of(subject) for subject in copy.settings.subjects}))
+        links = {f"{language} script": f"{name}.{suffix}"} if outline.has_listings else {}
+        links |= {
+            f"{each}.csv": f"{'../public/' * document.is_private}{each}.csv"
+            for each in used
+            if self.config.datasets[each].share
+        }
+        student, keys = self._set(name, [f"{folder}/{name}"], name, copy, place, links), []
         if outline.has_key:
             key = replace(copy, settings=replace(copy.settings, is_key=True))
             paths = [f"private/{name}-key", *[f"public/{name}-key"] * is_released]
-            keys.append(self._set(f"{name}-key", paths, name, key, place).outputs["tree"])
+            keys.append(self._set(f"{name}-key", paths, name, key, place, {}).outputs["tree"])
         students = [student.outputs["tree"]]
         self.trees[name] = Copies(students, keys, students, keys, not document.is_private, is_released)
         if outline.has_listings:
-            suffix = "R" if self.config.course.code == "r" else "py"
             script = self.graph.add(
                 "listings", settings.Nothing(), student.outputs, document=name, suffix=suffix
             )
@@ -169,9 +189,16 @@ class Documents:
             )
             report.settings.model, report.settings.has_key = subject, True
             report.settings.subjects[subject] = self.subjects.about(subject, every_column=False)
-            self._set(f"{name}.report", [f"{folder}/report"], name, report, place)
             results = self.graph.job("results_json", model=name)
             self.graph.outputs[f"{folder}/results.json"] = Output(results, "results", (name,), None)
+            others = [
+                "results.json",
+                *["predictions.csv"] * bool(model.predict_file),
+                *["residuals.csv"] * model.residuals,
+            ]
+            self._set(
+                f"{name}.report", [f"{folder}/report"], name, report, place, {each: each for each in others}
+            )
 
     def share(self, name: str, rosters: Mapping[str, str]) -> str | None:
         """Students get the columns that the author listed or that a document uses, if there are any."""

@@ -31,7 +31,7 @@ _STAGES = {
     "figures": (("describe/figures/*.py", "pipeline/steps/figures.py"), ("matplotlib", "contourpy", "numpy")),
     "pages": (
         ("describe/tables/*.py", "describe/views/*.py", "document/*.py", "writers/*.py", "publish/*.py"),
-        ("jinja2", "markdown-it-py", "pygments", "latex2mathml"),
+        ("jinja2", "markdown-it-py", "pygments", "math-core"),
     ),
     "print": (
         (),

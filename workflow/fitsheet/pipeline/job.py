@@ -1,6 +1,7 @@
 """One run of one rule. workflow/rules/ names these same files, and a test holds the two together."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from pydantic_core import to_jsonable_python
 
 from fitsheet import files
+from fitsheet.errors import InputError
 from fitsheet.pipeline.fingerprint import fingerprint
 
 
@@ -80,6 +82,11 @@ class Job:
     files: list[str] = field(repr=False)
     # Where the config asks for it.
     place: str | None = None
+    # The place of one of its settings.
+    locate: Callable[[str], str | None] | None = field(default=None, repr=False)
+
+    def placed(self, error: InputError) -> InputError:
+        return error.at(self.locate(error.setting) if error.setting and self.locate else self.place)
 
     @property
     def step(self) -> str:

@@ -1,8 +1,9 @@
 """A project's whole plan, and the part of it that one build asks for. Planning computes nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
@@ -199,6 +200,27 @@ class Plan:
             inputs,
             self.documents.page_files("html"),
         )
+
+    def current(self, published: Mapping[str, Any]) -> set[str]:
+        """The outputs that reports/ holds just as a build would make them. `published` is its manifest."""
+        digests, root = self._digests(), self.root / manifest.REPORTS
+        return {
+            path
+            for path, output in self.graph.outputs.items()
+            if path in published["outputs"]
+            and published["jobs"].get(output.job.name) == digests[output.job]
+            and (root / path).exists()
+        }
+
+    def is_quick(self, path: str) -> bool:
+        """Whether watching builds it, as it does all but class sets and banks."""
+        output = self.graph.outputs[path]
+        is_possible = output.format != "pdf" or fingerprint.can_print()
+        return is_possible and not (path.count("/") > 1 and path.split("/")[1] in self.classes)
+
+    def samples(self) -> dict[str, Output]:
+        """Pages of one sheet and key of each class or exam, for the preview alone."""
+        return {path: page for each in self.classes.values() for path, page in each.sample().items()}
 
     def _digests(self) -> dict[Job, str]:
         """For each job, a hash of all that its outputs depend on."""

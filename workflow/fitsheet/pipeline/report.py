@@ -69,6 +69,8 @@ def write_report(
         else:
             runner.supply(load, data)
         outputs = {Path(path).name: output for path, output in plan.graph.outputs.items()}
+        page = outputs["report.html"].job.settings
+        page.links = {text: file for text, file in page.links.items() if file in targets}
         if new_rows:
             job = outputs["predictions.csv"].job
             job.files, job.settings.file = [], str(new_rows.absolute())

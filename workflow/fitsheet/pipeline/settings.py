@@ -140,6 +140,12 @@ class Page:
 
 
 @dataclass
+class WebPage(Page):
+    # The addresses of the document's other files, by their text.
+    links: dict[str, str]
+
+
+@dataclass
 class Sheet:
     compose: Compose
     page: Page

@@ -4,6 +4,7 @@ A subject is one of the last three, named as a template names it, such as "model
 """
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 from fitsheet.config.loading import Project
@@ -36,7 +37,8 @@ class Subjects:
     def _model(self, name: str) -> dict[str, str]:
         model, place = self.model(name), self.project.place("models", name)
         table = self.tables[self.config.models[name].data]
-        fit = self.graph.add("fit", model, table, place=place, model=name).outputs
+        job = self.graph.add("fit", model, table, place=place, model=name)
+        job.locate, fit = partial(self.project.place, "models", name), job.outputs
         checks = self.graph.add("diagnose", model, table | fit, place=place, model=name).outputs
         found = {"fit": fit["fit"], "diagnostics": checks["diagnostics"]}
         found |= self.graph.add("transform", model, table | found, place=place, model=name).outputs

@@ -96,7 +96,7 @@ class Workers:
             self._busy.discard(pid)
         server.idle.append((pid, connection))
         if failure:
-            raise failure.at(job.place) if isinstance(failure, InputError) else failure
+            raise job.placed(failure) if isinstance(failure, InputError) else failure
 
     def interrupt(self) -> None:
         """Give up the jobs that are running, and stay ready for others."""

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from fitsheet import files
-from fitsheet.document.tree import Document, plain
+from fitsheet.document.tree import Document
 from fitsheet.errors import InputError
 from fitsheet.publish import archive, changes, exposure, leaks, manifest
-from fitsheet.publish.index import index_page
+from fitsheet.publish.index import about, index_page
 from fitsheet.publish.manifest import REPORTS, Entries
 from fitsheet.publish.publication import Copies, Publication
 from fitsheet.publish.summary import OUTCOME, Outcome
@@ -33,9 +33,10 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
         if offer.about and offer.job.startswith("sheet/"):
             student = files.read_json(inputs[offer.about])
             entry |= {"title": student["title"], "answers": student["answers"]}
+            entry |= {"student": student["student"]} if student["student"] else {}
             facts |= student["facts"]
         elif offer.about:
-            entry["title"] = plain((document := tree(inputs[offer.about])).title)
+            entry |= about(document := tree(inputs[offer.about]))
             facts |= (
                 changes.answers(document, Path(path).stem.removesuffix("-key")) if document.is_key else {}
             )
@@ -164,7 +165,8 @@ def _replace(
             manifest.JOURNAL,
             files.to_json(ours | {path: [*ours.get(path, []), outputs[path]["sha256"]] for path in written}),
         )
-        for index, path in enumerate(written):
+        # Pages go last, so that a build that is killed leaves no PDF older than its page.
+        for index, path in sorted(enumerate(written), key=lambda item: item[1].endswith(".html")):
             (REPORTS / path).parent.mkdir(parents=True, exist_ok=True)
             (INCOMING / str(index)).replace(REPORTS / path)
         for path in removed:

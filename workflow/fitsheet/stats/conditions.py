@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.data.evaluate import Rows
-from fitsheet.errors import InputError, suggestion
+from fitsheet.errors import InputError, blaming, suggestion
 from fitsheet.formula.expression import names
 from fitsheet.formula.parser import parse
 from fitsheet.stats import generalised_checks
@@ -41,9 +41,9 @@ def unmet(fit: Fit, conditions: list[str]) -> list[str]:
     }
     wanted = {name for condition in conditions for name in names(parse(condition))}
     for name in sorted(wanted - {*numbers, *measures, *checks}):
-        raise InputError(
-            f"A condition cannot use '{name}'. {suggestion(name, [*numbers, *measures, *checks])}"
-        )
+        guilty = next(condition for condition in conditions if name in names(parse(condition)))
+        advice = suggestion(name, [*numbers, *measures, *checks])
+        raise InputError(f"A condition cannot use '{name}'. {advice}", setting=guilty)
 
     verdicts = {}
     if wanted - set(numbers):
@@ -62,4 +62,8 @@ def unmet(fit: Fit, conditions: list[str]) -> list[str]:
             )
             facts[name] = np.array([value], dtype=float)
     rows = Rows(pd.DataFrame(facts, index=[0]))
-    return [condition for condition in conditions if not rows.truth(parse(condition)).fillna(False)[0]]
+    failed = []
+    for condition in conditions:
+        with blaming(condition):
+            failed += [] if rows.truth(parse(condition)).fillna(False)[0] else [condition]
+    return failed

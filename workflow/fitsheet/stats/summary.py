@@ -4,6 +4,7 @@ import numpy as np
 
 from fitsheet.config.schema import Analysis
 from fitsheet.data.table import label
+from fitsheet.errors import blaming
 from fitsheet.formula.expression import names
 from fitsheet.formula.terms import parse_formula
 from fitsheet.results.base import Point
@@ -36,9 +37,11 @@ def summarise(fit: Fit, analysis: Analysis, is_choosy: bool = True) -> FitResult
     design, frame = fit.design, fit.design.frame
     levels = [analysis.level, analysis.band_level or analysis.level, 1 - analysis.alpha]
     predictors = describe_predictors(fit)
-    points = prediction_points(fit, analysis, predictors)
+    with blaming("predict"):
+        predictions = predict(fit, points := prediction_points(fit, analysis, predictors), levels)
+    with blaming("inverse"):
+        inverse = [inversion(fit, readings, analysis.level) for readings in analysis.inverse or ()]
     coefficients = zip(design.regressors, estimates(fit, np.eye(fit.p), levels), strict=True)
-    predictions = predict(fit, points, levels)
     practice, sums = [], None
     if is_simple(fit) and not fit.exact:
         practice = practice_points(fit, points if analysis.predict else [], analysis.level, is_choosy)
@@ -89,7 +92,7 @@ def summarise(fit: Fit, analysis: Analysis, is_choosy: bool = True) -> FitResult
         vif=anova.variance_inflation(fit),
         effects=effects(fit, levels),
         groups=[] if fit.exact else groupings(fit, predictors, levels),
-        inverse=[inversion(fit, readings, analysis.level) for readings in analysis.inverse or ()],
+        inverse=inverse,
         learnt={
             call: {key: np.nan_to_num(each).tolist() for key, each in found.items()}
             for call, found in design.learnt.items()

@@ -82,13 +82,14 @@ def draw_variant(
                 (f"The condition {each} failed.", "Loosen `require`, or change `rows` or the model.")
                 for each in failed
             )
-        [((_, fix), times)] = failures.most_common(1)
+        [((reason, fix), times)] = failures.most_common(1)
         if times > attempt and times * variant.rows >= HOPELESS_ROWS:
             break
     if not recipe.is_bounded and any(cause.startswith(_IMPOSSIBLE) for cause, _ in failures):
         return draw_variant(source, extra, recipe._replace(is_bounded=True), identity, fit_to)
+    guilty = next((each for each in conditions if f" {each} failed" in reason), None)
     causes = " ".join(f"{times:,} times: {cause}" for (cause, _), times in failures.most_common(3))
-    raise InputError(f"None of {attempt + 1:,} draws was usable. {causes} {fix}")
+    raise InputError(f"None of {attempt + 1:,} draws was usable. {causes} {fix}", setting=guilty)
 
 
 def _usable(table: Table, source: Fit, variant: Variant, fit_to: Callable[[Table], Fit]) -> Fit:
@@ -137,7 +138,8 @@ def _decimals(source: Fit, variant: Variant) -> dict[str, int]:
     for name, places in variant.decimals.items():
         if not (found := find_name(name, columns)):
             raise InputError(
-                f"`decimals` names '{name}', which the model does not use. {suggestion(name, columns)}"
+                f"`decimals` names '{name}', which the model does not use. {suggestion(name, columns)}",
+                setting="decimals",
             )
         decimals[columns[found[0]]] = places
     return decimals
@@ -172,7 +174,9 @@ def _draw(
 
 def _sample(source: Fit, n: int, decimals: dict[str, int], stream: Iterator[float]) -> pd.DataFrame:
     if n > source.n:
-        raise InputError(f"Cannot sample {n} rows from {source.n}. Lower `rows`, or use `draw: simulate`.")
+        raise InputError(
+            f"Cannot sample {n} rows from {source.n}. Lower `rows`, or use `draw: simulate`.", setting="rows"
+        )
     chosen: dict[int, None] = {}
     while len(chosen) < n:
         chosen[int(next(stream) * source.n)] = None

@@ -111,10 +111,21 @@ class BankWriter(HtmlWriter):
     def maths(self, node: tree.Maths) -> str:
         """A gap cannot stand within a formula, so it follows."""
         gaps = (f" {self.gap(blank)}" for blank in tree.find(node.body, tree.Blank) if not blank.answer)
-        return self.formula(escape(formulas.as_tex(node.tex)), node.display) + "".join(gaps)
+        return (node.tex and self.formula(node)) + "".join(gaps)
+
+    def formula(self, node: tree.Maths) -> str:
+        number = "".join(rf" \qquad\text{{{each}}}" for each in node.numbers if not node.has_rows)
+        return self.delimited(escape(formulas.as_tex(node.tex + number)), node.display)
 
     @abstractmethod
-    def formula(self, tex: str, display: bool) -> str: ...
+    def delimited(self, tex: str, display: bool) -> str: ...
+
+    def footnote(self, node: tree.Footnote) -> str:
+        """A question may be shown by itself, so its notes stay in its text."""
+        notes = (
+            each.body for each in tree.find([self.version.key], tree.Footnote) if each.label == node.label
+        )
+        return f" <small>[{self.write(node.body or next(notes))}]</small>"
 
     def heading_tag(self, written: int) -> str:
         return "h4"
@@ -123,7 +134,7 @@ class BankWriter(HtmlWriter):
         return super().listing(replace(node, language=""))
 
     def reference(self, node: tree.Reference) -> str:
-        return escape(node.label)
+        return escape(node.label.strip("()") if node.is_bare else node.label)
 
     def columns(self, node: tree.Columns) -> str:
         return self.write(node.body)

@@ -46,7 +46,7 @@ class _CanvasWriter(BankWriter):
     number, index = "", 0
     cited: Sequence[str] = ()
 
-    def formula(self, tex: str, display: bool) -> str:
+    def delimited(self, tex: str, display: bool) -> str:
         # Canvas loads MathJax only when it sees an inline formula.
         if display:
             return rf'<span style="display:block;text-align:center">\(\displaystyle {tex}\)</span>'

@@ -30,8 +30,20 @@ class HtmlWriter(ABC):
         )
         self.headings_above = [1]
 
+    def maths(self, node: tree.Maths) -> str:
+        if not (node.mathml and node.display):
+            return node.mathml and self.formula(node)
+        anchors = Markup("").join(
+            Markup('<span id="{}"></span>').format(anchor(each)) for each in node.numbers
+        )
+        number = "" if node.has_rows else "".join(node.numbers)
+        return self.components.display(anchors + Markup(self.formula(node)), number)
+
     @abstractmethod
-    def maths(self, node: tree.Maths) -> str: ...
+    def formula(self, node: tree.Maths) -> str: ...
+
+    @abstractmethod
+    def footnote(self, node: tree.Footnote) -> str: ...
 
     @abstractmethod
     def image(self, node: tree.Image) -> str: ...
@@ -56,7 +68,9 @@ class HtmlWriter(ABC):
         return f"<{node.tag}{attributes}>{self.write(node.body)}</{node.tag}>"
 
     def block(self, node: tree.Block) -> str:
-        return f"{self.span(node)}\n"
+        """A paragraph of nothing but definitions is left out."""
+        html = self.span(node)
+        return "" if re.fullmatch(r"<p>\s*</p>", html) else f"{html}\n"
 
     def heading(self, node: tree.Heading) -> str:
         tag = self.heading_tag(node.level)
@@ -82,7 +96,8 @@ class HtmlWriter(ABC):
         return f"<pre><code>{coloured.rstrip()}</code></pre>\n"
 
     def reference(self, node: tree.Reference) -> str:
-        return f'<a href="#{node.label.replace(" ", "-")}">{node.label.replace(" ", "&nbsp;")}</a>'
+        text = (node.label.strip("()") if node.is_bare else node.label).replace(" ", fmt.NO_BREAK)
+        return Markup('<a href="#{}">{}</a>').format(anchor(node.label), text)
 
     def figure(self, node: tree.Figure) -> str:
         return self.components.figure(self.panels(node), node.label, self.caption(node))
@@ -162,6 +177,10 @@ class HtmlWriter(ABC):
         return self.components.blank("".join(ascii_uppercase[each] for each in node.correct), "letter")
 
 
+def anchor(label: str) -> str:
+    return f"Equation-{label.strip('()')}" if label.startswith("(") else label.replace(" ", "-")
+
+
 def margin_text(blank: tree.Blank) -> str:
     return fmt.exact(blank.tolerance) if blank.decimals <= 10 else fmt.number(blank.tolerance, digits=2)
 
@@ -172,11 +191,10 @@ def points_text(points: float) -> str:
 
 def _is_short(body: tree.Content) -> bool:
     """Whether it can be kept on one page without leaving much of the last one empty."""
-    blocks = list(
-        find(body, (tree.Figure, tree.Table, tree.Equation, tree.Listing, tree.Printout, tree.Part))
-    )
-    later_images = list(find(body, tree.Image))[2:]
-    return 400 * len(blocks) + 600 * len(later_images) + len(plain(body)) < 950
+    if any(find(body, (tree.Figure, tree.Image, tree.Table, tree.Listing, tree.Printout, tree.Part))):
+        return False
+    lines = sum(1.4 + len(line) // 95 for line in plain(body).splitlines())
+    return lines + 2 * sum(each.lines for each in find(body, tree.Space)) <= 8
 
 
 def _also(blanks: Sequence[tree.Blank]) -> str:

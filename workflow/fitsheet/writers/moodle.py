@@ -56,7 +56,7 @@ class _MoodleWriter(BankWriter):
         """The MathJax filter escapes the tags between two braces."""
         return _without_gaps(escape(node.text)).replace("{", "&#123;").replace("}", "&#125;")
 
-    def formula(self, tex: str, display: bool) -> str:
+    def delimited(self, tex: str, display: bool) -> str:
         return rf"\[{_without_gaps(tex)}\]" if display else rf"\({_without_gaps(tex)}\)"
 
     def gap(self, node: tree.Blank, margin: str = "") -> str:

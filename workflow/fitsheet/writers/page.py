@@ -1,9 +1,7 @@
-"""A whole page, for the screen or for print."""
+"""What a page for the screen and one for print have in common."""
 
-import base64
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from markupsafe import Markup
@@ -11,11 +9,10 @@ from markupsafe import Markup
 from fitsheet import files
 from fitsheet.config.schema import Course, Student
 from fitsheet.document import tree
-from fitsheet.document.sandbox import environment, located_errors
+from fitsheet.document.sandbox import environment
 from fitsheet.document.sources import Sources
 from fitsheet.resources import FONTS
-from fitsheet.writers import formulas
-from fitsheet.writers.html import HtmlWriter, points_text
+from fitsheet.writers.html import points_text
 
 
 @dataclass(frozen=True)
@@ -41,51 +38,16 @@ def font_rules(address: Callable[[Path], str], suffix: str) -> str:
     return "\n".join(rules)
 
 
-@cache
-def _embedded_fonts() -> str:
-    return font_rules(files.data_uri, "woff2")
-
-
 def image_tag(node: tree.Image, address: str) -> str:
     width = Markup(' style="width:{}"').format(node.width) if node.width else ""
     return Markup('<img class="{}"{} src="{}" alt="{}">').format(node.size, width, address, node.alt)
 
 
-class WebWriter(HtmlWriter):
-    def maths(self, node: tree.Maths) -> str:
-        formula = formulas.as_mathml(node.tex, node.display)
-        return f'<span class="display" tabindex="0">{formula}</span>' if node.display else formula
-
-    def image(self, node: tree.Image) -> str:
-        return image_tag(
-            node, node.uri or f"data:image/svg+xml;base64,{base64.b64encode(node.svg.encode()).decode()}"
-        )
-
-    def panels(self, node: tree.Figure) -> Markup:
-        pictures = super().panels(node)
-        return self.components.interactive(node.plot, pictures) if node.plot else pictures
-
-
-def web_page(document: tree.Document, theme: Theme, body: Callable[[WebWriter], Markup] | None = None) -> str:
-    """Self-contained. `body` stands in for the document's own."""
-    is_interactive = any(figure.plot for figure in tree.find(document.body, tree.Figure))
-    with located_errors(theme.sources):
-        writer = WebWriter(theme.sources)
-        return page(
-            document,
-            writer,
-            theme,
-            body=body(writer) if body else writer.write(document.body),
-            style=Markup(f"{_embedded_fonts()}\n{theme.css('screen.css')}"),
-            script=Markup(theme.sources["plot.js"].text if is_interactive else ""),
-        )
-
-
 def page(
     document: tree.Document,
-    writer: HtmlWriter,
     theme: Theme,
     *,
+    title: Markup,
     body: Markup,
     style: str = "",
     script: str = "",
@@ -95,8 +57,8 @@ def page(
         environment(theme.sources)
         .get_template("page.html.j2")
         .render(
-            title=writer.write(document.title),
-            plain_title=tree.plain(document.title),
+            title=title,
+            plain_title=tree.plain(document.title, (tree.Footnote,)),
             body=body,
             is_key=document.is_key,
             asks_for_name=not document.is_key and any(tree.find(document.body, tree.Question)),

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from fitsheet import files
 from fitsheet.config.schema import Student
-from fitsheet.document import maths, tree
+from fitsheet.document import tree
 from fitsheet.document.sandbox import located_errors
 from fitsheet.document.sources import Sources
 from fitsheet.errors import InputError
@@ -23,6 +23,7 @@ from fitsheet.resources import FONTS, library_file
 from fitsheet.writers import formulas, vector
 from fitsheet.writers.html import HtmlWriter
 from fitsheet.writers.page import Theme, font_rules, image_tag, page
+from fitsheet.writers.pagination import paginate
 from fitsheet.writers.speech import speak
 
 # Before WeasyPrint loads Fontconfig: a configuration with no font folders keeps the machine's fonts out.
@@ -34,6 +35,8 @@ import weasyprint
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
+# A wider formula may break.
+DISPLAY_EMS, INLINE_EMS = 38, 24
 _SPARE_FONT = library_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf")
 
 
@@ -106,12 +109,12 @@ class _Drawings:
         self.forms[form.id] = form
         return self.assets.add(form.stand_in, "image/jpeg")
 
-    def print(self, html: str, **options: Any) -> tuple[bytes, list[str]]:
+    def print(self, html: str, font_config: FontConfiguration, **options: Any) -> tuple[bytes, list[str]]:
         logger, complaints = logging.getLogger("weasyprint"), _Complaints()
         logger.propagate, logger.handlers = False, [complaints]
-        pdf = weasyprint.HTML(string=html, url_fetcher=self.assets).write_pdf(
-            finisher=lambda _, pdf: vector.swap_in(pdf, self.forms), **options
-        )
+        source, printing = weasyprint.HTML(string=html, url_fetcher=self.assets), {"cache": {}, **options}
+        document = paginate(source.etree_element, lambda: source.render(font_config, **printing))
+        pdf = document.write_pdf(finisher=lambda _, pdf: vector.swap_in(pdf, self.forms), **printing)
         for message in complaints.messages:
             if message.startswith(("Failed to load image", "Failed to render SVG")):
                 raise InputError(
@@ -124,13 +127,23 @@ class PrintWriter(HtmlWriter):
     def __init__(self, sources: Sources, formula_store: Path | None) -> None:
         super().__init__(sources)
         self.drawings, self.formula_store = _Drawings(), formula_store
+        self.missing: set[str] = set()
 
-    def maths(self, node: tree.Maths) -> str:
-        svg, width, depth = formulas.as_svg(node.tex, node.display, self.formula_store)
-        style = f"width:{width:.3f}em" + ("" if node.display else f";vertical-align:{-depth:.3f}em")
-        spoken = speak(maths.mathml(node.tex, node.display)) or "blank"
-        tag = Markup('<img class="{}" style="{}" src="{}" alt="{}">')
-        return tag.format("display" if node.display else "maths", style, self.drawings.address(svg), spoken)
+    def formula(self, node: tree.Maths) -> str:
+        tags, used = list[str](), 0.0
+        tag = Markup('<img class="maths" style="width:{:.3f}em;vertical-align:{:.3f}em" src="{}" alt="{}">')
+        for piece in formulas.pieces(node.mathml, DISPLAY_EMS if node.display else INLINE_EMS):
+            spoken, drawing = speak(piece) or "blank", formulas.as_svg(piece, self.formula_store)
+            self.missing |= set(drawing.missing)
+            is_full = node.display and tags and used + drawing.width > DISPLAY_EMS
+            tags.append("<br>" if is_full else " " * bool(tags and not node.display))
+            used = drawing.width + used * (not is_full)
+            tags.append(tag.format(drawing.width, -drawing.depth, self.drawings.address(drawing.svg), spoken))
+        return "".join(tags)
+
+    def footnote(self, node: tree.Footnote) -> str:
+        note = Markup('<span class="note"><sup>{}</sup> {}</span>').format(node.label, self.write(node.body))
+        return Markup("<sup>{}</sup>").format(node.label) + note * bool(node.body)
 
     def image(self, node: tree.Image) -> str:
         return image_tag(node, node.uri or self.drawings.address(node.svg))
@@ -150,17 +163,26 @@ def to_pdf(
     )
     with located_errors(theme.sources):
         writer = PrintWriter(theme.sources, formula_store)
-        html = page(document, writer, theme, body=writer.write(document.body), student=student)
+        html = page(
+            document,
+            theme,
+            title=writer.write(document.title),
+            body=writer.write(document.body),
+            student=student,
+        )
     # PDF/UA wants a list item's paragraphs inside a list body, and WeasyPrint makes one from a <dd>. The
     # author's own components may hold lists too.
     html = html.replace("<li>", "<li><dd>").replace("</li>", "</dd></li>")
     pdf, complaints = writer.drawings.print(
         html, stylesheets=[stylesheet], font_config=font_config, pdf_variant="pdf/ua-1"
     )
-    return pdf, [*css_complaints, *complaints]
+    missing = [
+        f"No font has the character {each!r} in a formula. Move it outside."
+        for each in sorted(writer.missing)
+    ]
+    return pdf, [*css_complaints, *complaints, *missing]
 
 
-@lru_cache(maxsize=100)
 @lru_cache(maxsize=32)
 def as_bitmap(svg: str, uri: str) -> str:
     """An image as a data URI that any system can show. A drawing becomes a PNG of how it prints."""

@@ -10,9 +10,20 @@ _SYMBOLS = {
     "≠": "is not equal to", "≈": "is about", "∼": "is distributed as", "~": "is distributed as",
     "∝": "is proportional to", "∑": "the sum", "∏": "the product", "∫": "the integral", "∞": "infinity",
     "(": "open bracket", ")": "close bracket", "[": "open bracket", "]": "close bracket", "|": "bar",
+    "\u2061": "", "\u2062": "", "\u2063": "",
     "∣": "given", "%": "percent", "*": "star", "∗": "star", "′": "prime", "→": "tends to", "…": "and so on",
 }  # fmt: skip
-_ACCENTS = {"^": "hat", "¯": "bar", "―": "bar", "~": "tilde", "˙": "dot", "→": "vector"}
+_ACCENTS = {
+    mark: name
+    for name, marks in {
+        "hat": "ˆ\u0302",
+        "bar": "¯\u0332",
+        "tilde": "˜~",
+        "dot": "˙",
+        "vector": "\u20d7",
+    }.items()
+    for mark in marks
+}
 _POWERS = {"2": "squared", "3": "cubed", "star": "star", "prime": "prime"}
 
 
@@ -39,7 +50,11 @@ def speak(element: Element) -> str:
             text = f"{base} {_power(high)}"
         case "mover", [base, above]:
             text = f"{base} {_ACCENTS.get(element[1].text or '', f'with {above} above')}"
-        case "mtable" | "mtr", _:
+        case "menclose", _:
+            text = f"{'boxed' if element.get('notation') == 'box' else 'struck out'} {' '.join(parts)}"
+        case "mphantom", _:
+            text = ""
+        case "mtable", _:
             text = "; ".join(parts)
         case "mtext" | "mn", _:
             text = element.text or ""
@@ -56,7 +71,9 @@ def _power(exponent: str) -> str:
 def _word(text: str) -> str:
     if text in _SYMBOLS:
         return _SYMBOLS[text]
-    text = unicodedata.normalize("NFKC", text)
+    if text[1:] == "\u0338":
+        return f"not {_word(text[0])}"
+    text = unicodedata.normalize("NFKC", text).strip("\ufe00\ufe01")
     if len(text) != 1 or text.isascii():
         return text
     name = unicodedata.name(text, "").lower()

@@ -24,6 +24,8 @@ class Cell:
     padding: float = 0
     wide: bool = False
     breakable: bool = False
+    # Its column's heading, for when a narrow screen lists the rows.
+    label: str = ""
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Slab:
     groups: list[tuple[str, int]]
     # Set smaller, to avoid splitting.
     dense: bool = False
+    has_sentences: bool = False
 
 
 @dataclass
@@ -44,6 +47,7 @@ class _Column:
     cells: list[Cell]
     group: str
     width: float
+    has_sentences: bool
 
 
 def lay_out(table: Table, write: Callable[[Content], str]) -> list[Slab]:
@@ -67,7 +71,10 @@ def _slab(columns: list[_Column]) -> Slab:
     groups = [(group, len(list(run))) for group, run in groupby(column.group for column in columns)]
     rows = list(zip(*(column.cells for column in columns), strict=True))
     return Slab(
-        [column.header for column in columns], rows, groups if any(name for name, _ in groups) else []
+        [column.header for column in columns],
+        rows,
+        groups if any(name for name, _ in groups) else [],
+        has_sentences=any(column.has_sentences for column in columns),
     )
 
 
@@ -87,6 +94,7 @@ def _column(index: int, table: Table, write: Callable[[Content], str]) -> _Colum
             numeric,
             round(longest_tail - tail, 3) if numeric and found and table.aligns_points else 0,
             breakable=_longest_word(text) > 18,
+            label=" ".join([*table.groups[index : index + 1], title]).strip(),
         )
         for row, text, found, tail in zip(table.rows, texts, numbers, tails, strict=True)
     ]
@@ -104,6 +112,7 @@ def _column(index: int, table: Table, write: Callable[[Content], str]) -> _Colum
         cells,
         table.groups[index] if table.groups else "",
         2 + max(*lengths, 0, 1.05 * min(_longest_word(title), 14)),
+        index in table.wide or (index > 0 and any(len(text) > 32 for text in texts)),
     )
 
 

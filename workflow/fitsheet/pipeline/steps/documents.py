@@ -1,20 +1,18 @@
-import latex2mathml.converter  # noqa: F401 - so that a warm worker has it
-
 from fitsheet.document.tree import Document, Image, find
-from fitsheet.pipeline.settings import Compose, Nothing, Page, Version
+from fitsheet.pipeline.settings import Compose, Nothing, Version, WebPage
 from fitsheet.pipeline.steps import Files, saved
 from fitsheet.pipeline.steps.author import Author
 from fitsheet.publish.leaks import refuse_own_leaks
-from fitsheet.writers.page import web_page
+from fitsheet.writers.web import web_page
 
 
 def compose(inputs: Files, outputs: Files, settings: Compose) -> None:
     Author(inputs, settings).compose(settings.is_key).save(outputs["tree"])
 
 
-def html(inputs: Files, outputs: Files, settings: Page) -> list[str]:
+def html(inputs: Files, outputs: Files, settings: WebPage) -> list[str]:
     document = Document.load(inputs["tree"])
-    outputs["page"].write_bytes(web_page(document, saved.theme(settings)).encode())
+    outputs["page"].write_bytes(web_page(document, saved.theme(settings), settings.links).encode())
     return document.warnings
 
 

@@ -1,5 +1,6 @@
 from fitsheet.data.frame import ModelFrame, select
 from fitsheet.data.table import Table
+from fitsheet.errors import blaming
 from fitsheet.pipeline.settings import Compare, Model, Simulate
 from fitsheet.pipeline.steps import Files
 from fitsheet.results.diagnostics import Diagnostics
@@ -24,7 +25,8 @@ def restored(inputs: Files, model: Model) -> Fit:
 
 
 def fit(inputs: Files, outputs: Files, settings: Model) -> None:
-    fitted = fit_model(model_frame(inputs, settings))
+    with blaming("formula"):
+        fitted = fit_model(model_frame(inputs, settings))
     summarise(fitted, settings.analysis).save(outputs["fit"])
     fitted.solution.save(outputs["solution"])
 

@@ -40,6 +40,7 @@ def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
     refuse_own_leaks(copies["sheet"], key, file, name, printed, settings.is_drawn)
     record = {
         "title": plain(key.title),
+        "student": student.name,
         "rows": [
             {"id": student.id, "name": student.name} | row for row in answer_rows(key, with_written=True)
         ],

@@ -107,7 +107,7 @@ def _drawn(settings: Draw, models: dict[str, Model], whole: Table, source: Fit) 
         return draw_variant(source, extra, recipe, settings.identity, fit_to)
     except InputError as error:
         lesson = f"In the lesson '{settings.lesson_name}': " * bool(settings.lesson_name)
-        raise InputError(lesson + error.message, error.place) from None
+        raise InputError(lesson + error.message, error.place, error.setting) from None
 
 
 def _frame(table: Table, model: Model) -> ModelFrame:
