@@ -41,13 +41,16 @@ test: .venv/dev-installed .tools/student/installed
 	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
 
 test-slow: .venv/dev-installed .tools/student/installed .tools/checks/installed
-	$(BIN)/python -m pytest -m slow
+	$(BIN)/python -m pytest -m slow --numprocesses auto --dist loadfile
 
 calibrate: .venv/installed
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/calibration.py $(SETS)
 
+# What is timed is the wheel, installed as a user has it.
 bench: .venv/dev-installed .tools/peer/installed
-	$(BIN)/python -m compileall -q workflow
+	$(PYTHON) -m venv .tools/wheel
+	.tools/wheel/bin/python -m pip install --quiet --no-deps -r requirements/runtime.txt -r requirements/student.txt
+	.tools/wheel/bin/python -m pip install --quiet --no-deps --force-reinstall .
 	$(BIN)/python benchmarks/run.py $(CASES)
 
 lock:

@@ -22,7 +22,7 @@ from measure import Side, alternate
 from pyarrow import csv
 
 ROOT = Path(__file__).resolve().parents[1]
-BIN, PEER = Path(sys.executable).parent, ROOT / ".tools/peer"
+BIN, PEER = ROOT / ".tools/wheel/bin", ROOT / ".tools/peer"
 ROUNDS = int(os.environ.get("ROUNDS", 3))
 EDITS = itertools.count()
 
@@ -54,7 +54,10 @@ def from_nothing(project, *arguments):
 
 
 def course(name="course", students=0):
-    fitsheet("init", name, "--example").seconds()
+    """The frozen workload, so that a change to the example cannot move a figure."""
+    fitsheet("init", name).seconds()
+    shutil.copytree(ROOT / "benchmarks/course", name, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "data", Path(name, "data"), dirs_exist_ok=True)
     if students:
         Path(name, "data/roster.csv").write_text(
             "id\n" + "".join(f"{index:06}\n" for index in range(students))
@@ -81,6 +84,35 @@ def table(rows, predictors=1, levels=0):
 def report(rows, predictors=1, levels=0):
     csv.write_csv(table(rows, predictors, levels), name := f"d{rows}-{predictors}-{levels}.csv")
     return fitsheet("report", name, "y ~ .", "-o", name.removesuffix(".csv"))
+
+
+def special(case):
+    """A million rows with a yes/no response, or in 500 clinics that fitsheet must notice by itself."""
+    kind, data, rng = case.partition("-")[0], table(10**6), np.random.default_rng(0)
+    x, y, clinic = data["x"].to_numpy(), data["y"].to_numpy(), rng.integers(500, size=10**6)
+    if kind == "logistic":
+        columns = {"x": x, "y": (rng.logistic(size=10**6) < x / 2 - 3).astype(int)}
+    else:
+        columns = {
+            "x": x,
+            "y": (y + rng.normal(size=500)[clinic]).round(5),
+            "clinic": np.char.add("c", clinic.astype(str)),
+        }
+    csv.write_csv(pa.table(columns), "d.csv")
+    family = ["--family", "binomial"] * (kind == "logistic")
+    compare(case, fitsheet("report", "d.csv", "y ~ x", *family), peer(kind, "d.csv"), 1)
+    assert json.loads(Path("report/results.json").read_text())["leading"] == kind.replace(
+        "logistic", "classical"
+    )
+
+
+def warm_fit(case):
+    ours, theirs = map(
+        float, subprocess.check_output([BIN / "python", ROOT / "benchmarks/warm_fit.py"]).split()
+    )
+    print(
+        f"{case:<14}{1000 * ours:>8.1f} ms{1000 * theirs:>8.1f} ms{theirs / ours:>8.2f}x   statsmodels"
+    )
 
 
 def workbook(rows):
@@ -169,7 +201,7 @@ def nothing_to_do(case):
     Path("Snakefile").touch()
     empty = Side([BIN / "snakemake", "--cores", "1"])
     show(case, *alternate(empty.seconds, fitsheet("build", "course").seconds, 5))
-    bare = Side([BIN / "snakemake", "--snakefile", ROOT / "Snakefile"], options={"cwd": "course"})
+    bare = Side([BIN / "snakemake"], options={"cwd": "course"})
     show("  snakemake", *alternate(empty.seconds, bare.seconds, 5))
     show("  --help", *alternate(empty.seconds, fitsheet("--help").seconds, 5))
 
@@ -183,6 +215,9 @@ AGAINST_R = {
     ),
     "report-1k": lambda case: compare(case, ours := report(1000), peer("report", ours.command[2])),
     "report-1m": lambda case: compare(case, ours := report(10**6), peer("report", ours.command[2])),
+    "logistic-1m": special,
+    "clustered-1m": special,
+    "fit": warm_fit,
     "class-200": lambda case: compare_once(
         case, from_nothing(course(students=200), "--only", "homework"), peer("class", 200)
     ),

@@ -86,7 +86,7 @@ def text_outside_margins(path, margin=55):
 
 
 def empty_feet(path):
-    """By page, but for the last, the share of the text's height that is empty, where that passes a quarter."""
+    """By page but the last, the share of the text's height that is empty, if it passes a quarter."""
     top, bottom, found = 62, 65, {}
     with pypdfium2.PdfDocument(path) as pdf:
         for number in range(1, len(pdf)):

@@ -30,7 +30,7 @@ def test_questions_are_numbered_and_points_add_up(build):
     text = words(page(reports))
     assert (
         "See Question 2b of 6.5 points. Question 1. First (2 points) One Question 2 (4.5 points) "
-        "(a) (1.5 points) Two (b) Last (3 points) Three" in text
+        "2(a) (1.5 points) Two 2(b) Last (3 points) Three" in text
     )
     assert "Four" not in text
     assert "Three Four" in words(page(reports, "private/sheet-key"))
@@ -263,7 +263,7 @@ def test_a_figure_that_can_be_cited_shows_its_number(build):
 
 def test_a_blank_within_a_formula_leaves_a_gap(build):
     reports = build("$b = {{ blank(7.123) }}$", formats=("html", "pdf"))
-    assert "<munder>" in page(reports)
+    assert "enclosed under" in page(reports)
     assert "7.123" not in page(reports)
     assert "<mn>7.123</mn>" in page(reports, "private/sheet-key")
 

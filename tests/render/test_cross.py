@@ -42,7 +42,7 @@ SHAPES = {
     "curve": Shape(["x", "I(x^2)"]),
     "interaction": Shape(["x", "g", "x:g"], is_log=True),
 }
-QUICK = ("simple", "multiple")
+QUICK = ("simple",)
 # Within the data, and beyond it.
 POINTS = [{"x": 30, "z": 6, "g": "b"}, {"x": 70, "z": 6, "g": "c"}]
 ROWS = 18

@@ -94,7 +94,8 @@ def test_both_copies_number_equations_and_footnotes_alike(build):
     template = r"""See \eqref{last} and $\ref{first}$.[^why]
 
 \begin{equation} a \label{first} \end{equation}
-{% question %}{% answer %}\begin{equation} b \end{equation} Hush.^[Secret note.]{% endanswer %}{% endquestion %}
+{% question %}{% answer %}\begin{equation} b \end{equation} Hush.^[Secret note.]{% endanswer %}
+{% endquestion %}
 \begin{align} c &= 1 \nonumber \\ d &= 2 \label{last} \end{align} Again[^why] and more.^[Inline *note*.]
 
 [^why]: Because $x$ is
@@ -105,7 +106,7 @@ def test_both_copies_number_equations_and_footnotes_alike(build):
         words((reports / f"{name}.html").read_text()) for name in ("public/sheet", "private/sheet-key")
     )
     for text in (student, key):
-        assert re.search(r"See \(2\) and 1\.1 a\(1\) .* d ?=2 ?\(2\).*Again1 and more\.2", text)
+        assert re.search(r"See \(2\) and 1\.1 a\(1\) .*d=2\(2\).*Again1 and more\.2", text)
         assert re.search("1 Because x is so. Back.* 2 Inline note.", text)
     assert re.search(r"b\(A1\) Hush.A1.*A1 Secret note", key)
     assert "Secret" not in student

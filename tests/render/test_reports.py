@@ -62,7 +62,7 @@ def report(build):
         ("log(y + 1) ~ x + I(1/x)", {}, r"typical y \+ 1 is"),
         ("y ~ 0 + x", {}, r"uncentred"),
         ("y ~ 0 + g", {}, r"Where g is b rather than a"),
-        ("y ~ x", {"weights": "1 / z"}, r"weighted by 1 / z.*median weight"),
+        ("y ~ x", {"weights": "1 / z"}, r"median weight.*weighted by 1 / z"),
         ("y ~ day", {}, r"per day since 2024-01-01"),
         ("y ~ `R&D %` + x", {}, r"× R&D %"),
         ("y ~ I(x > 5)", {}, r"Where x is"),

@@ -1,11 +1,14 @@
 """Our translation of drawings against WeasyPrint's own rendering of the same SVG."""
 
+from xml.etree.ElementTree import fromstring
+
 import numpy as np
 import pypdfium2
 import pytest
 
 from fitsheet.describe.figures.canvas import ORANGE, Canvas, house_style
 from fitsheet.describe.figures.marks import draw_cloud
+from fitsheet.document.maths import mathml
 from fitsheet.stats.binning import cloud
 from fitsheet.writers import formulas, vector
 from fitsheet.writers.pdf import Assets, weasyprint
@@ -31,7 +34,14 @@ def pixels(content, media_type, **options):
 
 @pytest.mark.parametrize(
     "draw",
-    [figure, lambda: formulas.as_svg(r"\hat y \pm \sqrt{\frac{\bar x^2}{S_{xx}}} + \overline{ab}", True)[0]],
+    [
+        figure,
+        lambda: (
+            formulas.as_svg(
+                fromstring(mathml(r"\hat y \pm \sqrt{\frac{\bar x^2}{S_{xx}}} + \overline{ab}", True))
+            ).svg
+        ),
+    ],
 )
 def test_a_form_looks_like_its_svg(draw):
     form = vector.to_form(svg := draw())

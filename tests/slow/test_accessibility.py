@@ -73,7 +73,8 @@ def test_every_pdf_meets_pdf_ua(outputs):
 
 # Whatever is wider than its box must say so, and a table that scrolls must keep the names of its rows.
 SILENTLY_CUT = """
-const cut = [...document.querySelectorAll(".scroll, .formula")].filter((box) => box.scrollWidth > box.clientWidth + 1);
+const boxes = [...document.querySelectorAll(".scroll, .formula")];
+const cut = boxes.filter((box) => box.scrollWidth > box.clientWidth + 1);
 const faults = cut.filter((box) => !box.matches(".is-cut") || box.querySelector(".sentences"));
 const isWide = document.documentElement.scrollWidth > innerWidth;
 return [...faults.map((box) => box.textContent.slice(0, 80)), ...(isWide ? ["the page"] : [])];

@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from helpers import pdf_pages, (
+from helpers import (
     ROOT,
     RUNAWAY,
     data_file,
@@ -118,6 +118,7 @@ def test_watch_refreshes_and_survives_errors(tmp_path):
     assert snapshot(tmp_path / "reports") == before
 
 
+@pytest.mark.slow
 def test_watch_previews_a_class_and_serves_nothing_stale(tmp_path):
     project, data = tmp_path / "course", tmp_path / "elsewhere.csv"
     fitsheet("init", project)
@@ -125,7 +126,8 @@ def test_watch_previews_a_class_and_serves_nothing_stale(tmp_path):
     (project / "data/trees.csv").symlink_to(data)
     write(project, {"data/roster.csv": "id\na", "templates/own.md.j2": "{{ ready.line(models.main) }}"})
     write(project, {"templates/worksheet.md.j2": "Mean {{ models.main.hand.mean_y }} 漢"})
-    edit(project / "config/config.yaml", "documents:\n", "documents:\n  own: {template: own.md.j2, roster: data/roster.csv}\n")
+    own = "documents:\n  own: {template: own.md.j2, roster: data/roster.csv}\n"
+    edit(project / "config/config.yaml", "documents:\n", own)
     with watching(project) as shows:
         shows("swapping x and y", "/private/own/sample-key.html")
         shows("Not up to date yet", "/public/worksheet.pdf")
@@ -133,12 +135,13 @@ def test_watch_previews_a_class_and_serves_nothing_stale(tmp_path):
         shows("No font has the character")
         shows("Watching builds no class sets", "/private/own/sheets/a.pdf")
         edit(data, "10.3", "41.3")
-        shows("Mean 31.")
+        shows("Mean 32.17")
         edit(project / "templates/worksheet.md.j2", "Mean", "Average")
     assert "Average" in pdf_pages(project / "reports/public/worksheet.pdf")[0]
     assert not (project / "reports/private/own").exists()
 
 
+@pytest.mark.slow
 def test_a_previewed_edit_that_is_undone_leaves_nothing_stale(tmp_path):
     fitsheet("init", tmp_path)
     fitsheet("build", tmp_path, "--format", "html")

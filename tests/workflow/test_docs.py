@@ -24,6 +24,7 @@ def blocks(page):
 @pytest.mark.parametrize(
     "name", ["README.md", "docs/tutorial.md", "docs/report.md", "docs/python.md", "docs/rules.md"]
 )
+@pytest.mark.slow
 def test_following_a_page_from_top_to_bottom(name, tmp_path):
     write(tmp_path, snapshot(ROOT / "data"))
     config = tmp_path / "my-course/config/config.yaml"

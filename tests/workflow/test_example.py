@@ -87,6 +87,7 @@ def test_a_new_filter_changes_the_numbers_and_the_prose(example, tmp_path):
     assert not re.search(r"34,880|1\.608|1,429|0\.8695|carat < 1\b", key)
 
 
+@pytest.mark.slow
 def test_the_python_listings_reproduce_the_key(example, tmp_path):
     project = shutil.copytree(example, tmp_path / "copy")
     edit(project / "config/config.yaml", "code: r ", "code: python ")

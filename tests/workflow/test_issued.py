@@ -54,6 +54,7 @@ def archived(project):
     return [snapshot(folder / "private/homework") for folder in project.glob("archive/*-*")]
 
 
+@pytest.mark.slow
 def test_a_set_is_archived_once_when_its_data_change_and_never_for_wording(project):
     edit(project / "templates/homework.md.j2", "Some prose", "Other prose")
     fitsheet(*BUILD)
@@ -145,6 +146,7 @@ def test_git_ignores_a_roster_under_any_name_and_what_was_issued(project):
     assert not [path for path in tracked if path.startswith(("data/class", "issued", "archive"))]
 
 
+@pytest.mark.slow
 def test_the_workflow_builds_a_fresh_clone_and_its_failure_quotes_no_answer(tmp_path):
     fitsheet("init", course := tmp_path / "course", "--example")
     assert "data/roster.csv" not in commit(course)
@@ -161,6 +163,7 @@ def test_the_workflow_builds_a_fresh_clone_and_its_failure_quotes_no_answer(tmp_
     assert "25.9" not in log
 
 
+@pytest.mark.slow
 def test_an_issued_exam_keeps_its_order_and_its_data(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, PROJECT))
     edit(tmp_path / CONFIG, f"roster: {ROSTER}\n    variant: {{model: birds}}", "versions: [A, B]")

@@ -46,6 +46,7 @@ def start(project):
 
 
 @pytest.mark.parametrize("how", ["interrupt", "terminate", "kill", "kill a worker"])
+@pytest.mark.slow
 def test_a_stopped_build(project, how):
     before, template = snapshot(project / "reports"), project / "templates/worksheet.md.j2"
     edit(template, "# Predicting", RUNAWAY)
@@ -102,6 +103,7 @@ def test_two_builds_at_once_elsewhere_give_the_same_bytes(project, built):
     assert snapshot(project / "reports") == snapshot(built / "reports")
 
 
+@pytest.mark.slow
 def test_verify_names_a_file_that_differs(project):
     assert "Every byte" in fitsheet(
         "verify", project, env={"TZ": "America/Lima", "LC_ALL": "C", "PYTHONHASHSEED": "9"}

@@ -119,6 +119,7 @@ def test_forcerun_reruns_what_follows_and_until_stops(project):
     assert snapshot(project / "reports") == before
 
 
+@pytest.mark.slow
 def test_summary_dag_lint_and_report(project):
     assert re.search(r"results/documents/worksheet.html\t.*\tok\tno update", snakemake("--summary", *HTML))
     assert "digraph" in snakemake("--dag")
@@ -129,6 +130,7 @@ def test_summary_dag_lint_and_report(project):
     assert "worksheet-key.html" not in names
 
 
+@pytest.mark.slow
 def test_config_and_configfile_override_the_config(project):
     write(project, {"autumn.yaml": "course: {term: 1.10}\nmodels:\n  main:\n    level: 0.9\n"})
     fitsheet("build", "--format", "html", "--", "--configfile", "autumn.yaml", "--config", "seed=9")
@@ -143,6 +145,7 @@ def test_config_and_configfile_override_the_config(project):
     assert not (project / "ran").exists()
 
 
+@pytest.mark.slow
 def test_one_file_as_a_target(project):
     target, template = "reports/public/worksheet.html", project / "templates/worksheet.md.j2"
     edit(template, "# Predicting", "# Guessing")
@@ -180,6 +183,7 @@ def test_rules_make_data_and_give_values_a_table_and_a_figure(with_rules):
     assert "Tenfold is 152.0" in page(with_rules)
 
 
+@pytest.mark.slow
 def test_a_made_file_that_changes_under_an_old_date_is_noticed(with_rules):
     shutil.copyfile(ROOT / "data/trees.csv", with_rules / "results/data/doubled.csv")
     os.utime(with_rules / "results/data/doubled.csv", ((with_rules / "data/trees.csv").stat().st_mtime,) * 2)
@@ -203,6 +207,7 @@ def test_a_failing_rule_is_named_without_a_traceback(with_rules):
     assert re.search(r"(?s)KeyError.*Snakefile.*line \d+.*Volumes.*rule doubled", output)
 
 
+@pytest.mark.slow
 def test_watch_runs_the_rules(with_rules):
     with watching(with_rules) as shows:
         shows("Tenfold is 101.3")

@@ -108,7 +108,7 @@ class Naming:
                 return show(base, self.label, outer=12) + superscript
         return show(expression, self.label)
 
-    def axis(self, expression: Expression | str) -> str:
+    def axis(self, expression: Expression | str, is_first: bool = True) -> str:
         """A variable with its unit: Weight (g), or log(weight in g)."""
         expression = parse(expression) if isinstance(expression, str) else expression
         scale, quantity = unscale((category_of(expression) or (expression,))[0])
@@ -119,7 +119,7 @@ class Naming:
             return self.describe(expression).replace(
                 f"({label})", f"({label} in {unit})" if unit else f"({label})"
             )
-        if self.setting(quantity.text, "label") and label.split()[0].islower():
+        if is_first and self.setting(quantity.text, "label") and label.split()[0].islower():
             label = fmt.sentence_case(label)
         return f"{label} ({unit})" if unit and unit not in label.split("(")[-1].rstrip(")").split() else label
 

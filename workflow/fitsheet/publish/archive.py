@@ -29,7 +29,10 @@ def superseded_sets(before: Entries, after: Entries) -> list[str]:
             differs(key, "answers") if "answers" in before.get(key, {}) else differs(gradebook, "sha256")
         )
         if has_new_answers or differs(data, "sha256"):
-            paths |= {f"{folder}/sheets/{id}.pdf", key, data, gradebook, f"{folder}/all-sheets.pdf"}
+            paths |= {f"{folder}/sheets/{id}.pdf", key, data, gradebook}
+            paths |= {
+                f"{folder}/{name}" for name in ("all-sheets.pdf", "mail-merge.csv", "moodle-feedback.zip")
+            }
     return sorted(paths & before.keys())
 
 

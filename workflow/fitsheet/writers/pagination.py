@@ -99,9 +99,7 @@ def _repairs(root: Element, current: Callable[[], list[Any]]) -> Iterator[bool]:
         return True
 
     def loosen() -> bool:
-        blocks = {
-            box.element for box in waiting() if box.element_tag not in ("tr", "img", "span", "h2", "h3")
-        }
+        blocks = {box.element for box in waiting() if box.element_tag not in ("img", "span", "h2", "h3")}
         for element in blocks:
             if not {"figure", "panels", "columns", "caption", "part-title", "callout-title"} & {
                 *element.get("class", "").split()
@@ -118,7 +116,7 @@ def _repairs(root: Element, current: Callable[[], list[Any]]) -> Iterator[bool]:
         if figure is None or parent is None or parent[-1] is figure:
             return False
         index = list(parent).index(figure)
-        if parent[index + 1].tag == "section" or {"part", "page-break", "space"} & {
+        if parent[index + 1].tag == "section" or {"part", "page-break", "space", "figure"} & {
             *parent[index + 1].get("class", "").split()
         }:
             return False

@@ -142,7 +142,9 @@ class PrintWriter(HtmlWriter):
         return "".join(tags)
 
     def footnote(self, node: tree.Footnote) -> str:
-        note = Markup('<span class="note"><sup>{}</sup> {}</span>').format(node.label, self.write(node.body))
+        note = Markup('<span class="at-foot"><sup>{}</sup> {}</span>').format(
+            node.label, self.write(node.body)
+        )
         return Markup("<sup>{}</sup>").format(node.label) + note * bool(node.body)
 
     def image(self, node: tree.Image) -> str:

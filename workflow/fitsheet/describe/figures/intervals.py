@@ -106,7 +106,7 @@ def pairs(naming: Naming, leading: CovarianceName) -> list[Panel]:
         Row(groups.gap_label(gap, first, naming), _values(naming, gap.ratio or gap, leading)) for gap in gaps
     ]
     if not gaps[0].ratio:
-        canvas = _draw(rows, f"Difference in {naming.axis(naming.response)}")
+        canvas = _draw(rows, f"Difference in {naming.axis(naming.response, is_first=False)}")
     else:
         rows = [row._replace(values=np.log10(row.values.clip(1e-6, 1e6))) for row in rows]
         canvas = _draw(rows, generalised.ratio_name(naming).capitalize())

@@ -59,7 +59,7 @@ def pairs_table(naming: Naming, leading: CovarianceName) -> ResultTable:
         label = groups.gap_label(gap, grouping, naming)
         rows.append([groups.title(grouping, naming), label, *cells, Words(fmt.p_value(gap.by(leading).p))])
     measure = generalised.ratio_name(naming) if gaps[0][1].ratio else "difference"
-    subject = naming.y if gaps[0][1].ratio else naming.axis(naming.response)
+    subject = naming.y if gaps[0][1].ratio else naming.axis(naming.response, is_first=False)
     caption = (
         f"{measure.capitalize()}s in {subject} between groups. The {COVARIANCES[leading].full}{naming.level} "
         "intervals and p-values hold for all of a category’s pairs together, by Tukey’s method."
