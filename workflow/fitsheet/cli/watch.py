@@ -104,13 +104,11 @@ class _Watcher:
         if not state.is_busy and (
             self.saved.is_set() or state.is_behind or not (state.error or state.is_published)
         ):
-            print("Bringing reports/ up to date. Press Ctrl-C again to skip that.")
-            self.is_superseded = False
-            (
-                limit := threading.Timer(MOST_SECONDS_TO_FINISH, setattr, (self, "is_superseded", True))
-            ).daemon = True
-            limit.start()
-            self._snakemake(*self._only())
+            with suppress(OSError):  # Whatever read the terminal may have gone first.
+                print("Bringing reports/ up to date. Press Ctrl-C again to skip that.")
+            with suppress(subprocess.TimeoutExpired):
+                command = subcommand(*self._only())
+                subprocess.run(command, stdout=subprocess.DEVNULL, timeout=MOST_SECONDS_TO_FINISH)
 
     def refresh(self) -> None:
         self.is_superseded = False

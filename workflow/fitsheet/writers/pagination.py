@@ -124,6 +124,9 @@ def _repairs(root: Element, current: Callable[[], list[Any]]) -> Iterator[bool]:
         parent.insert(index + 1 + (parent[index].tag in ("h2", "h3", "h4")), figure)
         return True
 
-    for repair in (lambda: shrink(MILD), loosen, lambda: shrink(SMALLEST), move_on, move_on, move_on):
+    # Where a figure itself heads the next page, nothing was being kept with it.
+    is_alone = next(_leaves(current()[1].children[0])).element.get("class") == "panels"
+    first = [] if is_alone else [lambda: shrink(MILD), loosen]
+    for repair in (*first, lambda: shrink(SMALLEST), *[loosen] * is_alone, move_on, move_on, move_on):
         if repair():
             yield True

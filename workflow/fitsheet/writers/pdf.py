@@ -1,7 +1,9 @@
 """A document as a tagged PDF. WeasyPrint is given our fonts and drawings, and can read nothing else."""
 
 import base64
+import ctypes.util
 import io
+import sys
 import logging
 import os
 import re
@@ -31,7 +33,14 @@ os.environ["FONTCONFIG_FILE"] = str(FONTS / "fonts.conf")
 os.environ["SOURCE_DATE_EPOCH"] = "0"
 warnings.filterwarnings("ignore", "No fonts configured")
 
-import weasyprint
+# WeasyPrint tries other systems' names for its libraries before Linux's own, and each search runs a compiler.
+_find_library = ctypes.util.find_library
+if sys.platform == "linux":
+    ctypes.util.find_library = lambda name: None
+try:
+    import weasyprint
+finally:
+    ctypes.util.find_library = _find_library
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
