@@ -1,6 +1,5 @@
 """Fitting from Python, for notebooks and scripts. docs/python.md describes it."""
 
-import tempfile
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
@@ -8,11 +7,11 @@ from dataclasses import dataclass
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
-from pydantic import PrivateAttr
+from pydantic import PrivateAttr, SerializerFunctionWrapHandler, model_serializer
 
 from fitsheet.config.loading import validate
 from fitsheet.config.schema import Analysis, Config, Dataset, Labels, Model, Reading
@@ -26,8 +25,9 @@ from fitsheet.describe.data_used import reading_decisions
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.tables import ResultTable
 from fitsheet.describe.tables.generalised import tables_for
-from fitsheet.describe.verdicts import assemble_report
+from fitsheet.describe.verdicts import explained, with_reasons
 from fitsheet.errors import InputError
+from fitsheet.results.comparison import Search
 from fitsheet.results.report import Report
 from fitsheet.stats import frames
 from fitsheet.stats.diagnostics import diagnose
@@ -51,6 +51,25 @@ class Regression(Report):
     """The fields of results.json. Its tables have the intervals and p-values that the report leads with."""
 
     _origin: _Origin = PrivateAttr()
+
+    def __getattr__(self, name: str) -> Any:
+        if name in Search.model_fields:
+            return self._searched().__dict__[name]
+        return super().__getattr__(name)  # type: ignore[misc]
+
+    def _searched(self) -> Self:
+        """Trying other models takes longer than all the rest, so it waits until something asks."""
+        if "transformations" not in self.__dict__:
+            found = search(self._origin.fit.design.frame, self, self)
+            self.__dict__.update(with_reasons(found, Naming(self)))
+        return self
+
+    @model_serializer(mode="wrap")
+    def _dump_whole(self, dump: SerializerFunctionWrapHandler) -> Any:
+        return dump(self._searched())
+
+    def __iter__(self) -> Any:
+        return Report.__iter__(self._searched())
 
     def tidy(self) -> pd.DataFrame:
         """A row for each coefficient."""
@@ -82,15 +101,16 @@ class Regression(Report):
     def report(self, folder: str | PathLike[str] = "report") -> list[Path]:
         """Write report.html, report.pdf and results.json, and return their paths."""
         from fitsheet.pipeline.report import FILES, write_report
+        from fitsheet.pipeline.workers import Workers
 
         origin = self._origin
         config = Config(
             datasets={"data": origin.dataset}, models={"report": Model(data="data", **dict(origin.analysis))}
         )
-        with tempfile.TemporaryDirectory(prefix="fitsheet-") as scratch:
-            saved = {"table": Path(scratch, "table.parquet"), "source": Path(scratch, "source.json")}
+        with Workers.for_report(FILES) as workers:
+            saved = {"table": workers.root / "table.parquet", "source": workers.root / "source.json"}
             origin.table.save(**saved)
-            _, written, complaints = write_report(config, saved, Path(folder), list(FILES))
+            _, written, complaints = write_report(workers, config, saved, Path(folder), list(FILES))
         for complaint in complaints:
             warnings.warn(complaint, stacklevel=2)
         return written
@@ -100,7 +120,7 @@ class Regression(Report):
 
     def __str__(self) -> str:
         table = _shown(tables_for(Naming(self), self).coefficients())
-        texts = [*advice.summary(Naming(self), self)[:2], " ".join(reading_decisions(self))]
+        texts = [*advice.verdict(Naming(self), self), " ".join(reading_decisions(self))]
         paragraphs = (textwrap.fill(text, 100) for text in texts if text)
         return "\n\n".join([self._heading(), table.to_string(index=False, max_rows=12), *paragraphs])
 
@@ -143,11 +163,8 @@ def fit(
     model = fit_model(select(table, analysis, orders))
     summary = summarise(model, analysis)
     diagnostics = diagnose(model, analysis.level, analysis.band_level)
-    result = Regression(
-        **dict(
-            assemble_report(Naming(summary), diagnostics, search(model.design.frame, summary, diagnostics))
-        )
-    )
+    result = Regression.model_construct(**dict(summary), **dict(explained(diagnostics, Naming(summary))))
+    del result.__dict__["additions"]
     dataset = Dataset(
         file=Path(data).name if isinstance(data, str | PathLike) else "data.csv",
         **dict(reading),

@@ -10,7 +10,7 @@ import yaml
 
 import fitsheet
 from fitsheet import files
-from fitsheet.cli.report import given, require_file
+from fitsheet.cli.options import given, require_file
 from fitsheet.config.schema import Config, Reading
 from fitsheet.describe.data_used import reading_decisions
 from fitsheet.describe.naming import Naming

@@ -324,9 +324,11 @@ def with_formula(command: list[str], formula: str, family: str | None) -> str:
     return shlex.join([*command[:3], formula, *options, *(["--family", family] if family else [])])
 
 
+def verdict(naming: Naming, diagnostics: Diagnostics) -> list[str]:
+    """The finding and how far to trust it, a paragraph each."""
+    finding = [*findings.findings(naming, diagnostics), findings.explained(naming)]
+    return [" ".join(finding), " ".join(reliability(naming, diagnostics))]
+
+
 def summary(naming: Naming, report: Report) -> list[str]:
-    """The finding, how far to trust it and what to do next, a paragraph each."""
-    finding = [*findings.findings(naming, report), findings.explained(naming)]
-    return [
-        " ".join(each) for each in (finding, reliability(naming, report), next_steps(naming, report, report))
-    ]
+    return [*verdict(naming, report), " ".join(next_steps(naming, report, report))]

@@ -79,17 +79,26 @@ def as_recommended(naming: Naming, search: Search) -> Naming:
     return Naming(naming.fit.model_copy(update=changes), naming.labels)
 
 
+def explained(diagnostics: Diagnostics, naming: Naming) -> Diagnostics:
+    """With the reasons that results.json gives."""
+    for check, verdict in diagnostics.verdicts.items():
+        verdict.reason = reason(check, verdict, naming)
+    if diagnostics.parallel:
+        diagnostics.parallel.reason = groups.parallel(naming, diagnostics)
+    return diagnostics
+
+
+def with_reasons(search: Search, naming: Naming) -> Search:
+    if judged := search.transformations.diagnostics:
+        for check, verdict in judged.verdicts.items():
+            verdict.reason = reason(check, verdict, as_recommended(naming, search))
+    return search
+
+
 def assemble_report(naming: Naming, diagnostics: Diagnostics, search: Search) -> Report:
-    report = Report(**dict(naming.fit), **dict(diagnostics), **dict(search))
-    for judged, words in (
-        (report, naming),
-        (search.transformations.diagnostics, as_recommended(naming, search)),
-    ):
-        for check, verdict in judged.verdicts.items() if judged else ():
-            verdict.reason = reason(check, verdict, words)
-    if report.parallel:
-        report.parallel.reason = groups.parallel(naming, report)
-    return report
+    return Report(
+        **dict(naming.fit), **dict(explained(diagnostics, naming)), **dict(with_reasons(search, naming))
+    )
 
 
 def reason(check: str, verdict: Verdict, naming: Naming) -> str:

@@ -5,7 +5,7 @@ import signal
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar
 
 import jinja2
@@ -103,6 +103,7 @@ class _Compiled(dict[str, bytes]):
         self[key] = code
 
 
+_FOR_HTML: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
 _COMPILED = jinja2.MemcachedBytecodeCache(_Compiled())  # type: ignore[arg-type]
 
 
@@ -134,7 +135,7 @@ def environment(
     def load(name: str) -> tuple[str, str, Callable[[], bool]] | None:
         return (*sources[name], lambda: True) if name in sources else None
 
-    settings = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True} | options
+    settings = _FOR_HTML | options
     sandbox = _Sandbox(
         loader=jinja2.FunctionLoader(load), undefined=Missing, bytecode_cache=_COMPILED, **settings
     )
@@ -142,6 +143,24 @@ def environment(
     del sandbox.filters["random"], sandbox.globals["lipsum"]
     sandbox.globals.update(names or {})
     return sandbox
+
+
+@lru_cache(maxsize=4)
+def _built_in_environment(sources: frozenset[tuple[str, Source]]) -> jinja2.Environment:
+    found = dict(sources)
+    return jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (*found[name], lambda: True)),
+        undefined=jinja2.StrictUndefined,
+        **_FOR_HTML,
+    )
+
+
+def page_environment(sources: Sources) -> jinja2.Environment:
+    """Our own page and components need no sandbox, whose checks take half the time of writing a table."""
+    templates = {name: source for name, source in sources.items() if name.endswith(".j2")}
+    if any(source.label.startswith(OWN) for source in templates.values()):
+        return environment(sources)
+    return _built_in_environment(frozenset(templates.items()))
 
 
 def markdown_environment(

@@ -27,17 +27,19 @@ class Node:
         _TYPES[cls.__name__], cls.is_inline = cls, inline
 
     @property
-    def children(self) -> Iterator["Node"]:
+    def children(self) -> list["Node"]:
         """In reading order, which is the order of the fields."""
         return _nodes_in(vars(self).values())
 
 
-def _nodes_in(items: Iterable[Any]) -> Iterator[Node]:
+def _nodes_in(items: Iterable[Any]) -> list[Node]:
+    nodes: list[Node] = []
     for item in items:
-        if isinstance(item, Node):
-            yield item
-        elif isinstance(item, list):
-            yield from _nodes_in(item)
+        if type(item) is list:
+            nodes += _nodes_in(item)
+        elif type(item) is not str and isinstance(item, Node):
+            nodes.append(item)
+    return nodes
 
 
 @dataclass
@@ -301,17 +303,21 @@ class Document(Node):
         return json.loads(saved, object_hook=revive)
 
 
+_LEAVES = (Text, Value)
+
+
 @overload
 def find(nodes: Iterable[Node], kind: type[N]) -> Iterator[N]: ...
 @overload
 def find(nodes: Iterable[Node], kind: tuple[type[Node], ...]) -> Iterator[Any]: ...
 def find(nodes: Iterable[Node], kind: Any) -> Iterator[Any]:
     """The nodes of a kind among these and within them, in reading order."""
-    for node in nodes:
-        if isinstance(node, kind):
+    waiting = list(nodes)[::-1]
+    while waiting:
+        if isinstance(node := waiting.pop(), kind):
             yield node
-        if not isinstance(node, Text | Value):
-            yield from find(node.children, kind)
+        if not isinstance(node, _LEAVES):
+            waiting += node.children[::-1]
 
 
 def plain(nodes: Iterable[Node], without: tuple[type[Node], ...] = ()) -> str:

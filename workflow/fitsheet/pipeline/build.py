@@ -6,7 +6,6 @@ import os
 import re
 import signal
 import sys
-import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable
@@ -137,9 +136,14 @@ class Build:
 
     def results(self, rule: str, role: str | None = None) -> Callable[[Wildcards], Any]:
         """The results that the config or a template has a job read: all of them by role, or just one."""
-        return lambda wildcards: (
-            self._job(rule, wildcards).inputs[role] if role else self._job(rule, wildcards).inputs
-        )
+
+        def paths(wildcards: Wildcards) -> Any:
+            inputs = self._job(rule, wildcards).inputs
+            if rule == "publish":
+                return {name: path for name, path in inputs.items() if path not in self._gathered}
+            return inputs[role] if role else inputs
+
+        return paths
 
     def settings(self, rule: str) -> Callable[[Wildcards], str]:
         """Sorted JSON of a job's settings, and the hashes of the code and the files that it reads."""
@@ -158,9 +162,32 @@ class Build:
     def _needed(self) -> list[Job]:
         return self.graph.closure(self.graph.needs(self.publication))
 
+    @cached_property
+    def _gathered(self) -> dict[str, Job]:
+        """Students' files, each with the gradebook that already waits for it.
+
+        Snakemake's time to start a job grows with the square of its inputs, so these are not named again.
+        """
+        if any("/" in name for name in self.request.only):
+            return {}
+        return {
+            path: gradebook
+            for gradebook in self._needed
+            if gradebook.rule == "gradebook"
+            for job in self.graph.closure(self.graph.needs(gradebook))
+            if "variant" in job.wildcards
+            for path in job.outputs.values()
+        }
+
     def targets(self, wildcards: Wildcards) -> list[str]:
         """Naming the steps between too makes Snakemake restore one that is missing."""
-        return [path for job in (*self._needed, self.publication) for path in job.outputs.values()]
+        return [
+            path
+            for job in (*self._needed, self.publication)
+            for path in job.outputs.values()
+            if path not in self._gathered
+            or (Path(self._gathered[path].outputs["csv"]).exists() and not Path(path).exists())
+        ]
 
     def ingredients(self, wildcards: Wildcards) -> list[str]:
         return [path for path in self.plan.named_files if self._is_made(path)]
@@ -173,7 +200,7 @@ class Build:
                 job.settings[0].refuse_warnings()
             self.workers.run(
                 job,
-                {role: path for role, path in input.items() if role},
+                job.inputs | {role: path for role, path in input.items() if role},
                 dict(output.items()),
                 params.settings,
                 log[0],
@@ -198,6 +225,7 @@ class Build:
 
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
+        _lift_the_rate_limit(self.workflow)
         read_outcome()  # one that an interrupted build left
         self.session.warm(self.plan, self._asked_for.values())
         self.session.on_start(self.plan.why())
@@ -206,10 +234,6 @@ class Build:
 
     def finish(self) -> None:
         self.workers.close()
-        # Snakemake leaves timers running, which would keep the process for another second.
-        for thread in threading.enumerate():
-            if isinstance(thread, threading.Timer):
-                thread.cancel()
         if self.session.failure:
             self.fail(self.session.failure)
         if outcome := read_outcome():
@@ -227,6 +251,15 @@ def _compare_params_without_pandas() -> None:
         PersistenceBase._serialize_param_pandas = lambda *it: (general if "pandas" in sys.modules else plain)(
             *it
         )
+
+
+def _lift_the_rate_limit(workflow: Any) -> None:
+    """The default profile's limit stands for none, which Snakemake has no option for.
+
+    Under any limit each pass of the scheduler starts a timer, and each timer another pass, without end.
+    """
+    if workflow.scheduling_settings.max_jobs_per_timespan.max_jobs == 100_000:
+        workflow.scheduler.job_rate_limiter = None
 
 
 def _any_of(names: Iterable[str]) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from fitsheet.config.schema import IMAGE_SUFFIXES, Course, Document
+from fitsheet.config.schema import IMAGE_SUFFIXES, Course, Document, Model
 from fitsheet.document.outline import REPORTED, Outline
 from fitsheet.document.sources import OWN
+from fitsheet.formula.terms import parse_formula
 from fitsheet.pipeline import pins, settings
 from fitsheet.pipeline.fingerprint import can_print
 from fitsheet.pipeline.graph import Output
@@ -24,6 +25,12 @@ class Composition:
     settings: settings.Compose
     inputs: dict[str, str]
     files: list[str]
+
+
+def _unlikely_figures(model: Model) -> set[str]:
+    """A report shows these only sometimes, so they are left to be drawn if it asks."""
+    has_several = len(parse_formula(model.formula).predictors) > 1
+    return {"influence", "means", "pairs", *(["original"] if has_several else ["bands", "coefficients"])}
 
 
 class Documents:
@@ -184,6 +191,7 @@ class Documents:
             # Every report has the same outline, apart from its model.
             outline = outline or self.library.outline(REPORT, place, is_report=True)
             asked = {subject if each == REPORTED else each: kinds for each, kinds in outline.subjects.items()}
+            asked[subject] = asked[subject] - _unlikely_figures(model)
             report = self.composition(
                 name, REPORT, model.title, replace(outline, subjects=asked, tries_scales=True)
             )

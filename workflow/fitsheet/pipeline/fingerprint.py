@@ -4,7 +4,6 @@ import ctypes
 import platform
 import sys
 from functools import cache
-from importlib.metadata import version
 
 from fitsheet import files
 from fitsheet.pipeline.hashes import hash_of
@@ -118,6 +117,12 @@ def can_print() -> bool:
     import subprocess
 
     return subprocess.run([sys.executable, "-c", "import weasyprint"], capture_output=True).returncode == 0
+
+
+def version(package: str) -> str:
+    from importlib import metadata  # It is slow to load, and `report` starts its workers first.
+
+    return metadata.version(package)
 
 
 @cache

@@ -1,8 +1,6 @@
 """One report with no project: the steps of a build, in a temporary folder."""
 
-import tempfile
 from collections.abc import Collection, Mapping
-from contextlib import closing
 from pathlib import Path
 
 from fitsheet import files
@@ -25,6 +23,7 @@ _SIGNATURES = {".html": b'<meta name="generator" content="fitsheet">', ".json": 
 
 
 def write_report(
+    workers: Workers,
     config: Config,
     data: Path | Mapping[str, Path],
     folder: Path,
@@ -47,42 +46,25 @@ def write_report(
         folder, targets.values(), [each for each in (data, new_rows) if isinstance(each, Path)]
     )
 
-    with (
-        tempfile.TemporaryDirectory(prefix="fitsheet-") as scratch,
-        closing(Workers(Path(scratch))) as workers,
-    ):
-        writing = ["figures.draw", "documents.compose"] if set(formats) - {"json"} else []
-        workers.warm(
-            [
-                "data.load",
-                "models.fit",
-                "summaries.results_json",
-                *writing,
-                *["printing.pdf"] * ("pdf" in formats),
-            ]
-        )
-        plan, runner = Plan(Project(Path(scratch), config)), Runner(workers, Path(scratch))
-        [load] = (job for job in plan.graph.jobs.values() if job.rule == "load")
-        load.files = []
-        if isinstance(data, Path):
-            load.settings.file = str(data.absolute())
-        else:
-            runner.supply(load, data)
-        outputs = {Path(path).name: output for path, output in plan.graph.outputs.items()}
-        page = outputs["report.html"].job.settings
-        page.links = {text: file for text, file in page.links.items() if file in targets}
-        if new_rows:
-            job = outputs["predictions.csv"].job
-            job.files, job.settings.file = [], str(new_rows.absolute())
-        runner.run(plan, [outputs[name].job for name in (*targets, "results.json")])
-        for name, target in targets.items():
-            files.write(target, runner.found[outputs[name].source].read_bytes())
-            warnings += runner.found[outputs[name].job.log].read_text("utf-8").splitlines()
-        return (
-            Report.load(runner.found[outputs["results.json"].source]),
-            list(targets.values()),
-            list(dict.fromkeys(warnings)),
-        )
+    plan, runner = Plan(Project(workers.root, config)), Runner(workers, workers.root)
+    [load] = (job for job in plan.graph.jobs.values() if job.rule == "load")
+    load.files = []
+    if isinstance(data, Path):
+        load.settings.file = str(data.absolute())
+    else:
+        runner.supply(load, data)
+    outputs = {Path(path).name: output for path, output in plan.graph.outputs.items()}
+    page = outputs["report.html"].job.settings
+    page.links = {text: file for text, file in page.links.items() if file in targets}
+    if new_rows:
+        job = outputs["predictions.csv"].job
+        job.files, job.settings.file = [], str(new_rows.absolute())
+    runner.run(plan, [outputs[name].job for name in (*targets, "results.json")])
+    for name, target in targets.items():
+        files.write(target, runner.found[outputs[name].source].read_bytes())
+        warnings += runner.found[outputs[name].job.log].read_text("utf-8").splitlines()
+    report = Report.load(runner.found[outputs["results.json"].source])
+    return report, list(targets.values()), list(dict.fromkeys(warnings))
 
 
 def _refuse_to_overwrite(folder: Path, targets: Collection[Path], read: Collection[Path]) -> None:

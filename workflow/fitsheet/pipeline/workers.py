@@ -12,15 +12,20 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fitsheet.errors import FitsheetError, InputError
 from fitsheet.pipeline.fingerprint import computes
-from fitsheet.pipeline.job import Job
 
+if TYPE_CHECKING:  # Servers start before the rest of the package is imported.
+    from fitsheet.pipeline.job import Job
+
+# Freed memory is kept for the next array or page, which is quicker than asking the system again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -37,7 +42,10 @@ class _Server:
                 [sys.executable, "-P", "-m", "fitsheet.pipeline.worker", self.scratch, *steps],
                 stdin=theirs.fileno(),
                 cwd=root,
-                env=os.environ | environment | {"MPL_IGNORE_SYSTEM_FONTS": "1", "MPLBACKEND": "agg"},
+                env=_KEEP_MEMORY
+                | os.environ
+                | environment
+                | {"MPL_IGNORE_SYSTEM_FONTS": "1", "MPLBACKEND": "agg"},
                 start_new_session=True,
             )
         self.idle: list[tuple[int, Connection]] = []
@@ -70,6 +78,26 @@ class Workers:
         self._lock = threading.RLock()
         self._closed = False
 
+    @classmethod
+    @contextmanager
+    def for_report(cls, formats: Collection[str]) -> Iterator["Workers"]:
+        """In a temporary folder."""
+        with (
+            tempfile.TemporaryDirectory(prefix="fitsheet-") as scratch,
+            closing(cls(Path(scratch))) as workers,
+        ):
+            writing = ["figures.draw", "documents.compose"] if set(formats) - {"json"} else []
+            workers.warm(
+                [
+                    "data.load",
+                    "models.fit",
+                    "summaries.results_json",
+                    *writing,
+                    *["printing.pdf"] * ("pdf" in formats),
+                ]
+            )
+            yield workers
+
     def warm(self, steps: Iterable[str]) -> None:
         """Start importing what these steps need."""
         steps = list(dict.fromkeys(steps))
@@ -80,7 +108,7 @@ class Workers:
                 self._servers[kind] = _Server([step for step in steps if computes(step) == kind], self.root)
 
     def run(
-        self, job: Job, inputs: Mapping[str, str], outputs: Mapping[str, str], recipe: str, log: str
+        self, job: "Job", inputs: Mapping[str, str], outputs: Mapping[str, str], recipe: str, log: str
     ) -> None:
         self.warm([job.step])
         server, pid = self._servers[computes(job.step)], 0

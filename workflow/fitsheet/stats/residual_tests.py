@@ -25,8 +25,8 @@ def moments(values: Floats) -> tuple[float, float]:
     """Skewness and excess kurtosis, without bias correction. Those of a constant are taken as 0 and −3."""
     if np.ptp(values) == 0:
         return 0.0, -3.0
-    z = _rescaled(values)
-    return float(stats.skew(z)), float(stats.kurtosis(z))
+    variance, third, fourth = stats.moment(_rescaled(values), [2, 3, 4])
+    return float(third / variance**1.5), float(fourth / variance**2 - 3)
 
 
 def curve_directions(fit: Fit, values: Floats, centre: bool = True) -> list[Floats]:

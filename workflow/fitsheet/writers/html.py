@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
-from fitsheet.document.sandbox import environment
+from fitsheet.document.sandbox import page_environment
 from fitsheet.document.sources import COMPONENTS, Sources
 from fitsheet.document.tree import find, plain
 from fitsheet.writers.table_layout import lay_out
@@ -23,7 +23,7 @@ _QUESTION_LEVEL = 7
 
 class HtmlWriter(ABC):
     def __init__(self, sources: Sources) -> None:
-        jinja = environment(sources)
+        jinja = page_environment(sources)
         modules = [jinja.get_template(name).module for name in reversed(COMPONENTS) if name in sources]
         self.components: Any = SimpleNamespace(
             **{key: it for each in modules for key, it in vars(each).items()}

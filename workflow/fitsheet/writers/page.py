@@ -9,7 +9,7 @@ from markupsafe import Markup
 from fitsheet import files
 from fitsheet.config.schema import Course, Student
 from fitsheet.document import tree
-from fitsheet.document.sandbox import environment
+from fitsheet.document.sandbox import page_environment
 from fitsheet.document.sources import Sources
 from fitsheet.resources import FONTS
 from fitsheet.writers.html import points_text
@@ -54,7 +54,7 @@ def page(
     student: Student | None = None,
 ) -> str:
     return (
-        environment(theme.sources)
+        page_environment(theme.sources)
         .get_template("page.html.j2")
         .render(
             title=title,

@@ -3,10 +3,10 @@
 import base64
 import ctypes.util
 import io
-import sys
 import logging
 import os
 import re
+import sys
 import warnings
 from collections.abc import Sequence
 from functools import cache, lru_cache

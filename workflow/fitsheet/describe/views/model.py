@@ -35,7 +35,7 @@ from fitsheet.hand.quantity import Quantity, amended, derive, printed_as, worked
 from fitsheet.results.base import FTest
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.fit import Coefficient, Prediction
+from fitsheet.results.fit import Coefficient, FitResult, Prediction
 from fitsheet.results.plots import PlotData
 
 LISTINGS = ("fit", "summary", "predict", "anova")
@@ -54,6 +54,17 @@ class ModelResults:
     # The name of its data set, and its rows.
     data: str
     rows: Callable[[], Rows]
+
+
+class _Results(Record):
+    """`worked` takes a while, and few templates read it."""
+
+    _fit: FitResult
+
+    def __missing__(self, key: str) -> Any:
+        if key != "worked":
+            raise KeyError(key)
+        return self.setdefault(key, Record.of(self._fit.model_dump(include={key})[key]))
 
 
 class ModelView(View):
@@ -149,9 +160,10 @@ class ModelView(View):
     @cached_property
     def results(self) -> Record:
         search = self._results.search
-        return Record.of(
-            self._fit.model_dump() | self._diagnostics.model_dump() | (search.model_dump() if search else {})
-        )
+        fields = self._fit.model_dump(exclude={"worked"}) | self._diagnostics.model_dump()
+        results = _Results(Record.of(fields | (search.model_dump() if search else {})))
+        results._fit = self._fit
+        return results
 
     @property
     def y(self) -> Record:
