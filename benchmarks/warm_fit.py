@@ -1,4 +1,4 @@
-"""Prints the median seconds of one warm fit to 1,000 rows: by fitsheet, and then by statsmodels."""
+"""Prints the median seconds of one warm fit to 1,000 rows: ours, ours with its search, and statsmodels'."""
 
 import timeit
 from statistics import median
@@ -20,6 +20,10 @@ def ours():
     return str(fit), fit.augment()
 
 
+def with_next_steps():
+    return fitsheet.fit(frame, "y ~ x").transformations
+
+
 def theirs():
     fit = smf.ols("y ~ x", frame).fit()
     influence = fit.get_influence()
@@ -31,5 +35,5 @@ def theirs():
     )
 
 
-rounds = [[timeit.timeit(side, number=5) / 5 for side in (ours, theirs)] for _ in range(12)]
+rounds = [[timeit.timeit(side, number=5) / 5 for side in (ours, with_next_steps, theirs)] for _ in range(12)]
 print(*map(median, zip(*rounds[1:], strict=True)))
