@@ -110,9 +110,8 @@ def warm_fit(case):
     ours, searching, theirs = map(
         float, subprocess.check_output([BIN / "python", ROOT / "benchmarks/warm_fit.py"]).split()
     )
-    print(
-        f"{case:<14}{1000 * ours:>8.1f} ms{1000 * theirs:>8.1f} ms{theirs / ours:>8.2f}x   with the search: {1000 * searching:.1f} ms"
-    )
+    times = f"{1000 * ours:>8.1f} ms{1000 * theirs:>8.1f} ms{theirs / ours:>8.2f}x"
+    print(f"{case:<14}{times}   with the search: {1000 * searching:.1f} ms")
 
 
 def workbook(rows):
