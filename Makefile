@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: all test test-slow calibrate bench lock schema clean
+.PHONY: all test test-slow calibrate pictures bench lock schema clean
 
 all: .venv/installed
 	@$(BIN)/fitsheet build
@@ -45,6 +45,9 @@ test-slow: .venv/dev-installed .tools/student/installed .tools/checks/installed
 
 calibrate: .venv/installed
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/calibration.py $(SETS)
+
+pictures: .venv/dev-installed
+	$(BIN)/python tests/manual.py
 
 # What is timed is the wheel, installed as a user has it.
 bench: .venv/dev-installed .tools/peer/installed

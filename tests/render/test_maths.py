@@ -110,9 +110,8 @@ def test_both_copies_number_equations_and_footnotes_alike(build):
         assert re.search("1 Because x is so. Back.* 2 Inline note.", text)
     assert re.search(r"b\(A1\) Hush.A1.*A1 Secret note", key)
     assert "Secret" not in student
-    assert re.search(
-        "Again1 and more.2 1 Because .*is so. 2 Inline note", pdf_pages(reports / "public/sheet.pdf")[0]
-    )
+    printed = pdf_pages(reports / "public/sheet.pdf")[0]
+    assert re.search("Again1 and more.2 .*1 Because .*is so. 2 Inline note", printed)
 
 
 def test_a_figure_can_stand_in_a_markdown_table(build):

@@ -1,13 +1,12 @@
 """The examples in the docs run, and the references are complete."""
 
 import re
-import shlex
 import shutil
-import sys
 
 import pytest
 import yaml
-from helpers import ROOT, fitsheet, run, snapshot, write
+from helpers import ROOT
+from manual import PICTURES, blocks, follow
 
 from fitsheet.config import schema
 from fitsheet.describe.tables.model import ModelTables
@@ -15,35 +14,14 @@ from fitsheet.results.plots import MODEL_FIGURES
 from fitsheet.results.report import Report
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WORKED = [page for page in PAGES if re.search("```(sh|python)", page.read_text())]
 
 
-def blocks(page):
-    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text())
-
-
-@pytest.mark.parametrize(
-    "name", ["README.md", "docs/tutorial.md", "docs/report.md", "docs/python.md", "docs/rules.md"]
-)
+@pytest.mark.parametrize("page", WORKED, ids=lambda page: page.name)
 @pytest.mark.slow
-def test_following_a_page_from_top_to_bottom(name, tmp_path):
-    write(tmp_path, snapshot(ROOT / "data"))
-    config = tmp_path / "my-course/config/config.yaml"
-    for language, text in blocks(ROOT / name):
-        if language == "sh":
-            for line in text.splitlines():
-                assert fitsheet(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
-        elif language == "python":
-            assert run(sys.executable, "-c", text, cwd=tmp_path)
-        elif language == "snakefile":
-            with (tmp_path / "my-course/Snakefile").open("a") as snakefile:
-                snakefile.write(f"\n\n{text}")
-        elif language == "yaml":
-            config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | yaml.safe_load(text)))
-        else:
-            write(
-                tmp_path / "my-course",
-                {{"jinja": "templates/worksheet.md.j2", "csv": "data/roster.csv"}[language]: text},
-            )
+def test_following_a_page_from_top_to_bottom(page, tmp_path):
+    for picture in follow(page, tmp_path):
+        assert all((tmp_path / pdf).exists() for pdf, _ in PICTURES[picture])
 
 
 def test_the_template_reference(build, tmp_path):
@@ -51,7 +29,7 @@ def test_the_template_reference(build, tmp_path):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text()) | {
         "documents": {"sheet": {"template": "sheet.md.j2"}}
     }
-    for _, text in blocks(ROOT / "docs/templates.md") + blocks(ROOT / "docs/questions.md"):
+    for *_, text in blocks(ROOT / "docs/templates.md") + blocks(ROOT / "docs/questions.md"):
         reports = build(files={"config/config.yaml": yaml.safe_dump(config), "templates/sheet.md.j2": text})
         assert "<main>" in (reports / "public/sheet.html").read_text()
 

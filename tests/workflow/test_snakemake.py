@@ -103,10 +103,21 @@ def test_the_rules_and_the_plan_name_the_same_files(tmp_path):
         log: (set(inputs.split(", ")) - {""}, set(outputs.split(", ")))
         for inputs, outputs, log in re.findall(r"(?:input: (.*)\n +)?output: (.*)\n +log: (.*)", listed)
     }
-    assert theirs == {
+    ours = {
         job.log: ({*job.inputs.values(), *job.files}, set(job.outputs.values()))
         for job in plan.graph.closure([plan.publication(Request())])
     }
+    # Publishing waits for a student's files through the class's gradebook.
+    (named, _), (read, _) = (side.pop("results/logs/publish.log") for side in (theirs, ours))
+    assert theirs == ours
+    assert (
+        named
+        <= read
+        <= named.union(
+            *(inputs for inputs, _ in theirs.values()),
+            *(made for log, (_, made) in theirs.items() if "/sheet" in log),
+        )
+    )
 
 
 def test_forcerun_reruns_what_follows_and_until_stops(project):

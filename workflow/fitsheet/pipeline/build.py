@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
-from snakemake.persistence import PersistenceBase
+from snakemake.settings.types import SchedulingSettings
 
 from fitsheet.errors import FitsheetError, InputError, suggestion
 from fitsheet.pipeline import fingerprint, receipts
@@ -36,7 +36,6 @@ class Build:
         self.workflow, self.session = workflow, Session.current or Session()
         self.workers = self.session.workers
         self._asked_for: dict[str, Job] = {}
-        _compare_params_without_pandas()
         weakref.finalize(self, self.workers.close)
         weakref.finalize(self, gc.freeze)  # or Python would spend a tenth of a second on a last collection
         try:
@@ -181,6 +180,8 @@ class Build:
 
     def targets(self, wildcards: Wildcards) -> list[str]:
         """Naming the steps between too makes Snakemake restore one that is missing."""
+        if settings := self.workflow.scheduling_settings:  # unset until now, and read soon after
+            _lift_the_rate_limit(settings)
         return [
             path
             for job in (*self._needed, self.publication)
@@ -198,14 +199,11 @@ class Build:
         try:
             if job.rule == "publish" and self.request.strict:
                 job.settings[0].refuse_warnings()
-            self.workers.run(
-                job,
-                job.inputs | {role: path for role, path in input.items() if role},
-                dict(output.items()),
-                params.settings,
-                log[0],
-            )
-            self.plan.refuse_changed(own)
+            inputs = job.inputs | {role: path for role, path in input.items() if role}
+            try:
+                self.workers.run(job, inputs, dict(output.items()), params.settings, log[0])
+            finally:
+                self.plan.refuse_changed(own)  # a file caught half written also explains a failure
         except FitsheetError as error:
             self.session.failure = self.session.failure or error
             if not isinstance(error, InputError):
@@ -225,7 +223,6 @@ class Build:
 
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
-        _lift_the_rate_limit(self.workflow)
         read_outcome()  # one that an interrupted build left
         self.session.warm(self.plan, self._asked_for.values())
         self.session.on_start(self.plan.why())
@@ -242,24 +239,13 @@ class Build:
             self.session.on_published(outcome)
 
 
-def _compare_params_without_pandas() -> None:
-    """Snakemake imports pandas to ask if a param is a table. That is a sixth of an idle build."""
-    plain, general = (
-        getattr(PersistenceBase, f"_serialize_param_{kind}", None) for kind in ("builtin", "pandas")
-    )
-    if plain and general:
-        PersistenceBase._serialize_param_pandas = lambda *it: (general if "pandas" in sys.modules else plain)(
-            *it
-        )
-
-
-def _lift_the_rate_limit(workflow: Any) -> None:
-    """The default profile's limit stands for none, which Snakemake has no option for.
+def _lift_the_rate_limit(settings: SchedulingSettings) -> None:
+    """The default profile's limit stands for none, which only Snakemake's API can say.
 
     Under any limit each pass of the scheduler starts a timer, and each timer another pass, without end.
     """
-    if workflow.scheduling_settings.max_jobs_per_timespan.max_jobs == 100_000:
-        workflow.scheduler.job_rate_limiter = None
+    if (limit := settings.max_jobs_per_timespan) and limit.max_jobs == 100_000:
+        settings.max_jobs_per_timespan = None
 
 
 def _any_of(names: Iterable[str]) -> str:

@@ -1,12 +1,10 @@
 """A document as a tagged PDF. WeasyPrint is given our fonts and drawings, and can read nothing else."""
 
 import base64
-import ctypes.util
 import io
 import logging
 import os
 import re
-import sys
 import warnings
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -33,14 +31,7 @@ os.environ["FONTCONFIG_FILE"] = str(FONTS / "fonts.conf")
 os.environ["SOURCE_DATE_EPOCH"] = "0"
 warnings.filterwarnings("ignore", "No fonts configured")
 
-# WeasyPrint tries other systems' names for its libraries before Linux's own, and each search runs a compiler.
-_find_library = ctypes.util.find_library
-if sys.platform == "linux":
-    ctypes.util.find_library = lambda name: None
-try:
-    import weasyprint
-finally:
-    ctypes.util.find_library = _find_library
+import weasyprint
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
@@ -151,9 +142,9 @@ class PrintWriter(HtmlWriter):
         return "".join(tags)
 
     def footnote(self, node: tree.Footnote) -> str:
-        note = Markup('<span class="at-foot"><sup>{}</sup> {}</span>').format(
-            node.label, self.write(node.body)
-        )
+        # WeasyPrint would keep a note's newlines.
+        body = Markup(re.sub(r"[ \t\n]+", " ", self.write(node.body)))
+        note = Markup('<span class="at-foot"><sup>{}</sup> {}</span>').format(node.label, body)
         return Markup("<sup>{}</sup>").format(node.label) + note * bool(node.body)
 
     def image(self, node: tree.Image) -> str:
