@@ -271,3 +271,45 @@ def test_a_canvas_roster_with_names_in_two_columns():
     )
     document = Document(template="t", roster="r.csv", name_column=["FirstName", "LastName"])
     assert read_roster(saved.encode(), document) == [Student(id="7", name="A One")]
+
+
+def with_subtotals(label):
+    data = pd.DataFrame({"area": ["North"] * 4 + ["South"] * 6, "kind": ["a", "b"] * 5, "x": X, "y": Y})
+    parts = [
+        part
+        for name, own in data.groupby("area")
+        for part in (own, pd.DataFrame([{"area": label.format(name), "x": own.x.sum(), "y": own.y.sum()}]))
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
+@pytest.mark.parametrize("label", ["{} Total", "Subtotal", "Total for {}", "All {}"])
+def test_subtotals_are_not_data(label, tmp_path):
+    (frame := with_subtotals(label)).to_csv(tmp_path / "d.csv", index=False)
+    frame.to_excel(tmp_path / "d.xlsx", index=False)
+    for source in (tmp_path / "d.csv", tmp_path / "d.xlsx", frame):
+        assert estimates(result := fitsheet.fit(source, "y ~ x")) == LINE
+    assert result.augment().y.to_dict() == frame.dropna().y.to_dict()
+
+
+def test_a_name_or_a_level_that_says_total_is_data():
+    films = pd.DataFrame({"film": [*PLACES[:4], "Total Recall", *PLACES[5:]], "x": X, "y": Y})
+    assert estimates(fitsheet.fit(films, "y ~ x")) == LINE
+    census = pd.DataFrame({"sex": ["F", "M", "Total"] * 3, "y": [1, 2, 3, 4, 5, 9, 6, 9, 15]})
+    assert estimates(fitsheet.fit(census, "y ~ 1", where='sex == "Total"')) == approx([9])
+
+
+def test_a_unit_may_have_several_words():
+    assert estimates(fitsheet.fit({"x": [f"{x} sq. ft" for x in X], "y": Y}, "y ~ x")) == LINE
+
+
+def test_clusters_that_differ_only_in_case_are_one():
+    clean = pd.DataFrame({"x": X, "y": Y, "id": [f"S{each // 2}" for each in range(10)]})
+    mixed = clean.assign(id=clean.id.where(clean.index % 2 == 0, clean.id.str.lower()))
+    first, second = (fitsheet.fit(each, "y ~ x", cluster="id").tidy() for each in (clean, mixed))
+    pd.testing.assert_frame_equal(first, second)
+
+
+def test_minus_nine_among_ages_is_queried():
+    with pytest.raises(InputError, match="holds -9, which looks like a code"):
+        fitsheet.fit({"age": [-9, *range(14, 45)], "y": np.sqrt(range(32))}, "y ~ age")

@@ -183,7 +183,9 @@ def _read(
     else:
         refuse_idle_settings(layout, "a table already", "the data")
         cells, rows = _cells_of(data, analysis)
-    table = type_cells(cells, reading.for_new_rows(cells.names) if is_new else reading, sha256)
+    table = type_cells(cells, reading.for_new_rows(cells.names) if is_new else reading, sha256, not is_new)
+    if rows is not None and len(rows) > len(table.data):  # without its totals
+        rows = rows.iloc[table.data.index - 1]
     return table, table.data if rows is None else rows
 
 

@@ -67,13 +67,15 @@ def are_choices(levels: Iterable[str]) -> bool:
     )
 
 
+def bare(level: str) -> str:
+    plain = level if level.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", level))
+    return plain.casefold().rstrip(".")
+
+
 def near_twins(levels: Iterable[str]) -> tuple[str, str] | None:
     """Two levels that differ only in letter case, accents or a full stop."""
     first_spelling: dict[str, str] = {}
     for level in levels:
-        bare = (
-            level if level.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", level))
-        )
-        if (twin := first_spelling.setdefault(bare.casefold().rstrip("."), level)) != level:
+        if (twin := first_spelling.setdefault(bare(level), level)) != level:
             return level, twin
     return None

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Analysis, Levels
+from fitsheet.data.categories import bare
 from fitsheet.data.dates import to_counts
 from fitsheet.data.evaluate import Rows, as_category
 from fitsheet.data.table import Table, label
@@ -143,6 +144,8 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     if counts:
         known = rows.data if wanted.all() else rows.data[wanted]
         known = known.assign(**{name: known[name] - each.origin for name, each in timelines.items()})
+    if cluster and cluster in as_text and Name(cluster) not in wrapped:
+        data = data.assign(**{cluster: _as_groups(table, cluster, data[cluster])})
     if cluster and data[cluster].nunique() < 2:
         raise InputError(
             f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting.",
@@ -150,6 +153,9 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         )
     taken = {table.info(name).name for name in used}
     unused = table.data[[name for name in table.screened if name not in taken]]
+    unused = unused.assign(
+        **{name: _as_groups(table, name, unused[name]) for name in unused.select_dtypes("category")}
+    )
     return ModelFrame(
         data,
         timelines,
@@ -164,6 +170,15 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         positions=np.flatnonzero(keep),
         usage=usage,
     )
+
+
+def _as_groups(table: Table, name: str, column: pd.Series) -> pd.Series:
+    """S308 and s308 are one cluster. Were they two, joining them could only add caution."""
+    if not (table.info(name).problem and isinstance(column.dtype, pd.CategoricalDtype)):
+        return column
+    spellings: dict[str, str] = {}
+    joined = [spellings.setdefault(bare(level), level) for level in column.cat.categories]
+    return pd.Series(pd.Categorical(joined).take(column.cat.codes, allow_fill=True), column.index)
 
 
 def _lost_levels(

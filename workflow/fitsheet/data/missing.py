@@ -62,6 +62,8 @@ def _stands_apart(code: float, times: int, others: Floats) -> bool:
     gap = max(low - code, code - high)
     if code <= -99 and low >= 0:
         return True
+    if code in (-7, -8, -9) and low > 0 and len(others) >= 20 and gap > (high - low) / 2:
+        return True
     if gap < abs(code) / 3 or (code == -1 and low == high):
         return False
     if abs(code) >= 999 or (abs(code) >= 77 and times > 1):

@@ -14,10 +14,11 @@ _SPACE = " \u00a0\u202f"
 _CURRENCY = r"US\$|[$€£¥₹]"
 # Units that may follow a number without a space, and that no class or flat is named by.
 _MEASURES = "[kmµμ]g|[kcmµμn]m|m[lL]|min|lbs?|oz|ft|k?Hz|kcal|ms|[gm]"
+_WORD = r"\p{L}[\p{L}/²³]{0,11}\.?"
 _PARTS = (
     rf"^(?P<open>\(?)(?P<sign>[-+−–]?)(?P<currency>{_CURRENCY}|)[{_SPACE}]?(?P<inner_sign>[-−]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,'{_SPACE}]*\d)?\.?(?:[eE][-+]?\d+)?)(?P<late_sign>-?)"
-    rf"(?P<unit>[{_SPACE}]?(?:{_CURRENCY}|%|°[CF]?|{_MEASURES})|[{_SPACE}]\p{{L}}[\p{{L}}/²³]{{0,11}}|)(?P<close>\)?)$"
+    rf"(?P<unit>[{_SPACE}]?(?:{_CURRENCY}|%|°[CF]?|{_MEASURES})|(?:[{_SPACE}]{_WORD}){{1,3}}|)(?P<close>\)?)$"
 )
 _SYMBOLS: dict[Mark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 

@@ -7,12 +7,13 @@ import pandas as pd
 
 from fitsheet import files
 from fitsheet.config.schema import Reading
+from fitsheet.data import totals
 from fitsheet.data.columns import Habits, Typed, Typer
 from fitsheet.data.sources.cells import MAX_BYTES, Cells
 from fitsheet.data.sources.formats import read_cells
 from fitsheet.data.table import Table, may_relate
 from fitsheet.delimited import find_name
-from fitsheet.errors import InputError, suggestion
+from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.results.source import Source
 
 
@@ -31,16 +32,21 @@ def read_file(path: Path, reading: Reading, file: str) -> tuple[Cells, str]:
     return read_cells(content, file, reading), files.sha256(content)
 
 
-def type_cells(cells: Cells, reading: Reading, sha256: str) -> Table:
+def type_cells(cells: Cells, reading: Reading, sha256: str, has_totals: bool = True) -> Table:
+    """Rows to predict at are all answered, so none is taken for a total."""
     if not len(cells.lines):
         raise InputError("There are column names but no rows of data. Export the data again.", cells.file)
     for name in reading.numeric or ():
         if not find_name(name, cells.names):
             raise InputError(f"`numeric` names '{name}', which is no column. {suggestion(name, cells.names)}")
-    typers = [Typer(column, cells, reading) for column in cells.columns]
-    habits = Habits.of(typers)
-    columns = [typer.typed(habits) for typer in typers]
-    _refuse_unlabelled_totals(columns, cells)
+    typers, habits, columns = _typed(cells, reading)
+    if has_totals and (rows := totals.labelled_totals(typers, columns)):
+        cells.notes.append(f"Totals of other rows were left out, on line {listing(cells.lines[rows])}.")
+        cells.keep(~np.isin(cells.lines, cells.lines[rows]))
+        typers, habits, columns = _typed(cells, reading)
+    if totals.ends_in_a_total(columns):
+        problem = "This row is the sum of the rows above it. Remove it, or label it Total."
+        raise InputError(problem, f"{cells.file}, line {cells.lines[-1]}")
     for (info, values), typer in zip(columns, typers, strict=True):
         if not info.problem or info.kind == "category":
             info.may_relate = may_relate(info.name, values)
@@ -62,13 +68,7 @@ def type_cells(cells: Cells, reading: Reading, sha256: str) -> Table:
     return Table(source, pd.DataFrame(usable, pd.Index(cells.lines, name="line"), copy=False))
 
 
-def _refuse_unlabelled_totals(columns: list[Typed], cells: Cells) -> None:
-    numbers = [column.values.to_numpy() for column in columns if column.info.kind == "number"]
-    numbers = [values for values in numbers if np.isfinite(values[-1])]
-    is_sum = (
-        values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-9, atol=0)
-        for values in numbers
-    )
-    if len(cells.lines) > 5 and len(numbers) > 1 and all(is_sum):
-        problem = "This row is the sum of the rows above it. Remove it, or label it Total."
-        raise InputError(problem, f"{cells.file}, line {cells.lines[-1]}")
+def _typed(cells: Cells, reading: Reading) -> tuple[list[Typer], Habits, list[Typed]]:
+    typers = [Typer(column, cells, reading) for column in cells.columns]
+    habits = Habits.of(typers)
+    return typers, habits, [typer.typed(habits) for typer in typers]

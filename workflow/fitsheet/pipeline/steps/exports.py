@@ -25,7 +25,7 @@ def predict(inputs: Files, outputs: Files, settings: Predict) -> None:
     given = dict(zip(cells.names, _as_given(cells), strict=True))
     if len(given) < len(cells.columns):
         raise InputError("Two columns have the same name. Rename one.", settings.label)
-    table = type_cells(cells, settings.reading.for_new_rows(cells.names), sha256="")
+    table = type_cells(cells, settings.reading.for_new_rows(cells.names), sha256="", has_totals=False)
     if "Numbers have a decimal comma." in table.source.notes:
         given |= {name: pa.array(table.data[name]) for name in table.data.select_dtypes(float)}
     try:
