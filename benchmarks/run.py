@@ -147,6 +147,33 @@ def replicates(count):
     return project(f"replicates{count}", config, "{{ simulations.s.table() }}")
 
 
+def variants(name, settings):
+    config = {
+        "datasets": {"d": {"file": "data/d.csv"}},
+        "models": {"m": {"data": "d", "formula": "log(Volume) ~ log(Girth)"}},
+        "documents": {"a": {"template": "a.md.j2", "variant": {"rows": 20}} | settings},
+    }
+    return project(name, config, "{{ ready.all(models.m) }}")
+
+
+def exam(count):
+    return variants(f"exam{count}", {"versions": [f"V{index}" for index in range(count)]})
+
+
+def bank(count):
+    return variants(f"bank{count}", {"private": True, "lms": {"versions": count}})
+
+
+def other_report(rows, formula, *options):
+    """`{}` in an option stands for the data file."""
+    name = report(rows, 1, 8).command[2]
+    return fitsheet("report", name, formula, *(each.format(name) for each in options))
+
+
+def at_two_sizes(*arguments):
+    return lambda case: compare(case, *(other_report(rows, *arguments) for rows in (10**4, 10**5)), 1)
+
+
 def show(case, first, second, ratio, memory=()):
     sizes = " / ".join(f"{size:,.0f} MB" for size in memory)
     print(f"{case:<14}{first:>9.2f} s{second:>9.2f} s{ratio:>8.2f}x   {sizes}", flush=True)
@@ -228,6 +255,11 @@ GROWTH = {
     "xlsx": lambda case: compare(case, workbook(10**4), workbook(10**5), 1),
     "models": lambda case: compare_once(case, models(10), models(100)),
     "replicates": lambda case: compare_once(case, replicates(10**5), replicates(10**6)),
+    "poisson": at_two_sizes("abs(y) ~ x * g", "--family", "poisson"),
+    "spline": at_two_sizes("y ~ ns(x, 4)", "--cluster", "g"),
+    "predict": at_two_sizes("y ~ x + g", "--predict", "{}", "--residuals"),
+    "exam": lambda case: compare_once(case, exam(3), exam(30)),
+    "bank": lambda case: compare_once(case, bank(10), bank(100)),
     "students": lambda case: compare_once(
         case, *(from_nothing(course(f"c{n}", n), "--only", "homework") for n in (200, 2000))
     ),
