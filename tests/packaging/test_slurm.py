@@ -87,5 +87,5 @@ def test_a_cluster_build_has_the_same_bytes(finished_jobs, source, install, exam
         "--slurm-no-account",
     )
     assert snapshot(project / "reports") == snapshot(example / "reports")
-    # 3 data sets with their models, 3 error laws, and the class in one job.
-    assert finished_jobs.read_text().count("JobState=COMPLETED") == 7
+    # 4 data sets with their models, 3 error laws, and the class and the exam in one job.
+    assert finished_jobs.read_text().count("JobState=COMPLETED") == 8

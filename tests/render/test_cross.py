@@ -256,7 +256,7 @@ READY_FOR_ANY_MODEL = {
     "adjusted_r_squared": ("(m)", lambda fit, _: [summary(fit)[4:5]]),
     "vif": ('(m, "x")', lambda fit, _: [[ANY if "x:g" in fit.terms else fit.inflation("x")[1]]]),
 }
-PIECES = ("all", "multiple", "model", "output", "caution", "added", "f_question", "f_working")
+PIECES = ("needs", "all", "multiple", "model", "output", "caution", "added", "f_question", "f_working")
 
 
 def data_points(fit):
@@ -608,6 +608,7 @@ def test_a_personal_sheet_prints_its_points(course):
     path = course.folder / "sheets/007.pdf"
     prompt = f"Prompt{list(course.tasks).index('figure scatter') + 1}."
     page = next(index for index, text in enumerate(pdf_pages(path)) if prompt in text)
+    page += "Figure" not in pdf_pages(path)[page].partition(prompt)[2]  # it may head the next page
     with pypdfium2.PdfDocument(path) as pdf:
         assert ndimage.label(dots(pdf[page].render(scale=3).to_pil()))[1] > ROWS / 2
 

@@ -342,3 +342,20 @@ def test_a_mistake_is_named_with_its_place(build, template, document, message):
     with pytest.raises(InputError, match=message) as caught:
         build(template, document=document)
     assert ("config.yaml" if document else "sheet.md.j2, line 1") in caught.value.place
+
+
+def test_ready_questions_on_a_line_neither_give_it_away_nor_lack_their_data(build):
+    sheet = build("{{ ready.data(m) }}{{ ready.line(m) }}{{ ready.prediction(m) }}") / "public/sheet.html"
+    assert "Intercept)" not in words(sheet.read_text())
+    with pytest.raises(InputError, match="answers Question 1"):
+        build("{{ ready.line(m) }}{{ ready.coefficients(m) }}")
+    reports = build(
+        "{{ ready.extrapolation(m) }}{{ ready.r_squared(m) }}", formats=["pdf"], document="versions: [A, B]"
+    )
+    assert text(reports / "private/sheet/sheets/A.pdf").count("The data.") == 1
+
+
+def test_a_large_answer_may_be_given_to_four_figures(build):
+    template = '{% question %}{{ numeric("Cost", 10000 * m.sse) }}{% endquestion %}'
+    row = rows(build(template, formats=["pdf"], document="versions: [A, B]") / "private/sheet").iloc[0]
+    assert 0 < abs(float(f"{float(row.answer):.4g}") - float(row.answer)) <= row.tolerance

@@ -61,7 +61,7 @@ def test_awkward_models_give_the_same_predictions(tmp_path, language, command):
     ]
     config = {
         "course": {"code": language},
-        "datasets": {"d": {"file": "data/d.csv", "share": True}},
+        "datasets": {"d": {"file": "data/d.csv", "share": True, "missing": "-"}},
         "models": {name: model | {"data": "d"} for name, model in MODELS.items()},
         "documents": {"a": {"template": "a.md.j2"}},
     }
@@ -153,8 +153,8 @@ def predict_as_numpy_does(build, runner, cases):
         y = (3 + x + 2 * group + rng.normal(size=60)).round(2)
         table = pd.DataFrame({"y": y, x_name: x, g_name: np.array(levels)[group]})
         files[f"data/d{index}.csv"] = table.to_csv(index=False)
-        # A column of digits is a category only if the author says so.
-        datasets[f"d{index}"] = {g_name: {"levels": levels}} if levels[0].isdigit() else {}
+        # Digits, and NA, are levels only if the author says so.
+        datasets[f"d{index}"] = {g_name: {"levels": levels}} if levels[0].isdigit() or "NA" in levels else {}
         model = {
             "data": f"d{index}",
             "formula": f"y ~ `{x_name}` + `{g_name}`",

@@ -183,3 +183,33 @@ def test_an_issued_exam_keeps_its_order_and_its_data(tmp_path, monkeypatch):
     assert class_set(tmp_path) == before
     edit(tmp_path / "data/birds.csv", "32.4", "28.4")
     assert "has been issued" in fitsheet(*BUILD, status=2)
+
+
+def test_striking_adding_and_rewording_questions_moves_no_option_of_an_issued_set(tmp_path, monkeypatch):
+    def question(title, words):
+        options = f'choice("{words}".split(), correct="A", shuffle=true)'
+        return f'{{% question "{title}" %}}{{{{ {options} }}}}{{% endquestion %}}\n'
+
+    def orders(template):
+        write(tmp_path, {"templates/homework.md.j2": template})
+        fitsheet(*BUILD)
+        sheets = sorted(tmp_path.glob("reports/private/homework/sheets/*.pdf"))
+        return [re.findall(r"\b[xyz]\d\b", " ".join(pdf_pages(sheet))) for sheet in sheets]
+
+    monkeypatch.chdir(write(tmp_path, PROJECT | {ROSTER: "id\nAb\nc\nd\n"}))
+    edit(tmp_path / CONFIG, "\n    variant: {model: birds}", "")
+    struck, kept = question("Odd", "p q r s"), question("Meaning", "x1 x2 x3 x4 x5 x6")
+    members = [question(f"Pooled {each}", f"y{each} z{each}") for each in range(5)]
+    before = orders(f"{struck}{kept}{{% pool 2 %}}{''.join(members)}{{% endpool %}}")
+    fitsheet("issue", "homework")
+    edit(tmp_path / ROSTER, "Ab", "ab")
+    members.insert(0, question("Late", "t u"))
+    reworded = kept.replace("Meaning", "The meaning")
+    assert orders(f"{reworded}{{% pool 2 %}}{''.join(members)}{{% endpool %}}") == before
+    assert [len(order) for order in before] == [10] * 3
+
+
+def test_a_setting_that_an_issued_set_cannot_follow_is_named(project):
+    fitsheet("issue", "homework")
+    edit(project / CONFIG, "WingLength ~ Weight", "WingLength ~ Weight, level: 0.9")
+    assert "keep their earlier models.birds.level" in fitsheet(*BUILD)

@@ -110,14 +110,8 @@ def test_the_rules_and_the_plan_name_the_same_files(tmp_path):
     # Publishing waits for a student's files through the class's gradebook.
     (named, _), (read, _) = (side.pop("results/logs/publish.log") for side in (theirs, ours))
     assert theirs == ours
-    assert (
-        named
-        <= read
-        <= named.union(
-            *(inputs for inputs, _ in theirs.values()),
-            *(made for log, (_, made) in theirs.items() if "/sheet" in log),
-        )
-    )
+    assert named <= read
+    assert all(path.startswith("results/variants/") for path in read - named)
 
 
 def test_forcerun_reruns_what_follows_and_until_stops(project):
@@ -224,3 +218,15 @@ def test_watch_runs_the_rules(with_rules):
         shows("Tenfold is 101.3")
         edit(with_rules / "config/config.yaml", "factor: 2", "factor: 3")
         shows("Tenfold is 152.0")
+
+
+@pytest.mark.slow
+def test_an_own_rule_reruns_for_a_changed_file_with_an_old_date(tmp_path):
+    fitsheet("init", tmp_path, "--data", ROOT / "data/trees.csv", "--formula", "Volume ~ Girth")
+    write(tmp_path, OWN_PROJECT | {"Snakefile": (tmp_path / "Snakefile").read_text() + OWN_RULES})
+    fitsheet("build", tmp_path, "--format", "html")
+    edit(tmp_path / "data/trees.csv", "8.3,", "9.35,")
+    os.utime(tmp_path / "data/trees.csv", (1e9, 1e9))
+    fitsheet("build", tmp_path, "--format", "html")
+    assert "9.35," in (tmp_path / "results/data/doubled.csv").read_text()
+    assert "Nothing to do" in fitsheet("build", tmp_path, "--format", "html")

@@ -79,7 +79,20 @@ def run(options: Namespace) -> int:
             files.write(path, content)
         files.write(pins.common_path(name), files.to_json(plan.common_hashes(name)))
         files.write(pins.seed_path(name), files.to_json({"seed": pins.seed(Path(), name, plan.config.seed)}))
+        _pin_shuffles(plan, name)
     pinned = fmt.count(len(draws), "variant") if draws else name
     print(f"Pinned the data of {pinned} in {options.project / folder}/.")
     print(f"Git ignores that folder, so back it up. To undo this: fitsheet issue {name} --undo")
-    return subprocess.run(subcommand("--only", name)).returncode
+    status = subprocess.run(subcommand("--only", name)).returncode
+    _pin_shuffles(plan, name)  # of the sheets that had not been built before
+    return status
+
+
+def _pin_shuffles(plan: Plan, name: str) -> None:
+    roles, found = {"sheet": "answers", "version": "key", "compose": "tree"}, {}
+    for job in plan.graph.jobs.values():
+        variant = job.wildcards.get("variant", "")
+        if job.rule in roles and job.wildcards["document"] == name and not variant.startswith("probe"):
+            found[variant] = files.read_record(Path(job.outputs[roles[job.rule]])).get("shuffles")
+    if found := {variant: each for variant, each in found.items() if each}:
+        files.write(pins.shuffles_path(name), files.to_json(pins.shuffles(Path(), name) | found))

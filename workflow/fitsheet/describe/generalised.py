@@ -93,9 +93,7 @@ def separation(naming: Naming) -> str:
         share = f"all {rows}" if found.rows == naming.fit.n else rows
         verb = "predict" if found.predictors[1:] else "predicts"
         cause = f"In {share}, {predictors or 'the model'} {verb} {naming.y} perfectly"
-    return (
-        f"{cause}. This is separation: the data show which way that link goes, but set no limit on its size."
-    )
+    return f"{cause}. This is separation: the data set no limit on how strong that link could be."
 
 
 def separation_advice(naming: Naming) -> str:

@@ -65,7 +65,7 @@ def parallel(naming: Naming, diagnostics: Diagnostics) -> str:
     slopes = f"the slopes for the groups of {naming.label(verdict.predictor or '')}"
     evidence = f"({verdict.test}, {fmt.p_statement(verdict.p)})"
     if verdict.status == "ok":
-        finding = "differ too little to matter" if (verdict.p or 0) < 0.05 else "show no sign of differing"
+        finding = "differ too little to matter" if (verdict.p or 0) < 0.05 else "do not clearly differ"
         return f"The comparison supposes parallel slopes, and {slopes} {finding} {evidence}."
     claim = "are not parallel" if verdict.status == "violated" else "may not be parallel"
     return f"{fmt.sentence_case(slopes)} {claim} {evidence}, so one gap does not describe the whole range."

@@ -97,7 +97,6 @@ class ModelListing:
         self.y = self._code(self._formula.response) if self._fit.simple else None
         self.x = self._code(self._formula.variables[0]) if self._fit.simple else None
         self.x_name = self._fit.predictors and self._key(self._fit.predictors[0].name)
-        self.x_column = self._fit.predictors and self._column(self._fit.predictors[0].name)
         self.dates = [
             (self._column(each.name), string_literal(each.timeline.label(0)))
             for each in self._fit.predictors

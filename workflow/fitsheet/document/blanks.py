@@ -11,7 +11,7 @@ from fitsheet.document.questions import Questions
 from fitsheet.document.text import reveal
 from fitsheet.document.tree import AnswerLine, Blank, Content, Value, plain
 from fitsheet.errors import InputError
-from fitsheet.hand.marking import mark, with_zero
+from fitsheet.hand.marking import mark, to_four_figures, with_zero
 from fitsheet.hand.quantity import Quantity
 
 MISTAKES = {
@@ -72,6 +72,7 @@ class Blanks:
         if self.is_key and decimals is None:
             decimals = min(fmt.decimals_for(_number(lower)), fmt.decimals_for(_number(upper)))
             decimals = max(decimals, fmt.decimals_for(upper - lower, 2))
+            lower, upper = to_four_figures(lower), to_four_figures(upper)
         ends = {"lower": lower, "upper": upper}
         blanks = [
             self.numeric_blank(end, decimals, tolerance, f"{label}, {side} limit")
@@ -109,7 +110,7 @@ class Blanks:
         if isinstance(value, int):
             decimals, tolerance = decimals or 0, tolerance or 0
         elif decimals is None:
-            value = value if abs(value) > 1e-290 else 0.0
+            value = to_four_figures(value) if abs(value) > 1e-290 else 0.0
             decimals = fmt.decimals_for(value) if value else 4
         given = _absolute(self.usual if tolerance is None else tolerance, float(value), decimals)
         marking = with_zero(mark(value, decimals, given), value)

@@ -43,9 +43,9 @@ class Choices:
         extra = extra if isinstance(extra, list | tuple) else [extra]
         options = list({_text(each): each for each in (*(right for _, right in pairs), *extra)}.values())
         _check_count(options)
-        order = self.questions.shuffled(len(options))
+        order = self.questions.shuffled(written := list(map(_text, options)))
         while order[: len(pairs)] == sorted(order)[: len(pairs)] and len(options) > 2:
-            order = self.questions.shuffled(len(options))
+            order = self.questions.shuffled(written)
         texts, shown = [_text(options[i]) for i in order], [self.builder.inline(options[i]) for i in order]
         items = [self._new("match", shown, [texts.index(_text(right))], left) for left, right in pairs]
         return self.builder.slot(Matching(items))
@@ -58,7 +58,9 @@ class Choices:
         if keep_last and not (shuffle and keep_last in range(len(options))):
             raise InputError("`keep_last` needs shuffle=true, and counts fewer options than there are.")
         positions = {_position(options, each) for each in right}
-        order = self.questions.shuffled(len(options) - keep_last) if shuffle else []
+        order = (
+            self.questions.shuffled(list(map(_text, options[: len(options) - keep_last]))) if shuffle else []
+        )
         order += range(len(order), len(options))
         shown = [self.builder.inline(options[index]) for index in order]
         return self.builder.slot(self._new(kind, shown, sorted(map(order.index, positions))))

@@ -9,16 +9,17 @@ from typing import Any
 
 from markupsafe import Markup
 
-from fitsheet import files
 from fitsheet import formatting as fmt
 from fitsheet.document.builder import MOST_LINES, Builder
-from fitsheet.document.tree import Content, Part, Question, Solution, Space
+from fitsheet.document.shuffles import Shuffle, Shuffles
+from fitsheet.document.tree import Blank, Content, Part, Question, Solution, Space, plain
 from fitsheet.errors import InputError
 
 
 @dataclass
 class _Open:
     number: str
+    heading: str
     part_points: list[float] = field(default_factory=list)
 
 
@@ -33,9 +34,15 @@ class _Pool:
 class Questions:
     WORDS = ("question_block", "part_block", "answer_block", "pool_block")
 
-    def __init__(self, builder: Builder, seed: Sequence[str | int] = (), takes_all: bool = False) -> None:
+    def __init__(
+        self,
+        builder: Builder,
+        seed: Sequence[str | int] = (),
+        takes_all: bool = False,
+        issued: Sequence[Shuffle] = (),
+    ) -> None:
         """`seed` decides every shuffle. A copy that `takes_all` of each pool serves the check for leaks."""
-        self.builder, self.seed, self.takes_all = builder, list(seed), takes_all
+        self.builder, self.shuffles, self.takes_all = builder, Shuffles(builder, seed, issued), takes_all
         self.open: list[_Open] = []
         self.pool: _Pool | None = None
 
@@ -52,12 +59,9 @@ class Questions:
         self.builder.counts["blank"] += 1
         return self.builder.counts["blank"]
 
-    def shuffled(self, n: int) -> list[int]:
-        """An order that rewording leaves alone, and so does a change to any other question."""
-        self.builder.counts[place := f"shuffle {self.number}"] += 1
-        return sorted(
-            range(n), key=lambda index: files.digest(self.seed, place, self.builder.counts[place], index)
-        )
+    def shuffled(self, options: Sequence[str]) -> list[int]:
+        text = " ".join([*(each.heading for each in self.open[-1:]), *options])
+        return self.shuffles.order(len(options), self.number, text)
 
     def question_block(
         self, title: str = "", points: float = 0, id: str | None = None, *, caller: Callable[[], str]
@@ -68,7 +72,7 @@ class Questions:
             )
         if self._is_passed_over():
             return Markup("")
-        current = _Open(self.builder.number("Question", id).split()[1])
+        current = _Open(self.builder.number("Question", id).split()[1], f"{title} {id or ''}")
         body, of_parts = self._within(current, caller), round(sum(current.part_points), 9)
         if _points(points) and of_parts and not math.isclose(points, of_parts) and not self.takes_all:
             raise InputError(
@@ -94,7 +98,7 @@ class Questions:
         number = question.number + string.ascii_lowercase[len(question.part_points) % 26]
         question.part_points.append(_points(points))
         self.builder.name(id, f"Question {number}")
-        body = self._within(_Open(number), caller)
+        body = self._within(_Open(number, f"{title} {id or ''}"), caller)
         return self.builder.slot(Part(number, self.builder.inline(title), points, body))
 
     def answer_block(self, lines: int = 3, *, caller: Callable[[], str]) -> Markup:
@@ -108,6 +112,7 @@ class Questions:
         builder, outer, parts = self.builder, self.pool, self.open[0].part_points if self.open else []
         before, n_parts = list(map(copy, (builder.counts, builder.targets, builder.script))), len(parts)
         pool = self.pool = _Pool(len(self.open))
+        n_shuffles = len(self.shuffles.made)
         body = caller()
         members = [each for each in builder.markdown.block(body) if isinstance(each, Question | Part)]
         if not len(builder.markdown.block(body)) == len(members) == pool.seen:
@@ -121,8 +126,9 @@ class Questions:
             raise InputError(f"This pool's questions are worth {amounts} points. Give them all the same.")
         if not self.takes_all:
             builder.counts, builder.targets, builder.script = before  # type: ignore[assignment]
-            del parts[n_parts:]
-            picked, body = self.shuffled(len(members))[: int(pick)], ""
+            del parts[n_parts:], self.shuffles.made[n_shuffles:]
+            ranks = [self.shuffles.rank(self.number, plain([each], (Solution, Blank))) for each in members]
+            picked, body = sorted(range(len(members)), key=ranks.__getitem__)[: int(pick)], ""
             for wanted in picked if shuffle else sorted(picked):
                 self.pool = _Pool(len(self.open), wanted)
                 body += caller()

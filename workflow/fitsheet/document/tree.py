@@ -287,6 +287,8 @@ class Document(Node):
     templates: list[str] = field(default_factory=list)
     givens: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # What issuing needs to know each random order again.
+    shuffles: list[tuple[str, str]] = field(default_factory=list)
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(self, default=lambda node: {"node": type(node).__name__, **vars(node)}))

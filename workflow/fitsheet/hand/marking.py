@@ -53,6 +53,13 @@ def mark(answer: float, decimals: int, tolerance: float | None = None) -> Markin
     return Marking(tolerance, ranges, mistakes)
 
 
+def to_four_figures(answer: float) -> float:
+    """Where the author asks for no decimals, whatever was computed may be rounded as the sheets advise."""
+    if not isinstance(answer, Quantity) or answer._working.leeway >= half_unit(answer):
+        return answer
+    return Quantity._of(answer, answer._working._replace(leeway=half_unit(answer)))
+
+
 def with_zero(marking: Marking, answer: float) -> Marking:
     """A tiny p-value is 0 to the four decimals that tables and calculators give."""
     is_tiny = isinstance(answer, Probability) and marking.tolerance < answer < 0.00005

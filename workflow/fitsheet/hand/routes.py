@@ -38,7 +38,9 @@ def routes(sums: Sums) -> list[Route]:
         shortcut(float, each) for each in corrections[:2]
     ]
     starts.append(_sums_of_squares(sums, times_n))
-    return [*(route for start in starts for route in _lines(sums, start)), *_from_printed_values(sums)]
+    found = [*(route for start in starts for route in _lines(sums, start)), *_from_printed_values(sums)]
+    # A negative sum of squares, or an R² above 1, is for the student to notice.
+    return [each | {"ssr": math.nan, "sse": math.nan} if each["sse"] < 0 else each for each in found]
 
 
 def _sums_of_squares(sums: Sums, method: Callable[[float, float, float], float]) -> Route:

@@ -49,6 +49,7 @@ class Build:
             self._drop_pdfs_without_pango()
             if workflow.is_main_process:
                 self.session.notices += ignore_in_git(self.plan.rosters.values())
+                receipts.touch_changed_sources()
                 receipts.discard_damaged(
                     [*self.graph.jobs.values(), publish := Job("publish", {}, None, {}, [])]
                 )
@@ -233,6 +234,13 @@ class Build:
         self.workers.close()
         if self.session.failure:
             self.fail(self.session.failure)
+        own = (job for job in self.workflow.dag.jobs if job.rule.name not in RULES)
+        receipts.note_sources(
+            str(path)
+            for job in own
+            for path in job.input
+            if not (path.startswith("results/") or self._is_made(path))
+        )
         if outcome := read_outcome():
             receipts.discard_unplanned([*self.graph.jobs.values(), self.publication])
             outcome.remarks += self.plan.remarks

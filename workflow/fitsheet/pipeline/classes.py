@@ -38,6 +38,7 @@ class ClassSet:
         self.composition = self._composition(has_figures=True)
         documents.note_shown(name, self.common)
         self.issued: list[Job] = []
+        self.shuffles = pins.shuffles(self.project.root, name)
         # Of the first sheet or, where the roster is absent, of a probe.
         self.first: Composition | None = None
 
@@ -77,7 +78,9 @@ class ClassSet:
     ) -> tuple[Composition, dict[str, str]]:
         """A variant's composition, and the outputs of its draw."""
         seed = base.settings.seed and [*base.settings.seed, *identity]
-        base = replace(base, settings=replace(base.settings, seed=seed))
+        base = replace(
+            base, settings=replace(base.settings, seed=seed, shuffles=self.shuffles.get(variant, []))
+        )
         if not self.main:
             return base, {}
         lesson = self.variant.lessons.get(lesson_name := self._lesson(identity, turn), Lesson())
@@ -176,6 +179,11 @@ class ClassSet:
 
     def sheets(self, roster: str) -> None:
         students = read_roster((self.project.root / roster).read_bytes(), self.document)
+        # A new export may spell an address in other letter case, which makes nobody a new student.
+        issued = {id.casefold(): id for id in pins.students(self.project.root, self.name)}
+        students = [
+            each.model_copy(update={"id": issued.get(each.id.casefold(), each.id)}) for each in students
+        ]
         sheets, data = self._sheets(students, "student")
         parcels = settings.Parcels(students, bool(self.main))
         self._offer("mail-merge.csv", self.graph.add("mail_merge", parcels, document=self.name))

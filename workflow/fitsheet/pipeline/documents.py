@@ -114,6 +114,7 @@ class Documents:
                 if subject in subjects.rows
             },
             [pins.seed(self.project.root, name, self.config.seed), name] * outline.shuffles,
+            pins.shuffles(self.project.root, name).get("", []),
         )
         files = [
             *(OWN + name for name in templates.own),

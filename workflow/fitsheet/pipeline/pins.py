@@ -1,6 +1,7 @@
 """issued/: the data that students were given, which no later change may alter."""
 
 from pathlib import Path
+from urllib.parse import unquote
 
 from fitsheet import files
 from fitsheet.errors import InputError
@@ -25,6 +26,21 @@ def seed_path(document: str) -> Path:
 
 def seed(root: Path, document: str, present: int) -> int:
     return int(files.read_record(root / seed_path(document)).get("seed", present))
+
+
+def shuffles_path(document: str) -> Path:
+    """By variant, the questions that were shuffled, so that each keeps its order when it is moved."""
+    return ISSUED / document / "shuffles.json"
+
+
+def shuffles(root: Path, document: str) -> dict[str, list[tuple[str, str]]]:
+    found = files.read_record(root / shuffles_path(document))
+    return {variant: [(place, words) for place, words in each] for variant, each in found.items()}
+
+
+def students(root: Path, document: str) -> list[str]:
+    variants = {path.stem for path in (root / ISSUED / document).glob("*.json")} | {*shuffles(root, document)}
+    return sorted(unquote(each.removeprefix("student-")) for each in variants if each.startswith("student-"))
 
 
 def find(root: Path, document: str, variant: str, identity: list[str | int]) -> str | None:

@@ -17,6 +17,7 @@ from fitsheet.pipeline.job import Job
 from fitsheet.resources import RECORDS
 
 FOLDER = RECORDS / "receipts"
+SOURCES = RECORDS / "sources.json"
 Hashes = dict[str, str | None]
 
 
@@ -50,6 +51,22 @@ def write(job: Job, made: Collection[str], also_wrote: Iterable[str] = ()) -> No
     files.write(
         FOLDER / f"{job.name}.json", files.to_json(vars(Receipt(job.digest, inputs, outputs, list(made))))
     )
+
+
+def note_sources(paths: Iterable[str]) -> None:
+    """The files that the author's rules read, and that no rule makes."""
+    before = files.read_record(SOURCES)
+    if (now := before | {path: hash_of(Path(path)) for path in paths}) != before:
+        files.write(SOURCES, files.to_json(now))
+
+
+def touch_changed_sources() -> None:
+    """Snakemake overlooks a change to a file that keeps an old date, as one from a zip does."""
+    for path, sha in files.read_record(SOURCES).items():
+        if hash_of(Path(path)) not in (sha, None):
+            with suppress(OSError):
+                Path(path).touch()
+                note_sources([path])
 
 
 def is_current(root: Path, job: Job, inputs: Mapping[str, str | None]) -> bool:

@@ -123,6 +123,8 @@ class Compose:
     models: dict[str, tuple[str, Model]]
     # What decides its shuffles and pools, if it has any.
     seed: list[str | int]
+    # Those that it was issued with.
+    shuffles: list[tuple[str, str]]
     is_key: bool = False
     # An exam's version, and whether to run every question of each pool.
     version: str = ""

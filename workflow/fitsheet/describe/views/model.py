@@ -378,7 +378,19 @@ class ModelView(View):
         return findings.slope_meaning(self._naming, self._diagnostics)
 
     def say(self, topic: str) -> str:
-        return protect(" ".join(self.sentences(topic)))
+        alike = f"Each comparison is between {self.cases} that are alike in the other predictors."
+        is_adjusted = topic == "finding" and len(self.predictors) > 1
+        return protect(" ".join([*self.sentences(topic), *[alike] * is_adjusted]))
+
+    @property
+    def is_on_sheet(self) -> bool:
+        """Whether its data or its coefficients stand above."""
+        return bool(self._builder.counts[f"shown {self._subject}"])
+
+    def _note_shown(self, has_coefficients: bool, has_data: bool = False) -> None:
+        if not self._builder.in_answer:
+            self._is_shown |= has_coefficients
+            self._builder.counts[f"shown {self._subject}"] += has_coefficients or has_data
 
     def equation(self) -> Markup:
         return self._builder.slot(Equation([Value.of(self._naming.equation())]))
@@ -391,9 +403,7 @@ class ModelView(View):
         blank: Any = False,
         tolerance: Tolerance = None,
     ) -> Markup:
-        self._is_shown |= (
-            kind in ("coefficients", "classical") and blank is not True and not self._builder.in_answer
-        )
+        self._note_shown(kind in ("coefficients", "classical") and blank is not True, kind == "data")
         return self._table(
             choose(kind, "table", tables_for(self._naming, self._diagnostics))(),
             caption,
@@ -412,7 +422,7 @@ class ModelView(View):
     ) -> Markup:
         data, rows = re.sub(r"\W", "_", self._results.data), self._results.rows
         printouts = ModelPrintouts(self._fit, self._diagnostics, data, lambda: rows().measure("weighted"))
-        self._is_shown |= kind != "anova" and blank is not True and not self._builder.in_answer
+        self._note_shown(kind != "anova" and blank is not True)
         return self._printout(choose(kind, "printout", printouts)(), caption, id, blank, tolerance)
 
     def figure(

@@ -54,7 +54,10 @@ class Author:
     def compose(self, is_key: bool) -> Document:
         settings, course = self.settings, self.settings.course
         questions = Questions(
-            Builder(self.sources, settings.images, is_key), settings.seed, settings.takes_all
+            Builder(self.sources, settings.images, is_key),
+            settings.seed,
+            settings.takes_all,
+            settings.shuffles,
         )
         blanks = Blanks(questions, course.tolerance)
         context = Context(blanks, self._panels, course.code, interprets=is_key or bool(settings.model))
@@ -71,6 +74,7 @@ class Author:
             )
         document.id, document.givens, document.warnings = self._id(), list(self._givens()), self.warnings
         document.printed, document.templates = printed, settings.templates.own
+        document.shuffles = questions.shuffles.made
         return document
 
     def _names(self, context: Context) -> dict[str, Any]:

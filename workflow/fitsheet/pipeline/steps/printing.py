@@ -46,6 +46,7 @@ def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
         ],
         "facts": answers(key, f"{name} {student.id}"),
         "answers": answers_hash(key),
+        "shuffles": key.shuffles,
     }
     outputs["answers"].write_bytes(files.to_json(record).encode())
     return warnings

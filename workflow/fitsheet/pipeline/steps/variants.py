@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from fitsheet import files
+from fitsheet import formatting as fmt
 from fitsheet.data.frame import ModelFrame, select
 from fitsheet.data.table import Table
 from fitsheet.errors import InputError
@@ -41,10 +42,13 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
     kept = {"lesson": settings.lesson_name, "is_choosy": True}
     if settings.pin:
         pin = files.read_json(Path(settings.pin))
-        table, models = Table.from_record(pin["table"]), models | _MODELS.validate_python(pin["models"])
+        issued = _MODELS.validate_python(pin["models"])
+        warning = _unheeded(models, issued)
+        table, models = Table.from_record(pin["table"]), models | issued
         kept = {"lesson": pin.get("lesson", ""), "is_choosy": pin.get("is_choosy", False)}
     else:
         table = _drawn(settings, models, whole, source)
+        warning = past_the_limit(source, table)
     csv = table.to_csv().encode()
     table.source.file, table.source.sha256 = settings.file, files.sha256(csv)
 
@@ -71,8 +75,23 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
     }
     outputs["csv"].write_bytes(csv)
     outputs["pin"].write_bytes(files.to_json(pin | {"models": to_jsonable_python(models)}).encode())
-    notes = {"lesson": kept["lesson"], "warning": "" if settings.pin else past_the_limit(source, table)}
+    notes = {"lesson": kept["lesson"], "warning": warning}
     outputs["fits"].write_text(json.dumps({role: each.to_json() for role, each in results.items()} | notes))
+
+
+def _unheeded(models: dict[str, Model], issued: dict[str, Model]) -> str:
+    keys = [
+        f"models.{name}.{key}"
+        for name in sorted(models.keys() & issued.keys())
+        for key, value in models[name].analysis
+        if value != getattr(issued[name].analysis, key)
+    ]
+    return (
+        f"The issued sheets keep their earlier {fmt.series(keys)}, so that the keys match the papers. "
+        "Correct the question in the template, or undo the issue."
+        if keys
+        else ""
+    )
 
 
 def _as_refitted(settings: Draw, whole: Table, source: Fit) -> dict[str, Model]:
