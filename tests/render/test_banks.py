@@ -171,6 +171,35 @@ def test_written_parts_become_essays_that_suit_every_version(banks):
         assert [item.points for item in quiz.items] == [0.33, 0.34, 0.33, 2.5]
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        asked("{{ blank(1) }} {{ blank(2) }} {% answer points=1.5 %}So.{% endanswer %}", points=4),
+        "{{ ready.line(m, points=4, written=1.5) }}",
+    ],
+)
+def test_writing_beside_blanks_can_have_points(banks, template):
+    folder = banks(template, "lms: {versions: 1}, versions: [A]", formats=("html", "pdf"))
+    cloze, essay = lms.moodle(folder)
+    assert essay.marks / cloze.marks == 1.5 / 2.5
+    assert [item.points for item in lms.canvas(folder)[0].items] == [1.25, 1.25, 1.5]
+    assert list(pd.read_csv(folder / "answers.csv").points) == [1.25, 1.25, 1.5]
+
+
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [
+        (asked("{{ blank(1) }}{% answer points=1 %}So.{% endanswer %}"), "so that its blanks get some"),
+        (asked("{% answer points=1 %}So.{% endanswer %}", points=2), "just that"),
+        (asked("{% part %}{% answer points=1 %}So.{% endanswer %}{% endpart %}"), "1a's own 0"),
+        ("{% answer points=1 %}So.{% endanswer %}", "inside a question"),
+    ],
+)
+def test_points_for_writing_must_add_up(build, template, message):
+    with pytest.raises(InputError, match=message):
+        build(template)
+
+
 def test_a_sheet_of_words_alone_is_one_essay(both):
     [essay], items = both(asked("Why?", "How?", points=2))
     assert (essay.kind, essay.marks) == ("essay", 4)

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from fitsheet import formatting as fmt
 from fitsheet.document.builder import MOST_LINES, Builder
 from fitsheet.document.shuffles import Shuffle, Shuffles
-from fitsheet.document.tree import Blank, Content, Part, Question, Solution, Space, plain
+from fitsheet.document.tree import Blank, Choice, Content, Part, Question, Solution, Space, find, plain
 from fitsheet.errors import InputError
 
 
@@ -78,6 +78,7 @@ class Questions:
             raise InputError(
                 f"The parts add up to {of_parts:g} points, not {points:g}. Remove one or the other."
             )
+        _check_writing(body, current.number, 0 if current.part_points else points)
         return self.builder.slot(
             Question(current.number, self.builder.inline(title), of_parts or points, body)
         )
@@ -99,13 +100,17 @@ class Questions:
         question.part_points.append(_points(points))
         self.builder.name(id, f"Question {number}")
         body = self._within(_Open(number, f"{title} {id or ''}"), caller)
+        _check_writing(body, number, points)
         return self.builder.slot(Part(number, self.builder.inline(title), points, body))
 
-    def answer_block(self, lines: int = 3, *, caller: Callable[[], str]) -> Markup:
+    def answer_block(self, lines: int = 3, points: float = 0, *, caller: Callable[[], str]) -> Markup:
+        if _points(points) and not (self.open and lines):
+            raise InputError("An answer with points needs lines to write on, inside a question or a part.")
         if not self.builder.is_key:
             return self.builder.slot(Space(min(int(lines), MOST_LINES)))
         with self.builder.answering():
-            return self.builder.slot(Solution(self.number, self.builder.markdown.block(caller())))
+            body = self.builder.markdown.block(caller())
+        return self.builder.slot(Solution(self.number, body, _points(points)))
 
     def pool_block(self, pick: int = 1, shuffle: bool = False, *, caller: Callable[[], str]) -> Markup:
         """Every member is run once, so that a fault in any shows at once. Then the picked ones are run."""
@@ -146,6 +151,19 @@ class Questions:
         body = self.builder.markdown.block(caller())
         self.open.pop()
         return body
+
+
+def _check_writing(body: Content, number: str, points: float) -> None:
+    writing = sum(each.points for each in find(body, Solution) if each.number == number)
+    has_blanks = any(each.kind != "written" for each in find(body, (Blank, Choice)))
+    if writing and not (writing < points if has_blanks else math.isclose(writing, points)):
+        rule = (
+            "more than that, so that its blanks get some" if has_blanks else "just that, as it has no blanks"
+        )
+        raise InputError(
+            f"The answer is worth {fmt.count(writing, 'point')} of Question {number}'s own {points:g}. "
+            f"Make the question or part worth {rule}."
+        )
 
 
 def _points(points: Any) -> float:

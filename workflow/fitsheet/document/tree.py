@@ -223,6 +223,8 @@ class Part(Node):
 class Solution(Node):
     number: str
     body: Content
+    # How many of its part's points are for the writing.
+    points: float = 0
 
 
 @dataclass

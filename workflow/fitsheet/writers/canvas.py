@@ -211,7 +211,7 @@ def _planned(version: Version) -> list[_Item]:
     for number, task in version.tasks.items():
         items += [_Item(positions[each.index], number, each, task.share) for each in task.marked]
         if number in version.written:
-            items.append(_Item(positions[number], number, None, Fraction(0) if task.marked else task.points))
+            items.append(_Item(positions[number], number, None, task.writing))
     return sorted(items, key=lambda item: item.position)
 
 

@@ -42,15 +42,22 @@ WRITTEN = "Written answer"
 
 @dataclass(frozen=True)
 class Task:
-    """A question or part, without any parts of its own. The blanks that a machine marks share its points."""
+    """A question or part, without any parts of its own."""
 
     number: str
     points: Fraction
     marked: list[Blank | Choice]
+    set_aside: Fraction = Fraction(0)
+
+    @property
+    def writing(self) -> Fraction:
+        """The points that a person gives."""
+        return self.set_aside if self.marked else self.points
 
     @property
     def share(self) -> Fraction:
-        return self.points / (len(self.marked) or 1)
+        """The points of each blank or choice."""
+        return (self.points - self.writing) / (len(self.marked) or 1)
 
 
 def own_nodes(holder: Node) -> Iterator[Node]:
@@ -74,7 +81,11 @@ def tasks(document: Document) -> dict[str, Task]:
         holders: list[Question | Part] = [question, *parts]
         for holder in holders:
             number = holder.number
-            found[number] = Task(number, points.get(number, Fraction(0)), _marked(holder))
+            set_aside = sum(
+                (Fraction(str(each.points)) for each in own_nodes(holder) if isinstance(each, Solution)),
+                Fraction(0),
+            )
+            found[number] = Task(number, points.get(number, Fraction(0)), _marked(holder), set_aside)
     return found
 
 
@@ -130,9 +141,13 @@ def answer_rows(key: Document, with_written: bool = False) -> list[dict[str, str
     for task in tasks(key).values():
         shares = [(item.index, _row(item), task.share) for item in task.marked]
         place = max([place, *(index for index, *_ in shares if task.number)])
-        if with_written and not task.marked and task.number and (task.points or solution(key, task.number)):
+        if (
+            with_written
+            and task.number
+            and (task.writing or (not task.marked and solution(key, task.number)))
+        ):
             words = " ".join(plain(solution(key, task.number), (Image,)).split("\n"))
-            shares.append((place, {"item": WRITTEN, "answer": words}, task.points))
+            shares.append((place, {"item": WRITTEN, "answer": words}, task.writing))
         for index, row, share in shares:
             points, total = round(total + share, 4) - round(total, 4), total + share
             rows.append((index, row | {"question": task.number, "points": fmt.plain(float(points))}))

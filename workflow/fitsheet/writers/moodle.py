@@ -122,9 +122,7 @@ def moodle_xml(versions: Sequence[Version], sources: Sources, title: str, id: st
     sets: dict[object, list[_MoodleWriter]] = {}
     for writer in writers:
         asked = writer.version.tasks
-        essays = [
-            (number, not asked[number].marked and asked[number].points) for number in writer.version.written
-        ]
+        essays = [(number, asked[number].writing) for number in writer.version.written]
         sets.setdefault((bool(writer.marked), *essays), []).append(writer)
     for number, members in enumerate(sets.values(), 1):
         name, own_id = (f"{category}, set {number}", f"{id}_{number}") if len(sets) > 1 else (category, id)
@@ -196,7 +194,7 @@ def _essay(
         + writer.html(writer.version.solution(number))
         for writer in asking
     )
-    marks = 0 if task.marked else task.points * scale
+    marks = task.writing * scale
     question = _question(quiz, f"Written answer {position:02}: {name}", f"written_{id}_q{number}", marks)
     _html(question, "questiontext", prompt, writers)
     _html(question, "graderinfo", guidance, writers)
