@@ -109,7 +109,9 @@ def test_a_likelihood_ratio_test():
     assert [test.deviance, test.p, test.f.statistic] == close(list(R["nested"].values()))
 
 
-def test_parallel_slopes():
+@pytest.mark.parametrize("cells", [1, 1000])
+def test_parallel_slopes(cells, monkeypatch):
+    monkeypatch.setattr("fitsheet.stats.residual_tests.BATCH_CELLS", cells)
     result = fitsheet.fit(data_file("mtcars.csv"), "mpg ~ wt + factor(cyl)", cluster="none")
     wider = fitsheet.fit(data_file("mtcars.csv"), "mpg ~ wt * factor(cyl)", cluster="none")
     interaction = wider.predictors[0].interaction

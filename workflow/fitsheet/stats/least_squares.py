@@ -182,7 +182,7 @@ class Fit(ABC):
     def unexplained(self, columns: Floats) -> Floats:
         """What the model's columns leave of a weighted vector or matrix."""
         for _ in range(2):  # the second pass removes the rounding error of the first
-            explained = (self.design.matrix @ (self.inverse @ self.project(columns))).T
+            explained = (self.inverse @ self.project(columns)).T @ self.design.matrix.T
             explained *= self.root_weights
             columns = np.subtract(columns, explained.T, out=explained.T)
         return columns

@@ -1,6 +1,7 @@
 """Named tests on residuals, with the same definitions as R's."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 from scipy import special, stats
@@ -12,6 +13,7 @@ from fitsheet.stats.inference import f_test
 from fitsheet.stats.least_squares import Fit
 
 SHAPIRO_MOST_ROWS = 5000
+BATCH_CELLS = 2_500_000
 
 
 def _rescaled(values: Floats) -> Floats:
@@ -42,12 +44,20 @@ def curve_directions(fit: Fit, values: Floats, centre: bool = True) -> list[Floa
 def new_directions(fit: Fit, columns: Iterable[Floats]) -> list[Floats]:
     """What some weighted columns would add to the model, as orthonormal vectors."""
     directions: list[Floats] = []
-    for column in columns:
-        new = fit.unexplained(column)
-        for direction in directions:
-            new -= direction * (direction @ new)
-        if (length := np.linalg.norm(new)) > 1e-7 * np.linalg.norm(column):
-            directions.append(new / length)
+    # Several at a time, since each batch costs a pass over the design.
+    remaining, most, batches = iter(columns), max(1, BATCH_CELLS // fit.n), list[Floats]()
+    while batch := list(islice(remaining, most)):
+        rest, start = fit.unexplained(np.array(batch).T).T, len(directions)
+        for earlier in batches:
+            rest -= (rest @ earlier.T) @ earlier
+        for column, new in zip(batch, rest, strict=True):
+            for direction in directions[start:]:
+                new -= direction * (direction @ new)
+            if (length := np.linalg.norm(new)) > 1e-7 * np.linalg.norm(column):
+                directions.append(np.divide(new, length, out=new))
+            else:
+                new.fill(0)
+        batches.append(rest)
     return directions
 
 
