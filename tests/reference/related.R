@@ -28,6 +28,19 @@ clustered <- function(name, formula, cluster, at, weights = NULL) {
   )
 }
 
+generalised <- function(name, formula, family, cluster) {
+  data <- read(name)
+  fit <- glm(as.formula(formula), family, data, control = list(epsilon = 1e-14))
+  fit <- update(fit, start = coef(fit))
+  root <- sqrt(fit$weights)
+  rescaled <- lm(I(root * (fit$linear.predictors + fit$residuals)) ~ 0 + I(root * model.matrix(fit)))
+  tests <- lapply(list(rescaled, fit), coef_test, vcov = "CR2", cluster = data[[cluster]])
+  list(
+    data = name, formula = formula, family = family, cluster = cluster,
+    se = tests[[1]]$SE, df = tests[[1]]$df_Satt, glm_se = tests[[2]]$SE
+  )
+}
+
 lake <- read("lake_huron")
 stretches <- ((seq_len(nrow(lake)) - 1) * 5) %/% nrow(lake)
 gaps <- TukeyHSD(aov(weight ~ factor(Diet), subset(read("chick_weight"), Time == 10)))[[1]]
@@ -39,6 +52,10 @@ jsonlite::write_json(list(
     clustered("chick_weight", "log(weight) ~ Time + factor(Diet)", "Chick", data.frame(Time = 7, Diet = 2)),
     clustered("chick_weight", "weight ~ Time", "Chick", data.frame(Time = 7), weights = "1 / (Time + 1)"),
     clustered("mtcars", "mpg ~ wt + hp + factor(gear)", "carb", data.frame(wt = 3, hp = 120, gear = 4))
+  ),
+  generalised = list(
+    generalised("chick_weight", "weight ~ Time + factor(Diet)", "poisson", "Chick"),
+    generalised("orthodont", "I(distance > 24) ~ age + Sex", "binomial", "Subject")
   ),
   serial = sqrt(diag(vcovCR(lm(value ~ time, lake), cluster = stretches, type = "CR3"))),
   widest = unname(gaps[which.max(abs(gaps[, "diff"])), ])

@@ -29,6 +29,17 @@ def test_clusters(r):
     assert [mean.lower, mean.upper] == approx(r["mean"], rel=1e-8)
 
 
+@pytest.mark.parametrize("r", R["generalised"], ids=lambda r: r["family"])
+def test_clusters_in_other_families(r):
+    result = fitsheet.fit(
+        HERE / f"data/{r['data']}.csv", r["formula"], cluster=r["cluster"], family=r["family"]
+    )
+    found = [each.by("clustered") for each in result.coefficients]
+    assert [each.se for each in found] == approx(r["se"], rel=1e-6)
+    assert [each.df for each in found] == approx(r["df"], rel=1e-6)
+    assert [each.se for each in found] == approx(r["glm_se"], rel=0.012)
+
+
 def test_a_nested_test_allows_for_clusters():
     r, table = R["clustered"][1], read_table(HERE / "data/chick_weight.csv", Reading())
     formulas = ("weight ~ Time + factor(Diet)", r["formula"])

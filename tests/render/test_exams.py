@@ -233,6 +233,12 @@ def test_draws_and_practice_points_are_possible(build, tmp_path):
         )
 
 
+def test_no_row_is_drawn_where_the_line_itself_is_impossible(build, tmp_path):
+    y = (np.arange(60) / 40) ** 6 + 0.1 + abs(NOISE) / 50
+    for data in drawn(build, tmp_path, y, {"rows": 60, "lessons": {"fan": {"fan": 30}}}):
+        assert (data.percent >= 0).all()
+
+
 def test_a_key_remarks_on_an_impossible_prediction(build):
     key = build("{{ ready.intervals(m, m.predict(-90)) }}") / "private/sheet-key.html"
     assert "The prediction goes below 0, which wing length never does" in words(key.read_text())

@@ -27,6 +27,11 @@ def test_no_answer_reaches_the_public_folder(build):
     assert "SENTINEL-7391" in " ".join(pdf_pages(reports / "private/sheet-key.pdf"))
 
 
+def test_every_leak_is_named_at_once(build):
+    with pytest.raises(InputError, match=r"(?s)show '25\.93'.*also show '0\.9173'"):
+        build("It is {{ m.points[0].estimate }}, and {{ m.sigma }}." + QUESTION)
+
+
 def test_an_answer_block_is_not_run_for_students(build, tmp_path):
     with pytest.raises(InputError, match="division"):
         build("{% answer %}{{ 1 / 0 }}{% endanswer %}")

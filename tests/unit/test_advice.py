@@ -159,6 +159,28 @@ def test_beyond_the_data_a_fan_goes_on_widening(rng):
     assert result.predictions[0].adaptive["0.95"].upper == approx(at["pi_upper"])
 
 
+def test_a_partner_in_a_clear_interaction_is_not_called_unrelated():
+    text = " ".join(
+        str(fitsheet.fit(ROOT / "tests/reference/data/warpbreaks.csv", "breaks ~ wool * tension")).split()
+    )
+    assert "depends on wool" in text and "no clear link" not in text
+
+
+def test_declared_clusters_are_not_left_to_the_plots(rng):
+    data = {"x": rng.normal(size=120), "y": rng.normal(size=120), "id": np.arange(120) // 8}
+    result = fitsheet.fit(data, "y ~ x", cluster="id")
+    assert result.verdicts["independence"].status == "mild"
+    assert "judge independence" not in said(result)
+
+
+@pytest.mark.parametrize(
+    ("unit", "one"),
+    [("years", "year"), ("inches", "inch"), ("doses", "dose"), ("feet per s", "foot per s"), ("ms", "ms")],
+)
+def test_one_of_a_unit(unit, one):
+    assert [fmt.with_unit(text, unit) for text in "12"] == [f"1\u00a0{one}", f"2\u00a0{unit}"]
+
+
 def test_grammar():
     nouns = ("perch", "finch", "berry", "child", "leaf", "species", "cup of tea")
     assert [fmt.plural(noun) for noun in nouns] == [

@@ -213,6 +213,11 @@ def test_a_failing_rule_is_named_without_a_traceback(with_rules):
 
 
 @pytest.mark.slow
+def test_a_file_that_the_config_names_cannot_be_temporary(with_rules):
+    edit(with_rules / "Snakefile", '"results/data/doubled.csv"', 'temp("results/data/doubled.csv")')
+    assert "the rule doubled must keep it" in fitsheet("build", status=2)
+
+
 def test_watch_runs_the_rules(with_rules):
     with watching(with_rules) as shows:
         shows("Tenfold is 101.3")

@@ -35,7 +35,7 @@ def recording() -> Iterator[Printed]:
 
 
 _HEAD = re.compile(r"(?s)(.*?)(\S*)((?: (?:of|per|in|on|at|for|to|from) .*| ?\(.*)?)")
-_SINGULAR = re.compile(r"(?i)(species|series|ics|gas|bias|lens|news|diabetes|status)$")
+_SINGULAR = re.compile(r"(?i)(species|series|ics|gas|bias|lens|news|diabetes|status|siemens)$")
 _PLURALS = (
     (r"(sheep|deer|fish|^perch|trout|salmon|^bass|^cod|species|series|craft|offspring|^moose)$", r"\1"),
     (r"person$", "people"), (r"child$", "children"), (r"(?<!hu)man$", "men"), (r"mouse$", "mice"),
@@ -158,6 +158,7 @@ def with_unit(text: str, unit: str | None) -> str:
         return f"{with_unit(text, scaled[1])}{NO_BREAK}{'thousand' if scaled[2] == '000' else 'million'}"
     if unit[0].isdigit() and not re.match(r"1 ?/", unit):
         return f"{text}{NO_BREAK}(in {unit})"
+    unit = singular(unit) if text == "1" else unit
     return text + unit if unit == "%" else f"{text}{NO_BREAK}{unit}"
 
 
@@ -184,11 +185,22 @@ def plural(noun: str) -> str:
     return f"{before}{head}s{after}"
 
 
+def singular(unit: str) -> str:
+    """Of a unit such as "years" or "miles per hour"."""
+    first, space, rest = unit.partition(" ")
+    if first == "feet" or (len(first) > 3 and _is_plural(first)):
+        first = re.sub(r"(?<=ch|sh)es$|s$", "", re.sub(r"(?<=ur|it)ies$", "y", first.replace("feet", "foot")))
+    return first + space + rest
+
+
+def _is_plural(word: str) -> bool:
+    return bool(re.search(r"(?i)^[a-z]{2,}[^sui\W\d]s$", word)) and not _SINGULAR.search(word)
+
+
 def with_verb(subject: str) -> str:
     """ "weight is", but "breaks are"."""
     head = _HEAD.fullmatch(subject)[2]  # type: ignore[index]
-    is_plural = re.search(r"(?i)^[a-z]{2,}[^sui\W\d]s$", head) and not _SINGULAR.search(head)
-    return f"{subject} {'are' if is_plural else 'is'}"
+    return f"{subject} {'are' if _is_plural(head) else 'is'}"
 
 
 def sentence_case(text: str) -> str:

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from argparse import Namespace
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -80,7 +81,10 @@ def run(options: Namespace) -> int:
         files.write(pins.common_path(name), files.to_json(plan.common_hashes(name)))
         files.write(pins.seed_path(name), files.to_json({"seed": pins.seed(Path(), name, plan.config.seed)}))
         _pin_shuffles(plan, name)
-    pinned = fmt.count(len(draws), "variant") if draws else name
+    nouns = Counter(
+        "student" if job.wildcards["variant"].startswith("student") else "version" for job in draws
+    )
+    pinned = fmt.series(fmt.count(n, noun) for noun, n in nouns.items()) or name
     print(f"Pinned the data of {pinned} in {options.project / folder}/.")
     print(f"Git ignores that folder, so back it up. To undo this: fitsheet issue {name} --undo")
     status = subprocess.run(subcommand("--only", name)).returncode

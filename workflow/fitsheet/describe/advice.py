@@ -139,7 +139,10 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
     elif better:
         remaining = f", though it still violates {_violations(better)}" if _violations(better) else ""
         formula = brief_formula(better.formula, fit.formula)
-        steps.append(f"Fit {formula} instead; it describes these data clearly better{remaining}.")
+        if diagnostics.omitted or (pair and not is_straightened):
+            steps.append(f"Also try the form {formula}, which by itself fits clearly better{remaining}.")
+        else:
+            steps.append(f"Fit {formula} instead; it describes these data clearly better{remaining}.")
     elif "influence" not in failing:
         if "linearity" in failing:
             if not any(each.explains_curve for each in search.additions):
@@ -185,7 +188,7 @@ def next_steps(naming: Naming, diagnostics: Diagnostics, search: Search) -> list
     if mild := [
         CHECK_NAMES[name].lower()
         for name, each in verdicts.items()
-        if each.status == "mild" and name != "dispersion"
+        if each.status == "mild" and name != "dispersion" and each.basis != diagnostics.leading
     ]:
         return steps or [f"No change is essential, but look at the plots to judge {fmt.series(mild)}."]
     return steps or ["Nothing in these checks calls for a change. Predict only within the range of the data."]

@@ -35,12 +35,12 @@ def _about_columns(fit: FitResult) -> list[str]:
         if info := fit.usage.source.column(name):
             if info.name != name:
                 sentences.append(f"The name {name} was matched to the column {info.name}.")
-            if info.missing:
+            if any(info.missing) or (info.missing and name not in fit.usage.missing_by_column):
                 markers = fmt.series(
                     f"{n:,} marked {marker}" if marker else f"{n:,} blank"
                     for marker, n in info.missing.items()
                 )
-                sentences.append(f"Cells of {info.name} read as missing: {markers}.")
+                sentences.append(f"Cells of {info.name} read as missing: {markers.removesuffix('.')}.")
             sentences += info.notes
     return sentences
 

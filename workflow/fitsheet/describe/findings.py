@@ -32,7 +32,14 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
     ranked = sorted(fit.predictors, key=lambda predictor: -predictor.importance)
     chance = [] if fit.exact else _could_be_chance(naming, leading)
     clear = [predictor for predictor in ranked if is_clear(predictor) and predictor not in chance]
-    unclear = [naming.label(predictor.name) for predictor in ranked if not is_clear(predictor)]
+    # One that alters another's link has a link of its own, even where its overall test falls short.
+    altering = {
+        name
+        for each in clear
+        if each.partners and (each.interaction.by(leading).p or 0) < 1 - fit.level
+        for name in each.partners
+    }
+    unclear = [naming.label(each.name) for each in ranked if not (is_clear(each) or each.name in altering)]
     nests = [(reads(outer), reads(inner)) for outer, inner in parse_formula(fit.formula).nests]
     sentences = []
     test = COVARIANCES[leading].brief

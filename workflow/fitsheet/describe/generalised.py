@@ -69,7 +69,12 @@ def explained(naming: Naming) -> str:
     if fit.events is not None and fit.trials:
         noun = naming.case if fit.binary else "trial"
         share = f"{fit.events:,.0f} of {fmt.count(round(fit.trials), noun)}"
-        text += f" for the event {naming.y}, which occurs in {share}"
+        subject = (
+            f"{naming.outcome}, with events"
+            if naming.is_a_proportion
+            else f"the event {naming.y}, which occurs"
+        )
+        text += f" for {subject} in {share}"
     if not fit.predictors or goodness.r_squared is None or fit.is_fully_separated or not fit.df_residual:
         return f"{text}."
     text += f". It accounts for {fmt.percent(goodness.r_squared, 1)} of the deviance"

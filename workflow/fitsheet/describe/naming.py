@@ -48,10 +48,11 @@ class Naming:
         self.y = self.describe(self.quantity)
         self.y_unit = self.unit(self.quantity.text) if isinstance(self.quantity, Name) else None
         # What a logistic or Poisson model estimates.
-        self.outcome = ""
+        self.outcome, self.is_a_proportion = "", False
         if fit.family == "binomial":
             self.y, self.y_unit = self._event(), None
-            self.outcome = f"the {'probability' if fit.binary or self._is_pair else 'mean'} of {self.y}"
+            self.is_a_proportion = not (fit.binary or self._is_pair)
+            self.outcome = f"the {'proportion' if self.is_a_proportion else 'probability of'} {self.y}"
         elif fit.family == "poisson":
             per = "".join(
                 f" per {fmt.exact(each)} {self.label(name)}".replace(" 1 ", " unit of ")

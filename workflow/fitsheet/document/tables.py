@@ -79,6 +79,8 @@ class Tables:
             texts = [a + b for a, b in zip(texts[:half], [*texts[half:], [""] * len(header)], strict=False)]
             header *= 2
         titles, *cells = ([_cell(text) for text in row] for row in (header, *texts))
+        for row, at in product(cells, range(0, len(header), len(tails) + 1)):
+            row[at] = [Span("strong", row[at])]
         table = self.builder.numbered(Table(self.builder.inline(caption), titles, cells), id)
         return self.builder.slot(Given([table]), block=True)
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from snakemake.exceptions import WorkflowError
-from snakemake.io import ancient
+from snakemake.io import ancient, is_flagged
 from snakemake.settings.types import SchedulingSettings
 
 from fitsheet.errors import FitsheetError, InputError, suggestion
@@ -114,8 +114,12 @@ class Build:
 
     @cache  # noqa: B019 - a build lasts as long as its process
     def _is_made(self, path: str) -> bool:
-        makers = [rule.name for rule in self.workflow.rules if rule.is_producer(path)]
-        if ours := RULES.keys() & makers:
+        makers = [rule for rule in self.workflow.rules if rule.is_producer(path)]
+        for rule in makers:
+            if any(is_flagged(output, "temp") and output.match(path) for output in rule.output):
+                problem = f"The config names '{path}', so the rule {rule.name} must keep it."
+                self.fail(InputError(f"{problem} Remove temp() from that output.", "Snakefile"))
+        if ours := RULES.keys() & (rule.name for rule in makers):
             self.fail(InputError(f"'{path}' is where the rule {ours.pop()} writes. Choose another path."))
         return bool(makers)
 

@@ -254,8 +254,13 @@ class Plan:
     def why(self) -> str:
         before, now = manifest.read_history(self.root).causes, self.causes()
         if not before:
-            return "nothing is cached yet"
-        changed = [cause for cause in now | before if now.get(cause) != before.get(cause)]
+            return (
+                "no build has finished yet" if (self.root / "results").exists() else "nothing is cached yet"
+            )
+        # What is no longer read, such as the pin of a student who has left, follows from another change.
+        changed = [cause for cause in now if now[cause] != before.get(cause)] or sorted(
+            before.keys() - now.keys()
+        )
         return (
             f"{listing(changed, 4)} changed" if changed else "some files are missing, edited or out of date"
         )

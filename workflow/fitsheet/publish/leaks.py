@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, product
+from itertools import accumulate, islice, product
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from fitsheet.errors import InputError
 from fitsheet.publish.exposure import words_in_image
 
 FEWEST_FIGURES, FEWEST_FIGURES_ELSEWHERE, BEYOND_CHANCE = 3, 4, 7
-FEWEST_WORDS = 7
+FEWEST_WORDS, MOST_LEAKS = 7, 6
 _BREAK = tree.Text("\n")
 # A unit may follow a decimal directly, but digits among letters are a name or an id.
 _NUMBER = re.compile(r"(?<![\w.])(?=\.?\d)(\d{1,3}(?:,\d{3})+(?!\d)|\d*+)(?:(\.\d+)|(?!\w))( ?%)?")
@@ -232,26 +232,31 @@ class Secrets:
         return first
 
     def refuse(self, shown: Shown, file: str, owner: str, is_own: bool, trusts_digits: bool = True) -> None:
-        def leak(quoted: str, where: str, place: str | None) -> InputError:
-            fix = "Move it into the answer block or, if students should see it, print it with given()."
+        if found := list(islice(self._leaks(shown, is_own, trusts_digits), MOST_LEAKS)):
+            (quoted, where, place), *others = found
             problem = f"{file} would show {quoted}, which answers {where} of {owner}. Nothing was published."
-            return InputError(f"{problem} {fix}", place)
+            fix = (
+                "Move it into the answer block, empty its cell with blank=[...] or, if students should see "
+                "it, print it with given()."
+            )
+            rest = (f"\nIt would also show {quoted}, which answers {where}." for quoted, where, _ in others)
+            raise InputError(f"{problem} {fix}{''.join(dict.fromkeys(rest))}", place)
 
+    def _leaks(
+        self, shown: Shown, is_own: bool, trusts_digits: bool
+    ) -> Iterator[tuple[str, str, str | None]]:
+        """What is shown, the question that it answers, and its place."""
         for phrase, where in self.phrases.items():
             if shown.says(phrase):
-                raise leak(f"“{phrase.words}”", where, shown.locate(phrase.words))
+                yield f"“{phrase.words}”", where, shown.locate(phrase.words)
         answers = self.blanks | self.worked if is_own else self.blanks
         for number in shown.numbers:
             if number.figures >= (FEWEST_FIGURES if is_own else FEWEST_FIGURES_ELSEWHERE):
-                for where in (
-                    where for answer, where in answers.items() if number.shows(answer, trusts_digits)
-                ):
+                answered = (where for answer, where in answers.items() if number.shows(answer, trusts_digits))
+                for where in islice(answered, 1):
                     context = " ".join([*number.before.split()[-5:], number.text, *number.after.split()[:4]])
-                    raise leak(
-                        f"'{number.text}' (in “{context}”)",
-                        where,
-                        number.place or shown.locate(context, number.text, number.before),
-                    )
+                    place = number.place or shown.locate(context, number.text, number.before)
+                    yield f"'{number.text}' (in “{context}”)", where, place
 
 
 def _output(nodes: Iterable[tree.Node]) -> Iterator[tree.Node]:

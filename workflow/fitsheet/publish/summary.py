@@ -61,11 +61,9 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
     ]
     lines += outcome.remarks
     if outcome.archive:
-        students = {PurePosixPath(path).stem for path in outcome.superseded if path.count("/") > 2}
+        sheets = {PurePosixPath(path).stem for path in outcome.superseded if path.count("/") > 2}
         kept = [f"your edited {listing(outcome.edited, 4)}"] * bool(outcome.edited)
-        kept += [f"the earlier sheets, keys and data of {fmt.count(len(students), 'student')}"] * bool(
-            students
-        )
+        kept += [f"the files of {fmt.count(len(sheets), 'earlier sheet')}"] * bool(sheets)
         lines.append(f"Kept in {root / outcome.archive}/: {' and '.join(kept)}.")
     if outcome.changes:
         lines.append("Answers and verdicts that changed:")

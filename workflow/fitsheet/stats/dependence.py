@@ -181,7 +181,7 @@ class _Screen:
             )
         is_few = name in self.others and len(sizes) <= (MOST_OMITTED if is_label else CLUSTERS.violated - 1)
         if is_few and (harm >= HARMFUL or (is_clear and share >= LEAST_SHARE)):
-            return Omitted(column=name, groups=len(sizes), share=share, p=p, confounds=differs)
+            return Omitted(column=name, groups=column.nunique(), share=share, p=p, confounds=differs)
         return None
 
     def _may_group(self, name: str, column: pd.Series) -> bool:

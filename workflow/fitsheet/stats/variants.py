@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import stats
 
 from fitsheet import formatting as fmt
@@ -69,7 +70,7 @@ def draw_variant(
     for attempt in range(MOST_ATTEMPTS):
         table = _draw(source, extra, recipe, decimals, uniforms(*identity, attempt))
         try:
-            fit = _usable(table, source, variant, fit_to)
+            fit = _usable(table, source, recipe, fit_to)
         except InputError as error:
             failures[
                 error.message,
@@ -92,12 +93,13 @@ def draw_variant(
     raise InputError(f"None of {attempt + 1:,} draws was usable. {causes} {fix}", setting=guilty)
 
 
-def _usable(table: Table, source: Fit, variant: Variant, fit_to: Callable[[Table], Fit]) -> Fit:
-    response = names(source.design.formula.response)[0]
+def _usable(table: Table, source: Fit, recipe: Recipe, fit_to: Callable[[Table], Fit]) -> Fit:
+    response, variant = names(source.design.formula.response)[0], recipe.variant
     if table.data[response].isna().any():
+        remedy = "a smaller `noise` or `curve`" if recipe.lesson.changes else "`draw: sample`"
         raise _Unusable(
             f"{_IMPOSSIBLE} that {response} cannot take.",
-            "Use `draw: sample`, or a `source` such as a log model.",
+            f"Use {remedy}, or a `source` such as a log model.",
         )
     fit = fit_to(table)
     for key, variable in fit.design.variables.items():
@@ -192,16 +194,16 @@ def _simulate(source: Fit, recipe: Recipe, decimals: dict[str, int], stream: Ite
         )
     shares = np.fromiter(stream, float, n)
     # Several predictors are resampled together, to keep their relation. A lone one is spread over its range.
-    data = frame.data.take((shares * design.n).astype(int))
+    pool = _possible_rows(source) if recipe.is_bounded else np.arange(design.n)
+    data = frame.data.take(pool[(shares * len(pool)).astype(int)])
     match design.formula.predictors:
         case [name] if not design.categories(name) and frame.kind(name) != "category":
-            real = frame.coded(name)
+            real = frame.coded(name)[pool]
             data[name] = spread_out = real.min() + shares * np.ptp(real)
             # Other models' columns come from the real row whose predictor is next above.
             order = np.argsort(real, kind="stable")
-            data.index = frame.data.index[
-                order[np.searchsorted(real[order], spread_out).clip(max=design.n - 1)]
-            ]
+            above = order[np.searchsorted(real[order], spread_out).clip(max=len(pool) - 1)]
+            data.index = frame.data.index[pool[above]]
     rows = Rows(data.round(decimals), frame.timelines, frame.teacher)
 
     line = np.sum(design.encode(rows) * _six_figures(source.coefficients), axis=1)
@@ -226,6 +228,14 @@ def _simulate(source: Fit, recipe: Recipe, decimals: dict[str, int], stream: Ite
             break
         noise[is_wrong] = np.fromiter(map(NormalDist().inv_cdf, stream), float, is_wrong.sum())
     return rows.data.assign(**{response.text: np.where(is_wrong, np.nan, drawn)})
+
+
+def _possible_rows(source: Fit) -> NDArray[np.intp]:
+    """Where the line itself has not passed a limit of the response, give or take rounding."""
+    limits = plausible_values(source.design, source.possible)
+    fitted = invert(source, source.fitted + np.array([[-0.01], [0.01]]) * source.sigma)
+    is_possible = (np.clip(fitted, limits.lower, limits.upper) == fitted).any(axis=0)
+    return np.flatnonzero(is_possible | (is_possible.sum() < 2) | isinstance(source, Generalised))
 
 
 def _taught(
