@@ -206,7 +206,7 @@ def test_value_labels_and_declared_codes(tmp_path, suffix):
     expected = np.linalg.lstsq(np.column_stack([np.ones(10), X, [1, 0] * 5]), frame["y"][:10])[0]
     assert (estimates(result), result.factor_levels) == (approx(expected), {"g": ["no", "maybe"]})
     assert Naming(result).label("x") == "Hours of study"
-    assert ("1 marked 99" if is_spss else "1 blank") in " ".join(reading_decisions(result))
+    assert ("1 marked 99" if is_spss else "1 in x") in " ".join(reading_decisions(result))
     assert fitsheet.fit(path, "g ~ 1", numeric="g").coefficients[0].estimate == approx(16 / 11)
 
 

@@ -88,6 +88,7 @@ def test_init_overwrites_nothing_and_keeps_secrets_out_of_git(tmp_path):
     assert "already has config/config.yaml" in fitsheet("init", tmp_path, "--example", status=2)
 
 
+@pytest.mark.slow
 def test_without_pango_html_still_builds(tmp_path):
     fitsheet("init", tmp_path)
     code = "import fitsheet.cli as c, fitsheet.pipeline.fingerprint as f; f.can_print = lambda: 0; c.main()"
@@ -95,6 +96,7 @@ def test_without_pango_html_still_builds(tmp_path):
     assert {path.suffix for path in tmp_path.glob("reports/public/*")} == {".html", ".csv"}
 
 
+@pytest.mark.slow
 def test_watch_refreshes_and_survives_errors(tmp_path):
     fitsheet("init", tmp_path)
     template, config = tmp_path / "templates/worksheet.md.j2", tmp_path / "config/config.yaml"
@@ -153,6 +155,7 @@ def test_a_previewed_edit_that_is_undone_leaves_nothing_stale(tmp_path):
     assert "Guessing" not in (tmp_path / "reports/public/worksheet.html").read_text()
 
 
+@pytest.mark.slow
 def test_what_reading_decided_is_said_in_the_terminal(tmp_path):
     config = (
         "datasets: {d: {file: data/d.csv, columns: {%s: {unit: kg}}}}\nmodels: {m: {data: d, formula: y ~ x}}"

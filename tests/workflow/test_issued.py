@@ -137,6 +137,7 @@ def commit(project):
     return run("git", "ls-files", cwd=project).splitlines()
 
 
+@pytest.mark.slow
 def test_git_ignores_a_roster_under_any_name_and_what_was_issued(project):
     fitsheet("issue", "homework")
     edit(project / "reports/private/homework/answers.csv", "Slope", "Marked")
@@ -185,6 +186,7 @@ def test_an_issued_exam_keeps_its_order_and_its_data(tmp_path, monkeypatch):
     assert "has been issued" in fitsheet(*BUILD, status=2)
 
 
+@pytest.mark.slow
 def test_striking_adding_and_rewording_questions_moves_no_option_of_an_issued_set(tmp_path, monkeypatch):
     def question(title, words):
         options = f'choice("{words}".split(), correct="A", shuffle=true)'
@@ -209,6 +211,7 @@ def test_striking_adding_and_rewording_questions_moves_no_option_of_an_issued_se
     assert [len(order) for order in before] == [10] * 3
 
 
+@pytest.mark.slow
 def test_a_setting_that_an_issued_set_cannot_follow_is_named(project):
     fitsheet("issue", "homework")
     edit(project / CONFIG, "WingLength ~ Weight", "WingLength ~ Weight, level: 0.9")

@@ -118,6 +118,7 @@ def test_a_missing_empty_or_altered_result_is_rebuilt(project):
     assert snapshot(project / "results") == before
 
 
+@pytest.mark.slow
 def test_results_are_not_trusted_without_snakemakes_records(project):
     shutil.rmtree(project / ".snakemake")
     edit(project / "templates/intro.md", "Welcome", "Hello")
@@ -126,6 +127,7 @@ def test_results_are_not_trusted_without_snakemakes_records(project):
     assert "Hello" in (project / "reports/public/notes.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_rebuild_says_why_and_what_changed_and_equals_a_clean_one(project):
     assert "Nothing to do" in fitsheet("build", *ONLY)
     edit(project / "data/birds.csv", "32.4", "28.4")

@@ -135,6 +135,7 @@ def catches(pid, number):
     return int(status.partition("SigCgt:")[2].split()[0], 16) >> (number - 1) & 1
 
 
+@pytest.mark.slow
 def test_a_file_that_is_swapped_during_a_build_is_not_cached(project):
     """The author's rule stands in for a person who swaps a font and puts it back."""
     font = (ROOT / "templates/fonts/Mono-Regular.ttf").read_bytes()

@@ -164,6 +164,7 @@ def test_one_file_as_a_target(project):
     assert "Did you mean" in snakemake("reports/public/workshet.pdf", status=2)
 
 
+@pytest.mark.slow
 def test_a_project_without_a_snakefile_in_an_awkward_environment(project, tmp_path):
     (project / "Snakefile").unlink()
     shutil.rmtree(project / "profiles")
@@ -218,6 +219,7 @@ def test_a_file_that_the_config_names_cannot_be_temporary(with_rules):
     assert "the rule doubled must keep it" in fitsheet("build", status=2)
 
 
+@pytest.mark.slow
 def test_watch_runs_the_rules(with_rules):
     with watching(with_rules) as shows:
         shows("Tenfold is 101.3")
