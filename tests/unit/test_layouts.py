@@ -39,6 +39,10 @@ def rows(pattern):
     )
 
 
+def test_numbered_labels_are_no_footnotes(fit):
+    assert fit("g,y\n\n" + "1. Low,no\n\n2. High,yes\n\n1. Low,yes\n\n2. High,no\n\n" * 3, "y ~ g").n == 12
+
+
 def estimates(result):
     return [each.estimate for each in result.coefficients]
 
@@ -57,6 +61,14 @@ LAYOUTS = {
     "a wider preamble": "Made by,the lab,on,a Monday,in May\n\nx,y\n" + rows("{x},{y}"),
     "comments": "# Gauge 7, upper reach, daily\n# x, y\n#\nx\ty\n5s\t14n\n" + rows("{x}\t{y}"),
     "a comment inside": "x,y\n" + rows("{x},{y}").replace("\n8,", "\n# restarted, twice, here\n8,"),
+    "numbered notes": "x,y\n" + rows("{x},{y}") + "\nNotes:\n1. Provisional, may change\n2) See, say, 2019\n",
+    "a legend and footnotes": "x,y\n"
+    + rows("{x},{y}")
+    + '\nLegend:\n..,not known\n\nFootnotes:\n1,"See this."\n',
+    "names as a comment": "# x,y\n" + rows("{x},{y}"),
+    "a count of rows": "x    y\n---- ----\n" + rows("{x:4} {y:4}") + "\n(10 rows affected)\n",
+    "a box": "+---+---+\n| x | y |\n+---+---+\n" + rows("| {x} | {y} |") + "+---+---+\n10 rows in set\n",
+    "numbered labels after a gap": "step,x,y\n" + rows("{i}. Step,{x},{y}").replace("\n9.", "\n\n9."),
     "footers": "x,y,z\n" + rows("{x},{y},{i}") + "\nSource: census, 2020\nRows,10\nEND\n",
     "a footer with no gap": "x,y\n" + rows("{x},{y}") + "Source: census, 2020\nAll rights reserved\n",
     "an agency's footer": "c,x,y\n" + rows("{place},{x},{y}") + ",,\n,,\nSpecial value,,\n:,not available,\n",

@@ -35,6 +35,9 @@ def column(values, times=3, **others):
         ["7 A", "7 B", "8 A"],
         ["1st", "2nd", "Crew"],
         ["0_no", "1_yes"],
+        ["1. Low", "2. High"],
+        ["1 Yes", "2 No"],
+        ["< 1 year", "1 year", "2 years", "3 years", "10+ years"],
         ["4", "f", "r"],
         ["50-", "55-", "100-"],
         ["<5", "5-9", "10-14", "15+"],
@@ -57,6 +60,17 @@ def test_a_list_of_choices_is_not_a_decimal(fit):
         fit(saved)
     assert len(fit(saved, "y ~ factor(x)").coefficients) == 4
     assert len(fit(saved, decimal="comma").coefficients) == 2
+
+
+def test_one_of_a_unit_is_the_same_unit(fit):
+    assert fit(column(["1 year", "2 years", "3 years", ".a"], 2)).augment()["x"].tolist() == [1, 2, 3] * 2
+    with pytest.raises(InputError, match="'2 ms', which is not a number"):
+        fit(column(["1 m", "2 ms", "3 m"], 2))
+
+
+def test_the_accounting_format(fit):
+    saved = column([" $(1.50)", " $ (0.50)", " $-   ", " $2.00 "], 2)
+    assert fit(saved).augment()["x"].tolist() == [-1.5, -0.5, 0, 2] * 2
 
 
 def test_codes_can_be_declared_numeric(fit):
@@ -126,7 +140,7 @@ def test_na_among_text_follows_the_files_own_habit(fit):
     assert fit(column(["a", "NA", "b"]), "y ~ factor(x)").n == 9
 
 
-@pytest.mark.parametrize("code", [99, -99, 98, 9, -9, -1, 999.9, 88])
+@pytest.mark.parametrize("code", [99, -99, 98, 9, -9, -1, 999.9, 88, -32768])
 def test_a_code_beside_a_short_scale_stops_the_fit(fit, code):
     saved = column([1, 2, 3, 4, 5, code], 4)
     with pytest.raises(InputError, match=f"line 7.*--missing={code}"):

@@ -101,10 +101,11 @@ def is_canvas_extra(header: Sequence[str], row: Sequence[str]) -> bool:
 
 
 def find_name(name: str, headers: Sequence[str]) -> list[int]:
-    """Where a column is: by its exact name or, failing that, in another letter case."""
+    """Where a column is: by its exact name, or else in another letter case or behind a comment sign."""
     wanted = tidy(name)
     exact = [index for index, header in enumerate(headers) if header == wanted]
-    return exact or [index for index, header in enumerate(headers) if header.casefold() == wanted.casefold()]
+    folded = [index for index, header in enumerate(headers) if header.casefold() == wanted.casefold()]
+    return exact or folded or [0] * (bool(headers) and headers[0] in (f"# {wanted}", f"#{wanted}"))
 
 
 def look_up(name: str, by_column: Mapping[str, T]) -> T | None:

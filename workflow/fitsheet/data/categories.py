@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from itertools import pairwise
 
-from fitsheet.data.markers import MEASURES
+from fitsheet.data.markers import MEASURES, UNIT
 
 
 def _numbered(names: str) -> dict[str, int]:
@@ -20,6 +20,7 @@ _BAND = re.compile(
     rf"|≥|over|above|more than) ?{_AMOUNT}|{_AMOUNT}%? ?([-+]|(?:or|and) \w+))(?: ?%| ?[^\d]+)?"
 )
 _NUMBERED = re.compile(r"\d+([.,]\d+)? ?([^\W\d]{1,3})")
+_CODED = re.compile(r"[(\[]?-?\d+[-–.:=)\] ]+([^\W\d].*)")
 _QUANTITY = re.compile(rf"{MEASURES}|[kB]|bn|mn")
 
 
@@ -34,12 +35,12 @@ def in_order(levels: Collection[str]) -> list[str]:
 
 def are_bands(levels: Collection[str]) -> bool:
     """Such as 18-24 and 65+, or 0, 1, 2 and 3+. A lone <5 among numbers is a limit of detection."""
-    bands = [level for level in levels if not level.isdecimal()]
+    bands = [level for level in levels if not re.fullmatch(r"\d+( [a-z]+)?", level)]
     if not bands or not all(map(_BAND.fullmatch, bands)):
         return False
     if len(bands) == len(levels):
         return True
-    return len(levels) <= 12 and (2 * len(bands) >= len(levels) or all(band[-1] == "+" for band in bands))
+    return len(levels) <= 12 and (2 * len(bands) >= len(levels) or any("+" in band for band in bands))
 
 
 def _start_of_band(level: str) -> tuple[float, bool]:
@@ -56,6 +57,12 @@ def are_numbered_labels(levels: Collection[str]) -> bool:
         return False
     suffixes = {each[2] for each in found if each}
     return all(suffix in "ABCDEFabcdef" for suffix in suffixes) or not all(map(_QUANTITY.fullmatch, suffixes))
+
+
+def are_coded_labels(levels: Collection[str]) -> bool:
+    """Such as 1. Low and 2. High, where each number has words of its own, but not 500 g and 1 kg."""
+    words = {found[1] for level in levels if (found := _CODED.fullmatch(level))}
+    return len(words) == len(levels) and not all(map(UNIT.fullmatch, words))
 
 
 def are_choices(levels: Iterable[str]) -> bool:

@@ -230,7 +230,12 @@ class Typer:
 
     def _seems_numeric(self, sample: list[str]) -> bool:
         assert self.numbers
-        tests = (categories.are_bands, categories.are_numbered_labels, categories.are_choices)
+        tests = (
+            categories.are_bands,
+            categories.are_numbered_labels,
+            categories.are_coded_labels,
+            categories.are_choices,
+        )
         if any(test(sample) for test in tests):
             return False
         if len(sample) <= FEW_LEVELS and 2 * len(sample) <= len(self.text):

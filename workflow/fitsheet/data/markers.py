@@ -1,6 +1,7 @@
 """The words that stand for a missing value or for a unit."""
 
 import re
+from string import ascii_lowercase
 
 # Spreadsheets' and SPSS's error values are missing wherever they stand.
 ERROR_VALUES = (
@@ -14,6 +15,7 @@ USUAL_MARKERS = (
     *("NA", "N/A", "na", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "None", "NaT"),
     *(".", "..", "...", "…", ":", "-", "--", "---", "–", "—", "?", "*", "**", "***"),
     *("(NA)", "(X)", "(D)", "(S)", "(N)", "[x]", "[c]", "[z]"),
+    *(f".{letter}" for letter in ascii_lowercase),  # Stata's
 )
 MEASURES = (
     r"[kcmµμun]?(?:m|g|l|L|s|V|A|W|J|N|Pa|Hz|M|mol)[²³23]?|dl|dL|hPa|kWh|kcal|cal|ha|t|K|h|hrs?|hours?|mins?"

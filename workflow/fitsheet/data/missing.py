@@ -11,7 +11,8 @@ from fitsheet.data.markers import USUAL_MARKERS
 from fitsheet.data.table import Floats
 from fitsheet.delimited import find_name
 
-_CODE = re.compile(r"-?(9+[6-9]|9+\.9+|88+|77+)|-[1789]|9")
+# Those of surveys, and the ends of an instrument's integers.
+_CODE = re.compile(r"-?(9+[6-9]|9+\.9+|88+|77+|3276[78]|65535|214748364[78])|-[1789]|9")
 LONGEST_SCALE = 12
 
 

@@ -1,5 +1,6 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, $12, (40), 7 kg."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -87,7 +88,10 @@ def read_numbers(text: pa.ChunkedArray) -> NumberReadings:
 
 def _read_decorated(text: pa.ChunkedArray) -> NumberReadings:
     distinct = pc.dictionary_encode(text, null_encoding="encode").combine_chunks()
-    parts = pc.extract_regex(distinct.dictionary, _PARTS)
+    # A spreadsheet's accounting format writes $ (40) for ($40), and $ - for nothing.
+    spelt = pc.replace_substring_regex(distinct.dictionary, rf"^({_CURRENCY}) *\(", r"(\1")
+    spelt = pc.replace_substring_regex(spelt, rf"^({_CURRENCY}) *-$|^- +({_CURRENCY})$", r"0\1\2")
+    parts = pc.extract_regex(spelt, _PARTS)
 
     def part(name: str) -> pa.Array:
         return pc.struct_field(parts, name)
@@ -100,7 +104,11 @@ def _read_decorated(text: pa.ChunkedArray) -> NumberReadings:
     units = pc.utf8_trim_whitespace(pc.binary_join_element_wise(part("currency"), part("unit"), ""))
     unit = next((found for found in pc.unique(units).to_pylist() if found), None)
     # A second unit is not comparable with the first, and 5% beside a bare 0.05 is on another scale.
-    same_unit = mask(pc.is_in(units, pa.array([unit or "", "%" if unit == "%" else ""])))
+    spellings = [unit or "", "%" if unit == "%" else ""]
+    if unit and (word := re.fullmatch(r"([a-z]{3,}?|lb|hr|yr)s?", unit)):  # 1 year, 2 years
+        spellings += [word[1], plural := f"{word[1]}s"]
+        unit = plural if pc.any(pc.equal(units, plural)).as_py() else unit
+    same_unit = mask(pc.is_in(units, pa.array(spellings)))
     sound = same_unit & (signs <= 1) & (has("open") == has("close"))
     readings = NumberReadings({}, unit)
     for mark, (decimal, group) in _SYMBOLS.items():

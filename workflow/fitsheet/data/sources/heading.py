@@ -49,7 +49,8 @@ def find_heading(rows: Sequence[Row], lines: Sequence[int], reading: Reading, fi
         notes.append(f"The column names are on line {lines[header]}; text above them was skipped.")
     if below:
         skipped = listing(lines[i] for i in below)
-        notes.append(f"The data start on line {lines[start - 1] + 1}; line {skipped} is not data.")
+        subject = f"lines {skipped} are" if len(below) > 1 else f"line {skipped} is"
+        notes.append(f"The data start on line {lines[start - 1] + 1}; {subject} not data.")
     above = rows[header - 1] if header and reading.header_line is None else []
     if worded and _repeats(_spanned(names)):
         names, wordings = _completed(_spanned(names), wordings, is_upper=True), wordings

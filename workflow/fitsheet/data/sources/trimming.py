@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from fitsheet import formatting as fmt
 from fitsheet.data.markers import USUAL_MARKERS
 from fitsheet.data.sources.cells import Cells
 from fitsheet.data.sources.heading import measured_columns, starts_with_a_number
@@ -16,6 +17,9 @@ from fitsheet.errors import InputError, listing
 LONGEST_FOOTER = 100
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|gesamt|summe|average|avg|mean):?")
 _STATISTIC = re.compile(r"(?i)(sd|s\.d\.|st\.? ?d(ev)?|standard deviation|median|min|max|count|n):?")
+_NOTE_NUMBER = re.compile(r"(\d+[.)]|\(\d+\)|\[\d+\]) [^\W\d]|\(\d+\t[^\W\d]|\d+\t[^\W\d]\S* [^\t]*$")
+# Among the rows: a comment that is no error value, or the rule of a box.
+_ASIDE = re.compile(r"(#|//)(?![A-Z/¡0-9]+[!?]?$)|[-+=_]{4,}$")
 _COMMENT = re.compile(r"(#|//|\*)+ .|```|©|(?i:(data )?(sources?|notes?|footnotes?|quelle) ?:)")
 
 
@@ -29,9 +33,7 @@ def trim(cells: Cells) -> Cells:
             f"The header is repeated, and was skipped, on line {listing(cells.lines[repeats])}."
         )
     keep &= ~repeats
-    left_out = {
-        line for line, row in cells.misfits.items() if re.match(r"(#|//)(?![A-Z/¡0-9]+[!?]?$)", row[0])
-    }
+    left_out = {line for line, row in cells.misfits.items() if _ASIDE.match(row[0])}
     left_out |= _footer(cells, np.flatnonzero(keep))
     if cells.names[:1] in (["Student"], ["LastName"]):
         rows = np.flatnonzero(keep[:100_000])
@@ -58,7 +60,8 @@ def _repeated_headers(cells: Cells) -> NDArray[np.bool_]:
 
 def _footer(cells: Cells, filled: NDArray[np.intp]) -> set[int]:
     """The last records, from a total, a note or a gap on, as long as none of them is a row of data."""
-    measured = measured_columns([cells.row(row) for row in filled[: max(10, 2000 // len(cells.columns))]])
+    top = [cells.row(row) for row in filled[: max(10, 2000 // len(cells.columns))]]
+    measured, has_numbered_labels = measured_columns(top), any(map(_is_numbered_note, top[:3]))
     positions = {int(cells.lines[row]): int(row) for row in filled[-LONGEST_FOOTER:]}
 
     def record(line: int) -> list[str]:
@@ -69,10 +72,11 @@ def _footer(cells: Cells, filled: NDArray[np.intp]) -> set[int]:
         texts, fits = record(line), line in positions
         first, *others = [*filter(None, texts)] or [""]
         is_sentence = " " in first and not others
+        is_numbered = not has_numbered_labels and _is_numbered_note(texts)
         if not fits:
-            is_data = starts_with_a_number(first) and not is_sentence
+            is_data = starts_with_a_number(first) and not (is_sentence or is_numbered)
         elif measured:
-            has_numbers = any(starts_with_a_number(texts[at]) for at in measured)
+            has_numbers = any(starts_with_a_number(texts[at]) for at in measured if at or not is_numbered)
             lacks_only_numbers = all(texts[at] in ("", *USUAL_MARKERS) for at in measured)
             is_data = has_numbers or (lacks_only_numbers and len(others) >= max(2, len(texts) // 2))
         else:
@@ -90,6 +94,11 @@ def _footer(cells: Cells, filled: NDArray[np.intp]) -> set[int]:
         elif is_data and not (fits and _is_labelled(cells, positions[line], texts, _STATISTIC)):
             break
     return footer
+
+
+def _is_numbered_note(texts: list[str]) -> bool:
+    """Such as "1. Revised", a count in brackets, or a number with only a sentence beside it."""
+    return bool(_NOTE_NUMBER.match("\t".join(texts).rstrip("\t")))
 
 
 def _is_labelled(cells: Cells, row: int, texts: list[str], pattern: re.Pattern[str]) -> bool:
@@ -110,5 +119,6 @@ def _misfit(cells: Cells, line: int) -> InputError:
     elif not (cells.lines < line).any():
         fix += " If the data start further down, set `data_line` (--data-line)."
     return InputError(
-        f"This row has {found} cells but the header has {wanted}. {fix}", f"{cells.file}, line {line}"
+        f"This row has {fmt.count(found, 'cell')} but the header has {wanted}. {fix}",
+        f"{cells.file}, line {line}",
     )
