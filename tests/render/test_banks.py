@@ -186,6 +186,11 @@ def test_writing_beside_blanks_can_have_points(banks, template):
     assert list(pd.read_csv(folder / "answers.csv").points) == [1.25, 1.25, 1.5]
 
 
+def test_the_key_says_what_the_writing_is_worth(build):
+    key = build("{{ ready.line(m, written=1.5) }}") / "private/sheet-key.html"
+    assert "1.5 points for this." in words(key.read_text())
+
+
 @pytest.mark.parametrize(
     ("template", "message"),
     [

@@ -96,6 +96,16 @@ def test_a_spline_is_offered_where_nothing_simpler_follows_the_curve(rng):
     )
 
 
+@pytest.mark.parametrize("name", ["income", "percent"])
+def test_an_amount_cut_off_at_100_is_no_proportion(rng, name):
+    x = rng.normal(size=400)
+    result = fitsheet.fit(
+        {"x": x, name: np.minimum(np.exp(3 + x / 2 + rng.normal(size=400) / 2), 100)}, f"{name} ~ x"
+    )
+    tried = {each.family for each in result.transformations.comparison.models}
+    assert ("binomial" in tried) == (name == "percent")
+
+
 def test_slopes_that_are_not_parallel_are_named(rng):
     g, x = np.arange(120) % 2, rng.normal(size=120)
     result = fitsheet.fit(

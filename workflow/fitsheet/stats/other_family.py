@@ -11,7 +11,7 @@ from fitsheet.formula.terms import Family, unscale
 from fitsheet.results.comparison import Comparison
 from fitsheet.stats.families import fit_model
 from fitsheet.stats.least_squares import Fit
-from fitsheet.stats.possible import has_two_values
+from fitsheet.stats.possible import has_two_values, is_named_a_share
 
 _NAMES_A_COUNT = re.compile(
     r"(?i)(^|[\W_])(n|no|num|number|freq|frequency)([\W_]|$)|count(?![a-z])|counts|cases|deaths|visits|breaks"
@@ -39,7 +39,8 @@ def _called_for(fit: Fit) -> tuple[Family, Expression] | None:
         return "binomial", quantity if (y.min(), y.max()) == (0, 1) else Call("factor", (quantity,))
     if design.scale not in ("identity", "log1p", "sqrt") or not isinstance(quantity, Name) or y.min() < 0:
         return None
-    if possible.upper == 100:
+    # An amount, such as an income, may only have been cut off at 100.
+    if possible.upper == 100 and (is_named_a_share(design) or np.median(y) >= 50):
         return "binomial", Call("I", (Call("/", (quantity, Literal(100.0))),))
     if possible.upper == 1 or (y.max() <= 1 and (design.weights is not None or y.min() == 0 or y.max() == 1)):
         return "binomial", quantity

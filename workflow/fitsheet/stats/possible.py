@@ -17,11 +17,15 @@ def has_two_values(design: Design) -> bool:
     return bool(np.all((design.y == design.y.min()) | (design.y == design.y.max())))
 
 
+def is_named_a_share(design: Design) -> bool:
+    info = design.frame.usage.source.column(name := names(design.formula.response)[0])
+    return bool(_NAMES_A_SHARE.search(f"{name} {info and info.unit}"))
+
+
 def possible_values(design: Design) -> Possible:
-    y, name = design.original_y, names(design.formula.response)[0]
+    y = design.original_y
     low, high = float(y.min()), float(y.max())
-    info = design.frame.usage.source.column(name)
-    is_share = low >= 0 and bool(_NAMES_A_SHARE.search(f"{name} {info and info.unit}"))
+    is_share = low >= 0 and is_named_a_share(design)
     at_high = np.sum(y == high)
     if low < high and has_two_values(design):
         return Possible(lower=low, upper=high, whole=not (low % 1 or high % 1))

@@ -144,7 +144,10 @@ class HtmlWriter(ABC):
         return self.write(node.title), points_text(node.points), self.write(node.body), _is_short(node.body)
 
     def solution(self, node: tree.Solution) -> str:
-        return self.components.solution(self.write(node.body), _is_short(node.body))
+        worth = Markup('<p class="marking">{} for this.</p>').format(fmt.count(node.points, "point"))
+        return self.components.solution(
+            self.write(node.body) + worth * bool(node.points), _is_short(node.body)
+        )
 
     def blank(self, node: tree.Blank) -> str:
         margin = self.components.margin(f"±{margin_text(node)}") if node.tolerance else ""
