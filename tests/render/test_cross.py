@@ -319,6 +319,10 @@ def output_tasks(shape):
         for kind, (call, right) in READY_FOR_ANY_MODEL.items()
         if not unsuited.get(kind)
     }
+    if shape.is_simple:
+        # Its coefficients answer the later questions, so they must be shown on purpose.
+        shown = '{{ given(m.printout("coefficients", id="coefficients of own", caption="Meant.")) }}'
+        tasks = {"coefficients given": (shown, lambda *_: [[]])} | tasks
     printout = '{{ m.printout("coefficients", blank=[(1, "SE")]) }}{{ t_table(df=[m.df]) }}'
     return tasks | {"printout": (printout, lambda fit, _: [classical(fit)[1:2]])}
 

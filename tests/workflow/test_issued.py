@@ -61,7 +61,7 @@ def test_a_set_is_archived_once_when_its_data_change_and_never_for_wording(proje
     assert not (project / "archive").exists()
     first = class_set(project)
     edit(project / "data/birds.csv", "32.4", "28.4")
-    assert re.search(r"Kept in archive/.*2 students", fitsheet(*BUILD))
+    assert re.search(r"Kept in archive/.*2 earlier sheets", fitsheet(*BUILD))
     assert archived(project) == [first]
     for old, new in (("28.4", "32.4"), ("32.4", "28.4")):
         edit(project / "data/birds.csv", old, new)
