@@ -36,6 +36,8 @@ ARTIFACT_SUFFIXES = (".json", ".csv", ".tsv", *IMAGE_SUFFIXES)
 
 # The order of a category's levels, by column.
 Levels = dict[str, list[str]]
+# How students calculate their answers.
+Work = Literal["hand", "software"]
 
 
 class Section(BaseModel):
@@ -305,6 +307,8 @@ class Document(Section):
     """Keeps the document out of reports/public/. The default is true for an exam or a roster."""
     key: Literal["private", "public"] = "private"
     """With public, the key is released to students."""
+    work: Work | None = None
+    """How students calculate. The default is hand where the sheet prints what is needed, else software."""
     variant: Variant | None = None
     """How each student's data is drawn."""
     redraw: dict[str, Annotated[int, Field(ge=1)]] = {}

@@ -7,12 +7,14 @@ from typing import Any
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
+from fitsheet.document.item_ids import checked_id
 from fitsheet.document.questions import Questions
 from fitsheet.document.text import reveal
 from fitsheet.document.tracing import source_of
 from fitsheet.document.tree import AnswerLine, Blank, BlankKind, Content, Value, plain
 from fitsheet.document.values import flatten
 from fitsheet.errors import InputError
+from fitsheet.hand.acceptance import as_decimal
 from fitsheet.hand.quantity import Quantity
 from fitsheet.hand.tolerances import mark, to_four_figures, with_zero
 
@@ -47,11 +49,16 @@ class Blanks:
         self.is_key = questions.builder.is_key
 
     def blank(
-        self, value: Any, decimals: int | None = None, tolerance: Tolerance = None, label: str = ""
+        self,
+        value: Any,
+        decimals: int | None = None,
+        tolerance: Tolerance = None,
+        label: str = "",
+        id: Any = None,
     ) -> Markup:
         """Add a blank for a number or for text, within a sentence or a table."""
         if not isinstance(value, str):
-            return self.builder.slot(self.numeric_blank(value, decimals, tolerance, label))
+            return self._in_sentence(self.numeric_blank(value, decimals, tolerance, label), id)
         if decimals is not None or tolerance is not None:
             raise InputError(
                 "`decimals` and `tolerance` need a number, not text. Pass the value without a filter."
@@ -59,7 +66,7 @@ class Blanks:
         answer = self.builder.inline(value)
         has_formula = "$" in value
         is_short = 0 < len(plain(answer).split()) <= MAX_WORDS_TO_MATCH and not has_formula
-        return self.builder.slot(self.text_blank(answer, is_short, label))
+        return self._in_sentence(self.text_blank(answer, is_short, label), id)
 
     def numeric(
         self,
@@ -68,9 +75,10 @@ class Blanks:
         unit: str | None = "",
         decimals: int | None = None,
         tolerance: Tolerance = None,
+        id: Any = None,
     ) -> Markup:
         """Add a labelled line with a blank for a number."""
-        return self._answer_line(label, unit, [self.numeric_blank(value, decimals, tolerance, label)])
+        return self._answer_line(label, unit, [self.numeric_blank(value, decimals, tolerance, label)], id)
 
     def interval(
         self,
@@ -80,6 +88,7 @@ class Blanks:
         unit: str | None = "",
         decimals: int | None = None,
         tolerance: Tolerance = None,
+        id: Any = None,
     ) -> Markup:
         """Add a labelled line with a blank for each end of an interval."""
         if self.is_key and decimals is None:
@@ -92,9 +101,9 @@ class Blanks:
             self.numeric_blank(lower, decimals, tolerance, f"{label}, lower limit"),
             self.numeric_blank(upper, decimals, tolerance, f"{label}, upper limit"),
         ]
-        return self._answer_line(label, unit, blanks)
+        return self._answer_line(label, unit, blanks, id)
 
-    def short_text(self, label: str, answer: Any, *others: Any) -> Markup:
+    def short_text(self, label: str, answer: Any, *others: Any, id: Any = None) -> Markup:
         """Add a labelled line with a blank for a few words. Any of the answers is right, in any case."""
         answers = flatten([answer, *others])
         if not answers or not all(isinstance(text, str) and text.strip() for text in answers):
@@ -103,7 +112,7 @@ class Blanks:
         blank = self.text_blank(first, is_short=True, label=label)
         if self.is_key:
             blank.synonyms = [plain(synonym) for synonym in synonyms]
-        return self._answer_line(label, "", [blank])
+        return self._answer_line(label, "", [blank], id)
 
     def text_blank(self, answer: Content, is_short: bool, label: str = "") -> Blank:
         """Make the node of a blank for words. A machine can mark it if the answer `is_short`."""
@@ -139,7 +148,9 @@ class Blanks:
         marking = with_zero(mark(value, decimals, margin), value)
         blank.value = fmt.rounded(value, decimals)
         blank.decimals = decimals
-        blank.tolerance = marking.tolerance
+        blank.low = float(as_decimal(blank.value) - as_decimal(marking.tolerance))
+        blank.high = float(as_decimal(blank.value) + as_decimal(marking.tolerance))
+        blank.stated_tolerance = "" if stated is None else reveal(str(stated))
         if tolerance is None:
             blank.also = marking.also
         blank.mistakes = {MISTAKES[name]: wrong for name, wrong in marking.mistakes.items()}
@@ -150,8 +161,18 @@ class Blanks:
         index = self.questions.next_index()
         return Blank(kind, index, self.questions.number, plain(self.builder.inline(label)))
 
-    def _answer_line(self, label: str, unit: str | None, blanks: list[Blank]) -> Markup:
+    def _in_sentence(self, blank: Blank, id: Any) -> Markup:
+        if id is not None and blank.kind == "written":
+            raise InputError(
+                "A blank of more than three words, or with a formula, belongs to its question's written "
+                "answer, and so has no id of its own. Remove `id`."
+            )
+        blank.item_id = checked_id(id)
+        return self.builder.slot(blank)
+
+    def _answer_line(self, label: str, unit: str | None, blanks: list[Blank], id: Any) -> Markup:
         for blank in blanks:
+            blank.item_id = checked_id(id)
             blank.unit = reveal(unit or "")
         return self.builder.slot(AnswerLine(self.builder.inline(label), blanks))
 

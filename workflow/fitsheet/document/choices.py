@@ -7,6 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
+from fitsheet.document.item_ids import checked_id
 from fitsheet.document.questions import Questions
 from fitsheet.document.text import reveal
 from fitsheet.document.tree import Choice, ChoiceKind, Content, Image, Matching, Reference, Text, find, plain
@@ -23,7 +24,9 @@ class Choices:
         self.questions = questions
         self.builder = questions.builder
 
-    def choice(self, *options: Any, correct: Any, shuffle: bool = False, keep_last: int = 0) -> Markup:
+    def choice(
+        self, *options: Any, correct: Any, shuffle: bool = False, keep_last: int = 0, id: Any = None
+    ) -> Markup:
         """Add options of which one is right.
 
         `correct` is its text, or its letter as the options are written. Shuffling leaves the last
@@ -31,24 +34,26 @@ class Choices:
         """
         if isinstance(correct, list | tuple):
             raise InputError("A choice has one right option. For several, use select_all().")
-        return self._lettered("one", options, [correct], shuffle, keep_last)
+        return self._lettered("one", options, [correct], shuffle, keep_last, id)
 
-    def select_all(self, *options: Any, correct: Any, shuffle: bool = False, keep_last: int = 0) -> Markup:
+    def select_all(
+        self, *options: Any, correct: Any, shuffle: bool = False, keep_last: int = 0, id: Any = None
+    ) -> Markup:
         """Add options of which one or more are right. The arguments are those of `choice`."""
         right = as_list(correct)
         if not right:
             raise InputError('select_all() needs a right option. Add one such as "None of these".')
-        return self._lettered("all", options, right, shuffle, keep_last)
+        return self._lettered("all", options, right, shuffle, keep_last, id)
 
-    def true_false(self, statement: str, correct: bool) -> Markup:
+    def true_false(self, statement: str, correct: bool, id: Any = None) -> Markup:
         """Add a statement to be judged true or false."""
         if not isinstance(correct, bool):
             raise InputError("`correct` must be true or false, without quotes, or a comparison.")
         options: list[Content] = [[Text("True")], [Text("False")]]
         right = 0 if correct else 1
-        return self.builder.slot(self._new_choice("true_false", options, [right], statement))
+        return self.builder.slot(self._new_choice("true_false", options, [right], checked_id(id), statement))
 
-    def matching(self, pairs: Any, extra: Any = ()) -> Markup:
+    def matching(self, pairs: Any, extra: Any = (), id: Any = None) -> Markup:
         """Add prompts to match with options. `extra` options match nothing.
 
         The options are always shuffled, since their written order is the answer.
@@ -70,9 +75,11 @@ class Choices:
         texts = [written[index] for index in order]
         shown = [self.builder.inline(options[text]) for text in texts]
         _check_distinct(shown, "options")
-        items = [
-            self._new_choice("match", shown, [texts.index(_text(answer))], prompt) for prompt, answer in pairs
-        ]
+        name = checked_id(id)
+        items = []
+        for number, (prompt, answer) in enumerate(pairs, 1):
+            item_id = f"{name}-{number}" if name else ""
+            items.append(self._new_choice("match", shown, [texts.index(_text(answer))], item_id, prompt))
         # A prompt may be repeated only with the same answer.
         distinct = {
             (_appearance(item.prompt), _text(answer)): item
@@ -82,7 +89,13 @@ class Choices:
         return self.builder.slot(Matching(items))
 
     def _lettered(
-        self, kind: ChoiceKind, options: Sequence[Any], right: Sequence[Any], shuffle: bool, keep_last: int
+        self,
+        kind: ChoiceKind,
+        options: Sequence[Any],
+        right: Sequence[Any],
+        shuffle: bool,
+        keep_last: int,
+        id: Any,
     ) -> Markup:
         if len(options) == 1:
             options = as_list(options[0])
@@ -97,10 +110,10 @@ class Choices:
         shown = [self.builder.inline(options[index]) for index in order]
         _check_distinct(shown, "options")
         shown_positions = sorted(order.index(position) for position in written_positions)
-        return self.builder.slot(self._new_choice(kind, shown, shown_positions))
+        return self.builder.slot(self._new_choice(kind, shown, shown_positions, checked_id(id)))
 
     def _new_choice(
-        self, kind: ChoiceKind, options: list[Content], correct: list[int], prompt: Any = ""
+        self, kind: ChoiceKind, options: list[Content], correct: list[int], item_id: str, prompt: Any = ""
     ) -> Choice:
         return Choice(
             kind,
@@ -109,6 +122,7 @@ class Choices:
             prompt=self.builder.inline(prompt),
             options=options,
             correct=correct if self.builder.is_key else [],
+            item_id=item_id,
         )
 
 

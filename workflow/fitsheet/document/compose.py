@@ -9,6 +9,7 @@ from fitsheet import formatting as fmt
 from fitsheet.document.blanks import Blanks
 from fitsheet.document.calculator import CALCULATOR
 from fitsheet.document.choices import Choices
+from fitsheet.document.item_ids import name_by_place, refuse_repeated_ids
 from fitsheet.document.numbering import finish_formulas_and_notes
 from fitsheet.document.sandbox import markdown_environment
 from fitsheet.document.sources import READY_MADE
@@ -75,6 +76,10 @@ def compose(
         total_points.text = fmt.exact(points)
         if has_cover and points:
             _place_points_table(body, tables.points)
+
+        name_by_place(body)
+        if not blanks.questions.takes_all:
+            refuse_repeated_ids(body)
 
         document = Document(shown_title, body, builder.is_key, points, script="\n\n".join(builder.script))
         # In a student's copy, a space stands where an answer block was skipped.

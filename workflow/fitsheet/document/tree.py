@@ -344,6 +344,8 @@ class Question(Node):
     title: Content
     points: float
     body: Content
+    # The author's name for it, if it has one.
+    id: str = ""
 
 
 @dataclass
@@ -354,6 +356,7 @@ class Part(Node):
     title: Content
     points: float
     body: Content
+    id: str = ""
 
 
 @dataclass
@@ -377,13 +380,23 @@ class Blank(Node, inline=True):
     number: str
     label: str = ""
     unit: str = ""
+    # The author's name for it, or else its place, such as "2b-1".
+    item_id: str = ""
+    # How to round it, where the sheet's own instruction would not do.
+    rounding: str = ""
     # Only a key has the rest.
     answer: Content = field(default_factory=list)
     value: float = 0
     decimals: int = 0
-    tolerance: float = 0
-    # Ranges beyond the tolerance that are right too.
+    # The ends of the interval that is accepted.
+    low: float = 0
+    high: float = 0
+    # Further ranges, which only a paper that release 0.2.0 issued can have.
     also: list[tuple[float, float]] = field(default_factory=list)
+    # The `tolerance` that the author or the course gave it, if any.
+    stated_tolerance: str = ""
+    # Its position in the document's working.
+    step: int | None = None
     # Other wordings that are right.
     synonyms: list[str] = field(default_factory=list)
     # The wrong answer that each common mistake gives.
@@ -410,6 +423,9 @@ class Choice(Node):
     options: list[Content]
     # The indices of the right options. Only a key has any.
     correct: list[int]
+    item_id: str = ""
+    # In a key, how the right options follow from the document's working.
+    decision: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass
@@ -437,6 +453,10 @@ class Document(Node):
     templates: list[str] = field(default_factory=list)
     givens: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # The document's setting of how students calculate, if it has one.
+    work: str = ""
+    # A key's calculations, as `hand.working` saves them.
+    working: list[dict[str, Any]] = field(default_factory=list)
     # What issuing needs to know each random order again.
     shuffles: list[tuple[str, str]] = field(default_factory=list)
 

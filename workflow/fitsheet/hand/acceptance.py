@@ -36,18 +36,34 @@ ONLY_ZERO = Range(Decimal(0), Decimal(0))
 
 @dataclass(frozen=True)
 class NumberRule:
-    """Accepts a number within `margin` of `value`, or in one of the ranges in `also`."""
+    """Accepts the numbers of one interval, which holds `value`."""
 
     value: Decimal
-    margin: Decimal
-    also: tuple[Range, ...] = ()
+    accepted: Range
     # The wrong value that each common mistake gives, by the mistake's name.
     mistakes: Mapping[str, Decimal] = field(default_factory=dict)
+    # A paper that release 0.2.0 issued keeps the further ranges that it went out with.
+    also: tuple[Range, ...] = ()
+
+    @property
+    def margin(self) -> Decimal:
+        """How far the interval reaches on both sides of the value."""
+        return min(self.value - self.accepted.low, self.accepted.high - self.value).normalize()
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether the value and its margin give the whole interval."""
+        return self.accepted == _around(self.value, self.margin)
+
+    @property
+    def beyond_margin(self) -> list[Range]:
+        """The ranges that a format must list, if it states an answer as a value with a margin."""
+        return [*self.also] if self.is_symmetric else self.ranges
 
     @property
     def ranges(self) -> list[Range]:
-        """Every accepted range, starting with the one around the value."""
-        return [self._around(self.value), *self.also]
+        """Every accepted range, starting with the one that holds the value."""
+        return [self.accepted, *self.also]
 
     def credit(self, response: float | Decimal) -> Fraction:
         """Return the share of the points that a number earns."""
@@ -59,11 +75,19 @@ class NumberRule:
         if self.credit(response):
             return None
         number = as_decimal(response)
-        names = (name for name, wrong in self.mistakes.items() if self._around(wrong).holds(number))
-        return next(names, None)
+        for name, wrong in self.mistakes.items():
+            if _around(wrong, self.margin_of_mistake(wrong)).holds(number):
+                return name
+        return None
 
-    def _around(self, centre: Decimal) -> Range:
-        return Range(centre - self.margin, centre + self.margin)
+    def margin_of_mistake(self, wrong: Decimal) -> Decimal:
+        """Return how near a response must be to a mistake's value. A larger one is rounded more."""
+        orders_larger = max(0, wrong.adjusted() - self.value.adjusted()) if wrong and self.value else 0
+        return self.margin.scaleb(orders_larger)
+
+
+def _around(centre: Decimal, margin: Decimal) -> Range:
+    return Range(centre - margin, centre + margin)
 
 
 @dataclass(frozen=True)

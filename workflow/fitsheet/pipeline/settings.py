@@ -5,7 +5,17 @@ Any change to its settings reruns a job, so a record holds nothing that its step
 
 from dataclasses import dataclass
 
-from fitsheet.config.schema import Analysis, Course, Labels, Lesson, Levels, Reading, Simulation, Variant
+from fitsheet.config.schema import (
+    Analysis,
+    Course,
+    Labels,
+    Lesson,
+    Levels,
+    Reading,
+    Simulation,
+    Variant,
+    Work,
+)
 from fitsheet.config.student import Student
 
 # What documents call each value of `course.code`.
@@ -152,6 +162,7 @@ class Compose:
     takes_all: bool = False
     # The model that a report is on.
     model: str | None = None
+    work: Work | None = None
 
 
 @dataclass

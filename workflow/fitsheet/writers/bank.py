@@ -17,7 +17,7 @@ from fitsheet.document.maths import portable_tex
 from fitsheet.document.sources import Sources
 from fitsheet.errors import InputError
 from fitsheet.writers.html import HtmlWriter
-from fitsheet.writers.rules import text_rule
+from fitsheet.writers.rules import number_rule, text_rule
 from fitsheet.writers.tasks import Task, is_for_writing, own_nodes, tasks, worked_answer
 from fitsheet.writers.xml_tools import xml_text
 
@@ -98,15 +98,16 @@ def spellings(blank: tree.Blank) -> list[str]:
 
 def rounding_advice(blank: tree.Blank) -> str:
     """Say how to round an answer, if four or more figures, as the instructions ask, could be marked wrong."""
+    margin = float(number_rule(blank).margin)
     last_decimal = 10.0**-blank.decimals
-    needs_rounding = blank.decimals > 0 and blank.tolerance < last_decimal / 2
+    needs_rounding = blank.decimals > 0 and margin < last_decimal / 2
     if not needs_rounding:
         if not blank.value:
             return ""
         fourth_figure = 10.0 ** (math.floor(math.log10(abs(blank.value))) - 3)
         # Both are powers of ten, so the 2 only guards against floating point.
         four_figures_reach_it = fourth_figure < 2 * last_decimal
-        if four_figures_reach_it or blank.tolerance > _ROUNDING_ERROR * fourth_figure:
+        if four_figures_reach_it or margin > _ROUNDING_ERROR * fourth_figure:
             return ""
     return f"to {fmt.count(blank.decimals, 'decimal place')}" if blank.decimals else "as a whole number"
 

@@ -1,15 +1,13 @@
 """Write answers.csv, the spreadsheet of every student's answers."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from fitsheet import formatting as fmt
-from fitsheet.document.tree import Blank, Choice, Document, Image, find, plain
-from fitsheet.writers.rules import choice_rule, letters, number_rule, text_rule
+from fitsheet.document.tree import Blank, Choice, Document
+from fitsheet.writers.items import WRITTEN, Item, choice_answer, items
+from fitsheet.writers.rules import number_rule, text_rule
 from fitsheet.writers.spreadsheets import ID_AS_TEXT, read_table, text_cell, write_table
-from fitsheet.writers.tasks import round_points, tasks, worked_answer
 
 COLUMNS = (
     "id",
@@ -23,18 +21,11 @@ COLUMNS = (
     "common_mistakes",
     "also_accept",
     ID_AS_TEXT,
+    "item_id",
+    "lowest",
+    "highest",
 )
 _TEXT_COLUMNS = ("name", "item", "unit", "common_mistakes", "also_accept")
-WRITTEN = "Written answer"
-POINTS_DECIMALS = 4
-
-
-class _Answer(NamedTuple):
-    # The index of its blank or choice, which sorts the rows into the order of the sheet.
-    position: int
-    question: str
-    points: Fraction
-    columns: dict[str, str]
 
 
 def answer_rows(key: Document, with_written: bool = False) -> list[dict[str, str]]:
@@ -43,52 +34,35 @@ def answer_rows(key: Document, with_written: bool = False) -> list[dict[str, str
     `with_written` adds one for each written answer, and then the points add up to the sheet's.
     Beside its columns, a row has the `kind` of its blank or choice.
     """
-    answers = list(_answers(key, with_written))
-    rounded = round_points((answer.points for answer in answers), POINTS_DECIMALS)
-    for answer, points in zip(answers, rounded, strict=True):
-        answer.columns.update(question=answer.question, points=fmt.plain(points))
-    return [answer.columns for answer in sorted(answers, key=lambda answer: answer.position)]
+    return [_row(item) for item in items(key) if item.node or with_written]
 
 
-def _answers(key: Document, with_written: bool) -> Iterator[_Answer]:
-    # A written answer has no index, so it follows the last blank or choice of the questions so far.
-    last_index = 0
-    with_written_blanks = {blank.number for blank in find(key.body, Blank) if blank.kind == "written"}
-    for task in tasks(key).values():
-        for item in task.items:
-            columns = _choice_columns(item) if isinstance(item, Choice) else _blank_columns(item)
-            yield _Answer(item.index, task.number, task.points_per_item, columns)
-            if task.number:
-                last_index = max(last_index, item.index)
-        is_all_writing = bool(task.number) and not task.items
-        has_writing = is_all_writing or task.points_for_writing or task.number in with_written_blanks
-        if not (with_written and has_writing):
-            continue
-        written = worked_answer(key, task.number)
-        if written or task.points_for_writing:
-            words = plain(written, without=(Image,)).replace("\n", " ")
-            columns = {"item": WRITTEN, "answer": words, "kind": "written"}
-            yield _Answer(last_index, task.number, task.points_for_writing, columns)
-
-
-def _choice_columns(choice: Choice) -> dict[str, str]:
-    right = choice_rule(choice).right
-    answer = plain(choice.options[right[0]]) if choice.kind == "true_false" else letters(right)
-    default_name = "Select all" if choice.kind == "all" else "Choice"
-    return {"item": plain(choice.prompt) or default_name, "answer": answer, "kind": choice.kind}
+def _row(item: Item) -> dict[str, str]:
+    row = {
+        "question": item.question,
+        "item": item.label,
+        "item_id": item.id,
+        "points": fmt.plain(float(item.points)),
+        "kind": item.kind,
+    }
+    if isinstance(item.node, Blank):
+        return row | _blank_columns(item.node)
+    return row | {"answer": choice_answer(item.node) if isinstance(item.node, Choice) else item.model_answer}
 
 
 def _blank_columns(blank: Blank) -> dict[str, str]:
-    columns = {"item": blank.label or f"Blank {blank.index}", "unit": blank.unit, "kind": blank.kind}
     if blank.kind != "numeric":
         answer, *synonyms = text_rule(blank).wordings
-        return columns | {"answer": answer, "also_accept": "; ".join(synonyms)}
+        return {"answer": answer, "unit": blank.unit, "also_accept": "; ".join(synonyms)}
     rule = number_rule(blank)
-    return columns | {
+    return {
         "answer": f"{rule.value:f}",
+        "unit": blank.unit,
+        "lowest": f"{rule.accepted.low:f}",
+        "highest": f"{rule.accepted.high:f}",
         "tolerance": f"{rule.margin:f}",
+        "also_accept": "; ".join(f"from {low:f} to {high:f}" for low, high in rule.beyond_margin),
         "common_mistakes": "; ".join(f"{name}: {value:f}" for name, value in rule.mistakes.items()),
-        "also_accept": "; ".join(f"from {low:f} to {high:f}" for low, high in rule.also),
     }
 
 

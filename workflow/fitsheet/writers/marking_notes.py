@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from fitsheet import formatting as fmt
+from fitsheet.document.item_ids import ENDS_OF_AN_INTERVAL
 from fitsheet.document.tree import Blank, plain
 from fitsheet.hand.acceptance import ONLY_ZERO, Range
 from fitsheet.writers.rules import number_rule, text_rule
 
 SELECT_ALL_NOTE = "All or nothing: each of these must be ticked, and no other."
-_ENDS_OF_AN_INTERVAL = ("lower", "upper")
 # Between these sizes a number is written out, however many decimals it has.
 _SMALLEST_IN_FULL = Decimal("0.0001")
 _LARGEST_IN_FULL = Decimal("1e13")
@@ -62,7 +62,7 @@ def marking_note(blanks: Sequence[Blank]) -> str:
     if any(margins):
         distinct = dict.fromkeys(margin or "±0" for margin in margins)
         sentences.append(f"Accept {fmt.series(distinct)}.")
-    for blank, end in zip(blanks, _ENDS_OF_AN_INTERVAL, strict=False):
+    for blank, end in zip(blanks, ENDS_OF_AN_INTERVAL, strict=False):
         others = _other_ranges(blank)
         if others:
             which = f" for the {end} limit" if len(blanks) > 1 else ""
@@ -80,10 +80,11 @@ def marking_note(blanks: Sequence[Blank]) -> str:
 
 
 def _margin(blank: Blank) -> str:
-    """The margin about the printed answer or, if a power of ten has shortened that, the range itself."""
+    """The margin about the printed answer, or else the range itself."""
     rule = number_rule(blank)
-    if _number(rule.value, blank.decimals).split() != plain(blank.answer).split():
-        return _range(rule.ranges[0], blank.decimals)
+    is_printed_in_full = _number(rule.value, blank.decimals).split() == plain(blank.answer).split()
+    if not (is_printed_in_full and rule.is_symmetric):
+        return _range(rule.accepted, blank.decimals)
     return f"±{_number(rule.margin)}" if rule.margin else ""
 
 

@@ -133,10 +133,10 @@ def _typed_choice_options(choice: tree.Choice) -> list[str]:
 def _numeric_options(rule: NumberRule) -> list[str]:
     """The first option that matches counts. A common mistake earns 0%, and feedback that names it."""
     options = [f"={_around(rule.value, rule.margin)}"]
-    for low, high in rule.also:
+    for low, high in rule.beyond_margin:
         options.append(f"={_around((low + high) / 2, (high - low) / 2)}")
     for name, value in rule.mistakes.items():
-        options.append(f"%0%{_around(value, rule.margin)}#This comes from {name}.")
+        options.append(f"%0%{_around(value, rule.margin_of_mistake(value))}#This comes from {name}.")
     return options
 
 

@@ -18,9 +18,9 @@ def number_rule(blank: Blank) -> NumberRule:
     """Return the rule of a blank for a number."""
     return NumberRule(
         as_decimal(blank.value),
-        as_decimal(blank.tolerance),
-        also=tuple(Range(as_decimal(low), as_decimal(high)) for low, high in blank.also),
+        Range(as_decimal(blank.low), as_decimal(blank.high)),
         mistakes={name: as_decimal(wrong) for name, wrong in blank.mistakes.items()},
+        also=tuple(Range(as_decimal(low), as_decimal(high)) for low, high in blank.also),
     )
 
 

@@ -91,6 +91,7 @@ class Documents:
             models=self._models(subjects),
             seed=seed,
             shuffles=pins.shuffles(self.project.root, name).get("", []),
+            work=self.config.documents[name].work if name in self.config.documents else None,
         )
         files = [*template_files(templates), *images.values(), *artifacts.values(), *self.library.fonts]
         return Composition(compose, inputs, files)

@@ -58,6 +58,7 @@ class Composer:
         document.givens = givens(settings, namings)
         document.warnings = self.warnings
         document.printed = printed
+        document.work = settings.work or ""
         document.templates = settings.templates.in_project
         document.shuffles = questions.shuffles.made
         return document
