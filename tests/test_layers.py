@@ -31,9 +31,10 @@ MAY_IMPORT = {
     "describe": {"document"},
     "writers": {"document"},
     "publish": {"document", "writers"},
-    "pipeline": {"data", "stats", "describe", "document", "writers", "publish"},
+    "record": {"document", "writers"},
+    "pipeline": {"record", "data", "stats", "describe", "document", "writers", "publish"},
     "api": {"data", "stats", "describe", "pipeline"},
-    "cli": {"describe", "document", "publish", "pipeline"},
+    "cli": {"record", "describe", "document", "publish", "pipeline"},
     "__init__": {"api"},
     "__main__": {"cli"},
 }

@@ -32,6 +32,7 @@ rule compose:
         unpack(FITSHEET.results("compose")),
     output:
         tree="results/documents/{document}.json",
+        paper="results/papers/{document}.json",
     log:
         "results/logs/compose/{document}.log",
     wildcard_constraints:

@@ -1,6 +1,6 @@
 # Snakemake deletes a rule's outputs before it runs, so the files in reports/ are not this rule's outputs.
 rule publish:
-    """Check the finished files for leaked answers, archive what would be lost, and fill reports/."""
+    """Check the finished files against the record and for leaks, archive what would be lost, and fill reports/."""
     input:
         FITSHEET.files("publish"),
         unpack(FITSHEET.results("publish")),

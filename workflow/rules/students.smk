@@ -47,6 +47,7 @@ rule sheet:
         sheet="results/variants/{document}/{variant}/sheet.pdf",
         key="results/variants/{document}/{variant}/key.pdf",
         answers="results/variants/{document}/{variant}/answers.json",
+        paper="results/variants/{document}/{variant}/paper.json",
     log:
         "results/logs/sheet/{document}/{variant}.log",
     priority: 3
@@ -67,6 +68,7 @@ rule version:
     output:
         student="results/variants/{document}/{variant}/student.json",
         key="results/variants/{document}/{variant}/key.json",
+        paper="results/variants/{document}/{variant}/key-paper.json",
     log:
         "results/logs/version/{document}/{variant}.log",
     priority: 3

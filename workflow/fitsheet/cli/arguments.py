@@ -27,7 +27,7 @@ def _parser() -> ArgumentParser:
         ("report", "analyse one regression, with no config", _add_report_options),
         ("init", "start a project", _add_init_options),
         ("build", "build a project's documents", _add_build_options),
-        ("issue", "pin the data of a class set, so that no later change alters it", _add_issue_options),
+        ("issue", "record what students were given, so that no later edit alters it", _add_issue_options),
         ("watch", "rebuild on every save and refresh the browser", _add_watch_options),
         ("verify", "rebuild from nothing elsewhere and compare every byte", _add_project),
     ):
@@ -117,10 +117,17 @@ def _add_build_options(command: ArgumentParser) -> None:
 
 
 def _add_issue_options(command: ArgumentParser) -> None:
-    command.add_argument("name", metavar="NAME", help="a document with a roster or a variant")
+    command.add_argument("name", metavar="NAME", help="a document with a key")
     _add_project(command)
-    command.add_argument(
-        "--undo", action="store_true", help="move the pins to archive/, so that the config decides again"
+    ways = command.add_mutually_exclusive_group()
+    ways.add_argument(
+        "--correct", action="store_true", help="change the issued key on purpose, and archive the old one"
+    )
+    ways.add_argument(
+        "--retire",
+        "--undo",
+        action="store_true",
+        help="move the record to archive/, so that the config decides again",
     )
 
 

@@ -1,105 +1,193 @@
-"""fitsheet issue: pin the data, models and shuffles of a class set in issued/.
+"""fitsheet issue: record what a document's students were given, correct that record, or retire it."""
 
-Answers are not stored. Later builds work them out again from the pins and the present template.
-"""
-
-import shutil
 import subprocess
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from fitsheet import files
 from fitsheet import formatting as fmt
 from fitsheet.cli.child_build import build_command, build_quietly
-from fitsheet.cli.project import enter, load_plan, locked
-from fitsheet.errors import InputError, listing, suggestion
-from fitsheet.pipeline import pins
-from fitsheet.pipeline.planning.issued import changes_since_built, common_hashes
+from fitsheet.cli.project import enter, locked
+from fitsheet.config.loading import load_project
+from fitsheet.errors import FitsheetError, InputError, listing, suggestion
+from fitsheet.pipeline import issuing, receipts
+from fitsheet.pipeline.planning.issued import not_here, obstacle, refusal_unless_corrected, withdrawn_holders
+from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.pipeline.planning.plan import Plan
-from fitsheet.pipeline.planning.publication import select_outputs
-from fitsheet.pipeline.planning.request import Request
 from fitsheet.publish import archive, manifest
-from fitsheet.publish.privacy import make_private
+from fitsheet.record import store
+from fitsheet.record.check import changed_papers, is_recorded, refusal
+from fitsheet.record.differences import summary, would_renumber
+from fitsheet.record.holder import ISSUED, Holder
+from fitsheet.record.papers import Paper
+from fitsheet.record.store import IssuedSet
+
+_NOUNS = {"student": "student", "version": "version", "bank": "bank version"}
+_MOST_NAMED = 5
 
 
 def run(options: Namespace) -> int:
-    """Pin a class set as reports/ holds it and build it again, or with --undo move its pins to archive/."""
+    """Record a document as reports/ holds it and bring its files up to date, or else retire it."""
     enter(options.project)
-    name, folder = options.name, pins.ISSUED / options.name
-    if options.undo:
-        if name not in (issued := [path.name for path in pins.ISSUED.glob("*/")]):
-            raise InputError(
-                f"'{name}' has not been issued. {suggestion(name, issued) if issued else ''}".strip()
-            )
-        kept = archive.keep(Path(), [path.as_posix() for path in folder.iterdir()])
-        shutil.rmtree(folder)
-        print(f"The next build of {name} follows the config. Its pins are kept in {options.project / kept}/.")
+    name = options.name
+    if options.retire:
+        with locked():
+            _retire(name, options.project)
         return 0
 
-    plan = load_plan()
-    if name not in (varied := [each for each, class_set in plan.class_sets.items() if class_set.varies]):
-        problem = f"'{name}' is not a document with a roster, versions or a variant."
-        raise InputError(f"{problem} {suggestion(name, varied)}")
-    outputs = select_outputs(plan, Request([name]))
-    draws = plan.class_sets[name].draws
-    if draws:
-        build_quietly("--", *(job.outputs["pin"] for job in draws))
-
     with locked():
-        published = manifest.read_manifest()["outputs"]
-        # What students hold is what was last published, so pinning anything else would be a trap.
-        if differing := [
-            Path(path).stem
-            for path, output in outputs.items()
-            if output.job in draws
-            and path in published
-            and published[path]["sha256"] != files.file_sha256(Path(output.source))
-        ]:
-            raise InputError(
-                f"The config now gives {listing(differing, 5)} other data than reports/ holds, so nothing "
-                "was pinned. Undo the change to keep what is there, or build first to take the new data."
-            )
-        if not pins.common_path(name).exists() and (changed := changes_since_built(plan, name, published)):
-            raise InputError(
-                f"{listing(changed, 4)} changed since {name} was built, so nothing was pinned. "
-                "Undo the change to keep what is there, or build first."
-            )
-        make_private(pins.ISSUED)
-        contents: dict[Path, str | bytes] = {
-            pins.pin_path(name, job.wildcards["variant"]): Path(job.outputs["pin"]).read_bytes()
-            for job in draws
-        }
-        if replaced := [
-            path.as_posix()
-            for job in draws
-            if not job.settings.pin and (path := pins.pin_path(name, job.wildcards["variant"])).exists()
-        ]:
-            archive.keep(Path(), replaced)
-        common = common_hashes(plan, name)
-        if not pins.common_path(name).exists() or pins.READING in files.read_record(pins.common_path(name)):
-            common[pins.READING] = "0.3.0"
-        contents[pins.common_path(name)] = files.to_json(common)
-        contents[pins.seed_path(name)] = files.to_json({"seed": pins.seed(Path(), name, plan.config.seed)})
-        files.write_all(contents | _shuffles_file(plan, name))
-    nouns = Counter(
-        "student" if job.wildcards["variant"].startswith("student") else "version" for job in draws
+        plan = _checked_plan(name, options.correct)
+        was_issued = name in plan.issued
+        built_earlier = _built_by_earlier_release(plan, name)
+        if built_earlier:
+            issuing.adopt(plan, name, built_earlier)
+            plan = _checked_plan(name, options.correct)
+    try:
+        if not _is_composed(plan, name):
+            build_quietly("--", *(paper.key.outputs["paper"] for paper in plan.papers[name]))
+        with locked():
+            _record(_checked_plan(name, options.correct), name, options)
+    except FitsheetError:
+        if built_earlier and not was_issued:
+            store.remove_set(IssuedSet(Path(), name))
+        raise
+    return subprocess.run(build_command("--only", name)).returncode
+
+
+def _retire(name: str, project: Path) -> None:
+    store.recover(Path())
+    names = store.issued_names(Path())
+    if name not in names:
+        raise InputError(f"'{name}' has not been issued. {suggestion(name, names) if names else ''}".strip())
+    issued = IssuedSet(Path(), name)
+    kept = archive.keep(Path(), issued.paths())
+    store.remove_set(issued)
+    print(f"The next build of {name} follows the config. Its record is kept in {project / kept}/.")
+    print("The same `seed` gives the same papers again, so change it for a new class.")
+
+
+def _checked_plan(name: str, is_correcting: bool) -> Plan:
+    """The project's plan, once it is clear that nothing in the config rules the command out."""
+    plan = issuing.plan_with_records(load_project(Path()))
+    if name in plan.rosters:
+        plan.project.require(plan.rosters[name], "documents", name, "roster")
+    if name not in plan.papers:
+        if name in plan.config.documents:
+            raise InputError(f"{name} asks nothing, so it has no key to record.")
+        raise InputError(f"The config has no document '{name}'. {suggestion(name, plan.papers)}")
+    issued = plan.issued.get(name)
+    if not issued:
+        if is_correcting:
+            raise InputError(f"{name} has not been issued, so there is nothing to correct. Just build it.")
+        return plan
+    problem = obstacle(plan, issued)
+    if not problem and not issued.index:
+        problem = not_here(name)
+    if not problem and not is_correcting:
+        problem = refusal_unless_corrected(plan, issued)
+    if problem:
+        raise InputError(problem)
+    return plan
+
+
+def _unrecorded(plan: Plan, name: str) -> list[PlannedPaper]:
+    issued = plan.issued.get(name) or IssuedSet(Path(), name)
+    return [paper for paper in plan.papers[name] if not is_recorded(issued, paper.holder)]
+
+
+def _built_by_earlier_release(plan: Plan, name: str) -> list[Holder]:
+    """The holders of papers that are not yet recorded, and are in reports/ with no hash in its manifest."""
+    published = manifest.read_manifest()
+    offered = [output.job for path, output in plan.graph.outputs.items() if path in published["outputs"]]
+    jobs = set(plan.graph.closure(offered))
+    recorded = plan.issued[name].holders if name in plan.issued else {}
+    if any(paper.key.name in published.get("papers", {}) for paper in plan.papers[name]):
+        return []
+    return [
+        paper.holder for paper in plan.papers[name] if paper.key in jobs and paper.holder.stem not in recorded
+    ]
+
+
+def _is_composed(plan: Plan, name: str) -> bool:
+    jobs = plan.graph.closure(paper.key for paper in plan.papers[name])
+    return not receipts.stale(Path(), jobs)
+
+
+def _record(plan: Plan, name: str, options: Namespace) -> None:
+    if not _is_composed(plan, name):
+        raise InputError(
+            f"The project changed while {name} was being issued, so nothing was recorded. Try again."
+        )
+    issued = plan.issued.get(name) or IssuedSet(Path(), name)
+    papers = {each.holder: Paper.load(Path(each.key.outputs["paper"])) for each in plan.papers[name]}
+    changed = changed_papers(issued, list(papers.values()))
+    if changed and (not options.correct or would_renumber(list(changed.values()))):
+        raise InputError(refusal(name, changed))
+    if not options.correct:
+        _refuse_unpublished(plan, issued, papers)
+
+    withdrawn = withdrawn_holders(plan, issued)
+    unrecorded = [paper.holder for paper in _unrecorded(plan, name)]
+    is_replacing = any(holder.stem in issued.holders for holder in unrecorded)
+    if changed or withdrawn or is_replacing or refusal_unless_corrected(plan, issued):
+        kept = archive.keep(Path(), [*issued.paths(), *_published_keys(name)])
+        print(f"The earlier record and keys are kept in {options.project / kept}/.")
+    elif options.correct:
+        print(f"Every paper of {name} is as it was issued, so there is nothing to correct.")
+    issuing.record(plan, name, plan.papers[name], corrected=changed, withdrawn=withdrawn)
+
+    if changed:
+        print("\n".join([f"Corrected {fmt.count(len(changed), 'paper')} of {name}:", *summary(changed)]))
+    if unrecorded:
+        print(f"Recorded {_counted(unrecorded) or name} in {options.project / ISSUED / name}/.")
+    for remark in issuing.lost_keys_remark(issued):
+        print(remark)
+    print(f"Commit {options.project / store.seal_path(name)}. Git ignores the record, so back that up.")
+
+
+def _refuse_unpublished(plan: Plan, issued: IssuedSet, papers: dict[Holder, Paper]) -> None:
+    """What students hold is what was last published, so to record anything else would be a trap."""
+    published = manifest.read_manifest()
+    data_hashes = {
+        output.job: published["outputs"][path]["sha256"]
+        for path, output in plan.graph.outputs.items()
+        if output.job.rule == "variant" and path in published["outputs"]
+    }
+    hashes = issued.index.files if issued.index else {}
+    differing = []
+    for each in plan.papers[issued.name]:
+        holder = each.holder
+        if holder.stem in issued.holders and (not each.draw or holder.data_file in hashes):
+            continue
+        _substance, digest = papers[holder].digests
+        has_other_paper = published.get("papers", {}).get(each.key.name, digest) != digest
+        data = files.file_sha256(Path(each.draw.outputs["csv"])) if each.draw else None
+        if has_other_paper or (each.draw and data_hashes.get(each.draw, data) != data):
+            differing.append(holder)
+    if differing:
+        raise InputError(
+            f"The project now gives {listing(differing, _MOST_NAMED)} other numbers than reports/ holds, so "
+            "nothing was recorded. Undo the change to keep what is there, or build first to take these."
+        )
+
+
+def _published_keys(name: str) -> list[str]:
+    """The files in reports/ that hold a document's answers."""
+    folder = manifest.REPORTS / "private"
+    patterns = (
+        f"{name}-key.*",
+        f"{name}/keys/*",
+        f"{name}/answers.csv",
+        f"{name}/moodle.xml",
+        f"{name}/canvas.zip",
     )
-    pinned = fmt.series(fmt.count(n, noun) for noun, n in nouns.items()) or name
-    print(f"Pinned the data of {pinned} in {options.project / folder}/.")
-    print(f"Git ignores that folder, so back it up. To undo this: fitsheet issue {name} --undo")
-    status = subprocess.run(build_command("--only", name)).returncode
-    files.write_all(_shuffles_file(plan, name))  # of the sheets that had not been built before
-    return status
+    return [
+        path.as_posix() for pattern in patterns for path in sorted(folder.glob(pattern)) if path.is_file()
+    ]
 
 
-def _shuffles_file(plan: Plan, name: str) -> dict[Path, str]:
-    """The file of issued shuffles, with those of each variant that has been built added, if there are any."""
-    roles, found = {"sheet": "answers", "version": "key", "compose": "tree"}, {}
-    for job in plan.graph.jobs.values():
-        variant = job.wildcards.get("variant", "")
-        if job.rule in roles and job.wildcards["document"] == name and not variant.startswith("probe"):
-            found[variant] = files.read_record(Path(job.outputs[roles[job.rule]])).get("shuffles")
-    if found := {variant: each for variant, each in found.items() if each}:
-        return {pins.shuffles_path(name): files.to_json(pins.shuffles(Path(), name) | found)}
-    return {}
+def _counted(holders: Iterable[Holder]) -> str:
+    counts = Counter(_NOUNS[holder.kind] for holder in holders if holder.kind in _NOUNS)
+    return fmt.series(fmt.count(count, noun) for noun, count in counts.items()) if counts else ""

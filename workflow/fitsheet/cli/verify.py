@@ -12,7 +12,6 @@ from fitsheet.cli.child_build import build_quietly
 from fitsheet.cli.project import enter, load_plan, locked
 from fitsheet.config.loading import CONFIG
 from fitsheet.errors import InputError
-from fitsheet.pipeline.pins import ISSUED
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.publish.manifest import MANIFEST, REPORTS, read_manifest
 from fitsheet.resources import has_own_rules
@@ -72,7 +71,8 @@ def _copy_inputs(plan: Plan, copy: Path) -> None:
         shutil.copytree(".", copy, ignore=_not_inputs, ignore_dangling_symlinks=True, dirs_exist_ok=True)
         return
     named = [Path(path) for path in (*plan.files, *plan.rosters.values())]
-    for path in (CONFIG, *named, *ISSUED.glob("*/*")):
+    named += [Path(path) for issued in plan.issued.values() for path in issued.paths()]
+    for path in (CONFIG, *named):
         if path.is_file():
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy / path)

@@ -313,6 +313,8 @@ class Document(Section):
     """How each student's data is drawn."""
     redraw: dict[str, Annotated[int, Field(ge=1)]] = {}
     """Student id or version to a count. Raising the count gives it new data."""
+    drop: Annotated[list[Text], OneOrMany] = []
+    """Questions or parts that count for nobody, by number or id. The others keep their numbers."""
     lms: Lms | None = None
     """Also export the questions as Moodle XML and Canvas QTI."""
 

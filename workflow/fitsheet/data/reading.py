@@ -9,13 +9,14 @@ from fitsheet import files
 from fitsheet.config.schema import Reading
 from fitsheet.data import totals
 from fitsheet.data.columns import TypedColumn, type_column
+from fitsheet.data.earlier import AsIssuedEarlier
 from fitsheet.data.missing_codes import ask_about_codes, fill_values, likely_codes
 from fitsheet.data.raw_columns import Conventions, RawColumn, raw_columns
 from fitsheet.data.screening import may_relate
 from fitsheet.data.sources.cells import MAX_BYTES, Cells
 from fitsheet.data.sources.formats import read_cells
 from fitsheet.data.stored import as_text
-from fitsheet.data.table import Table
+from fitsheet.data.table import Table, label
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.results.source import Source
@@ -64,7 +65,7 @@ def type_cells(cells: Cells, reading: Reading, sha256: str, fitted: Source | Non
     for info, values in typed:
         if not info.problem or info.kind == "category":
             info.may_relate = may_relate(info.name, values)
-    _query_likely_codes(raw, typed)
+    _query_likely_codes(raw, typed, is_as_issued=isinstance(reading, AsIssuedEarlier))
     if reading.decimal == "comma" or "comma" in conventions.decimal_marks:
         cells.notes.append("Numbers have a decimal comma.")
 
@@ -86,7 +87,7 @@ def _type_columns(
     return raw, conventions, typed
 
 
-def _query_likely_codes(raw: list[RawColumn], typed: list[TypedColumn]) -> None:
+def _query_likely_codes(raw: list[RawColumn], typed: list[TypedColumn], is_as_issued: bool) -> None:
     """Give a problem to each column of numbers that seems to hold a code for a missing value."""
     for column, (info, values) in zip(raw, typed, strict=True):
         if info.kind != "number" or info.problem:
@@ -95,6 +96,12 @@ def _query_likely_codes(raw: list[RawColumn], typed: list[TypedColumn]) -> None:
         info.suspects = list(column.source.labelled_codes)
         if not info.suspects and not column.is_declared_numeric:
             info.suspects = fill_values(numbers)
+        if info.suspects and is_as_issued:
+            codes = listing(map(label, info.suspects))
+            info.notes.append(
+                f"{info.name} holds {codes}, which the release that issued sheets took as amounts."
+            )
+            info.suspects = []
         if not info.suspects and column.may_hide_codes:
             info.suspects = likely_codes(numbers)
         if info.suspects:

@@ -147,23 +147,30 @@ class Table:
                 data[name] = with_zone(data[name], zones[name])
         return data
 
-    def first_level_orders(self) -> dict[str, list[str]]:
-        """Return the levels as sorted up to 0.2.0, for each column in which that order is another."""
+    def first_level_orders(self, knows_calendars: bool = True) -> dict[str, list[str]]:
+        """Return the levels as sorted up to 0.2.0, for each column in which that order is another.
+
+        Release 0.1.0 knew no calendars, and sorted months, weekdays and bands like any other labels.
+        """
         orders = {}
         for name in self.data.select_dtypes("category"):
             levels = list(self.data[name].cat.categories)
-            first_order = in_order(levels, by_code_point) if self.info(name).is_sorted else levels
-            if first_order != levels:
+            first_order = (
+                in_order(levels, by_code_point) if knows_calendars else sorted(levels, key=by_code_point)
+            )
+            if self.info(name).is_sorted and first_order != levels:
                 orders[name] = first_order
         return orders
 
-    def as_first_issued(self) -> "Table":
-        """Return the table as 0.2.0 read it, so that the keys to what it issued still match the papers."""
+    def as_first_issued(self, release: str = "0.2.0") -> "Table":
+        """Return the table as an earlier release read it, so that its keys still match the papers."""
         table = Table(self.source.model_copy(deep=True), self.data.copy(deep=False))
         cause = "as in the release that issued sheets on these data"
-        for name, levels in self.first_level_orders().items():
+        is_first_release = release == "0.1.0"
+        for name, levels in self.first_level_orders(knows_calendars=not is_first_release).items():
             table.data[name] = self.data[name].cat.reorder_categories(levels)
             info = table.info(name)
+            info.is_sorted = not is_first_release  # or a draw would put the months back in their order
             info.levels = levels if info.levels else []
             info.notes.append(f"The levels of {name} are sorted {cause}.")
         for info in table.source.columns:

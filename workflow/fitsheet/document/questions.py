@@ -3,17 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
-from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.document.builder import MAX_RULED_LINES, Builder
-from fitsheet.document.shuffles import Shuffle, Shuffles
+from fitsheet.document.layout import Layout, take_number
+from fitsheet.document.shuffles import Shuffles
 from fitsheet.document.tree import Blank, Choice, Content, Part, Question, Solution, Space, find, plain
-from fitsheet.errors import InputError
+from fitsheet.errors import InputError, suggestion
 
 
 @dataclass
@@ -21,9 +22,10 @@ class _OpenQuestion:
     """A question or part whose body is being run."""
 
     number: str
-    # Its title and id, by which its shuffles are known again.
+    # Its title and id.
     heading: str
-    part_points: list[float] = field(default_factory=list)
+    # The points of each part so far, by its number.
+    part_points: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass
@@ -43,8 +45,8 @@ class _Checkpoint(NamedTuple):
     counts: Counter[str]
     targets: dict[str, str]
     script: list[str]
-    n_parts: int
-    n_shuffles: int
+    part_points: dict[str, float]
+    layout: Layout
 
 
 class Questions:
@@ -57,12 +59,22 @@ class Questions:
         builder: Builder,
         seed: Sequence[str | int] = (),
         takes_all: bool = False,
-        issued: Sequence[Shuffle] = (),
+        issued: Layout | None = None,
+        drop: Sequence[str] = (),
     ) -> None:
-        """`seed` decides every shuffle. A copy that `takes_all` of each pool serves the check for leaks."""
+        """`seed` decides whatever the `issued` layout does not. `drop` has numbers and ids to leave out.
+
+        A copy that `takes_all` of each pool serves the check for leaks.
+        """
         self.builder = builder
-        self.shuffles = Shuffles(builder, seed, issued)
+        self.issued = issued or Layout()
+        self.shuffles = Shuffles(builder, seed, self.issued)
         self.takes_all = takes_all
+        self.drop = drop
+        # This copy's own, so far.
+        self.layout = Layout()
+        # How many pools are having every member tried.
+        self._trials = 0
         # The question that is being run, and then its part.
         self._open: list[_OpenQuestion] = []
         self._pool: _PoolRun | None = None
@@ -84,7 +96,7 @@ class Questions:
     def shuffled(self, options: Sequence[str]) -> list[int]:
         """Return the indices of some options in a random order that suits the current question."""
         wording = [self._open[-1].heading, *options] if self._open else options
-        return self.shuffles.order(len(options), self.number, " ".join(wording))
+        return self.shuffles.order(self.layout, len(options), self.number, " ".join(wording))
 
     def question_block(
         self, title: str = "", points: float = 0, id: str | None = None, *, caller: Callable[[], str]
@@ -96,18 +108,23 @@ class Questions:
             )
         if self._pool_skips_this_member():
             return Markup("")
-        number = self.builder.number("Question", id).removeprefix("Question ")
+        number = self._take_number(id)
         question = _OpenQuestion(number, f"{title} {id or ''}")
         body = self._run_body(question, caller)
 
-        parts_total = add_points(question.part_points)
+        parts_total = add_points(list(question.part_points.values()))
         stated = _checked_points(points)
         if stated and parts_total and not math.isclose(stated, parts_total) and not self.takes_all:
             raise InputError(
                 f"The parts add up to {parts_total:g} points, not {points:g}. Remove one or the other."
             )
         _check_points_for_writing(body, number, 0 if question.part_points else points)
-        return self.builder.slot(Question(number, self.builder.inline(title), parts_total or points, body))
+        if parts_total:
+            dropped = self.layout.dropped
+            points = add_points(
+                [worth for part, worth in question.part_points.items() if part not in dropped]
+            )
+        return self._unless_dropped(Question(number, self.builder.inline(title), points, body), id)
 
     def part_block(
         self, title: str = "", points: float = 0, id: str | None = None, *, caller: Callable[[], str]
@@ -119,17 +136,11 @@ class Questions:
             raise InputError("A part cannot stand inside a part or an answer. Close that first.")
         if self._pool_skips_this_member():
             return Markup("")
-        question = self._open[0]
-        n_earlier = len(question.part_points)
-        if n_earlier == len(ascii_lowercase) and not self._pool:
-            raise InputError("A question has at most 26 parts. Close it and start another.")
-        # A pool may hold more parts than there are letters, since only some will be picked.
-        number = question.number + ascii_lowercase[n_earlier % len(ascii_lowercase)]
-        question.part_points.append(_checked_points(points))
-        self.builder.add_target(id, f"Question {number}")
+        number = self._take_number(id)
+        self._open[0].part_points[number] = _checked_points(points)
         body = self._run_body(_OpenQuestion(number, f"{title} {id or ''}"), caller)
         _check_points_for_writing(body, number, points)
-        return self.builder.slot(Part(number, self.builder.inline(title), points, body))
+        return self._unless_dropped(Part(number, self.builder.inline(title), points, body), id)
 
     def answer_block(self, lines: int = 3, points: float = 0, *, caller: Callable[[], str]) -> Markup:
         """Add a worked answer to the key. A student's copy gets ruled lines, and never runs the body."""
@@ -151,31 +162,74 @@ class Questions:
         checkpoint = self._checkpoint()
         trial = _PoolRun(len(self._open))
         self._pool = trial
+        self._trials += 1
         text = caller()
+        self._trials -= 1
         members = _pool_members(self.builder.markdown.block(text), trial.members_seen, pick)
         if not self.takes_all:
             self._restore(checkpoint)
             text = ""
             for index in self._pick(members, int(pick), shuffle):
+                if index is None:
+                    self._take_number(None)  # so that those after a struck member keep theirs
+                    continue
                 self._pool = _PoolRun(len(self._open), wanted=index)
                 text += caller()
         self._pool = outer_pool
         return Markup(text)
 
-    def _pick(self, members: Sequence[Question | Part], pick: int, shuffle: bool) -> list[int]:
-        """Return the indices of the members to use, in the order in which they will stand."""
-        wordings = [plain([member], without=(Solution, Blank)) for member in members]
-        ranks = [self.shuffles.rank(self.number, wording) for wording in wordings]
-        picked = sorted(range(len(members)), key=lambda index: ranks[index])[:pick]
-        return picked if shuffle else sorted(picked)
+    def refuse_unknown_drops(self) -> None:
+        """Raise an InputError if `drop` names something that the finished document never had."""
+        known = list(self.layout.ids)
+        for numbers in (self.layout.numbers, self.issued.numbers):
+            known += [*numbers.unnamed, *numbers.named.values(), *numbers.named]
+        for name in self.drop:
+            if name not in known:
+                problem = f"`drop` lists '{name}', which is not the number or id of a question or part."
+                raise InputError(f"{problem} {suggestion(name, known)}", setting="drop")
+
+    def _take_number(self, id: str | None) -> str:
+        """Number the question or part that is about to be run, and let references to its id find it."""
+        name = "" if id is None else str(id)
+        if name and name not in self.layout.ids:
+            self.layout.ids.append(name)
+        is_pooled = bool(self._pool and self._pool.depth == len(self._open))
+        number = take_number(
+            self.layout.numbers,
+            self.issued.numbers,
+            self.number,
+            "" if is_pooled else name,
+            # A pool may hold more parts than there are letters, since only some will be picked.
+            may_repeat=bool(self._pool),
+        )
+        self.builder.add_target(id, f"Question {number}")
+        return number
+
+    def _unless_dropped(self, node: Question | Part, id: str | None) -> Markup:
+        """Add a question or part that has been run. One that is dropped leaves only a gap in the numbers."""
+        node.id = "" if id is None else str(id)
+        is_listed = node.number in self.drop or (node.id and node.id in self.drop)
+        if is_listed and not self._trials:
+            self.layout.dropped.append(node.number)
+            return Markup("")
+        return self.builder.slot(node)
+
+    def _pick(self, members: Sequence[Question | Part], pick: int, shuffle: bool) -> list[int | None]:
+        """Return the indices of the members to use, in order. None stands for one that has been struck."""
+        places = (f"#{count}" for count in range(1, len(members) + 1))
+        names = [member.id or next(places) for member in members]
+        texts = [plain([member], without=(Solution, Blank)) for member in members]
+        by_name = dict(zip(names, texts, strict=True))
+        picks = self.shuffles.pick(self.layout, by_name, pick, shuffle, self.number)
+        return [names.index(name) if name else None for name in picks]
 
     def _checkpoint(self) -> _Checkpoint:
         return _Checkpoint(
             self.builder.counts.copy(),
             self.builder.targets.copy(),
             self.builder.script.copy(),
-            n_parts=len(self._open[0].part_points) if self._open else 0,
-            n_shuffles=len(self.shuffles.made),
+            part_points=self._open[0].part_points.copy() if self._open else {},
+            layout=deepcopy(self.layout),
         )
 
     def _restore(self, checkpoint: _Checkpoint) -> None:
@@ -183,8 +237,9 @@ class Questions:
         self.builder.targets = checkpoint.targets
         self.builder.script = checkpoint.script
         if self._open:
-            del self._open[0].part_points[checkpoint.n_parts :]
-        del self.shuffles.made[checkpoint.n_shuffles :]
+            self._open[0].part_points = checkpoint.part_points
+        checkpoint.layout.ids = self.layout.ids
+        self.layout = checkpoint.layout
 
     def _pool_skips_this_member(self) -> bool:
         """Count a question or part that stands directly in a pool, and say whether this run leaves it out."""

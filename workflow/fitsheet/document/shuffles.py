@@ -1,53 +1,91 @@
-"""The random orders of options and pools, which must survive corrections once papers are out."""
+"""The random orders of options and the picks from pools. An issued paper keeps those that it had."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from fitsheet import files
 from fitsheet.document.builder import Builder
-
-# The place that first decided an order, and the words by which it is known again.
-Shuffle = tuple[str, str]
-# The share of their words that two wordings of one question have in common.
-ALIKE = 0.4
+from fitsheet.document.layout import Layout, Pool
 
 
 class Shuffles:
-    """Decides the random orders of one document, and lists them in `made` for issuing to record."""
+    """Decides the random orders of one copy. Each follows from the seed and its place, until it is issued."""
 
-    def __init__(self, builder: Builder, seed: Sequence[str | int], issued: Sequence[Shuffle]) -> None:
-        """An order follows its question's place, or else the place that it had among the `issued`."""
+    def __init__(self, builder: Builder, seed: Sequence[str | int], issued: Layout) -> None:
         self.builder = builder
         self.seed = list(seed)
         self.issued = issued
-        self.made: list[Shuffle] = []
 
-    def order(self, n: int, number: str, text: str) -> list[int]:
-        """Return a random order of `n` options, for the question with this number and wording."""
-        place, _ = self._place(f"shuffle {number}", text)
-        return sorted(range(n), key=lambda index: files.digest(self.seed, place, index))
+    def order(self, made: Layout, n: int, number: str, text: str) -> list[int]:
+        """Return an order of `n` options in the question with this number and text, and add it to `made`."""
+        place = self._next_place("shuffle", number)
+        order = self.issued.orders.get(place, [])
+        if len(order) != n:
+            seeded_by = self._former_place("shuffle", text) or place
+            order = sorted(range(n), key=lambda index: files.digest(self.seed, seeded_by, index))
+        made.orders[place] = order
+        return list(order)
 
-    def rank(self, number: str, text: str) -> tuple[bool, str]:
-        """Return the sort key of one member of a pool. One added after issuing displaces no other."""
-        place, is_known = self._place(f"pool {number}", text)
-        if is_late := not is_known and any(each.startswith("pool") for each, _ in self.issued):
-            self.made.pop()  # so it stays late if the set is issued again
-        return is_late, files.digest(self.seed, place)
+    def pick(
+        self, made: Layout, texts: Mapping[str, str], count: int, shuffle: bool, number: str
+    ) -> list[str | None]:
+        """Return the names of `count` members of a pool, in order, and add the pool to `made`.
 
-    def _place(self, here: str, text: str) -> tuple[str, bool]:
-        words, counts = set(re.findall(r"\w+", text.casefold())), self.builder.counts
-        kind, wording = here.split()[0], " ".join(sorted(words))
-        counts[here] += 1
-        counts[repeats := f"{kind} worded {wording}"] += 1
-        place = f"{here} {counts[here]}"
-        likeness = [
-            (len(words & set(then.split())) / (len(words | set(then.split())) or 1), each)
-            for each, then in self.issued
-            if each.startswith(kind)
+        `texts` has the text of each member by name. None stands for an issued member that has been struck.
+        """
+        place = self._next_place("picks", number)
+        ranked = self._ranked(texts, number)
+        if place in self.issued.pools:
+            picks = _as_issued(self.issued.pools[place].picks, ranked, count)
+        else:
+            picks = ranked[:count] if shuffle else [name for name in texts if name in ranked[:count]]
+        made.pools[place] = Pool({name: words_hash(text) for name, text in texts.items()}, picks)
+        return [name if name in texts else None for name in picks]
+
+    def _ranked(self, texts: Mapping[str, str], number: str) -> list[str]:
+        """The names of a pool's members in a random order."""
+        places = {name: self._next_place("pool", number) for name in texts}
+        former = {name: self._former_place("pool", text) for name, text in texts.items()}
+        all_former = {place for place, _words in self.issued.former_places if place.startswith("pool")}
+        unclaimed = all_former - set(former.values())
+
+        def rank(name: str) -> tuple[bool, str]:
+            was_added_since = bool(all_former) and not former[name] and places[name] not in unclaimed
+            return was_added_since, files.digest(self.seed, former[name] or places[name])
+
+        return sorted(texts, key=rank)
+
+    def _next_place(self, kind: str, number: str) -> str:
+        here = f"{kind} {number}"
+        self.builder.counts[here] += 1
+        return f"{here} {self.builder.counts[here]}"
+
+    def _former_place(self, kind: str, text: str) -> str | None:
+        """The place under which 0.2.0 recorded exactly these words. Repeats of them are taken in order."""
+        if not self.issued.former_places:
+            return None
+        words = _words(text)
+        places = [
+            place for place, then in self.issued.former_places if place.startswith(kind) and then == words
         ]
-        best = max([ALIKE, *(share for share, _ in likeness)])
-        # Questions that read alike are matched in order.
-        if found := [each for share, each in likeness if share == best][counts[repeats] - 1 :]:
-            place = found[0]
-        self.made.append((place, wording))
-        return place, bool(found)
+        repeats = f"{kind} worded {words}"
+        earlier = self.builder.counts[repeats]
+        self.builder.counts[repeats] += 1
+        return places[earlier] if earlier < len(places) else None
+
+
+def words_hash(text: str) -> str:
+    """Return a hash of a text's words, which the order of its options leaves alone."""
+    return files.digest(_words(text))
+
+
+def _words(text: str) -> str:
+    return " ".join(sorted(set(re.findall(r"\w+", text.casefold()))))
+
+
+def _as_issued(issued: list[str], ranked: list[str], count: int) -> list[str]:
+    """The issued picks, with fewer or more if the pool now asks for another count."""
+    surplus = [name for name in issued if name in ranked][count:]
+    unpicked = [name for name in ranked if name not in issued]
+    extra = unpicked[: max(count - len(issued), 0)]
+    return [name for name in issued if name not in surplus] + extra

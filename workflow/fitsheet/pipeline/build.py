@@ -22,10 +22,9 @@ from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 
 from fitsheet.errors import FitsheetError, InputError, explained
-from fitsheet.pipeline import pango, receipts
+from fitsheet.pipeline import issuing, pango, receipts
 from fitsheet.pipeline.job import Job, PathsByRole
 from fitsheet.pipeline.planning.causes import reason_to_build
-from fitsheet.pipeline.planning.issued import issue_remarks
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.planning.publication import publish_job
 from fitsheet.pipeline.planning.request import read_request
@@ -60,7 +59,7 @@ class Build:
             overrides = workflow.config_settings
             project, self.request = read_request(overrides.configfiles, overrides.config_args or ())
             config.update(project.config.model_dump())
-            self.plan = Plan(project)
+            self.plan = issuing.plan_with_records(project) if workflow.is_main_process else Plan(project)
             self.graph = self.plan.graph
             self.session.notices = self.plan.notices
             self._drop_pdfs_without_pango()
@@ -87,9 +86,13 @@ class Build:
         """
         try:
             self.request = narrowed_to_targets(self.request, self.workflow.dag_settings.targets, self.graph)
-            return publish_job(self.plan, self.request)
+            job = publish_job(self.plan, self.request)
         except InputError as error:
             self.fail(error)
+        publication, _page, _papers = job.settings
+        if publication.refusal:  # There may be no job to run, and none would be of use.
+            self.fail(InputError(publication.refusal))
+        return job
 
     # What the rules declare
 
@@ -190,7 +193,9 @@ class Build:
             self.user_rules.record_sources()
             outcome = read_outcome()
             if outcome:
-                outcome.remarks += issue_remarks(self.plan)
+                _publication, _page, papers = self.publication.settings
+                composed = {path for paths in papers.composed.values() for path in paths}
+                outcome.remarks += issuing.complete(self.plan, composed)
                 self.session.on_published(outcome)
                 receipts.discard_unplanned([*self.graph.jobs.values(), self.publication])
         except OSError as error:
@@ -199,7 +204,7 @@ class Build:
     def _run(self, job: Job, inputs: PathsByRole, outputs: PathsByRole, recipe: str) -> None:
         sources = self._source_files(job)
         if job.rule == "publish" and self.request.strict:
-            publication, _page = job.settings
+            publication, _page, _papers = job.settings
             publication.refuse_warnings()
         try:
             self.workers.run(job, inputs, outputs, recipe, job.log)

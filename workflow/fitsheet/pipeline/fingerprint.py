@@ -79,8 +79,8 @@ _STAGES_BY_MODULE = {
     "publishing": (DESCRIBE, WRITE),
 }
 # The code that counts towards every step.
-_COMMON_FOLDERS = ("config", "formatting", "formula", "hand", "results", "pipeline/steps")
-_COMMON_FILES = ("*.py", "pipeline/dispatch.py", "pipeline/pins.py", "pipeline/settings.py")
+_COMMON_FOLDERS = ("config", "formatting", "formula", "hand", "record", "results", "pipeline/steps")
+_COMMON_FILES = ("*.py", "pipeline/dispatch.py", "pipeline/settings.py")
 
 
 @cache

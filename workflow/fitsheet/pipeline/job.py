@@ -46,7 +46,10 @@ RULES = {
     "compare": Rule("models.compare", {"comparison": "results/comparisons/{comparison}/comparison.json"}),
     "simulate": Rule("models.simulate", {"scenarios": "results/simulations/{simulation}/{errors}.json"}),
     "draw_figure": Rule("figures.draw", {"figures": "results/{section}/{subject}/figures/{kind}.json"}),
-    "compose": Rule("documents.compose", {"tree": "results/documents/{document}.json"}),
+    "compose": Rule(
+        "documents.compose",
+        {"tree": "results/documents/{document}.json", "paper": "results/papers/{document}.json"},
+    ),
     "html": Rule("pages.html", {"page": "results/documents/{document}.html"}),
     "pdf": Rule("printing.pdf", {"page": "results/documents/{document}.pdf"}),
     "listings": Rule("pages.listings", {"code": "results/documents/{document}.{suffix}"}),
@@ -61,10 +64,16 @@ RULES = {
             "sheet": f"{_VARIANT}/sheet.pdf",
             "key": f"{_VARIANT}/key.pdf",
             "answers": f"{_VARIANT}/answers.json",
+            "paper": f"{_VARIANT}/paper.json",
         },
     ),
     "version": Rule(
-        "versions.version", {"student": f"{_VARIANT}/student.json", "key": f"{_VARIANT}/key.json"}
+        "versions.version",
+        {
+            "student": f"{_VARIANT}/student.json",
+            "key": f"{_VARIANT}/key.json",
+            "paper": f"{_VARIANT}/key-paper.json",
+        },
     ),
     "gradebook": Rule("classes.gradebook", {"csv": "results/classes/{document}/answers.csv"}),
     "binder": Rule("classes.binder", {"pdf": "results/classes/{document}/all-sheets.pdf"}),
@@ -103,6 +112,11 @@ class Job:
         if error.setting and self.place_of_setting:
             return error.at(self.place_of_setting(error.setting))
         return error.at(self.place)
+
+    def forget_recipe(self) -> None:
+        """Have the recipe worked out again, after a change to the settings."""
+        vars(self).pop("recipe", None)
+        vars(self).pop("digest", None)
 
     @property
     def step(self) -> str:

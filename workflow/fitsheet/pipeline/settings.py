@@ -3,7 +3,7 @@
 Any change to its settings reruns a job, so a record holds nothing that its step ignores.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fitsheet.config.schema import (
     Analysis,
@@ -17,6 +17,7 @@ from fitsheet.config.schema import (
     Work,
 )
 from fitsheet.config.student import Student
+from fitsheet.record.holder import Holder
 
 # What documents call each value of `course.code`.
 LANGUAGE_NAMES = {"r": "R", "python": "Python"}
@@ -30,7 +31,9 @@ class Load:
     reading: Reading
     # What reports call the file.
     label: str
-    # Whether sheets that 0.2.0 issued show results from it, and so depend on how that release read it.
+    # The earlier release that issued papers on these data, which therefore have to be read as it read them.
+    issued_by: str = ""
+    # Whether those papers also depend on its order of levels and its way of telling times.
     is_as_first_issued: bool = False
 
 
@@ -95,12 +98,14 @@ class Draw:
     comparisons: dict[str, Compare]
     # Whether the template asks about transformations of the models.
     tries_scales: bool
-    # The file that pins it, once it has been issued.
+    # Where the record of an issue would keep it. A probe has no such place.
     pin: str | None
     lesson_name: str
     lesson: Lesson
     # Whether responses are kept within their limits from the first attempt, which alters the rest of a draw.
     is_bounded: bool
+    # Stands for what the record holds there. See planning/papers.py.
+    record_state: str = ""
 
 
 @dataclass
@@ -153,8 +158,12 @@ class Compose:
     models: dict[str, tuple[str, Model]]
     # What seeds its shuffles and pools. It is empty if there are none.
     seed: list[str | int]
-    # The place and words of each question that was shuffled when the document was issued.
-    shuffles: list[tuple[str, str]]
+    # Whom it is for. A report, or a variant that is only checked for leaks, is for nobody.
+    holder: Holder | None = None
+    # Stands for what the record of an issue holds for them. See planning/papers.py.
+    record_state: str = ""
+    # The numbers and ids of the questions and parts to leave out.
+    drop: list[str] = field(default_factory=list)
     is_key: bool = False
     # An exam's version.
     version: str = ""
@@ -222,6 +231,21 @@ class Bank:
     versions: list[str]
     # The data files that each version attaches.
     data: list[list[str]]
+
+
+@dataclass
+class Papers:
+    """The papers that a build publishes, and what is needed to hold them against the record."""
+
+    # By document: the results that describe them.
+    composed: dict[str, list[str]]
+    # By name: every job that the config has for a paper, with its result.
+    jobs: dict[str, str]
+    # The documents that are issued, and those of them whose accepted ranges this build publishes.
+    issued: list[str]
+    with_keys: list[str]
+    # For an issued document of which only shared data are published: the fits that its papers make of them.
+    common_fits: dict[str, list[str]]
 
 
 @dataclass

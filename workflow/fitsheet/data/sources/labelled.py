@@ -11,6 +11,7 @@ import pandas as pd
 import pyreadstat
 
 from fitsheet.config.schema import Reading
+from fitsheet.data.earlier import LEFT_AS_COUNTS, AsIssuedEarlier
 from fitsheet.data.missing import markers_for
 from fitsheet.data.missing_codes import labelled_codes
 from fitsheet.data.sources.cells import Cells, Column, check_size, from_frame
@@ -37,7 +38,9 @@ def read_labelled(content: bytes, file: str, reading: Reading, format: str, is_s
         check_size(metadata.number_rows or 0, metadata.number_columns, file)
         frame, metadata = read(io.BytesIO(content), encoding=reading.encoding, **options)
         for name in frame:
-            frame[name] = as_times(frame[name], metadata.original_variable_types[name] or "")
+            display_format = metadata.original_variable_types[name] or ""
+            if not (isinstance(reading, AsIssuedEarlier) and LEFT_AS_COUNTS.match(display_format)):
+                frame[name] = as_times(frame[name], display_format)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         fix = "Save it again, or set `encoding` (--encoding)."
         raise InputError(f"This cannot be read as {format} ({error}). {fix}", file) from None

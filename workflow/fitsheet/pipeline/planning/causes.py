@@ -12,6 +12,7 @@ MAX_CAUSES_LISTED = 4
 def rebuild_causes(plan: Plan) -> dict[str, str]:
     """Return a hash of everything that can call for a rebuild, under the name that a user knows it by."""
     causes = plan.input_hashes()
+    causes |= {f"the record of {name}": "issued" for name in plan.issued}
     causes["fitsheet itself"] = fingerprint.package_hash()
     causes["a library's version"] = files.digest(fingerprint.versions())
     for section, value in plan.config_values.items():
@@ -39,7 +40,7 @@ def reason_to_build(plan: Plan) -> str:
     now = rebuild_causes(plan)
     changed = [cause for cause in now if now[cause] != before.get(cause)]
     if not changed:
-        # A file that is no longer read, such as the pin of a student who has left, usually follows from
+        # A file that is no longer read, such as the record of a set that is retired, usually follows from
         # another change. So it is named only when there is no other.
         changed = sorted(before.keys() - now.keys())
     if not changed:

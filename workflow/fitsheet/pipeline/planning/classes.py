@@ -10,10 +10,11 @@ from functools import partial
 from fitsheet import files
 from fitsheet.config.schema import Lesson, Variant
 from fitsheet.document.outline import Outline
-from fitsheet.pipeline import pins, settings
+from fitsheet.pipeline import settings
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.documents import Composition, Documents
 from fitsheet.pipeline.planning.figures import figure_settings, foreseen_figures
+from fitsheet.record.holder import ISSUED, Holder
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class VariantId:
     data_file: str
     # Its place in the cycle of lessons. A student has none, and gets a lesson at random.
     turn: int | None
+    # A probe is for nobody.
+    holder: Holder | None = None
 
 
 @dataclass(frozen=True)
@@ -66,16 +69,10 @@ class ClassSet:
 
         # What every variant starts from, by whether it has figures.
         self._compositions = {True: self._composition(has_figures=True)}
-        self._issued_shuffles = pins.shuffles(self.project.root, name)
-        # The draws whose data reach students, which are those that `fitsheet issue` pins.
-        self.draws: list[Job] = []
+        # Those whose papers are on record, by stem.
+        self.issued_to = documents.issued[name].holders if name in documents.issued else {}
         # The preview shows this one.
         self.first_sheet: Composition | None = None
-
-    @property
-    def varies(self) -> bool:
-        """Whether the document has anything that `fitsheet issue` could pin."""
-        return bool(self.main_model or self.outline.shuffles or self.document.has_sheets)
 
     def add_variant(self, variant: VariantId, has_figures: bool = True) -> PlannedVariant:
         """Add the jobs that draw a variant's data and figures."""
@@ -83,7 +80,9 @@ class ClassSet:
             self._compositions[has_figures] = self._composition(has_figures)
         shared = self._compositions[has_figures]
         seed = [*shared.settings.seed, *variant.identity] if self.outline.shuffles else []
-        shuffled = shared.with_settings(seed=seed, shuffles=self._issued_shuffles.get(variant.name, []))
+        shuffled = shared.with_settings(seed=seed)
+        if variant.holder:
+            shuffled = self.documents.as_paper(shuffled, variant.holder)
         if not self.main_model:
             return PlannedVariant(shuffled, draw=None)
 
@@ -142,7 +141,7 @@ class ClassSet:
         lesson_name = self._lesson_name(variant)
         lesson = self.variant_config.lessons.get(lesson_name, Lesson())
         source = lesson.source or self.variant_config.source or main_model
-        pin = pins.find(self.project.root, self.name, variant.name, variant.identity)
+        pin = (ISSUED / self.name / variant.holder.data_file).as_posix() if variant.holder else None
         models = [model for subject in self.refitted for model in self.subjects.models_in(subject)]
         comparisons = [name for name in config.comparisons if f"comparisons.{name}" in self.refitted]
         draw = settings.Draw(
@@ -164,14 +163,11 @@ class ClassSet:
             "variant",
             draw,
             inputs=self.subjects.refit_inputs[f"models.{source}"],
-            files=[pin] if pin else [],
             place=self.project.place("documents", self.name, "variant"),
             document=self.name,
             variant=variant.name,
         )
         job.place_of_setting = partial(self._place_of_setting, lesson_name)
-        if variant.identity[0] != "probe":
-            self.draws.append(job)
         return job
 
     def _add_figures(self, draw: Job) -> Job | None:

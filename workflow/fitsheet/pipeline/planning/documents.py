@@ -1,18 +1,21 @@
 """What running a template needs, whether it makes a handout, a report, a sheet or a bank's version."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from fitsheet.config.schema import IMAGE_SUFFIXES, Course
 from fitsheet.document.outline import Outline
-from fitsheet.pipeline import pins
 from fitsheet.pipeline.job import Job, PathsByRole
 from fitsheet.pipeline.planning.figures import add_figure, foreseen_figures
 from fitsheet.pipeline.planning.library import Library, template_files
 from fitsheet.pipeline.planning.pages import Pages
+from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.pipeline.planning.subjects import Subjects
 from fitsheet.pipeline.settings import Compose, Model
+from fitsheet.record.holder import Holder
+from fitsheet.record.store import IssuedSet
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,12 @@ class Composition:
 class Documents:
     """What the planning of every kind of document shares."""
 
-    def __init__(self, subjects: Subjects, library: Library) -> None:
+    def __init__(self, subjects: Subjects, library: Library, issued: Mapping[str, IssuedSet]) -> None:
         self.subjects = subjects
         self.library = library
+        self.issued = issued
+        # By document, for those that have a key or sheets.
+        self.papers: dict[str, list[PlannedPaper]] = {}
         self.graph = subjects.graph
         self.project = subjects.project
         self.config = subjects.config
@@ -76,7 +82,8 @@ class Documents:
 
         seed: list[str | int] = []
         if outline.shuffles:
-            seed = [pins.seed(self.project.root, name, self.config.seed), name]
+            seal = self.issued[name].seal if name in self.issued else None
+            seed = [seal.seed if seal else self.config.seed, name]
         compose = Compose(
             name=name,
             template=template,
@@ -90,11 +97,22 @@ class Documents:
             has_key=outline.has_key,
             models=self._models(subjects),
             seed=seed,
-            shuffles=pins.shuffles(self.project.root, name).get("", []),
             work=self.config.documents[name].work if name in self.config.documents else None,
         )
         files = [*template_files(templates), *images.values(), *artifacts.values(), *self.library.fonts]
         return Composition(compose, inputs, files)
+
+    def as_paper(self, composition: Composition, holder: Holder) -> Composition:
+        """Return a composition as the paper of this holder, which follows the record and `drop`."""
+        drop = self.config.documents[composition.settings.name].drop
+        return composition.with_settings(holder=holder, drop=drop)
+
+    def note_paper(self, name: str, paper: PlannedPaper) -> None:
+        """List one of a document's papers, once its jobs have been added."""
+        self.papers.setdefault(name, []).append(paper)
+        for job in (paper.key, paper.student_copy):
+            if job:
+                job.place_of_setting = partial(self.project.place, "documents", name)
 
     def add_compose(self, name: str, composition: Composition, place: str | None) -> Job:
         """Add the job that runs a template and saves the document tree under this name."""

@@ -4,7 +4,9 @@ from fitsheet.document.outline import Outline
 from fitsheet.pipeline import settings
 from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.planning.documents import Composition, Documents
+from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.publish.publication import Copies
+from fitsheet.record.holder import Holder
 
 _SCRIPT_SUFFIXES = {"r": "R", "python": "py"}
 
@@ -14,6 +16,9 @@ def add_handout(documents: Documents, name: str, outline: Outline) -> Copies:
     document = documents.config.documents[name]
     place = documents.project.place("documents", name)
     composition = documents.composition(name, document.template, document.title, outline)
+    holder = Holder("handout")
+    if outline.has_key:
+        composition = documents.as_paper(composition, holder)
     documents.note_shown(name, composition.settings.subjects)
     folder = "private" if document.is_private else "public"
     has_public_key = document.key == "public"
@@ -35,10 +40,15 @@ def add_handout(documents: Documents, name: str, outline: Outline) -> Copies:
             paths.append(f"public/{name}-key")
         documents.pages.add_published(key, paths, name, links={})
         key_trees.append(key.outputs["tree"])
+        documents.note_paper(name, PlannedPaper(holder, key, student_copy=student_copy))
 
     if outline.has_listings:
         script = documents.graph.add(
-            "listings", settings.NoSettings(), student_copy.outputs, document=name, suffix=suffix
+            "listings",
+            settings.NoSettings(),
+            {"tree": student_copy.outputs["tree"]},
+            document=name,
+            suffix=suffix,
         )
         documents.graph.outputs[f"{folder}/{name}.{suffix}"] = Output(script, "code", owners=(name,))
 

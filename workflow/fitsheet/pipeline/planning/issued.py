@@ -1,78 +1,206 @@
-"""Compare the plan of a class set with what was issued or last built.
+"""Hold a plan against what has been issued, as far as that can be done before any paper is composed."""
 
-Pins hold each variant's drawn data. What all variants show alike is not pinned, so it is compared here.
-"""
-
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 
 from pydantic_core import to_jsonable_python
 
 from fitsheet import files
 from fitsheet import formatting as fmt
-from fitsheet.pipeline import pins
-from fitsheet.pipeline.planning.causes import config_cause, rebuild_causes
+from fitsheet.errors import listing
+from fitsheet.pipeline import settings
+from fitsheet.pipeline.graph import Output
+from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.pipeline.planning.plan import Plan
-from fitsheet.publish import manifest
+from fitsheet.record.differences import ways_on
+from fitsheet.record.holder import ISSUED, Holder
+from fitsheet.record.store import IssuedSet, seal_path
+
+_MOST_NAMED = 4
+# What a spreadsheet does to an id that it takes for a number.
+_LOST_IN_A_SPREADSHEET = re.compile(r"^0+(?=\d)|\.0+$")
 
 
-def common_hashes(plan: Plan, document: str) -> dict[str, str]:
-    """Return a hash of the data and settings behind each subject that all of a class's sheets show alike."""
-    return {
-        subject: files.digest(_without_unset(to_jsonable_python(_ingredients(plan, subject))))
-        for subject in plan.class_sets[document].common
+def papers_to_check(plan: Plan, outputs: Mapping[str, Output]) -> settings.Papers:
+    """Return the papers behind some outputs."""
+    run = set(plan.graph.closure(output.job for output in outputs.values()))
+    owners = {owner for output in outputs.values() for owner in output.owners}
+    papers = settings.Papers(composed={}, jobs={}, issued=[], with_keys=[], common_fits={})
+    for name, planned in plan.papers.items():
+        papers.jobs |= {paper.key.name: paper.key.outputs["paper"] for paper in planned}
+        if name not in owners:
+            continue
+        is_issued = name in plan.issued
+        composed = [
+            paper.key.outputs["paper"]
+            for paper in planned
+            if paper.key in run or paper.holder.kind == "handout" or (is_issued and paper.draw in run)
+        ]
+        if composed:
+            papers.composed[name] = composed
+        if not is_issued:
+            continue
+        papers.issued.append(name)
+        own = [output for output in outputs.values() if name in output.owners]
+        if any(map(_shows_ranges, own)):
+            papers.with_keys.append(name)
+        if not composed and name in plan.class_sets:
+            # Only the data that it shares are published.
+            results = [plan.subjects.results.get(subject, {}) for subject in plan.class_sets[name].common]
+            papers.common_fits[name] = [result["fit"] for result in results if "fit" in result]
+    return papers
+
+
+def refusal_to_alter(plan: Plan, outputs: Mapping[str, Output], papers: settings.Papers) -> str | None:
+    """Return an error message if these outputs cannot be published as they were issued."""
+    owners = {owner for output in outputs.values() for owner in output.owners}
+    if owners.isdisjoint(plan.config.documents):
+        return None
+    with_own_files = {
+        owner for output in outputs.values() if output.job.rule != "share" for owner in output.owners
     }
-
-
-def refusal_to_alter(plan: Plan, documents: Iterable[str]) -> str | None:
-    """Return an error message if building would change what one of these documents was issued with."""
-    for name in documents:
-        issued = files.read_record(plan.root / pins.common_path(name))
-        hashes = common_hashes(plan, name)
-        altered = [subject for subject in hashes if subject in issued and issued[subject] != hashes[subject]]
-        if altered:
+    for name, issued in plan.issued.items():
+        if name not in plan.config.documents:
             return (
-                f"{name} has been issued, and a change to {fmt.series(altered)} would alter every student's "
-                f"numbers. Undo the change, or accept it with: fitsheet issue {name}"
+                f"{name} has been issued, but the config no longer has a document of that name. Give it "
+                f"that name again, or if it is over: fitsheet issue {name} --retire"
             )
+        if name in with_own_files or name in papers.composed:
+            refusal = obstacle(plan, issued) or refusal_unless_corrected(plan, issued)
+            if refusal:
+                return refusal
     return None
 
 
-def changes_since_built(plan: Plan, document: str, published: Iterable[str]) -> list[str]:
-    """List the changes since the last build that alter a class's sheets but not their drawn data.
+def obstacle(plan: Plan, issued: IssuedSet) -> str | None:
+    """Return an error message if a set can be neither built nor corrected."""
+    name = issued.name
+    if issued.damage:
+        return issued.damage
+    if issued.seal and issued.seal.has_students and not issued.index:
+        return not_here(name)
+    for paper in plan.papers.get(name, []):
+        if _has_gained_or_lost_data(issued, paper):
+            change = (
+                "would now draw data of its own" if paper.draw else "would no longer have data of its own"
+            )
+            return (
+                f"{name} has been issued, and {paper.holder} {change}. Put `variant` back as it was, or "
+                f"start afresh with: fitsheet issue {name} --retire"
+            )
+    if name in plan.rosters and plan.has_roster_file(name):
+        return _respelt_ids(plan, issued)
+    return None
 
-    `published` has the paths in reports/. A class set that is not among them has no changes.
-    """
-    if not any(path.startswith(f"private/{document}/") for path in published):
+
+def not_here(name: str) -> str:
+    """Return the message for a set whose seal is in git, but whose record is needed."""
+    return (
+        f"{name} has been issued, as {seal_path(name)} shows, but its record is not here, since git "
+        f"ignores it. Copy {ISSUED / name}/ from where it was issued or from a backup. If the set is over: "
+        f"fitsheet issue {name} --retire"
+    )
+
+
+def refusal_unless_corrected(plan: Plan, issued: IssuedSet) -> str | None:
+    """Return an error message if the config has changed in a way that only `--correct` can accept."""
+    name = issued.name
+    if not issued.seal:
+        return None
+    term = plan.config.course.term
+    if term != issued.seal.term:
+        return (
+            f"{name} was issued for the term '{issued.seal.term}', and `course.term` is now '{term}'.\n"
+            f"For a new term, change `seed` too, and archive the old papers: fitsheet issue {name} --retire\n"
+            f"If it is the same term, undo the edit, or record it: fitsheet issue {name} --correct"
+        )
+    withdrawn = withdrawn_holders(plan, issued)
+    altered = _altered_subjects(plan, issued)
+    if withdrawn:
+        problem = f"the config no longer makes a paper for {listing(withdrawn, _MOST_NAMED)}"
+    elif altered:
+        problem = f"a change to {fmt.series(altered)} could alter every student's numbers"
+    else:
+        return None
+    return "\n".join([f"{name} has been issued, and {problem}.", *ways_on(name)])
+
+
+def withdrawn_holders(plan: Plan, issued: IssuedSet) -> list[Holder]:
+    """Return the issued papers that the config no longer makes. A student may leave a roster freely."""
+    planned = {paper.holder.stem for paper in plan.papers.get(issued.name, [])}
+    return [
+        holder
+        for stem, holder in issued.holders.items()
+        if stem not in planned and not (holder.kind == "student" and issued.name in plan.rosters)
+    ]
+
+
+def _common_hashes(plan: Plan, document: str) -> dict[str, str]:
+    """Return, as 0.2.0 made it, a hash of what decides each subject that all of a set's papers show alike."""
+    return {
+        subject: files.digest(_without_unset(to_jsonable_python(_ingredients(plan, subject))))
+        for subject in (plan.class_sets[document].common if document in plan.class_sets else ())
+    }
+
+
+def _shows_ranges(output: Output) -> bool:
+    is_handout_key = output.job.wildcards.get("document", "").endswith("-key")
+    return is_handout_key or output.role == "key" or output.job.rule in ("gradebook", "bank")
+
+
+def _has_gained_or_lost_data(issued: IssuedSet, paper: PlannedPaper) -> bool:
+    index = issued.index
+    if not index or paper.holder.stem not in index.holders:
+        return False
+    if paper.holder.data_file in index.files:
+        return not paper.draw
+    return bool(paper.draw) and paper.holder.stem not in index.partial
+
+
+def _respelt_ids(plan: Plan, issued: IssuedSet) -> str | None:
+    """A student who seems to have left while another has joined may be one person, who would get new data."""
+    enrolled = {paper.holder.stem: paper.holder for paper in plan.papers[issued.name]}
+    were_issued = _students(issued.holders.values())
+    left = [holder for holder in were_issued if holder.stem not in enrolled]
+    joined = [holder for holder in _students(enrolled.values()) if holder.stem not in issued.holders]
+    by_id = {_LOST_IN_A_SPREADSHEET.sub("", holder.id): holder for holder in left}
+    by_name = {holder.name: holder for holder in left if holder.name}
+    respelt = []
+    for holder in joined:
+        earlier = by_id.get(_LOST_IN_A_SPREADSHEET.sub("", holder.id)) or by_name.get(holder.name)
+        if earlier:
+            respelt.append(f"'{earlier.id}' is now '{holder.id}'")
+
+    start = f"{plan.rosters[issued.name]}: {issued.name} has been issued"
+    retire = f"If this is a new class: fitsheet issue {issued.name} --retire"
+    if respelt:
+        return (
+            f"{start}, and {listing(respelt, _MOST_NAMED)}. A new id would get new data, so spell each as it "
+            "was; a spreadsheet keeps leading zeros only in a column of text. If they are two people, list "
+            f"both. {retire}"
+        )
+    if left and len(left) == len(were_issued):
+        examples = listing((f"'{holder.id}'" for holder in left), _MOST_NAMED)
+        return (
+            f"{start} to {examples}, but nobody with those ids is on the roster now. Put them back. {retire}"
+        )
+    return None
+
+
+def _students(holders: Iterable[Holder]) -> list[Holder]:
+    return [holder for holder in holders if holder.kind == "student"]
+
+
+def _altered_subjects(plan: Plan, issued: IssuedSet) -> list[str]:
+    """Where the answers that 0.2.0 issued are lost, its hashes are all that there is to go by."""
+    if not (issued.index and issued.index.unchecked):
         return []
-    class_set = plan.class_sets[document]
-    models = {model for subject in class_set.common for model in plan.subjects.models_in(subject)}
-    datasets = {plan.config.models[model].data for model in models}
-    relevant = [config_cause("seed")] if class_set.outline.shuffles else []
-    relevant += [config_cause(f"models.{model}") for model in sorted(models)]
-    relevant += [plan.subjects.data_file(dataset) for dataset in sorted(datasets)]
-
-    before = manifest.read_history(plan.root).causes
-    now = rebuild_causes(plan)
-    return [cause for cause in relevant if cause in before and before[cause] != now.get(cause)]
-
-
-def issue_remarks(plan: Plan) -> list[str]:
-    """Return a line for each issued class set, which says how many of its variants are pinned."""
-    remarks = []
-    for name, class_set in plan.class_sets.items():
-        pinned = sum(1 for draw in class_set.draws if draw.settings.pin)
-        if not pinned:
-            continue
-        remark = f"{name} is issued, so {fmt.count(pinned, 'variant')} kept their data and models."
-        unpinned = len(class_set.draws) - pinned
-        if unpinned:
-            remark += f" To pin the other {unpinned:,} too: fitsheet issue {name}"
-        remarks.append(remark)
-    return remarks
+    hashes = _common_hashes(plan, issued.name)
+    return [subject for subject, then in issued.index.unchecked.items() if hashes.get(subject) != then]
 
 
 def _ingredients(plan: Plan, subject: str) -> list[object]:
-    """The settings and file hashes that decide a subject or artifact. issued/ holds a hash of this list."""
+    """The settings and file hashes that decide a subject or artifact."""
     section, _, name = subject.partition(".")
     dataset = plan.subjects.dataset_of(subject)
     if dataset:

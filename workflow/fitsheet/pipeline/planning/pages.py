@@ -47,9 +47,8 @@ class Pages:
                 self.graph.outputs[f"{path}.{format}"] = Output(job, "page", owners=(owner,), format=format)
 
     def _add(self, rule: str, page: settings.Page, compose: Job) -> Job:
-        return self.graph.add(
-            rule, page, compose.outputs, page_files(page), compose.place, **compose.wildcards
-        )
+        inputs = {"tree": compose.outputs["tree"]}
+        return self.graph.add(rule, page, inputs, page_files(page), compose.place, **compose.wildcards)
 
 
 def page_files(page: settings.Page) -> list[str]:

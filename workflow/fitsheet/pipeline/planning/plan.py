@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from fitsheet import files
 from fitsheet.config.project import Project
 from fitsheet.errors import InputError
 from fitsheet.pipeline.graph import Graph
@@ -14,11 +15,13 @@ from fitsheet.pipeline.planning.documents import Documents
 from fitsheet.pipeline.planning.handouts import add_handout
 from fitsheet.pipeline.planning.library import Library
 from fitsheet.pipeline.planning.model_reports import add_model_reports
+from fitsheet.pipeline.planning.papers import note_record_states
 from fitsheet.pipeline.planning.sharing import add_shared_data
 from fitsheet.pipeline.planning.sheets import add_exam_sheets, add_student_sheets
 from fitsheet.pipeline.planning.subjects import Subjects
 from fitsheet.pipeline.planning.versions import add_bank, add_probes
 from fitsheet.publish.publication import Copies
+from fitsheet.record.store import issued_names, open_set
 from fitsheet.resources import FONTS
 
 
@@ -31,9 +34,13 @@ class Plan:
         self.root = project.root
         self.graph = Graph()
         library = Library(project)
-        self.subjects = Subjects(project, self.graph)
-        self.documents = Documents(self.subjects, library)
-        # These three are by document name.
+        # What has been issued, by name, whether or not the config still has such a document.
+        self.issued = {name: open_set(self.root, name) for name in issued_names(self.root)}
+        seals = [issued.seal for issued in self.issued.values() if issued.seal]
+        self.subjects = Subjects(project, self.graph, seals)
+        self.documents = Documents(self.subjects, library, self.issued)
+        # These four are by document name.
+        self.papers = self.documents.papers
         self.class_sets: dict[str, ClassSet] = {}
         self.rosters: dict[str, str] = {}
         self.trees: dict[str, Copies] = {}
@@ -53,6 +60,9 @@ class Plan:
         # The files that the config names, each with its key there. The author's rules may make these.
         self.named_files = self._named_files()
         self.stamp_files()
+        self.digests_without_records = self.job_digests() if self.issued else {}
+        for name, issued in self.issued.items():
+            note_record_states(issued, self.papers.get(name, []), self.digests_without_records)
 
     @cached_property
     def config_values(self) -> dict[str, Any]:
@@ -88,6 +98,15 @@ class Plan:
         """Return the hash of each of these files of the project, or None for one that is missing."""
         return {path: hash_of(self.root / path) for path in paths}
 
+    def job_digests(self) -> dict[Job, str]:
+        """Return for each job a hash of all that its outputs depend on, directly or through other jobs."""
+        file_hashes = self.hashes(self.files)
+        digests: dict[Job, str] = {}
+        for job in self.graph.closure(self.graph.jobs.values()):
+            upstream = [digests[dependency] for dependency in self.graph.dependencies(job)]
+            digests[job] = files.digest(job.digest, [file_hashes[path] for path in job.files], upstream)
+        return digests
+
     def input_hashes(self) -> dict[str, str]:
         """Return the hash of every file that a build reads and that exists, rosters included."""
         hashes = self.hashes([*self.files, *self.rosters.values()])
@@ -102,6 +121,9 @@ class Plan:
         if document.key == "public" and not outline.has_key:
             problem = "This document asks nothing, so it has no key. Remove `key`."
             raise self.project.error(problem, "documents", name, "key")
+        if document.drop and not outline.has_key:
+            problem = "This document asks nothing, so there is nothing to drop. Remove `drop`."
+            raise self.project.error(problem, "documents", name, "drop")
         if not document.has_sheets:
             self.trees[name] = add_handout(self.documents, name, outline)
             return

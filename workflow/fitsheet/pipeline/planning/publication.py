@@ -9,7 +9,7 @@ from fitsheet.pipeline import fingerprint
 from fitsheet.pipeline.graph import Graph, Output
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.causes import rebuild_causes
-from fitsheet.pipeline.planning.issued import refusal_to_alter
+from fitsheet.pipeline.planning.issued import papers_to_check, refusal_to_alter
 from fitsheet.pipeline.planning.pages import page_files
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.planning.request import FORMATS, Request
@@ -40,13 +40,18 @@ def publish_job(plan: Plan, request: Request) -> Job:
     also_read += [*publication.verdicts.values(), *publication.fits, *publication.columns]
     inputs = {path: output.source for path, output in outputs.items()}
     inputs |= {path: path for path in also_read}
+    papers = papers_to_check(plan, outputs)
+    for paths in (*papers.composed.values(), *papers.common_fits.values()):
+        inputs |= {path: path for path in paths}
+    publication.refusal = refusal_to_alter(plan, outputs, papers)
     page = plan.documents.pages.html
-    return Job("publish", wildcards={}, settings=(publication, page), inputs=inputs, files=page_files(page))
+    settings = (publication, page, papers)
+    return Job("publish", wildcards={}, settings=settings, inputs=inputs, files=page_files(page))
 
 
 def current_outputs(plan: Plan, published: Mapping[str, Any]) -> set[str]:
     """Return the paths that reports/ holds just as a build would make them. `published` is its manifest."""
-    digests = _job_digests(plan)
+    digests = plan.job_digests()
     reports = plan.root / manifest.REPORTS
     return {
         path
@@ -75,7 +80,7 @@ def _selection(plan: Plan, request: Request) -> Selection:
 
 
 def _publication(plan: Plan, outputs: Mapping[str, Output], selection: Selection) -> Publication:
-    digests = _job_digests(plan)
+    digests = plan.job_digests()
     jobs = plan.graph.closure(output.job for output in outputs.values())
     owners = {owner for output in outputs.values() for owner in output.owners}
     documents = owners & plan.trees.keys()
@@ -106,7 +111,7 @@ def _publication(plan: Plan, outputs: Mapping[str, Output], selection: Selection
             "versions": fingerprint.versions(),
         },
         causes=rebuild_causes(plan),
-        refusal=refusal_to_alter(plan, sorted(documents & plan.class_sets.keys())),
+        refusal=None,
     )
 
 
@@ -136,14 +141,3 @@ def _column_places(plan: Plan, dataset: str) -> dict[str, str | None]:
     """The config's line for each column that it describes."""
     columns = plan.config.datasets[dataset].columns
     return {column: plan.project.place("datasets", dataset, "columns", column) for column in columns}
-
-
-def _job_digests(plan: Plan) -> dict[Job, str]:
-    """For each job, a hash of all that its outputs depend on, directly or through other jobs."""
-    graph = plan.graph
-    file_hashes = plan.hashes(plan.files)
-    digests: dict[Job, str] = {}
-    for job in graph.closure(graph.jobs.values()):
-        upstream = [digests[dependency] for dependency in graph.dependencies(job)]
-        digests[job] = files.digest(job.digest, [file_hashes[path] for path in job.files], upstream)
-    return digests

@@ -1,17 +1,18 @@
 """The jobs of printed sheets: one for each student on a roster, or for each version of an exam."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
-from urllib.parse import quote
 
 from fitsheet.config.student import Student
 from fitsheet.errors import suggestion
-from fitsheet.pipeline import pins, settings
+from fitsheet.pipeline import settings
 from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.classes import ClassSet, VariantId
 from fitsheet.pipeline.planning.pages import page_files
+from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.pipeline.roster import read_roster
+from fitsheet.record.holder import Holder
 
 SheetKind = Literal["student", "exam"]
 
@@ -67,7 +68,9 @@ def _enrolled(class_set: ClassSet, roster: str) -> list[Student]:
     """Read the roster. An issued id keeps its letter case, however a new export spells it."""
     root = class_set.project.root
     students = read_roster((root / roster).read_bytes(), class_set.document)
-    issued_ids = {id.casefold(): id for id in pins.students(root, class_set.name)}
+    issued_ids = {
+        holder.id.casefold(): holder.id for holder in class_set.issued_to.values() if holder.kind == "student"
+    }
     return [
         student.model_copy(update={"id": issued_ids.get(student.id.casefold(), student.id)})
         for student in students
@@ -92,18 +95,20 @@ def _refuse_unknown_redraws(class_set: ClassSet, students: list[Student], kind: 
     ids = [student.id for student in students]
     expected = "a version" if kind == "exam" else "on the roster"
     for id in class_set.document.redraw:
-        if id not in ids:
+        if id not in ids and Holder("student", id).stem not in class_set.issued_to:
             problem = f"'{id}' is not {expected}. {suggestion(id, ids)}"
             raise class_set.project.error(problem, "documents", class_set.name, "redraw", id)
 
 
 def _add_sheet(class_set: ClassSet, student: Student, kind: SheetKind, position: int) -> _SheetJobs:
     document = class_set.document
+    holder = _holder(class_set, student, kind)
     variant = VariantId(
-        name=f"{kind}-{quote(student.id, safe='')}",
-        identity=[kind, student.id, document.redraw.get(student.id, 0)],
+        name=holder.stem,
+        identity=[kind, student.id, holder.redraw],
         data_file=f"{student.id}.csv",
         turn=position if kind == "exam" else None,
+        holder=holder,
     )
     planned = class_set.add_variant(variant)
     composition = planned.composition
@@ -124,11 +129,19 @@ def _add_sheet(class_set: ClassSet, student: Student, kind: SheetKind, position:
         document=class_set.name,
         variant=variant.name,
     )
+    class_set.documents.note_paper(class_set.name, PlannedPaper(holder, job, planned.draw))
     _publish(class_set, f"sheets/{student.id}.pdf", job, "sheet", is_public=not document.is_private)
     _publish(class_set, f"keys/{student.id}.pdf", job, "key", is_public=document.key == "public")
     if planned.draw:
         _publish(class_set, f"data/{student.id}.csv", planned.draw, "csv", is_public=not document.is_private)
     return _SheetJobs(student.id, job, planned.draw)
+
+
+def _holder(class_set: ClassSet, student: Student, kind: SheetKind) -> Holder:
+    """Once a redraw has been issued, the record keeps it, and the config's line for it may go."""
+    holder = Holder("version" if kind == "exam" else "student", student.id, student.name)
+    issued = class_set.issued_to.get(holder.stem, holder)
+    return replace(holder, redraw=max(class_set.document.redraw.get(student.id, 0), issued.redraw))
 
 
 def _publish(class_set: ClassSet, file: str, job: Job, role: str, is_public: bool = False) -> None:

@@ -3,16 +3,18 @@
 A subject is a model, comparison or simulation, named as a template names it, such as "models.birds".
 """
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import PurePosixPath
 from typing import TypeVar, cast
 
 from fitsheet.config.project import Project
 from fitsheet.config.schema import Analysis, Labels, Reading, Section
-from fitsheet.pipeline import pins, settings
+from fitsheet.pipeline import settings
 from fitsheet.pipeline.graph import Graph, Output
 from fitsheet.pipeline.job import PathsByRole
 from fitsheet.pipeline.report_command import report_command
+from fitsheet.record.store import Seal
 
 SectionT = TypeVar("SectionT", bound=Section)
 
@@ -20,13 +22,11 @@ SectionT = TypeVar("SectionT", bound=Section)
 class Subjects:
     """Adds the jobs of every data set and subject to the graph, and says where their results will be."""
 
-    def __init__(self, project: Project, graph: Graph) -> None:
+    def __init__(self, project: Project, graph: Graph, seals: Iterable[Seal] = ()) -> None:
         self.project = project
         self.config = project.config
         self.graph = graph
-        subjects = {f"models.{name}" for name in self.config.models}
-        subjects |= {f"comparisons.{name}" for name in self.config.comparisons}
-        self._first_issued = set(map(self.dataset_of, subjects & pins.subjects_first_issued(project.root)))
+        self._seals = list(seals)
         # By data set: its typed table, and the account of how the file was read.
         self.tables = {name: self._add_dataset(name) for name in self.config.datasets}
         # By subject: its saved results.
@@ -108,7 +108,9 @@ class Subjects:
         dataset = self.config.datasets[name]
         file = self.project.path(dataset.file, "datasets", name, "file")
         load = settings.Load(file, _narrowed(dataset, to=Reading), label=dataset.file)
-        load.is_as_first_issued = name in self._first_issued
+        readings = [seal.readings[name] for seal in self._seals if name in seal.readings]
+        load.issued_by = min((release for release, _ in readings), default="")
+        load.is_as_first_issued = any(needs_order for _, needs_order in readings)
         place = self.project.place("datasets", name)
         return self.graph.add("load", load, files=[file], place=place, dataset=name).outputs
 

@@ -8,7 +8,9 @@ from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.classes import ClassSet, VariantId
 from fitsheet.pipeline.planning.documents import Composition
 from fitsheet.pipeline.planning.library import template_files
+from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.publish.publication import Copies
+from fitsheet.record.holder import Holder
 
 # Whatever two independent draws have in common is taken to be common to the whole class.
 PROBE_COUNT = 2
@@ -52,12 +54,12 @@ def add_bank(class_set: ClassSet, version_count: int, shared_data: Mapping[str, 
     inputs = dict(common_data)
     for number in range(1, version_count + 1):
         label = f"{number:03}"
-        variant = VariantId(
-            f"version-{label}", identity=["version", number], data_file=f"{name}_{label}.csv", turn=number - 1
-        )
+        holder = Holder("bank", label)
+        variant = VariantId(holder.stem, ["version", number], f"{name}_{label}.csv", number - 1, holder)
         planned = class_set.add_variant(variant)
         version = _add_version(class_set, variant.name, planned.composition, has_figures=True)
-        inputs |= {f"{label} {copy}": path for copy, path in version.outputs.items()}
+        class_set.documents.note_paper(name, PlannedPaper(holder, version, planned.draw))
+        inputs |= {f"{label} {copy}": version.outputs[copy] for copy in ("student", "key")}
         attachments = list(common_data)
         if planned.draw:
             inputs[variant.data_file] = planned.draw.outputs["csv"]

@@ -1,11 +1,14 @@
 """Run a template on saved results, to make a document tree."""
 
+from pathlib import Path
+
 from fitsheet import formatting as fmt
 from fitsheet.describe.views.base import Context
 from fitsheet.describe.views.methods import Method
 from fitsheet.document.blanks import Blanks
 from fitsheet.document.builder import Builder
 from fitsheet.document.compose import compose
+from fitsheet.document.layout import Layout
 from fitsheet.document.questions import Questions
 from fitsheet.document.sandbox import time_limit
 from fitsheet.document.tree import Blank, Document, Value, find
@@ -13,9 +16,11 @@ from fitsheet.errors import InputError
 from fitsheet.pipeline.settings import Compose
 from fitsheet.pipeline.steps import Files
 from fitsheet.pipeline.steps.namespace import Namespace
-from fitsheet.pipeline.steps.provenance import document_id, givens
+from fitsheet.pipeline.steps.provenance import document_id, fit_hash, givens
 from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_templates
+from fitsheet.record.keys import paper_of, restore_ranges
+from fitsheet.record.store import recorded
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.plots import Drawing, Drawings, DrawnPanel, figure_name
 
@@ -35,12 +40,16 @@ class Composer:
             if role.startswith("figures"):
                 self._drawings |= Drawings.load(path).figures
         self._namespace = Namespace(self.saved, settings)
+        self._issued = recorded(settings.name, settings.holder) if settings.holder else None
+        # The last key that was composed, with its layout.
+        self._key: tuple[Document, Layout] | None = None
 
     def compose(self, is_key: bool) -> Document:
         """Run the template once, and return the key or else the students' copy."""
         settings = self.settings
         builder = Builder(self.sources, settings.images, is_key)
-        questions = Questions(builder, settings.seed, settings.takes_all, settings.shuffles)
+        issued_layout = self._issued.layout if self._issued else None
+        questions = Questions(builder, settings.seed, settings.takes_all, issued_layout, settings.drop)
         blanks = Blanks(questions, settings.course.tolerance)
         is_report = bool(settings.model)
         is_exam = bool(settings.version)
@@ -60,8 +69,26 @@ class Composer:
         document.printed = printed
         document.work = settings.work or ""
         document.templates = settings.templates.in_project
-        document.shuffles = questions.shuffles.made
+        if is_key:
+            questions.refuse_unknown_drops()
+            self._key = (document, questions.layout)
+            if self._issued and self._issued.items:
+                restore_ranges(document, self._issued)
         return document
+
+    def save_paper(self, path: Path) -> None:
+        """Write what the record would hold of the key. The file is empty if this is nobody's key."""
+        if not (self._key and self.settings.holder):
+            path.write_bytes(b"")
+            return
+        key, layout = self._key
+        paper = paper_of(key, self.settings.holder, layout)
+        fits = {subject: fit_hash(naming.fit) for subject, naming in self._namespace.namings.items()}
+        paper.fits = sorted(set(fits.values()))
+        paper.common_fits = sorted(
+            {fits[subject] for subject in fits if f"{subject} fit" in self.saved.inputs}
+        )
+        paper.save(path)
 
     def _method(self) -> Method:
         """Questions and listings are worked by the textbook. Any other document agrees with the report."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pyarrow
 
+from fitsheet.data.earlier import AsIssuedEarlier
 from fitsheet.data.reading import read_table
 from fitsheet.data.table import Table
 from fitsheet.formula.terms import parse_formula
@@ -14,9 +15,10 @@ from fitsheet.results.source import Source
 
 def load(inputs: Files, outputs: Files, settings: Load) -> None:
     """Read a data file, and save the typed table with an account of how it was read."""
-    table = read_table(Path(settings.file), settings.reading, settings.label)
+    reading = AsIssuedEarlier.of(settings.reading) if settings.issued_by else settings.reading
+    table = read_table(Path(settings.file), reading, settings.label)
     if settings.is_as_first_issued:
-        table = table.as_first_issued()
+        table = table.as_first_issued(settings.issued_by)
     table.save(outputs["table"], outputs["source"])
     # The worker lives on, so its memory is handed back before the fit needs it.
     del table

@@ -9,4 +9,5 @@ def compose(inputs: Files, outputs: Files, settings: Compose) -> list[str]:
     """Run a template, save the document tree that every writer reads, and return any variant's warnings."""
     composer = Composer(inputs, settings)
     composer.compose(settings.is_key).save(outputs["tree"])
+    composer.save_paper(outputs["paper"])
     return composer.saved.warnings

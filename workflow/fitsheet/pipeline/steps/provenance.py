@@ -29,6 +29,13 @@ def document_id(settings: Compose, fits: Iterable[FitResult], sources: Sources) 
     return files.digest(config, models, file_hashes, templates)[:ID_LENGTH]
 
 
+def fit_hash(fit: FitResult) -> str:
+    """Return a hash of a model's size and estimates, which any processor gives alike."""
+    # The first rounding settles a value that lies exactly between two of the second's.
+    estimates = [float(f"{coefficient.estimate:.10g}") + 0.0 for coefficient in fit.coefficients]
+    return files.digest(fit.n, [f"{estimate:.6g}" for estimate in estimates])
+
+
 def givens(settings: Compose, namings: Iterable[Naming]) -> list[str]:
     """Return the numbers and names that come from the config or describe the data, and so leak no answer."""
     texts = [f"{settings.course.title} {settings.course.term}"]

@@ -2,30 +2,69 @@
 
 import shutil
 from collections.abc import Mapping
+from pathlib import Path
 
 from fitsheet.describe.text.data_used import reading_decisions
+from fitsheet.describe.views.zeros import clear_noise
 from fitsheet.errors import InputError, suggestion
-from fitsheet.pipeline.settings import Page
+from fitsheet.pipeline.settings import Page, Papers
 from fitsheet.pipeline.steps import Files
+from fitsheet.pipeline.steps.provenance import fit_hash
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest
 from fitsheet.publish.publication import Publication
 from fitsheet.publish.publisher import publish as publish_reports
+from fitsheet.record.check import check, check_shared_data
+from fitsheet.record.papers import Paper
+from fitsheet.record.store import open_set
 from fitsheet.results.fit import FitResult
 from fitsheet.results.source import Source
 
 
-def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page]) -> None:
+def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Papers]) -> None:
     """Check the finished files and copy them into reports/. The page gives the indexes their look."""
-    publication, page = settings
+    publication, page, papers = settings
+    if publication.refusal:
+        raise InputError(publication.refusal)
+    composed = {
+        name: {path: Paper.load(inputs[path]) for path in paths} for name, paths in papers.composed.items()
+    }
+    remarks = _check_issued(papers, composed, inputs)
+    publication.record["papers"] = _paper_hashes(papers, composed)
     for path, places in publication.columns.items():
         _refuse_unknown_columns(Source.load(inputs[path]), places)
     decisions = []
     for path in publication.fits:
         fit = FitResult.load(inputs[path])
         decisions += [f"{fit.usage.source.file}: {sentence}" for sentence in reading_decisions(fit)]
-    publish_reports(publication, inputs, read_theme(page), list(dict.fromkeys(decisions)))
+    publish_reports(publication, inputs, read_theme(page), [*dict.fromkeys(decisions), *remarks])
     shutil.copyfile(manifest.REPORTS / manifest.MANIFEST, outputs["manifest"])
+
+
+def _check_issued(papers: Papers, composed: Mapping[str, Mapping[str, Paper]], inputs: Files) -> list[str]:
+    """Raise an InputError if anything issued would change, and otherwise return remarks on it."""
+    remarks = []
+    for name in papers.issued:
+        issued = open_set(Path(), name)
+        if name in composed:
+            remarks += check(issued, list(composed[name].values()), shows_ranges=name in papers.with_keys)
+        else:
+            fits = [clear_noise(FitResult.load(inputs[path])) for path in papers.common_fits.get(name, [])]
+            check_shared_data(issued, [fit_hash(fit) for fit in fits])
+    return remarks
+
+
+def _paper_hashes(papers: Papers, composed: Mapping[str, Mapping[str, Paper]]) -> dict[str, str]:
+    """By job, a hash of the paper that reports/ holds, by which `fitsheet issue` knows what went out."""
+    by_path = {path: paper for by_path in composed.values() for path, paper in by_path.items()}
+    earlier = manifest.read_manifest().get("papers", {})
+    hashes = {}
+    for job, path in papers.jobs.items():
+        if path in by_path:
+            _substance, hashes[job] = by_path[path].digests
+        elif job in earlier:
+            hashes[job] = earlier[job]
+    return hashes
 
 
 def _refuse_unknown_columns(source: Source, places: Mapping[str, str | None]) -> None:

@@ -33,6 +33,7 @@ def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
 
     _refuse_leaks(student_copy, key, outputs["sheet"], settings)
     outputs["answers"].write_bytes(files.to_json(_answer_record(key, settings)).encode())
+    composer.save_paper(outputs["paper"])
     return warnings
 
 
@@ -45,7 +46,7 @@ def _refuse_leaks(student_copy: Document, key: Document, pdf: Path, settings: Sh
 
 
 def _answer_record(key: Document, settings: Sheet) -> dict[str, object]:
-    """What the gradebook, the publishing step and `fitsheet issue` need to know of one sheet."""
+    """What the gradebook and the publishing step need to know of one sheet."""
     student = settings.student
     rows = [{"id": student.id, "name": student.name} | row for row in answer_rows(key, with_written=True)]
     return {
@@ -54,5 +55,4 @@ def _answer_record(key: Document, settings: Sheet) -> dict[str, object]:
         "rows": rows,
         "facts": answers(key, f"{settings.compose.name} {student.id}"),
         "answers": answers_hash(key),
-        "shuffles": key.shuffles,
     }

@@ -15,7 +15,6 @@ from fitsheet.data.table import Table
 from fitsheet.delimited import look_up
 from fitsheet.errors import InputError
 from fitsheet.formula.terms import parse_formula
-from fitsheet.pipeline import pins
 from fitsheet.pipeline.settings import Draw, Model
 from fitsheet.pipeline.steps import Files
 from fitsheet.results.base import Result
@@ -31,6 +30,7 @@ from fitsheet.stats.suggestions.related_rows import with_dependence
 from fitsheet.stats.suggestions.transformations import search_alternatives
 from fitsheet.stats.summary import summarise
 
+PIN_FORMAT_VERSION = 1
 _MODELS = TypeAdapter(dict[str, Model])
 
 
@@ -46,8 +46,9 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
     models = _as_refitted(settings, whole, source)
     # What was issued keeps its lesson, and its rule for the points that it asks about.
     kept = {"lesson": settings.lesson_name, "is_choosy": True}
-    if settings.pin:
-        pin = files.read_json(Path(settings.pin))
+    pin = files.read_record(Path(settings.pin)) if settings.pin else {}
+    # Its identity differs once `redraw` has asked for new data.
+    if pin.get("identity") == settings.identity[2:]:
         issued = _MODELS.validate_python(pin["models"])
         warning = _unheeded(models, issued)
         table = Table.from_record(pin["table"])
@@ -74,7 +75,7 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
         results[f"comparisons.{name} fit"] = results[f"models.{comparison.models[0][0]} fit"]
 
     pin = {
-        "format_version": pins.FORMAT_VERSION,
+        "format_version": PIN_FORMAT_VERSION,
         "identity": settings.identity[2:],
         "table": table.to_record(),
         **kept,
@@ -98,7 +99,7 @@ def _unheeded(models: dict[str, Model], issued: dict[str, Model]) -> str:
         return ""
     return (
         f"The issued sheets keep their earlier {fmt.series(keys)}, so that the keys match the papers. "
-        "Correct the question in the template, or undo the issue."
+        "To change their keys, give the model a new name, and then use `fitsheet issue` with --correct."
     )
 
 

@@ -20,6 +20,7 @@ def version(inputs: Files, outputs: Files, settings: Version) -> list[str]:
         _rasterise_images([student_copy, key])
     student_copy.save(outputs["student"])
     key.save(outputs["key"])
+    composer.save_paper(outputs["paper"])
     return [*composer.warnings, *composer.saved.warnings]
 
 

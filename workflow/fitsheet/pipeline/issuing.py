@@ -1,0 +1,204 @@
+"""Write the record of an issue from the papers in results/, and bring that of an earlier release up to date.
+
+These work on the project in the current folder, whose lock the caller holds.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from fitsheet import files
+from fitsheet.config.project import Project
+from fitsheet.pipeline.planning.papers import PlannedPaper, record_state
+from fitsheet.pipeline.planning.plan import Plan
+from fitsheet.publish import manifest
+from fitsheet.publish.privacy import make_private
+from fitsheet.record import store
+from fitsheet.record.check import is_recorded
+from fitsheet.record.differences import struck_numbers
+from fitsheet.record.holder import ISSUED, Holder
+from fitsheet.record.papers import Paper
+from fitsheet.record.store import Index, IssuedSet, Seal
+
+
+def plan_with_records(project: Project) -> Plan:
+    """Return a project's plan, after mending what a killed command left and adopting what 0.2.0 issued."""
+    store.recover(project.root)
+    plan = Plan(project)
+    pinned = [
+        name
+        for name, issued in plan.issued.items()
+        if not (issued.seal or issued.damage) and name in plan.config.documents
+    ]
+    for name in pinned:
+        adopt(plan, name)
+    for issued in plan.issued.values():
+        store.reseal(issued)
+    return Plan(project) if pinned else plan
+
+
+def adopt(plan: Plan, name: str, also: Sequence[Holder] = ()) -> None:
+    """Record, as partial papers, what an earlier release pinned, and `also` what it built for these holders.
+
+    Their answers are in files that the next build would overwrite.
+    """
+    from fitsheet.record.earlier import COMMON, EarlierSet  # Few builds need it.
+
+    issued = plan.issued.get(name) or IssuedSet(Path(), name)
+    table = f"private/{name}/answers.csv"
+    written = manifest.read_manifest()["outputs"].get(table, {}).get("sha256")
+    earlier = EarlierSet(name, is_edited=files.file_sha256(manifest.REPORTS / table) != written)
+    index = issued.index
+    contents = {}
+    holders = list(also)
+    if not index:
+        seed = plan.config.seed if earlier.seed is None else earlier.seed
+        seal = Seal(term=plan.config.course.term, seed=seed, readings=_readings(plan, name, earlier.release))
+        index = Index(seal=seal)
+        contents = dict(earlier.pins)
+        if earlier.pins:
+            holders += _pinned_holders(plan, name, earlier.pinned_stems)
+
+    for holder in holders:
+        paper = earlier.paper(replace(holder, redraw=earlier.redraw(holder)))
+        contents[holder.paper_file] = paper.to_json().encode()
+        _enter(index, paper)
+        index.partial.append(holder.stem)
+        if not earlier.has_key(holder):
+            index.lacks_keys = True
+            index.unchecked = files.read_record(issued.folder / COMMON)
+    make_private(ISSUED)
+    store.write_set(issued, index, contents)
+
+
+def complete(plan: Plan, composed: Collection[str]) -> list[str]:
+    """Fill in each partial paper that is among these results, which a build has just published."""
+    remarks = []
+    for name, issued in plan.issued.items():
+        if not (issued.index and issued.index.partial):
+            continue
+        partial = set(issued.index.partial)
+        done = [
+            paper
+            for paper in plan.papers.get(name, [])
+            if paper.holder.stem in partial
+            and is_recorded(issued, paper.holder)
+            and paper.key.outputs["paper"] in composed
+        ]
+        if done:
+            remarks.append(
+                f"{name} was issued by an earlier release, and its record now has its answers. "
+                f"Commit {store.seal_path(name)}."
+            )
+            remarks += lost_keys_remark(issued)
+            record(plan, name, done)
+    return remarks
+
+
+def lost_keys_remark(issued: IssuedSet) -> list[str]:
+    """Return a remark for a set that is about to be completed, if some of its earlier keys were not found."""
+    if not (issued.index and issued.index.lacks_keys):
+        return []
+    return [
+        f"Not all the keys that {issued.name} went out with were found. Those papers keep their data, but "
+        "their answers and ranges have been worked out again. Compare them with any printed key."
+    ]
+
+
+def record(
+    plan: Plan,
+    name: str,
+    planned: Sequence[PlannedPaper],
+    corrected: Collection[Holder] = (),
+    withdrawn: Collection[Holder] = (),
+) -> None:
+    """Add these papers to a document's record. One that is there already stays, unless it is `corrected`."""
+    issued = plan.issued.get(name) or IssuedSet(Path(), name)
+    index = issued.index or Index(seal=Seal(term="", seed=plan.config.seed))
+    index = index.model_copy(deep=True)
+    index.seal.term = plan.config.course.term
+    digests = plan.digests_without_records or plan.job_digests()
+    partial = set(index.partial)
+    contents = {}
+    for each in planned:
+        holder = each.holder
+        paper = Paper.load(Path(each.key.outputs["paper"]))
+        _enter(index, paper)
+        index.made |= {job.name: (digests[job], record_state(job)) for job in each.jobs}
+        is_known = is_recorded(issued, holder)
+        if is_known and holder not in corrected and holder.stem not in partial:
+            continue
+        if is_known:
+            paper = _with_struck_questions(paper, issued.paper(holder))
+        contents[holder.paper_file] = paper.to_json().encode()
+        index.files.pop(holder.data_file, None)
+        if each.draw:
+            contents[holder.data_file] = Path(each.draw.outputs["pin"]).read_bytes()
+        partial.discard(holder.stem)
+    for holder in withdrawn:
+        del index.holders[holder.stem]
+        index.seal.papers.pop(holder.stem, None)
+        index.files.pop(holder.paper_file)
+        index.files.pop(holder.data_file, None)
+        partial.discard(holder.stem)
+    index.partial = sorted(partial)
+    if not partial:
+        index.lacks_keys = False
+        index.unchecked = {}
+    index.seal.has_students = any(holder.kind == "student" for holder in index.holders.values())
+    if contents or index != issued.index:
+        make_private(ISSUED)
+        store.write_set(issued, index, contents)
+
+
+def _enter(index: Index, paper: Paper) -> None:
+    """List a paper in the index, and seal what a clone may know of it."""
+    holder = paper.holder
+    index.holders[holder.stem] = holder
+    seal = index.seal
+    seal.numbers = seal.numbers.updated(paper.layout.numbers)
+    seal.common_fits = paper.common_fits
+    if holder.kind == "student":
+        seal.has_students = True
+    else:
+        seal.papers[holder.stem] = ("", "") if paper.is_partial else paper.digests
+
+
+def _with_struck_questions(paper: Paper, issued: Paper) -> Paper:
+    """A question that has been struck since is still on the paper that students hold."""
+    struck = struck_numbers(issued, paper)
+    paper.layout.numbers = issued.layout.numbers.updated(paper.layout.numbers)
+    paper.layout.orders = issued.layout.orders | paper.layout.orders
+    paper.questions += [question for question in issued.questions if question.number in struck]
+    if not issued.is_partial:
+        for position, item in enumerate(issued.items):
+            if item.question in struck:
+                paper.items.insert(position, item)
+    return paper
+
+
+def _pinned_holders(plan: Plan, name: str, stems: Collection[str]) -> list[Holder]:
+    """Papers that have neither data nor shuffles of their own left no pin, and were all issued."""
+    planned = [paper.holder for paper in plan.papers.get(name, [])]
+    holders = [
+        holder
+        for holder in planned
+        if holder.kind != "student" and (holder.stem in stems or holder.kind == "handout" or not stems)
+    ]
+    names = {holder.id.casefold(): holder.name for holder in planned}
+    redraws = plan.config.documents[name].redraw
+    for stem in sorted(stems):
+        if stem.startswith("student-"):
+            id = unquote(stem.removeprefix("student-"))
+            holders.append(Holder("student", id, names.get(id.casefold(), ""), redraws.get(id, 0)))
+    return holders
+
+
+def _readings(plan: Plan, name: str, release: str) -> dict[str, tuple[str, bool]]:
+    """Pinned data bring their own order of levels, so 0.2.0's is needed only for what all papers share."""
+    document = plan.config.documents[name]
+    shown = plan.documents.library.outline(document.template, None).subjects
+    drawn = plan.class_sets[name].refitted if document.has_sheets and release == "0.2.0" else []
+    datasets = {subject: plan.subjects.dataset_of(subject) for subject in shown}
+    return {dataset: (release, subject not in drawn) for subject, dataset in datasets.items() if dataset}

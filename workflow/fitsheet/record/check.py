@@ -1,0 +1,98 @@
+"""Hold the papers of a build against the record, or in a clone against the seal."""
+
+from collections.abc import Sequence
+
+from fitsheet import formatting as fmt
+from fitsheet.errors import InputError, listing
+from fitsheet.record.differences import Difference, differences, is_replaced, summary, ways_on
+from fitsheet.record.holder import ISSUED, Holder
+from fitsheet.record.papers import Paper
+from fitsheet.record.store import IssuedSet, Seal, seal_path
+
+_MOST_NAMED = 4
+
+
+def check(issued: IssuedSet, papers: Sequence[Paper], shows_ranges: bool) -> list[str]:
+    """Raise an InputError unless these papers are as they were issued, and return any remarks on them."""
+    if issued.damage:
+        raise InputError(issued.damage)
+    if not issued.index:
+        _check_against_seal(issued, papers, shows_ranges)
+        return []
+    found = changed_papers(issued, papers)
+    if found:
+        raise InputError(refusal(issued.name, found))
+    return _remarks(issued, issued.index.seal, papers)
+
+
+def check_shared_data(issued: IssuedSet, fits: Sequence[str]) -> None:
+    """Raise an InputError if the data that all of a set's students download now give other fits."""
+    if issued.seal and is_replaced(issued.seal.common_fits, fits):
+        problem = (
+            f"{issued.name} has been issued, and the shared data that it uses, or their model, have changed."
+        )
+        raise InputError("\n".join([problem, *ways_on(issued.name)]))
+
+
+def is_recorded(issued: IssuedSet, holder: Holder) -> bool:
+    """Say whether the record has this holder's paper, and `redraw` has not since asked for another."""
+    recorded = issued.holders.get(holder.stem)
+    return bool(recorded and recorded.redraw == holder.redraw)
+
+
+def changed_papers(issued: IssuedSet, papers: Sequence[Paper]) -> dict[Holder, list[Difference]]:
+    """Return the differences of each of these papers that is not as it was recorded."""
+    found = {
+        paper.holder: differences(issued.paper(paper.holder), paper)
+        for paper in papers
+        if is_recorded(issued, paper.holder)
+    }
+    return {holder: changes for holder, changes in found.items() if changes}
+
+
+def refusal(name: str, found: dict[Holder, list[Difference]]) -> str:
+    """Return the message that stops a build which would change these papers."""
+    opening = f"{name} has been issued, and this would change {fmt.count(len(found), 'paper')}:"
+    return "\n".join([opening, *summary(found), *ways_on(name, list(found.values()))])
+
+
+def _check_against_seal(issued: IssuedSet, papers: Sequence[Paper], shows_ranges: bool) -> None:
+    name = issued.name
+    sealed = issued.seal.papers if issued.seal else {}
+    compared = 2 if shows_ranges else 1
+    differing = [
+        paper.holder
+        for paper in papers
+        if paper.holder.stem in sealed and sealed[paper.holder.stem][:compared] != paper.digests[:compared]
+    ]
+    if differing:
+        raise InputError(
+            f"{name} has been issued, and this copy of the project does not give "
+            f"{listing(differing, _MOST_NAMED)} as {seal_path(name)} seals it.\n"
+            f"Undo the edit, or copy in the record, {ISSUED / name}/, which git ignores. A build that has "
+            f"the record says what differs, and offers `fitsheet issue {name} --correct`.\n"
+            f"If the set is over: fitsheet issue {name} --retire"
+        )
+
+
+def _remarks(issued: IssuedSet, seal: Seal, papers: Sequence[Paper]) -> list[str]:
+    name = issued.name
+    holders = [paper.holder for paper in papers]
+    kept = [holder for holder in holders if is_recorded(issued, holder)]
+    redrawn = [
+        holder for holder in holders if holder.stem in issued.holders and not is_recorded(issued, holder)
+    ]
+    remarks = []
+    if kept:
+        remarks.append(f"{name} is issued, and matches its record in {fmt.count(len(kept), 'paper')}.")
+    if redrawn:
+        remarks.append(f"`redraw` has replaced the issued paper of {listing(redrawn, _MOST_NAMED)}.")
+    if len(kept) < len(holders):
+        remarks.append(f"To record the other {len(holders) - len(kept):,} too: fitsheet issue {name}")
+    elif any(_is_behind(seal, paper) for paper in papers) and issued.index and not issued.index.partial:
+        remarks.append(f"A clone would refuse this edit of {name}. To seal it: fitsheet issue {name}")
+    return remarks
+
+
+def _is_behind(seal: Seal, paper: Paper) -> bool:
+    return seal.papers.get(paper.holder.stem, paper.digests) != paper.digests
