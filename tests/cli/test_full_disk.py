@@ -91,9 +91,9 @@ def test_report(tmp_path, fail_to_write, capsys):
 @pytest.mark.slow
 def test_issue(tmp_path, fail_to_write, capsys, monkeypatch):
     monkeypatch.chdir(write(tmp_path, CLASS))
-    fail_to_write("seed.json")
+    fail_to_write("record.json")
     assert run(["issue", "homework"]) == 1
-    assert "issued/homework/seed.json: No space left on device. The disk is full" in capsys.readouterr().err
+    assert "issued/homework: No space left on device. The disk is full" in capsys.readouterr().err
     assert not (tmp_path / "issued/homework").exists()
 
 

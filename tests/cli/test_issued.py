@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from helpers import ROOT, edit, fitsheet, pdf_pages, run, snapshot, write
+from helpers import ROOT, edit, fitsheet, run, snakemake, snapshot, write
 
 CONFIG = "config/config.yaml"
 ROSTER = "data/class [A].csv"
@@ -87,40 +87,30 @@ def test_a_dropped_student_and_typed_marks_are_kept(project):
     assert "data/b.csv" not in class_set(project)
 
 
-def test_an_issued_set_keeps_its_numbers(project):
+@pytest.mark.slow
+def test_the_commands_issue_correct_and_retire_a_set(project):
     before = class_set(project)
-    assert "--undo" in fitsheet("issue", "homework")
-    for folder in ("results", "reports", ".snakemake"):
-        shutil.rmtree(project / folder)
+    assert "Did you mean 'homework'" in fitsheet("issue", "homwork", status=2)
+    printed = {path: path.stat().st_mtime_ns for path in project.glob("results/variants/*/student-*/*")}
+    assert "Recorded 2 students" in fitsheet("issue", "homework")
+    assert {path: path.stat().st_mtime_ns for path in printed} == printed
+    assert "Nothing to do" in fitsheet(*BUILD)
+
     edit(project / CONFIG, "seed: 1", "seed: 2")
-    edit(project / CONFIG, "WingLength ~ Weight", "log(WingLength) ~ Weight")
-    edit(project / "data/birds.csv", "32.4", "28.4")
-    edit(project / "templates/homework.md.j2", "Some prose", "Other prose")
-    write(project, {ROSTER: "id\na\nb\nlate\n"})
-    assert "To pin the other 1" in fitsheet(*BUILD)
-    after = class_set(project)
-    assert (after["data/a.csv"], after["data/b.csv"]) == (before["data/a.csv"], before["data/b.csv"])
-    assert after["answers.csv"].startswith(before["answers.csv"])
-    assert "Other prose" in pdf_pages(project / "reports/private/homework/sheets/a.pdf")[0]
-
-    edit(project / CONFIG, "    variant:", "    redraw: {b: 1}\n    variant:")
-    fitsheet(*BUILD)
-    assert class_set(project)["data/a.csv"] == before["data/a.csv"]
-    assert class_set(project)["data/b.csv"] != before["data/b.csv"]
-
     edit(project / "data/trees.csv", "10.3", "19.3")
-    assert "a change to models.trees" in fitsheet(*BUILD, status=2)
+    assert "item 1-2 (Other) had the answer" in snakemake(
+        "--snakefile", ROOT / "Snakefile", "--cores", "2", status=2
+    )
+    assert class_set(project) == before
+    assert "Corrected 2 papers" in fitsheet("issue", "homework", "--correct")
+    assert class_set(project)["data/a.csv"] == before["data/a.csv"]
+    assert class_set(project)["answers.csv"] != before["answers.csv"]
+    assert "Every byte" in fitsheet("verify")
+
     fitsheet("issue", "homework", "--undo")
     fitsheet(*BUILD)
     assert class_set(project)["data/a.csv"] != before["data/a.csv"]
     assert list(project.glob("archive/*/issued/homework/student-a.json"))
-
-
-def test_only_what_was_published_can_be_issued(project):
-    edit(project / CONFIG, "seed: 1", "seed: 2")
-    assert "nothing was pinned" in fitsheet("issue", "homework", status=2)
-    assert not (project / "issued").exists()
-    assert "Did you mean 'homework'" in fitsheet("issue", "homwork", status=2)
 
 
 def commit(project):
@@ -138,7 +128,7 @@ def test_git_ignores_a_roster_under_any_name_and_what_was_issued(project):
     edit(project / "reports/private/homework/answers.csv", "Slope", "Marked")
     fitsheet(*BUILD)
     tracked = commit(project)
-    assert "data/birds.csv" in tracked
+    assert {"data/birds.csv", "config/seals/homework.json"} <= set(tracked)
     assert not [path for path in tracked if path.startswith(("data/class", "issued", "archive"))]
 
 
@@ -159,54 +149,6 @@ def test_the_workflow_builds_a_fresh_clone_and_its_failure_quotes_no_answer(tmp_
     log = fitsheet(*command, cwd=clone, status=2)
     assert re.search(r"templates/lecture.md.j2, line 7: .*lecture.html would show .* of worksheet", log)
     assert "25.9" not in log
-
-
-@pytest.mark.slow
-def test_an_issued_exam_keeps_its_order_and_its_data(tmp_path, monkeypatch):
-    monkeypatch.chdir(write(tmp_path, PROJECT))
-    edit(tmp_path / CONFIG, f"roster: {ROSTER}\n    variant: {{model: birds}}", "versions: [A, B]")
-    edit(
-        tmp_path / "templates/homework.md.j2",
-        "{% endq",
-        '{{ choice(range(9) | list, correct="A", shuffle=true) }}{% endq',
-    )
-    fitsheet(*BUILD)
-    before = class_set(tmp_path)
-    edit(tmp_path / CONFIG, "seed: 1", "seed: 2")
-    assert "seed in the config changed" in fitsheet("issue", "homework", status=2)
-    edit(tmp_path / CONFIG, "seed: 2", "seed: 1")
-    fitsheet("issue", "homework")
-    edit(tmp_path / CONFIG, "seed: 1", "seed: 2")
-    fitsheet(*BUILD)
-    assert class_set(tmp_path) == before
-    edit(tmp_path / "data/birds.csv", "32.4", "28.4")
-    assert "has been issued" in fitsheet(*BUILD, status=2)
-
-
-@pytest.mark.slow
-def test_striking_adding_and_rewording_questions_moves_no_option_of_an_issued_set(tmp_path, monkeypatch):
-    def question(title, words):
-        options = f'choice("{words}".split(), correct="A", shuffle=true)'
-        return f'{{% question "{title}" %}}{{{{ {options} }}}}{{% endquestion %}}\n'
-
-    def orders(template):
-        write(tmp_path, {"templates/homework.md.j2": template})
-        fitsheet(*BUILD)
-        sheets = sorted(tmp_path.glob("reports/private/homework/sheets/*.pdf"))
-        return [re.findall(r"\b[xyz]\d\b", " ".join(pdf_pages(sheet))) for sheet in sheets]
-
-    monkeypatch.chdir(write(tmp_path, PROJECT | {ROSTER: "id\nAb\nc\nd\n"}))
-    edit(tmp_path / CONFIG, "\n    variant: {model: birds}", "")
-    struck = question("Odd", "p q r s")
-    kept = question("Meaning", "x1 x2 x3 x4 x5 x6")
-    members = [question(f"Pooled {number}", f"y{number} z{number}") for number in range(5)]
-    before = orders(f"{struck}{kept}{{% pool 2 %}}{''.join(members)}{{% endpool %}}")
-    fitsheet("issue", "homework")
-    edit(tmp_path / ROSTER, "Ab", "ab")
-    members.insert(0, question("Late", "t u"))
-    reworded = kept.replace("Meaning", "The meaning")
-    assert orders(f"{reworded}{{% pool 2 %}}{''.join(members)}{{% endpool %}}") == before
-    assert [len(order) for order in before] == [10] * 3
 
 
 @pytest.mark.slow

@@ -159,7 +159,7 @@ def _refuse_unpublished(plan: Plan, issued: IssuedSet, papers: dict[Holder, Pape
     differing = []
     for each in plan.papers[issued.name]:
         holder = each.holder
-        if holder.stem in issued.holders and (not each.draw or holder.data_file in hashes):
+        if is_recorded(issued, holder) and (not each.draw or holder.data_file in hashes):
             continue
         _substance, digest = papers[holder].digests
         has_other_paper = published.get("papers", {}).get(each.key.name, digest) != digest

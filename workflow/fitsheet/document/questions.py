@@ -16,6 +16,8 @@ from fitsheet.document.shuffles import Shuffles
 from fitsheet.document.tree import Blank, Choice, Content, Part, Question, Solution, Space, find, plain
 from fitsheet.errors import InputError, suggestion
 
+POINTS_DECIMALS = 4
+
 
 @dataclass
 class _OpenQuestion:
@@ -119,11 +121,7 @@ class Questions:
                 f"The parts add up to {parts_total:g} points, not {points:g}. Remove one or the other."
             )
         _check_points_for_writing(body, number, 0 if question.part_points else points)
-        if parts_total:
-            dropped = self.layout.dropped
-            points = add_points(
-                [worth for part, worth in question.part_points.items() if part not in dropped]
-            )
+        points = self._points_left(question, points, body)
         return self._unless_dropped(Question(number, self.builder.inline(title), points, body), id)
 
     def part_block(
@@ -204,6 +202,21 @@ class Questions:
         )
         self.builder.add_target(id, f"Question {number}")
         return number
+
+    def _points_left(self, question: _OpenQuestion, stated: float, body: Content) -> float:
+        """What a question is worth without its dropped parts. The others are worth what they were."""
+        kept = [points for part, points in question.part_points.items() if part not in self.layout.dropped]
+        if any(question.part_points.values()):
+            return add_points(kept)
+        n_dropped = len(question.part_points) - len(kept)
+        if not n_dropped:
+            return stated
+        # Its points are spread evenly over its parts and anything that it asks outside them.
+        items = find(body, (Blank, Choice))
+        n_shares = len(question.part_points)
+        if any(item.number == question.number and item.kind != "written" for item in items):
+            n_shares += 1
+        return round(stated * (n_shares - n_dropped) / n_shares, POINTS_DECIMALS)
 
     def _unless_dropped(self, node: Question | Part, id: str | None) -> Markup:
         """Add a question or part that has been run. One that is dropped leaves only a gap in the numbers."""

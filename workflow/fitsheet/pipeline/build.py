@@ -194,8 +194,7 @@ class Build:
             outcome = read_outcome()
             if outcome:
                 _publication, _page, papers = self.publication.settings
-                composed = {path for paths in papers.composed.values() for path in paths}
-                outcome.remarks += issuing.complete(self.plan, composed)
+                outcome.remarks += issuing.complete(self.plan, papers)
                 self.session.on_published(outcome)
                 receipts.discard_unplanned([*self.graph.jobs.values(), self.publication])
         except OSError as error:

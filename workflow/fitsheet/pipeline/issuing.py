@@ -12,6 +12,7 @@ from fitsheet import files
 from fitsheet.config.project import Project
 from fitsheet.pipeline.planning.papers import PlannedPaper, record_state
 from fitsheet.pipeline.planning.plan import Plan
+from fitsheet.pipeline.settings import Papers
 from fitsheet.publish import manifest
 from fitsheet.publish.privacy import make_private
 from fitsheet.record import store
@@ -19,7 +20,7 @@ from fitsheet.record.check import is_recorded
 from fitsheet.record.differences import struck_numbers
 from fitsheet.record.holder import ISSUED, Holder
 from fitsheet.record.papers import Paper
-from fitsheet.record.store import Index, IssuedSet, Seal
+from fitsheet.record.store import FIRST_RELEASE, Index, IssuedSet, Seal
 
 
 def plan_with_records(project: Project) -> Plan:
@@ -72,13 +73,14 @@ def adopt(plan: Plan, name: str, also: Sequence[Holder] = ()) -> None:
     store.write_set(issued, index, contents)
 
 
-def complete(plan: Plan, composed: Collection[str]) -> list[str]:
-    """Fill in each partial paper that is among these results, which a build has just published."""
+def complete(plan: Plan, published: Papers) -> list[str]:
+    """Fill in each partial paper among those that a build has just checked and published."""
     remarks = []
     for name, issued in plan.issued.items():
         if not (issued.index and issued.index.partial):
             continue
         partial = set(issued.index.partial)
+        composed = set(published.composed.get(name, []))
         done = [
             paper
             for paper in plan.papers.get(name, [])
@@ -158,7 +160,8 @@ def _enter(index: Index, paper: Paper) -> None:
     index.holders[holder.stem] = holder
     seal = index.seal
     seal.numbers = seal.numbers.updated(paper.layout.numbers)
-    seal.common_fits = paper.common_fits
+    if paper.common_fits or holder.kind != "bank":
+        seal.common_fits = paper.common_fits
     if holder.kind == "student":
         seal.has_students = True
     else:
@@ -197,8 +200,11 @@ def _pinned_holders(plan: Plan, name: str, stems: Collection[str]) -> list[Holde
 
 def _readings(plan: Plan, name: str, release: str) -> dict[str, tuple[str, bool]]:
     """Pinned data bring their own order of levels, so 0.2.0's is needed only for what all papers share."""
-    document = plan.config.documents[name]
-    shown = plan.documents.library.outline(document.template, None).subjects
-    drawn = plan.class_sets[name].refitted if document.has_sheets and release == "0.2.0" else []
-    datasets = {subject: plan.subjects.dataset_of(subject) for subject in shown}
-    return {dataset: (release, subject not in drawn) for subject, dataset in datasets.items() if dataset}
+    common = plan.common_subjects(name)
+    drawn = plan.class_sets[name].refitted if name in plan.class_sets else []
+    readings = {}
+    for subject in (*drawn, *common):
+        dataset = plan.subjects.dataset_of(subject)
+        if dataset:
+            readings[dataset] = (release, subject in common or release == FIRST_RELEASE)
+    return readings

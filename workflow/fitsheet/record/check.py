@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from fitsheet import formatting as fmt
+from fitsheet.document.layout import in_order, question_of
 from fitsheet.errors import InputError, listing
-from fitsheet.record.differences import Difference, differences, is_replaced, summary, ways_on
+from fitsheet.record.differences import Difference, differences, is_replaced, struck_numbers, summary, ways_on
 from fitsheet.record.holder import ISSUED, Holder
 from fitsheet.record.papers import Paper
 from fitsheet.record.store import IssuedSet, Seal, seal_path
@@ -85,6 +86,15 @@ def _remarks(issued: IssuedSet, seal: Seal, papers: Sequence[Paper]) -> list[str
     remarks = []
     if kept:
         remarks.append(f"{name} is issued, and matches its record in {fmt.count(len(kept), 'paper')}.")
+    struck: set[str] = set()
+    for paper in papers:
+        if is_recorded(issued, paper.holder):
+            struck |= struck_numbers(issued.paper(paper.holder), paper)
+    if struck:
+        numbers = sorted((number for number in struck if question_of(number) not in struck), key=in_order)
+        remarks.append(
+            f"Struck from its key, while the others keep their numbers: Question {listing(numbers)}."
+        )
     if redrawn:
         remarks.append(f"`redraw` has replaced the issued paper of {listing(redrawn, _MOST_NAMED)}.")
     if len(kept) < len(holders):

@@ -34,7 +34,13 @@ def differences(issued: Paper, now: Paper) -> list[Difference]:
     """Return all that differs between two papers, apart from prose and questions that have been struck."""
     if issued.is_partial:
         pairs = paired_by_answer(issued.items, now.items)
-        return [_lost_answer(old, now) for old, new in pairs if not new]
+        dropped = set(now.layout.dropped)
+        lost = [old for old, new in pairs if not new]
+        return [
+            _lost_answer(old, now)
+            for old in lost
+            if dropped.isdisjoint([old.question, question_of(old.question)])
+        ]
     struck = struck_numbers(issued, now)
     found = [*_in_places(issued, now, struck), *_in_pools(issued, now)]
     is_numeric = any(item.kind == "numeric" for item in issued.items)
@@ -43,7 +49,9 @@ def differences(issued: Paper, now: Paper) -> list[Difference]:
     found += _in_items(issued, now, struck)
     found += _in_printed_numbers(issued, now)
     if is_replaced(issued.fits, now.fits):
-        found.append(Difference("The data or a model", "has changed, so that the estimates are others"))
+        found.append(
+            Difference("a model", "has other estimates, since its data or its settings have changed")
+        )
     return found
 
 
@@ -88,15 +96,19 @@ def would_renumber(by_paper: Sequence[Sequence[Difference]]) -> bool:
 
 def summary(by_holder: Mapping[Holder, Sequence[Difference]]) -> list[str]:
     """Return a line for each thing that differs, with one paper as its example and a count of the others."""
-    cases: dict[str, list[tuple[Holder, Difference]]] = {}
+    cases: dict[str, dict[Holder, Difference]] = {}
     for holder, found in by_holder.items():
-        for difference in found:
-            cases.setdefault(difference.subject, []).append((holder, difference))
+        # Whatever else differs after a move only follows from it.
+        moves = [difference for difference in found if difference.is_move]
+        for difference in moves or found:
+            cases.setdefault(difference.subject, {}).setdefault(holder, difference)
     lines = []
-    for subject, [(holder, difference), *others] in list(cases.items())[:MOST_LINES]:
-        whose = f" for {holder}" if holder.id else ""
+    for subject, papers in list(cases.items())[:MOST_LINES]:
+        (holder, difference), *others = papers.items()
+        whose = f"For {holder}, " if holder.id else ""
+        sentence = f"{whose}{subject} {difference.detail}."
         more = f" It differs in {fmt.count(len(others), 'other paper')} too." if others else ""
-        lines.append(f"  {subject} {difference.detail}{whose}.{more}")
+        lines.append(f"  {sentence[0].upper()}{sentence[1:]}{more}")
     if len(cases) > MOST_LINES:
         lines.append(f"  And {len(cases) - MOST_LINES:,} more.")
     return lines
@@ -107,11 +119,13 @@ def ways_on(name: str, by_paper: Sequence[Sequence[Difference]] = ()) -> list[st
     lines = []
     if any(difference.is_removal or difference.is_move for found in by_paper for difference in found):
         lines.append(
-            "A question without an `id=` is known by its place. To strike one, leave it in the template and "
-            f"list its number under documents.{name} in the config, as in `drop: [2]`."
+            "A question without an `id=` is known by its place, so add a new one last. To strike one, leave "
+            f"it in the template and list its number under documents.{name} in the config, as in `drop: [2]`."
         )
     lines.append("Undo the edit, or else do one of these:")
-    if not would_renumber(by_paper):
+    if would_renumber(by_paper):
+        lines.append(f"  fitsheet issue {name} --correct  once the questions are back in their places")
+    else:
         lines.append(f"  fitsheet issue {name} --correct  records the change, and students keep their data")
     lines.append(f"  fitsheet issue {name} --retire   archives the record, so that the config decides again")
     return lines
@@ -142,17 +156,16 @@ def _in_places(issued: Paper, now: Paper, struck: set[str]) -> Iterator[Differen
 def _in_pools(issued: Paper, now: Paper) -> Iterator[Difference]:
     """A member without an id is known by its place, so one that is added or removed above it displaces it."""
     for place, old in issued.layout.pools.items():
-        new = now.layout.pools.get(place)
-        if not new:
-            continue
+        members = now.layout.pools[place].members if place in now.layout.pools else {}
         for name in old.picks:
             wording = old.members.get(name)
-            if not name.startswith("#") or new.members.get(name) in (wording, None):
+            if members.get(name) == wording or (name in members and not name.startswith("#")):
                 continue
-            has_moved = wording in new.members.values()
-            if has_moved or len(new.members) != len(old.members):
-                yield Difference("A pool", "has another question where its pick stood", is_move=has_moved)
-                break
+            others = [other for other in members if members[other] != old.members.get(other)]
+            if any(members[other] == wording for other in others):
+                yield Difference("a pool's pick", "has another place or id in the pool", is_move=True)
+            elif name in members and len(members) != len(old.members):
+                yield Difference("a pool's pick", "has other words, in a pool of another size")
 
 
 def _in_items(issued: Paper, now: Paper, struck: set[str]) -> Iterator[Difference]:
@@ -164,12 +177,12 @@ def _in_items(issued: Paper, now: Paper, struck: set[str]) -> Iterator[Differenc
         if item_id in after:
             change = _change(old, after[item_id])
             if change:
-                yield Difference(f"Item {item_id}", f"({old.label}) {change}")
+                yield Difference(f"item {item_id}", f"({old.label}) {change}")
         elif old.question in common and old.question not in struck and _counts(old):
-            yield Difference(f"Item {item_id}", f"({old.label}) is no longer on the paper")
+            yield Difference(f"item {item_id}", f"({old.label}) is no longer on the paper")
     for item_id, new in after.items():
         if item_id not in before and new.question in common and _counts(new):
-            yield Difference(f"Item {item_id}", f"({new.label}) was not on the paper")
+            yield Difference(f"item {item_id}", f"({new.label}) was not on the paper")
 
 
 def _counts(item: Item) -> bool:
@@ -214,9 +227,9 @@ def _in_printed_numbers(issued: Paper, now: Paper) -> Iterator[Difference]:
         if old.number and old.given != new.given:
             yield Difference(f"Question {old.number}", _exchange(old.given, new.given))
         elif is_replaced(old.given, new.given):
-            yield Difference("The text outside the questions", _exchange(old.given, new.given))
+            yield Difference("the text outside the questions", _exchange(old.given, new.given))
         if is_replaced(old.worked, new.worked):
-            subject = f"The worked answer to Question {old.number}" if old.number else "A worked answer"
+            subject = f"the worked answer to Question {old.number}" if old.number else "a worked answer"
             yield Difference(subject, _exchange(old.worked, new.worked))
 
 

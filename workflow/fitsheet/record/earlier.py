@@ -15,7 +15,7 @@ from fitsheet.document.layout import Layout
 from fitsheet.errors import InputError
 from fitsheet.record.holder import ISSUED, Holder
 from fitsheet.record.papers import Item, Paper
-from fitsheet.record.store import damage_to
+from fitsheet.record.store import FIRST_RELEASE, damage_to
 from fitsheet.writers.items import WRITTEN
 from fitsheet.writers.spreadsheets import read_table
 
@@ -58,7 +58,7 @@ class EarlierSet:
     def release(self) -> str:
         """The release that built it. The first listed no further ranges."""
         header = _header(self._published)
-        return "0.1.0" if header and "also_accept" not in header and not self.pins else "0.2.0"
+        return FIRST_RELEASE if header and "also_accept" not in header and not self.pins else "0.2.0"
 
     @property
     def pinned_stems(self) -> set[str]:
@@ -185,7 +185,7 @@ def _read_bank(path: Path) -> Answers:
         for count, gap in enumerate(gaps, 1):
             right = _RIGHT_OPTION.findall(gap)
             answer, _margin = right[0]
-            item = Item(label=f"Number {count}", kind="numeric", answer=answer, value=float(answer))
+            item = Item(label=f"number {count}", kind="numeric", answer=answer, value=float(answer))
             item.ranges = [_around(centre, margin) for centre, margin in right]
             item.mistakes = {name: float(wrong) for wrong, name in _WRONG_OPTION.findall(gap)}
             items.append(item)

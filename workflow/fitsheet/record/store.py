@@ -24,6 +24,7 @@ from fitsheet.results.base import Result
 SEALS = Path("config/seals")
 INDEX = "record.json"
 PAPERS = "papers"
+FIRST_RELEASE = "0.1.0"
 
 
 class Seal(Result):
@@ -178,7 +179,7 @@ def recorded(name: str, holder: Holder) -> Paper | None:
 
 
 def write_set(issued: IssuedSet, index: Index, contents: Mapping[str, bytes]) -> None:
-    """Replace a record by one with this index and these files. Any other that the index lists is kept.
+    """Replace a record by one with this index and these files. Others stay, unless they have left the index.
 
     The new folder is filled beside the old one, so a failure changes nothing, and `recover` mends a kill.
     """
@@ -186,8 +187,11 @@ def write_set(issued: IssuedSet, index: Index, contents: Mapping[str, bytes]) ->
     if index.seal.record:
         index.earlier.append(index.seal.record)
     index.seal.record = ""
-    kept = {path: (issued.folder / path).read_bytes() for path in index.files if path not in contents}
     index.files |= {path: files.sha256(content) for path, content in contents.items()}
+    removed = issued.index.files.keys() - index.files.keys() if issued.index else set()
+    present = (path for path in issued.folder.rglob("*") if path.is_file())
+    old = {path.relative_to(issued.folder).as_posix(): path.read_bytes() for path in present}
+    kept = {path: content for path, content in old.items() if path not in removed}
     content = index.to_json().encode()
     index.seal.record = files.sha256(content)
 

@@ -147,7 +147,7 @@ class ClassSet:
         draw = settings.Draw(
             # The other lessons are left out, so that editing one does not rerun this draw.
             variant=self.variant_config.model_copy(update={"lessons": {}}),
-            identity=[config.seed, self.name, *variant.identity],
+            identity=[self._seed(variant), self.name, *variant.identity],
             file=variant.data_file,
             source=self.subjects.model_settings(source),
             main=main_model,
@@ -169,6 +169,13 @@ class ClassSet:
         )
         job.place_of_setting = partial(self._place_of_setting, lesson_name)
         return job
+
+    def _seed(self, variant: VariantId) -> int:
+        """A clone has no record of a version's data, and draws them again from the seed in the seal."""
+        issued = self.documents.issued.get(self.name)
+        if issued and issued.seal and not issued.index and variant.name in issued.seal.papers:
+            return issued.seal.seed
+        return self.project.config.seed
 
     def _add_figures(self, draw: Job) -> Job | None:
         kinds_by_subject = {}

@@ -24,52 +24,47 @@ _LOST_IN_A_SPREADSHEET = re.compile(r"^0+(?=\d)|\.0+$")
 def papers_to_check(plan: Plan, outputs: Mapping[str, Output]) -> settings.Papers:
     """Return the papers behind some outputs."""
     run = set(plan.graph.closure(output.job for output in outputs.values()))
-    owners = {owner for output in outputs.values() for owner in output.owners}
     papers = settings.Papers(composed={}, jobs={}, issued=[], with_keys=[], common_fits={})
     for name, planned in plan.papers.items():
         papers.jobs |= {paper.key.name: paper.key.outputs["paper"] for paper in planned}
-        if name not in owners:
-            continue
-        is_issued = name in plan.issued
+        # An issued paper is checked even if only its data are asked for.
         composed = [
             paper.key.outputs["paper"]
             for paper in planned
-            if paper.key in run or paper.holder.kind == "handout" or (is_issued and paper.draw in run)
+            if paper.key in run or paper.student_copy in run or (name in plan.issued and paper.draw in run)
         ]
         if composed:
             papers.composed[name] = composed
-        if not is_issued:
+
+    for name in sorted(plan.issued.keys() & plan.config.documents.keys()):
+        own = [output for output in outputs.values() if name in output.owners]
+        if not own:
             continue
         papers.issued.append(name)
-        own = [output for output in outputs.values() if name in output.owners]
         if any(map(_shows_ranges, own)):
             papers.with_keys.append(name)
-        if not composed and name in plan.class_sets:
-            # Only the data that it shares are published.
-            results = [plan.subjects.results.get(subject, {}) for subject in plan.class_sets[name].common]
+        if name not in papers.composed:
+            results = [plan.subjects.results.get(subject, {}) for subject in plan.common_subjects(name)]
             papers.common_fits[name] = [result["fit"] for result in results if "fit" in result]
     return papers
 
 
-def refusal_to_alter(plan: Plan, outputs: Mapping[str, Output], papers: settings.Papers) -> str | None:
+def refusal_to_alter(plan: Plan, outputs: Mapping[str, Output]) -> str | None:
     """Return an error message if these outputs cannot be published as they were issued."""
-    owners = {owner for output in outputs.values() for owner in output.owners}
-    if owners.isdisjoint(plan.config.documents):
+    own_files = [output for output in outputs.values() if output.job.rule != "share"]
+    documents = {owner for output in own_files for owner in output.owners} & plan.config.documents.keys()
+    if not documents:
         return None
-    with_own_files = {
-        owner for output in outputs.values() if output.job.rule != "share" for owner in output.owners
-    }
+    refusals = []
     for name, issued in plan.issued.items():
         if name not in plan.config.documents:
-            return (
+            refusals.append(
                 f"{name} has been issued, but the config no longer has a document of that name. Give it "
                 f"that name again, or if it is over: fitsheet issue {name} --retire"
             )
-        if name in with_own_files or name in papers.composed:
-            refusal = obstacle(plan, issued) or refusal_unless_corrected(plan, issued)
-            if refusal:
-                return refusal
-    return None
+        elif name in documents:
+            refusals.append(obstacle(plan, issued) or refusal_unless_corrected(plan, issued) or "")
+    return "\n\n".join(filter(None, refusals)) or None
 
 
 def obstacle(plan: Plan, issued: IssuedSet) -> str | None:
@@ -139,7 +134,7 @@ def _common_hashes(plan: Plan, document: str) -> dict[str, str]:
     """Return, as 0.2.0 made it, a hash of what decides each subject that all of a set's papers show alike."""
     return {
         subject: files.digest(_without_unset(to_jsonable_python(_ingredients(plan, subject))))
-        for subject in (plan.class_sets[document].common if document in plan.class_sets else ())
+        for subject in plan.common_subjects(document)
     }
 
 

@@ -73,6 +73,13 @@ class Plan:
         """Say whether a document's roster is present. Git ignores rosters, so a clone has none."""
         return (self.root / self.rosters[document]).is_file()
 
+    def common_subjects(self, document: str) -> list[str]:
+        """Return the subjects and artifacts that all of a document's sheets, or its handout, show alike."""
+        if self.config.documents[document].has_sheets:
+            return self.class_sets[document].common
+        template = self.config.documents[document].template
+        return sorted(self.documents.library.outline(template, None).subjects)
+
     def require_files(self, jobs: Iterable[Job]) -> None:
         """Raise an InputError if one of these jobs reads a file that the config names and that is missing."""
         needed = {path for job in jobs for path in job.files}

@@ -43,7 +43,6 @@ def publish_job(plan: Plan, request: Request) -> Job:
     papers = papers_to_check(plan, outputs)
     for paths in (*papers.composed.values(), *papers.common_fits.values()):
         inputs |= {path: path for path in paths}
-    publication.refusal = refusal_to_alter(plan, outputs, papers)
     page = plan.documents.pages.html
     settings = (publication, page, papers)
     return Job("publish", wildcards={}, settings=settings, inputs=inputs, files=page_files(page))
@@ -111,7 +110,7 @@ def _publication(plan: Plan, outputs: Mapping[str, Output], selection: Selection
             "versions": fingerprint.versions(),
         },
         causes=rebuild_causes(plan),
-        refusal=None,
+        refusal=refusal_to_alter(plan, outputs),
     )
 
 

@@ -44,13 +44,19 @@ def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Pa
 def _check_issued(papers: Papers, composed: Mapping[str, Mapping[str, Paper]], inputs: Files) -> list[str]:
     """Raise an InputError if anything issued would change, and otherwise return remarks on it."""
     remarks = []
+    refusals = []
     for name in papers.issued:
         issued = open_set(Path(), name)
-        if name in composed:
-            remarks += check(issued, list(composed[name].values()), shows_ranges=name in papers.with_keys)
-        else:
-            fits = [clear_noise(FitResult.load(inputs[path])) for path in papers.common_fits.get(name, [])]
-            check_shared_data(issued, [fit_hash(fit) for fit in fits])
+        try:
+            if name in composed:
+                remarks += check(issued, list(composed[name].values()), name in papers.with_keys)
+            else:
+                fits = [clear_noise(FitResult.load(inputs[path])) for path in papers.common_fits[name]]
+                check_shared_data(issued, [fit_hash(fit) for fit in fits])
+        except InputError as error:
+            refusals.append(str(error))
+    if refusals:
+        raise InputError("\n\n".join(refusals))
     return remarks
 
 
