@@ -115,7 +115,10 @@ class Naming(ColumnLabels):
     @cached_property
     def line(self) -> Callable[[], Steps] | None:
         """A function that gives the hand calculation of a simple regression. None for any other model."""
-        return cache(partial(work_line, self.fit.sums)) if self.fit.sums else None
+        if not self.fit.sums:
+            return None
+        data = [value for row in self.fit.rows for value in row.values() if not isinstance(value, str)]
+        return cache(partial(work_line, self.fit.sums, data))
 
     def term(self, coefficient: Coefficient) -> str:
         """Return a coefficient's label, such as "weight × sex = male"."""

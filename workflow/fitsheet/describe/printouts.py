@@ -14,7 +14,7 @@ from fitsheet.formula.terms import parse_formula
 from fitsheet.hand.distributions import pf
 from fitsheet.hand.line import sqrt
 from fitsheet.hand.output import anova_rows, coefficient_row
-from fitsheet.hand.quantity import Probability, Quantity, worked_as
+from fitsheet.hand.quantity import Probability, Quantity, given, worked_as
 from fitsheet.results.base import FTest
 from fitsheet.results.comparison import Comparison
 from fitsheet.results.diagnostics import Diagnostics
@@ -85,9 +85,7 @@ class ModelPrintouts:
     def coefficients(self) -> list[Line]:
         """Return the table of coefficients from summary()."""
         fit = self._fit
-        rows = [
-            coefficient_row(coefficient, fit.level, None, is_gap=True) for coefficient in fit.coefficients
-        ]
+        rows = [coefficient_row(coefficient, fit, None, is_gap=True) for coefficient in fit.coefficients]
         estimates = [row["estimate"] for row in rows]
         errors = [row["se"] for row in rows]
         # R formats these two columns together.
@@ -154,8 +152,8 @@ class ModelPrintouts:
     def _goodness_lines(self) -> list[Line]:
         goodness = self._fit.fit
         df = self._fit.df_residual
-        sse = Quantity(goodness.ss_residual or 0)
-        sigma = _result("Residual standard error", goodness.sigma, lambda: sqrt(sse / df))
+        sse = given("sse", goodness.ss_residual or 0)
+        sigma = _result("Residual standard error", "s", goodness.sigma, lambda: sqrt(sse / df))
         # R rounds this one to four figures and then prints it as it would any number.
         sigma.text = r.column([float(sigma.text)], 7, [goodness.sigma])[0]
         lines: list[Line] = [
@@ -171,20 +169,32 @@ class ModelPrintouts:
         fit = self._fit
         df = fit.df_residual
         total_df = fit.n - fit.intercept
-        r_squared = Quantity(fit.fit.r_squared or 0)
-        adjusted = Quantity(fit.fit.adj_r_squared or 0)
-        f = Quantity(test.statistic)
-        p = worked_as(test.p, lambda: pf(f, test.df1, df, lower_tail=False), Probability)
+        r_squared = given("r_squared", fit.fit.r_squared or 0)
+        adjusted = given("adj_r_squared", fit.fit.adj_r_squared or 0)
+        f = given("f", test.statistic)
+        p = worked_as("p of Regression", test.p, lambda: [pf(f, test.df1, df, lower_tail=False)], Probability)
         return [
             [
                 "Multiple R-squared:  ",
-                _result("Multiple R-squared", r_squared, lambda: 1 - (1 - adjusted) * df / total_df),
+                _result(
+                    "Multiple R-squared",
+                    "r_squared",
+                    r_squared,
+                    lambda: 1 - (1 - adjusted) * df / total_df,
+                    adjusted=adjusted,
+                ),
                 ",\tAdjusted R-squared:  ",
-                _result("Adjusted R-squared", adjusted, lambda: 1 - (1 - r_squared) * total_df / df),
+                _result(
+                    "Adjusted R-squared",
+                    "adj_r_squared",
+                    adjusted,
+                    lambda: 1 - (1 - r_squared) * total_df / df,
+                    unadjusted=r_squared,
+                ),
             ],
             [
                 "F-statistic: ",
-                _result("F-statistic", f, lambda: (r_squared / test.df1) / ((1 - r_squared) / df)),
+                _result("F-statistic", "f", f, lambda: (r_squared / test.df1) / ((1 - r_squared) / df)),
                 " on ",
                 _df("Numerator df", test.df1),
                 " and ",
@@ -210,7 +220,7 @@ class ModelPrintouts:
             lines.append(
                 [
                     f"{name:>8} deviance: ",
-                    Result(text.rjust(deviance_width), Quantity(deviance), f"{name} deviance"),
+                    Result(text.rjust(deviance_width), given("deviance", deviance), f"{name} deviance"),
                     "  on ",
                     Result(str(df).rjust(df_width), df, f"{name} df"),
                     "  degrees of freedom",
@@ -220,6 +230,32 @@ class ModelPrintouts:
         aic = goodness.aic
         lines.append(["AIC: ", "NA" if aic is None else Result(r.column([aic], 5)[0], aic, "AIC")])
         return lines
+
+
+def print_results(fit: FitResult, diagnostics: Diagnostics) -> None:
+    """Format all of a model's results as R does, so that a record of printed numbers holds them."""
+    if fit.exact or fit.separation or fit.sampling_weights:
+        return
+    printouts = ModelPrintouts(fit, diagnostics, data="", residuals=dict)
+    printouts.coefficients()
+    if FAMILIES[fit.family].is_linear:
+        printouts._goodness_lines()
+        printouts.anova()
+    else:
+        printouts._deviance_lines()
+
+
+def print_tests(comparison: Comparison) -> None:
+    """Do the same for what anova() prints of each pair of nested models."""
+    for test in comparison.nested:
+        if test.sse or test.deviances:
+            r.column(test.sse or test.deviances or (), 5)
+        if test.deviances:
+            # Each model's own summary may give fewer decimals.
+            for deviance in test.deviances:
+                r.column([deviance], 5)
+        if test.f:
+            _statistics([test.f.statistic], 5)
 
 
 def comparison_printout(comparison: Comparison) -> list[Line]:
@@ -235,7 +271,7 @@ def comparison_printout(comparison: Comparison) -> list[Line]:
 
     residual_dfs = [tests[0].df1 + tests[0].df2, *(test.df2 for test in tests)]
     added_dfs = [test.df1 for test in tests]
-    sse = [Quantity(sse_pairs[0][0]), *(Quantity(larger) for _, larger in sse_pairs)]
+    sse = [given("sse", sse_pairs[0][0]), *(given("sse", larger) for _, larger in sse_pairs)]
     gains = [smaller - larger for smaller, larger in pairwise(sse)]
     # R divides every F by the largest model's mean square.
     mean_square = sse[-1] / residual_dfs[-1]
@@ -259,10 +295,13 @@ def _deparsed(formula: str) -> str:
     return show(parse(formula))
 
 
-def _result(name: str, value: float, working: Callable[[], Quantity]) -> Result:
+def _result(
+    title: str, step: str, value: float, formula: Callable[[], Quantity], **mistakes: float
+) -> Result:
     """A number below the table, to four figures and padded as R's formatC() pads it."""
     text = r.noted(f"{value:.4g}", value)
-    return Result(text.rjust(5), worked_as(value, working), name)
+    wrong_values = {key: float(wrong) for key, wrong in mistakes.items()}
+    return Result(text.rjust(5), worked_as(step, value, lambda: [formula()], mistakes=wrong_values), title)
 
 
 def _df(name: str, df: int) -> Result:

@@ -61,8 +61,7 @@ def _scientific_width(values: Sequence[float], sizes: list[_Size], figures: int)
 
 def noted(text: str, value: float) -> str:
     """Record the full value behind a printed number, for the check for leaks, and return the text."""
-    mantissa, _, power = text.partition("e")
-    fmt.noted(mantissa, value, int(power or 0))
+    fmt.noted(text.partition("e")[0], value)
     return text
 
 

@@ -7,26 +7,19 @@ from typing import Any
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
+from fitsheet.config.schema import Work
+from fitsheet.document.answers import Answers
+from fitsheet.document.decisions import Case, answer_and_cases
 from fitsheet.document.item_ids import checked_id
 from fitsheet.document.questions import Questions
 from fitsheet.document.text import reveal
 from fitsheet.document.tracing import source_of
 from fitsheet.document.tree import AnswerLine, Blank, BlankKind, Content, Value, plain
-from fitsheet.document.values import flatten
+from fitsheet.document.values import as_list, flatten
 from fitsheet.errors import InputError
-from fitsheet.hand.acceptance import as_decimal
+from fitsheet.hand.acceptance import rounding_advice
 from fitsheet.hand.quantity import Quantity
-from fitsheet.hand.tolerances import mark, to_four_figures, with_zero
 
-# How a key words each common mistake.
-MISTAKES = {
-    "z_for_t": "using z for t",
-    "ci_for_pi": "using the CI formula",
-    "pi_for_ci": "using the PI formula",
-    "swapped": "swapping x and y",
-    "no_back_transform": "not transforming back",
-    "r_for_r_squared": "reporting r",
-}
 # Longer text than this cannot be expected word for word.
 MAX_WORDS_TO_MATCH = 3
 MAX_DECIMALS = 70
@@ -42,9 +35,12 @@ class Blanks:
 
     WORDS = ("blank", "numeric", "interval", "short_text")
 
-    def __init__(self, questions: Questions, course_tolerance: str | None = None) -> None:
+    def __init__(
+        self, questions: Questions, course_tolerance: str | None = None, work: Work | None = None
+    ) -> None:
         self.questions = questions
         self.course_tolerance = course_tolerance
+        self.answers = Answers(work)
         self.builder = questions.builder
         self.is_key = questions.builder.is_key
 
@@ -57,6 +53,7 @@ class Blanks:
         id: Any = None,
     ) -> Markup:
         """Add a blank for a number or for text, within a sentence or a table."""
+        value, cases = answer_and_cases(value)
         if not isinstance(value, str):
             return self._in_sentence(self.numeric_blank(value, decimals, tolerance, label), id)
         if decimals is not None or tolerance is not None:
@@ -66,7 +63,9 @@ class Blanks:
         answer = self.builder.inline(value)
         has_formula = "$" in value
         is_short = 0 < len(plain(answer).split()) <= MAX_WORDS_TO_MATCH and not has_formula
-        return self._in_sentence(self.text_blank(answer, is_short, label), id)
+        blank = self.text_blank(answer, is_short, label)
+        self._note_decision(blank, cases)
+        return self._in_sentence(blank, id)
 
     def numeric(
         self,
@@ -91,12 +90,10 @@ class Blanks:
         id: Any = None,
     ) -> Markup:
         """Add a labelled line with a blank for each end of an interval."""
-        if self.is_key and decimals is None:
+        if decimals is None:
             # Both ends get the same decimals, and enough to show two figures of the width.
             for_ends = min(fmt.decimals_for(_number(lower)), fmt.decimals_for(_number(upper)))
             decimals = max(for_ends, fmt.decimals_for(upper - lower, 2))
-            lower = to_four_figures(lower)
-            upper = to_four_figures(upper)
         blanks = [
             self.numeric_blank(lower, decimals, tolerance, f"{label}, lower limit"),
             self.numeric_blank(upper, decimals, tolerance, f"{label}, upper limit"),
@@ -105,6 +102,7 @@ class Blanks:
 
     def short_text(self, label: str, answer: Any, *others: Any, id: Any = None) -> Markup:
         """Add a labelled line with a blank for a few words. Any of the answers is right, in any case."""
+        answer, cases = answer_and_cases(answer)
         answers = flatten([answer, *others])
         if not answers or not all(isinstance(text, str) and text.strip() for text in answers):
             raise InputError("short_text() takes a label and answers in quotes. For a number use numeric().")
@@ -112,6 +110,7 @@ class Blanks:
         blank = self.text_blank(first, is_short=True, label=label)
         if self.is_key:
             blank.synonyms = [plain(synonym) for synonym in synonyms]
+        self._note_decision(blank, cases)
         return self._answer_line(label, "", [blank], id)
 
     def text_blank(self, answer: Content, is_short: bool, label: str = "") -> Blank:
@@ -127,39 +126,45 @@ class Blanks:
         """Make the node of a blank for a number.
 
         By default a whole number must be exact. Any other is given to four figures, with the course's
-        tolerance, or else with one that allows for working by hand.
+        tolerance, or else with one that `Answers` finds from its working.
         """
         source = source_of(value)
         value = _number(value)
         blank = self._new_blank("numeric", label)
-        if not self.is_key:
-            return blank
         if not math.isfinite(value) or not 0 <= (decimals or 0) <= MAX_DECIMALS:
-            raise InputError("An answer must be finite, with no negative decimals.")
+            if self.is_key:
+                raise InputError("An answer must be finite, with no negative decimals.")
+            return blank
+        stated = self.course_tolerance if tolerance is None else tolerance
         if isinstance(value, int):
             decimals = decimals or 0
-            tolerance = tolerance or 0
+            stated = tolerance or 0
         elif decimals is None:
-            value = 0.0 if 0 < abs(value) <= NEGLIGIBLE else to_four_figures(value)
+            value = 0.0 if 0 < abs(value) <= NEGLIGIBLE else value
             decimals = fmt.decimals_for(value) if value else DECIMALS_OF_ZERO
 
-        stated = self.course_tolerance if tolerance is None else tolerance
         margin = _absolute_tolerance(stated, float(value), decimals)
-        marking = with_zero(mark(value, decimals, margin), value)
-        blank.value = fmt.rounded(value, decimals)
-        blank.decimals = decimals
-        blank.low = float(as_decimal(blank.value) - as_decimal(marking.tolerance))
-        blank.high = float(as_decimal(blank.value) + as_decimal(marking.tolerance))
-        blank.stated_tolerance = "" if stated is None else reveal(str(stated))
-        if tolerance is None:
-            blank.also = marking.also
-        blank.mistakes = {MISTAKES[name]: wrong for name, wrong in marking.mistakes.items()}
-        blank.answer = [Value.of_number(fmt.number(value, decimals), source)]
+        quantity = value if isinstance(value, Quantity) else Quantity(value)
+        self.answers.ask_number(blank, quantity, decimals, margin)
+        if margin is not None:
+            blank.rounding = rounding_advice(fmt.rounded(value, decimals), decimals, margin)
+        if self.is_key:
+            blank.value = fmt.rounded(value, decimals)
+            blank.decimals = decimals
+            blank.stated_tolerance = "" if stated is None else reveal(str(stated))
+            blank.answer = [Value.of_number(fmt.number(value, decimals), source)]
         return blank
 
     def _new_blank(self, kind: BlankKind, label: str) -> Blank:
         index = self.questions.next_index()
         return Blank(kind, index, self.questions.number, plain(self.builder.inline(label)))
+
+    def _note_decision(self, blank: Blank, cases: list[Case]) -> None:
+        if self.is_key and blank.kind == "text":
+            worded = [
+                Case(case.outcomes, [reveal(str(text)) for text in as_list(case.answer)]) for case in cases
+            ]
+            self.answers.ask_decision(blank, worded)
 
     def _in_sentence(self, blank: Blank, id: Any) -> Markup:
         if id is not None and blank.kind == "written":

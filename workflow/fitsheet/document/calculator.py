@@ -2,6 +2,7 @@
 
 import math
 import statistics
+import zlib
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -11,10 +12,13 @@ from fitsheet.document.values import flatten
 from fitsheet.document.vector import Vector, calculate, column_of, rowwise
 from fitsheet.errors import InputError
 from fitsheet.hand import distributions
-from fitsheet.hand.quantity import ROUNDING_NOISE, Quantity, derive
+from fitsheet.hand.operations import SUMMARIES, standard_deviation
+from fitsheet.hand.quantity import ROUNDING_NOISE, Quantity, Typed, derive, given
 
 # A summary of up to this many separate numbers passes their rounding errors on to its result.
 MAX_TRACKED_VALUES = 100
+# Nobody works a summary by hand from more values than this.
+MAX_VALUES_BY_HAND = 400
 
 
 def _numbers(arguments: tuple[Any, ...], drops_missing: bool = False) -> tuple[list[float], list[float]]:
@@ -46,14 +50,14 @@ def _is_many(value: Any) -> bool:
     return isinstance(value, Vector | list | tuple)
 
 
-def _elementwise(function: Callable[[float], float], numpy_name: str) -> Callable[[Any], Any]:
-    """Let a function of one number take a column too."""
+def _elementwise(operation: str) -> Callable[[Any], Any]:
+    """Let an operation on one number take a column too. NumPy has it under the same name."""
 
     def apply(x: Any) -> Any:
         if _is_many(x):
-            return calculate(getattr(import_module("numpy"), numpy_name), x)
+            return calculate(getattr(import_module("numpy"), operation), x)
         _numbers((x,))  # Refuses anything else.
-        return derive(function, x)
+        return derive(operation, x)
 
     return apply
 
@@ -61,17 +65,17 @@ def _elementwise(function: Callable[[float], float], numpy_name: str) -> Callabl
 def _log(x: Any, base: float = math.e) -> Any:
     _numbers((base,))
     if _is_many(x):
-        return _elementwise(math.log, "log")(x) / derive(math.log, base)
-    _numbers((x,))
-    return derive(math.log, x, base)
+        return _elementwise("log")(x) / derive("log", base)
+    natural = _elementwise("log")(x)
+    return natural if base == math.e else natural / derive("log", base)
 
 
 def _summary(
-    function: Callable[[list[float]], float],
+    operation: str,
     noise_of: Callable[[list[float]], float] = max,
     min_values: int = 1,
 ) -> Callable[..., Quantity]:
-    """Let a function of a list take any mix of numbers, lists and columns.
+    """Let one of the `SUMMARIES` take any mix of numbers, lists and columns.
 
     `noise_of` gives the floating-point error of the result from that of each value.
     """
@@ -83,9 +87,9 @@ def _summary(
         values, noise = _numbers(arguments, na_rm)
         _check_count(values, min_values)
         if 0 < len(items) <= MAX_TRACKED_VALUES and all(isinstance(item, int | float) for item in items):
-            return derive(lambda *numbers: function(list(numbers)), *items)
-        result = function(values)
-        return Quantity(0 if abs(result) <= noise_of(noise) else result)
+            return derive(operation, *items)
+        result = SUMMARIES[operation](values)
+        return _of_data(operation, 0 if abs(result) <= noise_of(noise) else result, values)
 
     return apply
 
@@ -99,7 +103,7 @@ def _counts_rows(arguments: tuple[Any, ...]) -> bool:
 
 
 def _sum(*arguments: Any, na_rm: bool = False) -> Quantity | int:
-    total = _summary(math.fsum, math.fsum, min_values=0)(*arguments, na_rm=na_rm)
+    total = _summary("sum", math.fsum, min_values=0)(*arguments, na_rm=na_rm)
     return int(total) if _counts_rows(arguments) else total
 
 
@@ -127,7 +131,7 @@ def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
     return apply
 
 
-def _paired(function: Callable[[list[float], list[float]], float]) -> Callable[..., Quantity]:
+def _paired(name: str, function: Callable[[list[float], list[float]], float]) -> Callable[..., Quantity]:
     """Let the covariance or the correlation take columns."""
 
     def apply(x: Any, y: Any) -> Quantity:
@@ -137,26 +141,24 @@ def _paired(function: Callable[[list[float], list[float]], float]) -> Callable[.
             result = function(xs, ys)
         except statistics.StatisticsError:
             raise InputError("This needs two lists of the same length, each of which varies.") from None
-        noise = max(x_noise) * _standard_deviation(ys) + max(y_noise) * _standard_deviation(xs)
-        return Quantity(0 if abs(statistics.covariance(xs, ys)) <= noise else result)
+        noise = max(x_noise) * standard_deviation(ys) + max(y_noise) * standard_deviation(xs)
+        return _of_data(name, 0 if abs(statistics.covariance(xs, ys)) <= noise else result, xs + ys)
 
     return apply
 
 
-def _variance(values: list[float]) -> float:
-    mean = statistics.fmean(values)
-    return math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1)
-
-
-def _standard_deviation(values: list[float]) -> float:
-    return math.sqrt(_variance(values))
+def _of_data(summary: str, result: float, values: list[float]) -> Quantity:
+    """A summary of some columns. Its name tells it from that of other data with the same result."""
+    first_values = values[:MAX_VALUES_BY_HAND]
+    checksum = zlib.crc32(" ".join(f"{value:.6g}" for value in first_values).encode())
+    return given(f"{summary} of {checksum:x}", result, values if values == first_values else ())
 
 
 def _join(first: Any, *others: Any) -> Vector:
     items = flatten([first, *others])
     is_data = all(item._is_data for item in items if isinstance(item, Vector))
     if not any(isinstance(item, Vector) for item in items):
-        is_typed = not any(isinstance(item, Quantity) for item in items)
+        is_typed = not any(isinstance(item, Quantity) and not isinstance(item, Typed) for item in items)
         return Vector.of(items, is_data=is_typed)
     return Vector.holding(rowwise().joined([column_of(item) for item in items]), is_data)
 
@@ -188,22 +190,22 @@ def _quantifier(decisive: bool) -> Callable[..., bool]:
 
 
 CALCULATOR: dict[str, Any] = {
-    "sqrt": _elementwise(math.sqrt, "sqrt"),
-    "exp": _elementwise(math.exp, "exp"),
-    "log10": _elementwise(math.log10, "log10"),
-    "log2": _elementwise(math.log2, "log2"),
-    "abs": _elementwise(abs, "abs"),
+    "sqrt": _elementwise("sqrt"),
+    "exp": _elementwise("exp"),
+    "log10": _elementwise("log10"),
+    "log2": _elementwise("log2"),
+    "abs": _elementwise("abs"),
     "log": _log,
     "length": len,
     "sum": _sum,
-    "mean": _summary(statistics.fmean),
-    "median": _summary(statistics.median, statistics.median),
-    "var": _summary(_variance, lambda noise: max(noise) ** 2, min_values=2),
-    "sd": _summary(_standard_deviation, min_values=2),
+    "mean": _summary("mean"),
+    "median": _summary("median", statistics.median),
+    "var": _summary("var", lambda noise: max(noise) ** 2, min_values=2),
+    "sd": _summary("sd", min_values=2),
     "min": _extreme(min),
     "max": _extreme(max),
-    "cor": _paired(statistics.correlation),
-    "cov": _paired(statistics.covariance),
+    "cor": _paired("cor", statistics.correlation),
+    "cov": _paired("cov", statistics.covariance),
     "c": _join,
     "is_na": _is_na,
     "ifelse": _ifelse,

@@ -1,12 +1,15 @@
 """Questions that are answered by picking: one option, all that apply, true or false, and matching."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from string import ascii_uppercase
 from typing import Any
 
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
+from fitsheet.document.answers import Answers
+from fitsheet.document.decisions import Case, answer_and_cases
 from fitsheet.document.item_ids import checked_id
 from fitsheet.document.questions import Questions
 from fitsheet.document.text import reveal
@@ -20,8 +23,9 @@ class Choices:
 
     WORDS = ("choice", "select_all", "true_false", "matching")
 
-    def __init__(self, questions: Questions) -> None:
+    def __init__(self, questions: Questions, answers: Answers) -> None:
         self.questions = questions
+        self.answers = answers
         self.builder = questions.builder
 
     def choice(
@@ -32,26 +36,34 @@ class Choices:
         `correct` is its text, or its letter as the options are written. Shuffling leaves the last
         `keep_last` options in place.
         """
+        correct, cases = answer_and_cases(correct)
         if isinstance(correct, list | tuple):
             raise InputError("A choice has one right option. For several, use select_all().")
-        return self._lettered("one", options, [correct], shuffle, keep_last, id)
+        return self._lettered("one", options, [correct], cases, shuffle, keep_last, id)
 
     def select_all(
         self, *options: Any, correct: Any, shuffle: bool = False, keep_last: int = 0, id: Any = None
     ) -> Markup:
         """Add options of which one or more are right. The arguments are those of `choice`."""
+        correct, cases = answer_and_cases(correct)
         right = as_list(correct)
         if not right:
             raise InputError('select_all() needs a right option. Add one such as "None of these".')
-        return self._lettered("all", options, right, shuffle, keep_last, id)
+        return self._lettered("all", options, right, cases, shuffle, keep_last, id)
 
-    def true_false(self, statement: str, correct: bool, id: Any = None) -> Markup:
+    def true_false(self, statement: str, correct: Any, id: Any = None) -> Markup:
         """Add a statement to be judged true or false."""
+        correct, cases = answer_and_cases(correct)
         if not isinstance(correct, bool):
             raise InputError("`correct` must be true or false, without quotes, or a comparison.")
         options: list[Content] = [[Text("True")], [Text("False")]]
-        right = 0 if correct else 1
-        return self.builder.slot(self._new_choice("true_false", options, [right], checked_id(id), statement))
+
+        def positions(is_true: bool) -> list[int]:
+            return [0 if is_true else 1]
+
+        choice = self._new_choice("true_false", options, positions(correct), checked_id(id), statement)
+        self._note_decision(choice, cases, positions)
+        return self.builder.slot(choice)
 
     def matching(self, pairs: Any, extra: Any = (), id: Any = None) -> Markup:
         """Add prompts to match with options. `extra` options match nothing.
@@ -93,6 +105,7 @@ class Choices:
         kind: ChoiceKind,
         options: Sequence[Any],
         right: Sequence[Any],
+        cases: list[Case],
         shuffle: bool,
         keep_last: int,
         id: Any,
@@ -102,15 +115,32 @@ class Choices:
         _check_count(options)
         if keep_last and not (shuffle and keep_last in range(len(options))):
             raise InputError("`keep_last` needs shuffle=true, and counts fewer options than there are.")
-        written_positions = {_position(options, answer) for answer in right}
         order = list(range(len(options)))
         if shuffle:
             n_shuffled = len(options) - keep_last
             order[:n_shuffled] = self.questions.shuffled([_text(option) for option in options[:n_shuffled]])
         shown = [self.builder.inline(options[index]) for index in order]
         _check_distinct(shown, "options")
-        shown_positions = sorted(order.index(position) for position in written_positions)
-        return self.builder.slot(self._new_choice(kind, shown, shown_positions, checked_id(id)))
+
+        def positions(answers: Any) -> list[int]:
+            return sorted({order.index(_position(options, answer)) for answer in as_list(answers)})
+
+        choice = self._new_choice(kind, shown, positions(right), checked_id(id))
+        self._note_decision(choice, cases, positions)
+        return self.builder.slot(choice)
+
+    def _note_decision(
+        self, choice: Choice, cases: list[Case], positions: Callable[[Any], list[int]]
+    ) -> None:
+        """`positions` finds the options that an answer names."""
+        if not self.builder.is_key:
+            return
+        placed = []
+        for case in cases:
+            # An option that holds a number may not be there in another case.
+            with suppress(InputError):
+                placed.append(Case(case.outcomes, positions(case.answer)))
+        self.answers.ask_decision(choice, placed)
 
     def _new_choice(
         self, kind: ChoiceKind, options: list[Content], correct: list[int], item_id: str, prompt: Any = ""

@@ -11,6 +11,7 @@ from fitsheet.document.calculator import CALCULATOR
 from fitsheet.document.choices import Choices
 from fitsheet.document.item_ids import name_by_place, refuse_repeated_ids
 from fitsheet.document.numbering import finish_formulas_and_notes
+from fitsheet.document.precision import Precision
 from fitsheet.document.sandbox import markdown_environment
 from fitsheet.document.sources import READY_MADE
 from fitsheet.document.tables import Tables
@@ -45,21 +46,28 @@ def _refuse(problem: str) -> None:
 
 
 def compose(
-    template: str, title: str | None, name: str, blanks: Blanks, names: Mapping[str, Any], has_cover: bool
+    template: str,
+    title: str | None,
+    name: str,
+    blanks: Blanks,
+    names: Mapping[str, Any],
+    has_cover: bool,
+    uses_r: bool = True,
 ) -> Document:
     """Run a template, and return its tree.
 
     The document's title is `title`, or else the template's opening heading, or else `name`. `names` is what
     the template may use besides the calls that build the document. A document that `has_cover` gets a table
-    of points, unless it has placed one itself.
+    of points, unless it has placed one itself. Its students may copy R's output if the course `uses_r`.
     """
     builder = blanks.builder
     tables = Tables(blanks)
+    precision = Precision(builder, uses_r)
     # A template may print the total before the questions that make it up.
     total_points = Value("")
     template_globals = {
         **CALCULATOR,
-        **_building_calls(blanks, tables),
+        **_building_calls(blanks, tables, precision),
         **names,
         "key": builder.is_key,
         "refuse": _refuse,
@@ -86,12 +94,20 @@ def compose(
         ran_every_block = builder.is_key or not any(find(body, Space))
         finish_formulas_and_notes(document, builder, ran_every_block)
         builder.resolve_references([document])
+        precision.state(blanks.answers.finish(document), body)
     return document
 
 
-def _building_calls(blanks: Blanks, tables: Tables) -> dict[str, Any]:
+def _building_calls(blanks: Blanks, tables: Tables, precision: Precision) -> dict[str, Any]:
     """The methods that add to the document. Each class lists in WORDS those that a template may call."""
-    owners = (blanks.builder, blanks.questions, blanks, Choices(blanks.questions), tables)
+    owners = (
+        blanks.builder,
+        blanks.questions,
+        blanks,
+        Choices(blanks.questions, blanks.answers),
+        tables,
+        precision,
+    )
     return {word: getattr(owner, word) for owner in owners for word in owner.WORDS}
 
 

@@ -11,6 +11,7 @@ from jinja2.lexer import Token, TokenStream
 from jinja2.parser import Parser
 
 from fitsheet.document import maths
+from fitsheet.document.decisions import DecisionCompiler
 from fitsheet.document.sources import STRING, TAG, is_in_project, line_of
 from fitsheet.document.text import BRACE_SEPARATOR
 from fitsheet.document.tracing import TracingCompiler
@@ -81,6 +82,10 @@ def _prepare_tag(tag: str) -> str:
     return _LOWER_TAIL.sub(lambda match: "lower_tail" if match["keyword"] else match[0], tag)
 
 
+class _Compiler(DecisionCompiler, TracingCompiler):
+    pass
+
+
 class MarkdownExtension(Extension):
     """Adds our block tags to Jinja, and sends all that a template prints through the filter `show`."""
 
@@ -88,7 +93,7 @@ class MarkdownExtension(Extension):
 
     def __init__(self, environment: jinja2.Environment) -> None:
         super().__init__(environment)
-        environment.code_generator_class = TracingCompiler
+        environment.code_generator_class = _Compiler
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         """Keep Jinja from misreading LaTeX, and drop the author's comments."""

@@ -12,19 +12,20 @@ from jinja2.filters import FILTERS as DEFAULT_FILTERS
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from fitsheet.document import limits, syntax, vector
+from fitsheet.document import decisions, limits, syntax, vector
 from fitsheet.document.calculator import CALCULATOR
 from fitsheet.document.extension import BLOCKS, MarkdownExtension
 from fitsheet.document.sources import Sources
 from fitsheet.document.values import FILTERS, Record, parts_of
 from fitsheet.document.vector import Vector
 from fitsheet.errors import InputError, nearest, suggestion
-from fitsheet.hand.quantity import without_noise
+from fitsheet.hand.quantity import Typed, derive
 
 MAX_INCLUDES = 100_000
 MAX_NESTING = 50
 MAX_SECONDS = 120
 DEFAULT_OPTIONS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
+_ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power"}
 
 
 class _CompiledTemplates(dict[str, bytes]):
@@ -38,14 +39,16 @@ _BYTECODE_CACHE = jinja2.MemcachedBytecodeCache(_CompiledTemplates())  # type: i
 
 
 class _Sandbox(syntax.Environment, ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(("+", "-", "*", "**", "%"))
+    intercepted_binops = frozenset(("+", "-", "*", "/", "**", "%"))
     n_includes = 0
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         limits.check_operation(operator, left, right)
         result = super().call_binop(context, operator, left, right)
-        if operator in ("+", "-") and type(result) is float:
-            return without_noise(result, abs(left) + abs(right))
+        are_typed = all(type(operand) in (int, float, Typed) for operand in (left, right))
+        if are_typed and isinstance(result, float) and operator in _ARITHMETIC:
+            # Marking can then carry a student's error through it.
+            return Typed._of(derive(_ARITHMETIC[operator], left, right)._step)
         return result
 
     def getattr(self, obj: Any, attribute: str) -> Any:
@@ -133,10 +136,11 @@ def _guarded(filters: Mapping[str, Callable[..., Any]]) -> dict[str, Callable[..
 
 _JINJA_FILTERS = _guarded(DEFAULT_FILTERS) | _OPERATORS
 _ALL_FILTERS = DEFAULT_FILTERS | FILTERS
-_DOCUMENT_FILTERS = {
+_DOCUMENT_FILTERS: dict[str, Callable[..., Any]] = {
     **_guarded(FILTERS),
     **{name: _keeping_columns(_ALL_FILTERS[name]) for name in ("sort", "reverse", "select", "reject")},
     "sum": _sum,
+    decisions.DECIDED: decisions.decided,
     "unique": _keeping_columns(_ALL_FILTERS["unique"], case_sensitive=True),
 }
 

@@ -20,7 +20,7 @@ from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.document.text import Verbatim, reveal
-from fitsheet.hand.quantity import Quantity
+from fitsheet.hand.quantity import Quantity, Typed
 
 _TEXT_METHODS = {name for name in dir(str) if not name.startswith("_")}
 _NUMBER = re.compile(
@@ -79,7 +79,7 @@ def source_of(value: Any) -> float | None:
     """Return the computed value that a number is, or was rounded from. A typed number or a datum has none."""
     if isinstance(value, _Rounded | _Whole):
         return value._source
-    if not isinstance(value, Quantity) or not math.isfinite(value):
+    if not isinstance(value, Quantity) or isinstance(value, Typed) or not math.isfinite(value):
         return None
     # A datum is a bare Quantity that prints as it was given.
     is_datum = type(value) is Quantity and value._printed and fmt.is_round(value)
@@ -97,7 +97,7 @@ def rounded_from(source: float | None, number: Any) -> Any:
         return number
     copy = _Whole(number) if isinstance(number, int) else _Rounded(number)
     if isinstance(number, Quantity):
-        vars(copy).update(vars(number))
+        vars(copy).update(vars(number), _step=number._step)
     copy._source = source
     return copy
 

@@ -397,6 +397,8 @@ class Blank(Node, inline=True):
     stated_tolerance: str = ""
     # Its position in the document's working.
     step: int | None = None
+    # How the right words follow from the working, as `hand.cases` reads it.
+    decision: list[dict[str, Any]] = field(default_factory=list)
     # Other wordings that are right.
     synonyms: list[str] = field(default_factory=list)
     # The wrong answer that each common mistake gives.

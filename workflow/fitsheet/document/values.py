@@ -7,14 +7,14 @@ from typing import Any
 
 import jinja2
 from jinja2.filters import FILTERS as JINJA_FILTERS
-from jinja2.filters import do_round
+from jinja2.filters import do_float, do_round
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.document import tracing
 from fitsheet.document.text import Verbatim, protect, reveal
 from fitsheet.errors import InputError
-from fitsheet.hand.quantity import Quantity, printed_as
+from fitsheet.hand.quantity import Quantity, derive, given, printed_as
 
 MAX_PARTS_LISTED = 12
 _THOUSANDS_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)")
@@ -24,13 +24,13 @@ class Record(dict[str, Any]):
     """Saved results as a template sees them: data with no methods of their own."""
 
     @classmethod
-    def of(cls, value: Any) -> Any:
-        """Convert nested data: each dict becomes a Record, and each float a Quantity."""
+    def of(cls, value: Any, name: str = "") -> Any:
+        """Convert nested data: each dict becomes a Record, and each float a Quantity named by its key."""
         if isinstance(value, dict):
-            return cls({key: cls.of(item) for key, item in value.items()})
+            return cls({key: cls.of(item, key) for key, item in value.items()})
         if isinstance(value, list | tuple):
             return [cls.of(item) for item in value]
-        return Quantity(value) if type(value) is float else value
+        return given(name, value) if type(value) is float else value
 
 
 def as_list(value: Any) -> list[Any]:
@@ -129,14 +129,13 @@ def _round(value: Any, precision: int = 0, method: Any = "common") -> Any:
     """Jinja's filter, but rounding as by hand."""
     if method != "common" or not isinstance(value, float) or not math.isfinite(value):
         return do_round(value, precision, method)
-    rounded = fmt.rounded(value, precision)
-    text = fmt.number(rounded)
-    is_scientific = "×" in text
-    if not is_scientific:
-        # Tolerances allow for this rounding.
-        with fmt.apart():
-            fmt.noted(text, value)
-    return printed_as(text, rounded)
+    rounded = derive("round", value, precision)
+    return printed_as(fmt.number(rounded), rounded)
+
+
+def _as_float(value: Any, default: float = 0.0) -> float:
+    """Jinja's filter, but a quantity keeps its working."""
+    return Quantity._of(value._step) if isinstance(value, Quantity) else do_float(value, default)
 
 
 def _converter(convert: Callable[..., Any]) -> Callable[..., Any]:
@@ -171,7 +170,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{name: tracing.joining(JINJA_FILTERS[name]) for name in ("format", "join", "replace")},
     **tracing.OPERATORS,
     "int": _converter(JINJA_FILTERS["int"]),
-    "float": _converter(JINJA_FILTERS["float"]),
+    "float": _converter(_as_float),
     "round": _converter(_round),
     "number": _number_filter(_number),
     "exact": _number_filter(fmt.exact),

@@ -1,12 +1,14 @@
 """The one place that rounds numbers and joins words for display. Callers import it as `fmt`."""
 
 from fitsheet.formatting.numbers import (
+    CUSTOMARY_ALPHAS,
     NO_BREAK,
     UNDEFINED,
     compact,
     decimals_for,
     exact,
     inert,
+    last_place,
     level_key,
     number,
     p_statement,
@@ -25,7 +27,6 @@ from fitsheet.formatting.printed import (
     just_rounded,
     noted,
     recording,
-    roughest,
     settle,
 )
 from fitsheet.formatting.units import CURRENCIES, with_unit
@@ -33,6 +34,7 @@ from fitsheet.formatting.words import count, plural, sentence_case, series, sing
 
 __all__ = [
     "CURRENCIES",
+    "CUSTOMARY_ALPHAS",
     "MINUS",
     "NO_BREAK",
     "UNDEFINED",
@@ -47,6 +49,7 @@ __all__ = [
     "inert",
     "is_round",
     "just_rounded",
+    "last_place",
     "level_key",
     "noted",
     "number",
@@ -56,7 +59,6 @@ __all__ = [
     "plain",
     "plural",
     "recording",
-    "roughest",
     "rounded",
     "sentence_case",
     "series",

@@ -17,7 +17,7 @@ _LARGEST_IN_A_NARROW_COLUMN = 1e7
 _DECIMAL_PRECISION = 400
 
 _SMALLEST_P = 0.0001
-_CUSTOMARY_ALPHAS = (0.001, 0.01, 0.05, 0.1)
+CUSTOMARY_ALPHAS = (0.001, 0.01, 0.05, 0.1)
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SPREADSHEET_FORMULA = re.compile(
@@ -31,10 +31,15 @@ _SPREADSHEET_FORMULA = re.compile(
 
 def decimals_for(value: float | None, digits: int = 4) -> int:
     """Return how many decimal places show `digits` significant figures of a value."""
+    return max(0, last_place(value, digits))
+
+
+def last_place(value: float | None, digits: int) -> int:
+    """Return the decimal place of a value's last significant figure, which is -1 for the tens."""
     if not value or not math.isfinite(value):
         return 0
     exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])
-    return max(0, digits - 1 - exponent)
+    return digits - 1 - exponent
 
 
 def rounded(value: float, decimals: int) -> float:
@@ -63,7 +68,7 @@ def _scientific(value: float, digits: int) -> str:
     mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
     power = int(exponent)
     superscript = str(power).translate(_SUPERSCRIPTS)
-    return f"{noted(mantissa, value, power)}{NO_BREAK}×{NO_BREAK}10{superscript}"
+    return f"{noted(mantissa, value)}{NO_BREAK}×{NO_BREAK}10{superscript}"
 
 
 def plain(value: float) -> str:
@@ -99,7 +104,7 @@ def p_value(p: float | None) -> str:
     in_full = exact(p)
     for digits in range(2, 7):
         text = number(p, digits=digits)
-        if float(text) not in _CUSTOMARY_ALPHAS:
+        if float(text) not in CUSTOMARY_ALPHAS:
             return text
     return in_full
 

@@ -1,6 +1,6 @@
 """A record of the full value behind each rounded number, kept while a template runs.
 
-The check for leaks compares full values, and tolerances allow for how roughly a value was printed.
+The check for leaks compares full values, and tolerances allow for a value as it was printed.
 """
 
 import re
@@ -22,8 +22,6 @@ class _Record:
     # The values printed before the last call of `settle`, and those printed since.
     settled: Printed = field(default_factory=dict)
     recent: Printed = field(default_factory=dict)
-    # The largest rounding error of each value, by `_error_key`.
-    errors: dict[float, float] = field(default_factory=dict)
 
 
 _record: ContextVar[_Record | None] = ContextVar("record", default=None)
@@ -43,30 +41,13 @@ def recording() -> Iterator[Printed]:
         _record.reset(token)
 
 
-def noted(text: str, value: float, power: int = 0) -> str:
-    """Record that a value was printed as `text` times 10 to the `power`. Return `text` with a true minus."""
+def noted(text: str, value: float) -> str:
+    """Record that a value was printed as `text`, but for a power of ten. Return it with a true minus."""
     record = _record.get()
     if record is not None:
         digits = text.lstrip(f"-{MINUS}").replace(",", "")
-        size = abs(float(value))
-        record.recent.setdefault(digits, []).append(size)
-        error = abs(float(digits) * 10.0**power - size)
-        # A value that is more than 5% off has a single figure, and nobody would calculate from that.
-        if error <= size / 20:
-            key = _error_key(size)
-            record.errors[key] = max(record.errors.get(key, 0), error)
+        record.recent.setdefault(digits, []).append(abs(float(value)))
     return text.replace("-", MINUS)
-
-
-def roughest(value: float) -> float:
-    """Return the largest rounding error with which a value has been printed so far."""
-    record = _record.get()
-    return 0 if record is None else record.errors.get(_error_key(abs(value)), 0)
-
-
-def _error_key(size: float) -> float:
-    """Values that differ only by floating-point noise count as one."""
-    return float(f"{size:.11g}")
 
 
 def settle() -> None:
@@ -100,8 +81,7 @@ def just_rounded(printed: Printed) -> Printed:
 @contextmanager
 def apart() -> Iterator[Printed]:
     """Give the values that are rounded in the block, and keep them from being found behind other text."""
-    outer = _record.get()
-    record = _Record() if outer is None else _Record(errors=outer.errors)
+    record = _Record()
     token = _record.set(record)
     try:
         yield record.recent

@@ -13,6 +13,8 @@ from typing import NamedTuple
 from fitsheet import formatting as fmt
 
 _AS_TYPED = str.maketrans("−–‘’“”", "--''\"\"")
+# Rounding moves a number by up to half a unit, and this leaves a little to spare.
+_ROUNDING_ERROR = 0.55
 
 
 def as_decimal(number: float | Decimal) -> Decimal:
@@ -84,6 +86,17 @@ class NumberRule:
         """Return how near a response must be to a mistake's value. A larger one is rounded more."""
         orders_larger = max(0, wrong.adjusted() - self.value.adjusted()) if wrong and self.value else 0
         return self.margin.scaleb(orders_larger)
+
+
+def rounding_advice(value: float, decimals: int, margin: float) -> str:
+    """Say how to round an answer, if four or more figures, as sheets ask, could be marked wrong."""
+    last_decimal = 10.0**-decimals
+    needs_rounding = decimals > 0 and margin < last_decimal / 2
+    if not needs_rounding:
+        fourth_place = fmt.last_place(value, 4)
+        if fourth_place >= decimals or margin > _ROUNDING_ERROR * 10.0**-fourth_place or not value:
+            return ""
+    return f"to {fmt.count(decimals, 'decimal place')}" if decimals else "as a whole number"
 
 
 def _around(centre: Decimal, margin: Decimal) -> Range:

@@ -1,22 +1,24 @@
-"""The numbers in a regression's printed tables, each with the working that leads to it from the others.
+"""The numbers in a regression's printed tables, each with the formulas that lead to it from the others.
 
-A value is always the fit's own. Its working only sets the tolerance, and is done only if it is asked for.
+A value is always the fit's own. Its formulas are worked only if an answer needs them.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
+from fitsheet.families import FAMILIES
 from fitsheet.formatting import level_key
-from fitsheet.hand.distributions import pf, qt, two_sided_p
+from fitsheet.hand.distributions import pchisq, pf, pnorm, pt, qnorm, qt
 from fitsheet.hand.line import Steps
-from fitsheet.hand.quantity import Probability, Quantity, amended, worked_as
+from fitsheet.hand.quantity import Probability, Quantity, derive, given, worked_as
 from fitsheet.results.base import FTest
-from fitsheet.results.fit import AnovaRow, Coefficient
+from fitsheet.results.fit import AnovaRow, Coefficient, FitResult
 
-# By a table's column: how a student works that cell out.
-Formulas = dict[str, Callable[[], Quantity]]
+# By a table's column: the ways in which a student works that cell out.
+Formulas = dict[str, Callable[[], list[Quantity]]]
 
-# By a table's column: the step of a simple regression's hand calculation that gives that cell.
-_INTERCEPT_STEPS = {"estimate": "intercept"}
+# By a table's column: the step of a simple regression's hand calculation that is that cell.
+_INTERCEPT_STEPS = {"estimate": "intercept", "se": "se_intercept"}
 _SLOPE_STEPS = {
     "estimate": "slope",
     "se": "se_slope",
@@ -24,15 +26,15 @@ _SLOPE_STEPS = {
     "lower": "slope_lower",
     "upper": "slope_upper",
 }
-_REGRESSION_STEPS = {"sum_sq": "ssr", "mean_sq": "ssr", "f": "f"}
-_OTHER_ANOVA_STEPS = {"Residuals": {"sum_sq": "sse", "mean_sq": "mse"}, "Total": {"sum_sq": "syy"}}
-
-# A z test has no degrees of freedom, and t with this many is the same thing.
-_DF_OF_Z_TEST = 1e9
+_ANOVA_STEPS = {
+    "Regression": {"sum_sq": "ssr", "mean_sq": "ssr", "f": "f"},
+    "Residuals": {"sum_sq": "sse", "mean_sq": "mse"},
+    "Total": {"sum_sq": "syy"},
+}
 
 
 def coefficient_row(
-    coefficient: Coefficient, level: float, line: Callable[[], Steps] | None, is_gap: bool = False
+    coefficient: Coefficient, fit: FitResult, line: Callable[[], Steps] | None, is_gap: bool = False
 ) -> Steps:
     """Return a coefficient's estimate, se, t, p, lower and upper, as far as it has them.
 
@@ -41,30 +43,38 @@ def coefficient_row(
     """
     inference = coefficient.by("classical")
     values = {"estimate": coefficient.estimate, "se": inference.se, "t": inference.t, "p": inference.p}
-    interval = inference.ci.get(level_key(level))
+    interval = inference.ci.get(level_key(fit.level))
     if interval:
         values |= {"lower": interval.lower, "upper": interval.upper}
+    steps_of_line = _SLOPE_STEPS if coefficient.parts else _INTERCEPT_STEPS
+    names = _names(values, coefficient.term, steps_of_line if fit.sums else {})
+    df = inference.df
 
-    df = inference.df or _DF_OF_Z_TEST
-    estimate = _cell(coefficient.estimate)
-    se = _cell(inference.se)
-    t = _cell(inference.t)
+    def cell(column: str) -> Quantity:
+        """Another cell, as it is printed beside a gap, and otherwise with its own working."""
+        return given(names[column], values[column] or 0) if is_gap else row[column]
 
     def margin() -> Quantity:
-        return qt((1 + level) / 2, df) * se
+        below = (1 + fit.level) / 2
+        return (qt(below, df) if df else qnorm(below)) * cell("se")
+
+    def p_value() -> Quantity:
+        size = abs(row["t"])
+        return 2 * (pt(size, df, lower_tail=False) if df else pnorm(size, lower_tail=False))
 
     formulas: Formulas = {
-        "t": lambda: estimate / se,
-        "p": lambda: two_sided_p(row["t"], df),
-        "lower": lambda: estimate - margin(),
-        "upper": lambda: estimate + margin(),
+        "t": lambda: [cell("estimate") / cell("se")],
+        "p": lambda: [p_value()],
+        "lower": lambda: [cell("estimate") - margin()],
+        "upper": lambda: [cell("estimate") + margin()],
     }
-    if is_gap and t:
-        formulas["estimate"] = lambda: t * se
-        formulas["se"] = lambda: estimate / t
+    if is_gap and inference.t:
+        formulas["estimate"] = lambda: [cell("t") * cell("se")]
+        formulas["se"] = lambda: [cell("estimate") / cell("t")]
     if line:
-        formulas |= _from_line(line, _SLOPE_STEPS if coefficient.parts else _INTERCEPT_STEPS)
-    row = _with_working(values, formulas)
+        formulas |= _from_line(line, steps_of_line)
+    method = "" if FAMILIES[fit.family].is_linear else ("wald_t" if df else "wald_z")
+    row = _with_formulas(values, names, formulas, method)
     return row
 
 
@@ -75,81 +85,98 @@ def anova_rows(table: Sequence[AnovaRow], line: Callable[[], Steps] | None = Non
 
 def nested_test(test: FTest, sse: tuple[float, float] | None) -> dict[str, float]:
     """Return the numbers of an F test of nested models. `sse` is the smaller model's, then the larger's."""
-    numbers: dict[str, float] = {"df1": test.df1, "df2": test.df2, "f": Quantity(test.statistic)}
+    numbers: dict[str, float] = {"df1": test.df1, "df2": test.df2, "f": given("f", test.statistic)}
     if sse:
-        smaller, larger = map(Quantity, sse)
+        smaller, larger = map(partial(given, "sse"), sse)
         numbers["sse_smaller"] = smaller
         numbers["sse_larger"] = larger
         numbers["f"] = worked_as(
-            test.statistic, lambda: ((smaller - larger) / test.df1) / (larger / test.df2)
+            "f", test.statistic, lambda: [((smaller - larger) / test.df1) / (larger / test.df2)]
         )
     f = numbers["f"]
-    numbers["p"] = worked_as(test.p, lambda: pf(f, test.df1, test.df2, lower_tail=False), Probability)
+    numbers["p"] = worked_as("p", test.p, lambda: [pf(f, test.df1, test.df2, lower_tail=False)], Probability)
     return numbers
+
+
+def likelihood_ratio_test(deviances: tuple[float, float], drop: float, df: int, p: float) -> dict[str, float]:
+    """Return the numbers of that test. `deviances` are the smaller model's and then the larger's."""
+    smaller, larger = map(partial(given, "deviance"), deviances)
+    statistic = worked_as("drop in deviance", drop, lambda: [smaller - larger])
+    p_value = worked_as("p", p, lambda: [pchisq(statistic, df, lower_tail=False)], Probability)
+    return {"deviance": statistic, "df1": df, "p": p_value}
 
 
 def _anova_row(table: Sequence[AnovaRow], index: int, line: Callable[[], Steps] | None) -> Steps:
     row = table[index]
     residuals = next(other for other in table if other.term == "Residuals")
-    sum_sq = _cell(row.sum_sq)
-    mean_sq = _cell(row.mean_sq)
-    mse = _cell(residuals.mean_sq)
 
-    def sum_of_squares() -> Quantity:
-        routes = [mean_sq * row.df]
-        if table[-1].term == "Total":
-            # Only the size of each row's rounding counts, so the signs of the sum do not matter.
-            others = [_cell(other.sum_sq) for position, other in enumerate(table) if position != index]
-            routes.append(sum(others, Quantity()))
-        return _by_any_of(routes)
+    def cell(of_row: AnovaRow, column: str) -> Quantity:
+        """A number that a student reads from the table. An empty cell counts as 0."""
+        return given(_anova_names(of_row)[column], getattr(of_row, column) or 0)
 
-    def mean_square() -> Quantity:
-        routes = [sum_sq / row.df]
+    def sum_of_squares() -> list[Quantity]:
+        formulas = [] if row.mean_sq is None else [cell(row, "mean_sq") * row.df]
+        *parts, total = table
+        if total.term == "Total":
+            others = [cell(other, "sum_sq") for other in parts if other is not row]
+            rest = derive("sum", *others)
+            formulas.append(rest if row is total else cell(total, "sum_sq") - rest)
+        return formulas
+
+    def mean_square() -> list[Quantity]:
+        formulas = [cells["sum_sq"] / row.df]
         first = table[0]
         if row.f:
-            routes.append(_cell(row.f) * mse)
+            formulas.append(cell(row, "f") * cell(residuals, "mean_sq"))
         elif first.f:
-            routes.append(_cell(first.mean_sq) / _cell(first.f))
-        return _by_any_of(routes)
+            formulas.append(cell(first, "mean_sq") / cell(first, "f"))
+        return formulas
 
-    def f_statistic() -> Quantity:
-        return _by_any_of([mean_sq / mse, (sum_sq / row.df) / (_cell(residuals.sum_sq) / residuals.df)])
+    def f_statistic() -> list[Quantity]:
+        errors = [cell(residuals, "mean_sq"), cell(residuals, "sum_sq") / residuals.df]
+        tops = [cell(row, "mean_sq"), cells["sum_sq"] / row.df]
+        return [top / error for top in tops for error in errors]
 
     formulas: Formulas = {
         "sum_sq": sum_of_squares,
         "mean_sq": mean_square,
         "f": f_statistic,
-        "p": lambda: pf(cells["f"], row.df, residuals.df, lower_tail=False),
+        "p": lambda: [pf(cells["f"], row.df, residuals.df, lower_tail=False)],
     }
     if line:
-        formulas |= _from_line(line, _OTHER_ANOVA_STEPS.get(row.term, _REGRESSION_STEPS))
-    cells = _with_working(row.model_dump(include={"sum_sq", "mean_sq", "f", "p"}), formulas)
+        formulas |= _from_line(line, _ANOVA_STEPS.get(row.term, _ANOVA_STEPS["Regression"]))
+    values = row.model_dump(include={"sum_sq", "mean_sq", "f", "p"})
+    cells = _with_formulas(values, _anova_names(row), formulas)
     return cells
 
 
-def _cell(value: float | None) -> Quantity:
-    """A number that a student reads from the table. An empty cell counts as 0."""
-    return Quantity(value or 0)
+def _anova_names(row: AnovaRow) -> dict[str, str]:
+    return _names(("sum_sq", "mean_sq", "f", "p"), row.term, _ANOVA_STEPS.get(row.term, {}))
+
+
+def _names(columns: Iterable[str], term: str, steps_of_line: Mapping[str, str]) -> dict[str, str]:
+    """The name of each cell of a row. One that the hand calculation has too keeps its name there."""
+    return {column: steps_of_line.get(column, f"{column} of {term}") for column in columns}
 
 
 def _from_line(line: Callable[[], Steps], step_names: Mapping[str, str]) -> Formulas:
-    def formula(step: str) -> Callable[[], Quantity]:
-        return lambda: line()[step]
+    def formula(step: str) -> Callable[[], list[Quantity]]:
+        return lambda: [line()[step]]
 
     return {column: formula(step) for column, step in step_names.items()}
 
 
-def _with_working(values: Mapping[str, float | None], formulas: Formulas) -> Steps:
-    """Give each value its formula's working. One with no formula is read as it is printed."""
+def _with_formulas(
+    values: Mapping[str, float | None],
+    names: Mapping[str, str],
+    formulas: Formulas,
+    interval_method: str = "",
+) -> Steps:
+    """Give each value its formulas. One that has none is read as it is printed."""
     cells = {}
     for column, value in values.items():
         if value is not None:
             kind = Probability if column == "p" else Quantity
-            cells[column] = worked_as(value, formulas.get(column, Quantity), kind)
+            method = interval_method if column in ("lower", "upper") else ""
+            cells[column] = worked_as(names[column], value, formulas.get(column, list), kind, method=method)
     return cells
-
-
-def _by_any_of(routes: Sequence[Quantity]) -> Quantity:
-    """The first route's value, with room for the rounding of every number that any route starts from."""
-    slopes = {source: slope for route in routes for source, slope in route._working.slopes.items()}
-    return amended(routes[0], slopes=slopes)

@@ -1,93 +1,110 @@
-"""A float that carries, through arithmetic, what a student could get for it.
-
-Rounding error is propagated to first order, by numerical derivatives, so tolerances are approximate.
-"""
+"""A float that remembers the step of a calculation that gave it, and so all the steps before."""
 
 import math
-import operator
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from fitsheet.errors import InputError
+from fitsheet.hand.operations import OPERATIONS
 
-# Software prints three figures of a p-value, and tables print four decimals of one that is not too small.
-_P_VALUE_FIGURES = 3
-_SMALLEST_TABLED_P_VALUE = 0.001
-_TABLED_P_VALUE_ROUNDING = 0.00005
+# A step is one of the `OPERATIONS`, or else one of these three.
+# A number that the question states, such as a level or the count of rows.
+CONSTANT = "constant"
+# A result that students read somewhere, or work out straight from the data.
+GIVEN = "given"
+# A result with a name. Each of its inputs is a usual formula for it.
+NAMED = "named"
+
 # Floating point keeps 16 figures. A result this much smaller than what it came from has too few left to
 # give an answer, and is what remains of an exact zero.
 ROUNDING_NOISE = 1e-13
+# The operations whose terms can cancel, and those that give 0 for a ratio of two equal numbers.
+_SUMS = ("add", "subtract", "sum", "mean", "sd")
+_LOGARITHMS = ("log", "log10", "log2")
+
+Input = TypeVar("Input")
 
 
-class Working(NamedTuple):
-    """How a student's value for a quantity can differ from the exact one."""
+class Step(NamedTuple, Generic[Input]):
+    """One step of a calculation. Its inputs are quantities or, once it is in a `Working`, positions."""
 
-    # What each usual route gives. All quantities list the same routes in the same order, or none.
-    routes: tuple[float, ...] = ()
-    # Its derivative with respect to each earlier quantity, by that one's value and leeway.
-    slopes: Mapping[tuple[float, float], float] = {}
-    # How far off it may be when read from a printed table.
-    leeway: float = 0
-    # What it comes to with z in the place of t.
-    with_z: float | None = None
-    # Other wrong values, which say nothing about later quantities.
+    operation: str
+    value: float
+    inputs: tuple[Input, ...] = ()
+    # Steps that agree in name and in value are one quantity, however each was reached.
+    name: str = ""
+    # What students get in its place by each common mistake, by the mistake's key in `hand.mistakes`.
     mistakes: Mapping[str, float] = {}
-    # The size that a route's error is judged against, where that exceeds the value's own.
-    scale: float = 0
+    # For a critical t: what a table gives that lacks the row for its degrees of freedom.
+    tabled: float | None = None
+    # The values from which a given result can be worked out by hand.
+    data: tuple[float, ...] = ()
+    # The method that the sheet must ask for, where software's usual one gives another value.
+    method: str = ""
 
 
-def _forward(operation: Callable[[float, float], float]) -> Any:
-    """Make an operator method, such as `__add__`, whose result keeps its operands' working."""
+def _forward(operation: str) -> Any:
+    """Make an operator method, such as `__add__`, whose result keeps its operands."""
 
     def method(self: "Quantity", other: object) -> Any:
-        if not isinstance(other, int | float):
-            return NotImplemented
-        return derive(operation, self, other)
+        return derive(operation, self, other) if isinstance(other, int | float) else NotImplemented
 
     return method
 
 
-def _reflected(operation: Callable[[float, float], float]) -> Any:
+def _reflected(operation: str) -> Any:
     """Make a reflected operator method, such as `__radd__`."""
-    return _forward(lambda self, other: operation(other, self))
+
+    def method(self: "Quantity", other: object) -> Any:
+        return derive(operation, other, self) if isinstance(other, int | float) else NotImplemented
+
+    return method
 
 
 class Quantity(float):
-    """A float with its working. Its attributes start with underscores, which hides them from templates."""
+    """A float with its step. Its attributes start with underscores, which hides them from templates."""
 
     # How a template prints it, if not with the usual figures.
     _printed: str | None = None
-    # Gives the working, the first time that it is needed.
-    _explain: Callable[[], Working] = staticmethod(Working)
+    # Gives the step, the first time that it is needed.
+    _explain: Callable[[], Step["Quantity"]] | None = None
+    # The size of the numbers that it came from, where they may have cancelled.
+    _size: float = 0
 
     @cached_property
-    def _working(self) -> Working:
-        return self._explain()
+    def _step(self) -> Step["Quantity"]:
+        return self._explain() if self._explain else Step(GIVEN, float(self))
 
     @classmethod
-    def _of(cls, value: float, working: Working) -> Self:
-        quantity = cls(value)
-        quantity._working = working
+    def _of(cls, step: Step["Quantity"]) -> Self:
+        quantity = cls(step.value)
+        quantity._step = step
         return quantity
 
-    __add__ = _forward(operator.add)
-    __sub__ = _forward(operator.sub)
-    __mul__ = _forward(operator.mul)
-    __truediv__ = _forward(operator.truediv)
-    __pow__ = _forward(math.pow)
-    __radd__ = _reflected(operator.add)
-    __rsub__ = _reflected(operator.sub)
-    __rmul__ = _reflected(operator.mul)
-    __rtruediv__ = _reflected(operator.truediv)
-    __rpow__ = _reflected(math.pow)
+    __add__ = _forward("add")
+    __sub__ = _forward("subtract")
+    __mul__ = _forward("multiply")
+    __truediv__ = _forward("divide")
+    __pow__ = _forward("power")
+    __radd__ = _reflected("add")
+    __rsub__ = _reflected("subtract")
+    __rmul__ = _reflected("multiply")
+    __rtruediv__ = _reflected("divide")
+    __rpow__ = _reflected("power")
 
     def __neg__(self) -> "Quantity":
-        return derive(operator.neg, self)
+        return derive("negate", self)
 
     def __abs__(self) -> "Quantity":
-        return -self if self < 0 else self
+        size = derive("abs", self)
+        if self >= 0:
+            size._printed = self._printed
+        return size
+
+
+class Typed(Quantity):
+    """The result of arithmetic on nothing but numbers that the author typed."""
 
 
 class Probability(Quantity):
@@ -105,48 +122,63 @@ class Probability(Quantity):
         return super().__rsub__(other)
 
     def __mul__(self, other: Any) -> Any:
-        product = super().__mul__(other)
-        return as_probability(product) if product is not NotImplemented and other == 2 else product
+        if not _is_typed_two(other):
+            return super().__mul__(other)
+        return Probability._of(derive("both tails", self)._step._replace(mistakes={"one_tail": float(self)}))
 
     def __truediv__(self, other: Any) -> Any:
-        quotient = super().__truediv__(other)
-        return as_probability(quotient) if quotient is not NotImplemented and other == 2 else quotient
+        if not _is_typed_two(other):
+            return super().__truediv__(other)
+        return Probability._of(derive("one tail", self)._step._replace(mistakes={"both_tails": float(self)}))
 
     __rmul__ = __mul__
 
 
-def as_probability(quantity: Quantity) -> Probability:
-    """Return a quantity as a probability, which may be rounded as software or a table prints it."""
-    leeway = half_unit(quantity, _P_VALUE_FIGURES)
-    if quantity >= _SMALLEST_TABLED_P_VALUE:
-        leeway = max(leeway, _TABLED_P_VALUE_ROUNDING)
-    return Probability._of(quantity, quantity._working._replace(leeway=leeway))
+def _is_typed_two(value: object) -> bool:
+    return type(value) in (int, float) and value == 2
+
+
+def as_quantity(number: float) -> Quantity:
+    """Return a quantity as it is, and any other number as a constant."""
+    return number if isinstance(number, Quantity) else Quantity._of(Step(CONSTANT, float(number)))
+
+
+def given(name: str, value: float, data: Sequence[float] = ()) -> Quantity:
+    """Return a result that has no formula. Students can still work it out if the sheet prints its `data`."""
+    return Quantity._of(Step(GIVEN, float(value), name=name, data=tuple(data)))
+
+
+def named(name: str, formula: Quantity, *others: Quantity, **details: Any) -> Quantity:
+    """Return the result of a formula under a name, with any other formulas for it.
+
+    `details` are further fields of its step.
+    """
+    return Quantity._of(Step(NAMED, float(formula), (formula, *others), name)._replace(**details))
+
+
+def worked_as(
+    name: str,
+    value: float,
+    formulas: Callable[[], Sequence[Quantity]],
+    kind: type[Quantity] = Quantity,
+    **details: Any,
+) -> Quantity:
+    """Return a fit's own value, with formulas for it that are worked only if an answer needs them."""
+
+    def explain() -> Step[Quantity]:
+        inputs = tuple(formulas())
+        return Step(NAMED if inputs else GIVEN, float(value), inputs, name, **details)
+
+    quantity = kind(value)
+    quantity._explain = explain
+    return quantity
 
 
 def printed_as(text: str, value: float) -> Quantity:
     """Return a quantity that a template prints as this text."""
-    quantity = Quantity(value)
+    quantity = Quantity._of(value._step) if isinstance(value, Quantity) else Quantity(value)
     quantity._printed = text
     return quantity
-
-
-def worked_as(value: float, working: Callable[[], Quantity], kind: type[Quantity] = Quantity) -> Quantity:
-    """Return a value with the working of another calculation, which is done only if an answer needs it."""
-    quantity = kind(value)
-    quantity._explain = lambda: working()._working
-    return quantity
-
-
-def amended(quantity: Quantity, **changes: Any) -> Quantity:
-    """Return a copy of a quantity in which these fields of its `Working` differ."""
-    return type(quantity)._of(quantity, quantity._working._replace(**changes))
-
-
-def half_unit(value: float, figures: int = 4) -> float:
-    """Return the most that rounding to these significant figures can move a value."""
-    if not value or not math.isfinite(value):
-        return 0
-    return 0.5 * 10.0 ** (math.floor(math.log10(abs(value))) - figures + 1)
 
 
 def without_noise(value: float, size: float) -> float:
@@ -154,39 +186,31 @@ def without_noise(value: float, size: float) -> float:
     return 0.0 if abs(value) <= ROUNDING_NOISE * size < math.inf else value
 
 
-def derive(function: Callable[..., float], *arguments: float) -> Quantity:
-    """Apply a function to quantities or plain numbers, and return the result with its working.
-
-    The function is also applied along each route, and with z for t. Its derivatives, found by finite
-    differences, carry each earlier rounding forward. An undefined result is an InputError.
-    """
+def derive(operation: str, *arguments: float) -> Quantity:
+    """Apply one of the `OPERATIONS` to quantities or plain numbers. An undefined result is an InputError."""
     values = list(map(float, arguments))
     try:
-        result = float(function(*values))
+        result = float(OPERATIONS[operation].function(*values))
     except (ValueError, OverflowError):
         result = math.nan
     if math.isnan(result) and not any(map(math.isnan, values)):
         shown = " and ".join(f"{value:g}" for value in values)
         raise InputError(f"This calculation is undefined for {shown}. Check the formula and its values.")
 
-    def attempt(*given: float) -> float:
-        with suppress(ArithmeticError, ValueError):
-            return float(function(*given))
-        return math.nan
+    inputs = tuple(map(as_quantity, arguments))
+    size = _size_of_terms(operation, inputs)
+    quantity = Quantity._of(Step(operation, without_noise(result, size), inputs))
+    quantity._size = size
+    return quantity
 
-    workings = [each._working if isinstance(each, Quantity) else None for each in arguments]
-    slopes: dict[tuple[float, float], float] = {}
-    for index, (value, working) in enumerate(zip(values, workings, strict=True)):
-        if working is not None:
-            step = 1e-6 * abs(value) or 1e-9
-            rate = (attempt(*values[:index], value - step, *values[index + 1 :]) - result) / -step
-            for source, slope in (*working.slopes.items(), ((value, working.leeway), 1)):
-                slopes[source] = slopes.get(source, 0) + (rate * slope if math.isfinite(rate) else 0)
-    result = without_noise(result, sum(abs(slope * source) for (source, _), slope in slopes.items()))
-    pairs = [(value, working or Working()) for value, working in zip(values, workings, strict=True)]
-    count = max(len(working.routes) for _, working in pairs)
-    routes = map(attempt, *(working.routes or [value] * count for value, working in pairs))
-    with_z = None
-    if any(working.with_z is not None for _, working in pairs):
-        with_z = attempt(*(value if working.with_z is None else working.with_z for value, working in pairs))
-    return Quantity._of(result, Working(tuple(routes), slopes, with_z=with_z))
+
+def _size_of_terms(operation: str, inputs: Sequence[Quantity]) -> float:
+    """The size against which a result's floating-point error is judged."""
+    sizes = [max(quantity._size, math.fabs(quantity)) for quantity in inputs]
+    if operation in _SUMS:
+        return sum(sizes)
+    if operation in ("multiply", "negate"):
+        return math.prod(sizes)
+    if operation == "divide":
+        return sizes[0] / math.fabs(inputs[1])
+    return 1 if operation in _LOGARITHMS else 0

@@ -1,180 +1,142 @@
-"""Decide what to accept for a numeric answer. docs/methods.md states the rules.
-
-Distances are counted in ticks. A tick is one unit in the last printed place of the answer.
-"""
+"""Decide the one interval that a numeric answer accepts. docs/methods.md states the rules."""
 
 import math
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Collection, Iterable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
 from fitsheet import formatting as fmt
-from fitsheet.hand.quantity import Probability, Quantity, Working, half_unit
+from fitsheet.hand.acceptance import NumberRule, Range, as_decimal
+from fitsheet.hand.mistakes import WrongAnswers
+from fitsheet.hand.operations import OPERATIONS
+from fitsheet.hand.readings import Readings
+from fitsheet.hand.students import Students
+from fitsheet.hand.working import Working
 
-# Within this share of the answer's size, a route is accepted with everything between it and the answer.
-NEAR = 0.05
-# Within this share, a route is accepted only for itself. Beyond it, the route has kept no figure at all.
-FAR = 0.75
-# Below this, a p-value is 0 to the four decimals that tables and calculators give.
-TINY_P_VALUE = 0.00005
-# Allowances for floating-point error.
-_TICK_DECIMALS = 6
-_RELATIVE_NOISE = 1e-9
-
-
-class Marking(NamedTuple):
-    """What an answer accepts, and the known mistakes that it rejects."""
-
-    # The distance from the rounded answer, on either side.
-    tolerance: float
-    # Ranges beyond the tolerance that honest work can also reach.
-    also: list[tuple[float, float]]
-    # The wrong value that each mistake gives, by the mistake's name.
-    mistakes: dict[str, float]
+FIGURES_OF_AN_ANSWER = 4
+# R prints any smaller p-value as a bound, so a student may well give 0.
+SMALLEST_PRINTED_P = sys.float_info.epsilon
+# To keep out a wrong value, an end of the interval may be stated to these many significant figures.
+_FIGURES_OF_AN_END = (5, 6, 8)
+# Beyond these figures, two floats that should be equal may differ.
+_FIGURES_WITHOUT_NOISE = 12
+_EXACT = Context(prec=400)
 
 
-class _Span(NamedTuple):
-    """A range of ticks from the rounded answer, with both ends included."""
+class Answer(NamedTuple):
+    """A step that is asked for."""
 
-    start: int
-    end: int
-
-
-class _Ruler:
-    """Converts between numbers and their distances in ticks from the rounded answer."""
-
-    def __init__(self, answer: float, decimals: int) -> None:
-        self.centre = fmt.rounded(answer, decimals)
-        self.decimals = decimals
-        self.tick = 10.0**-decimals
-
-    def ticks(self, number: float) -> float:
-        return round((number - self.centre) / self.tick, _TICK_DECIMALS)
-
-    def number(self, ticks: int) -> float:
-        return fmt.rounded(self.centre + ticks * self.tick, self.decimals)
+    position: int
+    # How many the key prints.
+    decimals: int
+    # The author's own tolerance, which alone is accepted if there is one.
+    margin: float | None = None
 
 
-def mark(answer: float, decimals: int, tolerance: float | None = None) -> Marking:
-    """Return what to accept for an answer that is printed to these decimals.
+class Tolerances:
+    """Finds what the answers of one key accept."""
 
-    The answer's working decides, unless a `tolerance` is given, in which case that alone is accepted.
-    """
-    working = answer._working if isinstance(answer, Quantity) else Working()
-    ruler = _Ruler(float(answer), decimals)
-    wrong_values = _wrong_values(working)
-    also = []
-    if tolerance is None:
-        radius, spans = _accepted(float(answer), working, ruler, wrong_values.values())
-        tolerance = radius / 10**decimals
-        also = [(ruler.number(span.start), ruler.number(span.end)) for span in spans]
+    def __init__(
+        self,
+        working: Working,
+        by_hand: Collection[int],
+        answers: Collection[int],
+        sheet: Readings,
+        software: Readings,
+    ) -> None:
+        """`answers` are the positions of the steps that are asked for, some of which are worked `by_hand`.
 
-    mistakes = {}
-    for name, value in wrong_values.items():
-        printed = fmt.rounded(value, max(decimals, fmt.decimals_for(value)))
-        is_beyond_tolerance = abs(printed - ruler.centre) > tolerance * (1 + _RELATIVE_NOISE)
-        if is_beyond_tolerance and not any(low <= printed <= high for low, high in also):
-            mistakes[name] = printed
-    return Marking(tolerance, also, mistakes)
+        `sheet` is what the students' copy prints, and `software` what R would.
+        """
+        self._working = working
+        self._wrong_answers = WrongAnswers(working)
+        # Nothing stops a student who is to work by hand from using software.
+        self._spans = Students(working, sheet | software, by_hand=False).spans(answers)
+        for position, span in Students(working, sheet, by_hand=True).spans(by_hand).items():
+            ends = (*span, *self._spans[position])
+            self._spans[position] = min(ends), max(ends)
 
+    def rule(
+        self,
+        answer: Answer,
+        neighbours: Iterable[float] = (),
+        reverses: Callable[[float], bool] = lambda _: False,
+    ) -> NumberRule:
+        """Return what an answer accepts, with the mistakes that this rejects, by their keys.
 
-def to_four_figures(answer: float) -> float:
-    """Let a computed answer be rounded to four figures, as sheets advise where no decimals are asked for."""
-    if not isinstance(answer, Quantity) or answer._working.leeway >= half_unit(answer):
-        return answer
-    return Quantity._of(answer, answer._working._replace(leeway=half_unit(answer)))
-
-
-def with_zero(marking: Marking, answer: float) -> Marking:
-    """Also accept 0, if the answer is a tiny p-value whose tolerance does not reach it."""
-    if isinstance(answer, Probability) and marking.tolerance < answer < TINY_P_VALUE:
-        return marking._replace(also=[(0.0, 0.0), *marking.also])
-    return marking
-
-
-def _wrong_values(working: Working) -> dict[str, float]:
-    values = {}
-    if working.with_z is not None:
-        values["z_for_t"] = working.with_z
-    values.update(working.mistakes)
-    return {name: float(value) for name, value in values.items() if math.isfinite(value)}
-
-
-def _rounding_error(value: float, working: Working) -> float:
-    """How far the answer moves when it and every earlier quantity are rounded, or read as printed."""
-    if not (working.slopes or working.routes or working.leeway):
-        return 0
-    propagated = sum(
-        abs(slope) * _error_of_input(source, leeway) for (source, leeway), slope in working.slopes.items()
-    )
-    return propagated + max(half_unit(value), working.leeway)
-
-
-def _error_of_input(value: float, leeway: float) -> float:
-    """The worst of reading a value from a table, reading it from the sheet, and keeping four figures."""
-    is_exact_in_four_figures = float(f"{value:.4g}") == value
-    four_figure_error = 0 if is_exact_in_four_figures else half_unit(value)
-    return max(leeway, fmt.roughest(value), four_figure_error)
-
-
-def _accepted(
-    value: float, working: Working, ruler: _Ruler, wrong_values: Iterable[float]
-) -> tuple[int, list[_Span]]:
-    """The tolerance in ticks, and the spans that are accepted beyond it."""
-    error = _rounding_error(value, working)
-    size = max(abs(value), working.scale)
-
-    def span_around(number: float) -> _Span:
-        reach = error * max(1, abs(number) / (size or 1))  # A larger number has a larger error.
-        return _Span(math.floor(ruler.ticks(number - reach)), math.ceil(ruler.ticks(number + reach)))
-
-    # A route that reaches the pole of a reciprocal gives no number.
-    finite = filter(math.isfinite, working.routes)
-    routes = [route for route in finite if abs(route - value) <= FAR * max(size, abs(route))]
-    near = [span_around(number) for number in (value, *routes) if abs(number - value) <= NEAR * size]
-    core = _Span(min(span.start for span in near), max(span.end for span in near))
-    spans = _merged([core, *map(span_around, routes)])
-    radius = _radius(core)
-
-    # Then each mistake is cut out, unless plain rounding or an honest route gives the same value.
-    rounding_radius = _radius(span_around(value))
-    honest = [0, *(round(ruler.ticks(route)) for route in routes)]
-    for wrong_value in wrong_values:
-        mistake = round(ruler.ticks(wrong_value))
-        if abs(mistake) <= rounding_radius or mistake in honest:
-            continue
-        width = min(math.ceil(error / ruler.tick), abs(mistake) - rounding_radius - 1)
-        rejected = _rejected_span(mistake, width, honest)
-        radius = min(radius, abs(rejected.start) - 1, abs(rejected.end) - 1)
-        spans = _without(spans, rejected)
-    return radius, _without(spans, _Span(-radius, radius))
-
-
-def _radius(span: _Span) -> int:
-    """The tolerance that covers a span, which is at least one tick."""
-    return max(1, abs(span.start), abs(span.end))
-
-
-def _rejected_span(mistake: int, width: int, honest: list[int]) -> _Span:
-    """A mistake takes its own rounding error with it, but stops short of any honest value."""
-    start = max([mistake - width, *(ticks + 1 for ticks in honest if ticks < mistake)])
-    end = min([mistake + width, *(ticks - 1 for ticks in honest if ticks > mistake)])
-    return _Span(start, end)
-
-
-def _merged(spans: list[_Span]) -> list[_Span]:
-    """Sort spans, and join those that overlap or touch."""
-    merged: list[_Span] = []
-    for span in sorted(spans):
-        if merged and span.start <= merged[-1].end + 1:
-            merged[-1] = _Span(merged[-1].start, max(merged[-1].end, span.end))
+        The interval keeps out the `neighbours`, and any value that `reverses` a decision, unless honest
+        work can reach them.
+        """
+        exact = self._working.steps[answer.position].value
+        value = as_decimal(fmt.rounded(exact, answer.decimals))
+        wrong_answers = self._wrong_answers.at(answer.position)
+        mistakes = {key: _as_listed(wrong, answer.decimals) for key, wrong in wrong_answers.items()}
+        if answer.margin is None:
+            rivals = [*wrong_answers.values(), *map(float, mistakes.values()), *neighbours, 0]
+            if self._is_probability(answer.position):
+                rivals += fmt.CUSTOMARY_ALPHAS
+            accepted = _interval(value, answer.decimals, self._honest(answer), rivals, reverses)
         else:
-            merged.append(span)
-    return merged
+            margin = as_decimal(answer.margin)
+            accepted = Range(_EXACT.subtract(value, margin), _EXACT.add(value, margin))
+        rejected = {key: wrong for key, wrong in mistakes.items() if not accepted.holds(wrong)}
+        return NumberRule(value, accepted, rejected)
+
+    def _honest(self, answer: Answer) -> Range:
+        """The lowest and highest answer that honest work gives, in full or rounded as the sheet asks."""
+        exact = self._working.steps[answer.position].value
+        span = self._spans[answer.position]
+        ends = [*span, fmt.rounded(exact, answer.decimals)]
+        ends += [_to_figures(end, FIGURES_OF_AN_ANSWER) for end in span]
+        if self._is_probability(answer.position):
+            # A p-value that prints as a bound may be given as 0, or as that bound.
+            last_place = 10.0**-answer.decimals
+            if exact < last_place:
+                ends += [0, last_place]
+            if exact < SMALLEST_PRINTED_P:
+                ends += [0, SMALLEST_PRINTED_P]
+        cleaned = [as_decimal(_to_figures(end, _FIGURES_WITHOUT_NOISE)) for end in ends]
+        return Range(min(cleaned), max(cleaned))
+
+    def _is_probability(self, position: int) -> bool:
+        steps = (self._working.steps[same] for same in self._working.same_quantity(position))
+        return any(
+            step.operation in OPERATIONS and OPERATIONS[step.operation].is_probability for step in steps
+        )
 
 
-def _without(spans: list[_Span], gap: _Span) -> list[_Span]:
-    pieces = []
-    for span in spans:
-        pieces.append(_Span(span.start, min(span.end, gap.start - 1)))
-        pieces.append(_Span(max(span.start, gap.end + 1), span.end))
-    return [piece for piece in pieces if piece.start <= piece.end]
+def _interval(
+    value: Decimal, decimals: int, honest: Range, rivals: list[float], reverses: Callable[[float], bool]
+) -> Range:
+    """A whole number of last places on both sides of the value, drawn in on a side that has a rival."""
+    reach = max(_EXACT.subtract(value, honest.low), _EXACT.subtract(honest.high, value))
+    margin = max(_rounded(reach, decimals, ROUND_CEILING), Decimal(1).scaleb(-decimals))
+    wrong_values = [as_decimal(rival) for rival in rivals]
+
+    def end(symmetric: Decimal, honest_end: Decimal, outwards: str) -> Decimal:
+        places = [decimals, *(fmt.last_place(float(honest_end), figures) for figures in _FIGURES_OF_AN_END)]
+        candidates = [symmetric, *(_rounded(honest_end, max(decimals, place), outwards) for place in places)]
+        for candidate in candidates:
+            gained = Range(min(candidate, honest_end), max(candidate, honest_end))
+            holds_rival = any(gained.holds(wrong) and not honest.holds(wrong) for wrong in wrong_values)
+            if not holds_rival and (not reverses(float(candidate)) or reverses(float(honest_end))):
+                return candidate
+        return honest_end
+
+    return Range(
+        end(_EXACT.subtract(value, margin), honest.low, ROUND_FLOOR),
+        end(_EXACT.add(value, margin), honest.high, ROUND_CEILING),
+    )
+
+
+def _as_listed(wrong: float, decimals: int) -> Decimal:
+    return as_decimal(fmt.rounded(wrong, max(decimals, fmt.decimals_for(wrong))))
+
+
+def _rounded(number: Decimal, decimals: int, direction: str) -> Decimal:
+    return number.quantize(Decimal(1).scaleb(-decimals), direction, _EXACT)
+
+
+def _to_figures(number: float, figures: int) -> float:
+    return fmt.rounded(number, fmt.last_place(number, figures)) if math.isfinite(number) else number

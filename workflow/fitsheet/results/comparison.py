@@ -43,6 +43,8 @@ class NestedTest(Result):
     sse: tuple[float, float] | None = None
     # The likelihood-ratio test. With overdispersion there is also its F test, which leads.
     deviance: float | None = None
+    # The deviances of the smaller and the larger, of which that is the difference.
+    deviances: tuple[float, float] | None = None
     df: int | None = None
     p: float | None = None
     # The same test, where the larger model's rows are related.

@@ -1,7 +1,6 @@
 """What the question banks share: a document's versions, and the plain HTML that an LMS accepts."""
 
 import base64
-import math
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
@@ -11,20 +10,16 @@ from functools import cached_property
 
 from markupsafe import Markup, escape
 
-from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.maths import portable_tex
 from fitsheet.document.sources import Sources
 from fitsheet.errors import InputError
 from fitsheet.writers.html import HtmlWriter
-from fitsheet.writers.rules import number_rule, text_rule
+from fitsheet.writers.rules import text_rule
 from fitsheet.writers.tasks import Task, is_for_writing, own_nodes, tasks, worked_answer
 from fitsheet.writers.xml_tools import xml_text
 
-INSTRUCTIONS = (
-    "<p>Give numbers to at least four significant figures, "
-    "with a decimal point and no thousands separator.</p>"
-)
+INSTRUCTIONS = "<p>Type numbers with a decimal point and no thousands separator.</p>"
 # Both systems keep 255 characters of a name, and we add the version and other words to the title.
 MAX_TITLE_LENGTH = 170
 # An image's width by its panel size, which the author's own file lacks.
@@ -32,8 +27,6 @@ _IMAGE_PIXELS = {"wide": 520, "half": 320, "quarter": 160, "": 480}
 _PIXELS_PER_PERCENT = 6.4
 # The components are written for our own style sheet, which an LMS does not have.
 _PAGE_ONLY_ATTRIBUTE = re.compile(r' (class|id|tabindex|role|aria-label)="[^"]*"')
-# Rounding moves a number by up to half a unit, and this leaves a little to spare.
-_ROUNDING_ERROR = 0.55
 
 
 @dataclass
@@ -94,22 +87,6 @@ def _skeleton(document: tree.Document) -> list[tuple[str, str]]:
 def spellings(blank: tree.Blank) -> list[str]:
     """Return each right answer to a blank for text, in a form that can stand in XML."""
     return [xml_text(spelling) for spelling in text_rule(blank).spellings]
-
-
-def rounding_advice(blank: tree.Blank) -> str:
-    """Say how to round an answer, if four or more figures, as the instructions ask, could be marked wrong."""
-    margin = float(number_rule(blank).margin)
-    last_decimal = 10.0**-blank.decimals
-    needs_rounding = blank.decimals > 0 and margin < last_decimal / 2
-    if not needs_rounding:
-        if not blank.value:
-            return ""
-        fourth_figure = 10.0 ** (math.floor(math.log10(abs(blank.value))) - 3)
-        # Both are powers of ten, so the 2 only guards against floating point.
-        four_figures_reach_it = fourth_figure < 2 * last_decimal
-        if four_figures_reach_it or margin > _ROUNDING_ERROR * fourth_figure:
-            return ""
-    return f"to {fmt.count(blank.decimals, 'decimal place')}" if blank.decimals else "as a whole number"
 
 
 class BankWriter(HtmlWriter):

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from fitsheet.document.tree import Blank, Choice
 from fitsheet.hand.acceptance import ONLY_ZERO
-from fitsheet.writers.bank import rounding_advice, spellings
+from fitsheet.writers.bank import spellings
 from fitsheet.writers.bank_choices import entries, is_typed, typed_letters
 from fitsheet.writers.rules import number_rule
 from fitsheet.writers.xml_tools import element
@@ -65,7 +65,7 @@ def _zero_answer(blank: Blank) -> Answer:
     """Canvas's grader reads anything that is not a number as 0, so exactly 0 is matched as text."""
     zeros = [f"{0:.{places}f}" for places in range(max(blank.decimals, DECIMALS) + 1)]
     negative_zeros = [f"-{zero}" for zero in zeros]
-    return _text_answer(zeros + negative_zeros, _number_request(rounding_advice(blank)))
+    return _text_answer(zeros + negative_zeros, _number_request(blank.rounding))
 
 
 def _numeric_answer(blank: Blank) -> Answer:
@@ -79,7 +79,7 @@ def _numeric_answer(blank: Blank) -> Answer:
     exact = _condition("varequal", rule.value.scaleb(power))
     accepted = [[element("or", exact, element("and", *main))], *others]
 
-    steps = [rounding_advice(blank), _multiplying_advice(power)]
+    steps = [blank.rounding, _multiplying_advice(power)]
     return Answer("numerical", _number_request(" and then ".join(filter(None, steps))), accepted)
 
 

@@ -280,7 +280,10 @@ class HtmlWriter(ABC):
     def gap(self, node: tree.Blank, margin: str = "") -> str:
         """Write the place where a blank is answered. In a key it holds the answer, and then `margin`."""
         kind = "numeric" if node.kind == "numeric" else "text"
-        return self.components.blank(self.write(node.answer) + margin, kind)
+        html = self.components.blank(self.write(node.answer) + margin, kind)
+        if node.rounding and not node.answer:
+            html += Markup(" <small>({})</small>").format(node.rounding)
+        return html
 
     def answer_line(self, node: tree.AnswerLine) -> str:
         """Write a labelled line of blanks. A currency's sign goes before each, and any other unit after."""

@@ -10,7 +10,7 @@ from markupsafe import escape
 from fitsheet.document import tree
 from fitsheet.document.sources import Sources
 from fitsheet.hand.acceptance import NumberRule
-from fitsheet.writers.bank import BankWriter, Version, rounding_advice, spellings
+from fitsheet.writers.bank import BankWriter, Version, spellings
 from fitsheet.writers.bank_choices import entries, is_typed, select_all_request, typed_letters
 from fitsheet.writers.moodle_weights import whole_weights
 from fitsheet.writers.rules import letters, number_rule
@@ -119,7 +119,7 @@ class MoodleWriter(BankWriter):
         else:
             gap_type = "NUMERICAL"
             options = _numeric_options(number_rule(item))
-            advice = rounding_advice(item)
+            advice = item.rounding
         gap = f"{{{self._weights[index]}:{gap_type}:{'~'.join(options)}}}"
         return f"{gap} <small>({advice})</small>" if advice else gap
 

@@ -77,4 +77,4 @@ def p_cell(p: float | None, from_table: float | None = None) -> Cell:
     """Print a p-value, which is marked as a number even where it is printed as a bound."""
     if p is None or math.isnan(p):
         return TextCell(fmt.p_value(p))
-    return NumberCell(fmt.p_value(p), p if from_table is None else from_table, from_table)
+    return NumberCell(fmt.p_value(p), p, from_table)

@@ -36,7 +36,7 @@ def analysis_of_variance(
                 cells.append(NumberCell(text, from_data[column], from_table[column]))
             else:
                 cells.append("")
-        cells.append("" if row.p is None else p_cell(row.p, from_table["p"]))
+        cells.append("" if row.p is None else p_cell(from_data["p"], from_table["p"]))
         rows.append(cells)
 
     note = ""

@@ -1,6 +1,7 @@
 """The tables of coefficients."""
 
 import math
+import re
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.estimates import WithEnds
@@ -9,6 +10,7 @@ from fitsheet.describe.precision import coefficient_decimals, ratio_texts, witho
 from fitsheet.describe.tables import ABSENT, Cell, NumberCell, ResultTable, end_cells, p_cell
 from fitsheet.describe.text import dependence
 from fitsheet.hand.output import coefficient_row
+from fitsheet.hand.quantity import Quantity, derive
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import Coefficient
@@ -17,6 +19,10 @@ from fitsheet.results.fit import Coefficient
 LARGE_STATISTIC = 10_000
 # A larger log ratio is cut to this, so that its exponential cannot overflow.
 _LARGEST_LOG_RATIO = 99
+# The results in a generalised linear model's row. The last three are printed as ratios.
+_COLUMNS_BEFORE_RATIOS = ("estimate", "se", "t", "p")
+_COLUMNS_OF_A_GLM = (*_COLUMNS_BEFORE_RATIOS, "estimate", "lower", "upper")
+_NUMBER_OR_BOUND = re.compile(r"(<\s|−)?[\d.,]+")
 
 
 def with_intervals(naming: Naming, diagnostics: Diagnostics, covariance: CovarianceName) -> ResultTable:
@@ -95,12 +101,12 @@ def _classical_cells(coefficient: Coefficient, naming: Naming, columns: tuple[st
     # Printing a number makes it known to the check for leaks, so only a t that is shown is printed.
     if "t" in columns:
         texts["t"] = _statistic(inference.t)
-    from_data = coefficient_row(coefficient, naming.fit.level, naming.line)
-    from_table = coefficient_row(coefficient, naming.fit.level, None, is_gap=True)
+    from_data = coefficient_row(coefficient, naming.fit, naming.line)
+    from_table = coefficient_row(coefficient, naming.fit, None, is_gap=True)
 
     def cell(column: str) -> Cell:
         if column == "p":
-            return p_cell(inference.p, from_table.get("p"))
+            return p_cell(from_data.get("p"), from_table.get("p"))
         if column not in from_table:
             return texts[column]
         return NumberCell(texts[column], from_data[column], from_table[column])
@@ -154,8 +160,20 @@ def _cells_with_ratio(coefficient: Coefficient, naming: Naming, covariance: Cova
         *_ratio_cells(coefficient, naming, covariance),
     ]
     if not naming.is_classical(covariance):
-        cells.append(fmt.number(coefficient.by("classical").se, decimals))
-    return cells
+        return [*cells, fmt.number(coefficient.by("classical").se, decimals)]
+    row = coefficient_row(coefficient, naming.fit, None, is_gap=True)
+    return [
+        _with_working(cell, row.get(column), is_ratio=index >= len(_COLUMNS_BEFORE_RATIOS))
+        for index, (cell, column) in enumerate(zip(cells, _COLUMNS_OF_A_GLM, strict=True))
+    ]
+
+
+def _with_working(cell: Cell, quantity: Quantity | None, is_ratio: bool) -> Cell:
+    """Let a cell that prints a number know how a student would work it out."""
+    text = cell if isinstance(cell, str) else cell.text
+    if quantity is None or not _NUMBER_OR_BOUND.fullmatch(text):
+        return cell
+    return NumberCell(text, derive("exp", quantity) if is_ratio else quantity)
 
 
 def _ratio_cells(coefficient: Coefficient, naming: Naming, covariance: CovarianceName) -> list[str]:

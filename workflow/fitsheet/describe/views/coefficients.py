@@ -10,7 +10,8 @@ from fitsheet.describe.precision import coefficient_decimals
 from fitsheet.describe.text import coefficients as words
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
-from fitsheet.hand.line import Steps, back_transform
+from fitsheet.families import FAMILIES
+from fitsheet.hand.line import Steps
 from fitsheet.hand.output import coefficient_row
 from fitsheet.hand.quantity import Quantity
 from fitsheet.results.base import CovarianceName, Inference
@@ -37,8 +38,8 @@ class CoefficientView(Quantity):
         """`line` gives the hand calculation of a simple regression. The row is by the `quoted` covariance."""
         self._coefficient = coefficient
         self._naming = naming
-        row = coefficient_row(coefficient, naming.fit.level, line)
-        self._explain = row["estimate"]._explain
+        row = coefficient_row(coefficient, naming.fit, line)
+        self._explain = lambda: row["estimate"]._step
         self._printed = fmt.number(coefficient.estimate, coefficient_decimals(coefficient))
         self.term = protect(coefficient.term)
         self.label = protect(naming.term(coefficient))
@@ -84,8 +85,8 @@ class CoefficientView(Quantity):
 def _trend_of_scale(fit: FitResult) -> float:
     """Positive if the response rises with its value on the model's scale. A reciprocal's falls."""
     start = fit.sums.mean_y if fit.sums else fit.predictions[0].fit
-    inverse = back_transform(fit.response.scale, start, fit.family)
-    return inverse(start + _SMALL_STEP * (abs(start) or 1)) - inverse(start)
+    inverse = FAMILIES[fit.family].scale(fit.response.scale).inverse
+    return float(inverse(start + _SMALL_STEP * (abs(start) or 1), side=start) - inverse(start, side=start))
 
 
 def _inference_record(inference: Inference, naming: Naming) -> Record:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.printouts import comparison_printout
+from fitsheet.describe.printouts import comparison_printout, print_tests
 from fitsheet.describe.tables.comparison import OBSTACLES, ComparisonTables
 from fitsheet.describe.text.alternatives import coverage_of_each, which_is_better
 from fitsheet.describe.views.base import Context, View, call_kind, choose
@@ -17,7 +17,7 @@ from fitsheet.document.blanks import Tolerance
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
 from fitsheet.errors import InputError
-from fitsheet.hand.output import nested_test
+from fitsheet.hand.output import likelihood_ratio_test, nested_test
 from fitsheet.results.comparison import Comparison, NestedTest
 
 
@@ -30,6 +30,7 @@ class ComparisonView(View):
         super().__init__(subject, context)
         self._comparison = comparison
         self._naming = naming
+        context.blanks.answers.software_output.append(lambda: print_tests(comparison))
         self.method = method
         self.n = comparison.n
         self.level = comparison.level
@@ -135,6 +136,8 @@ def _numbers(test: NestedTest, method: Method) -> dict[str, Any]:
     numbers: dict[str, Any] = dict.fromkeys(("f", "p", "df1", "df2", "sse_smaller", "sse_larger"), lacking)
     if test.deviance is not None:
         numbers |= Record.of({"deviance": test.deviance, "df1": test.df, "p": test.p})
+    if test.deviances and test.deviance is not None and test.df and test.p is not None:
+        numbers |= likelihood_ratio_test(test.deviances, test.deviance, test.df, test.p)
     if test.f:
         numbers |= nested_test(test.f, test.sse)
     if method == "leading" and test.p_related is not None:

@@ -141,11 +141,7 @@ class ModelView(ModelValues):
         return bool(self._builder.counts[f"shown {self._subject}"])
 
     def _note_shown(self, has_coefficients: bool, has_data: bool = False) -> None:
-        if self._builder.in_answer:
-            return
-        if has_coefficients:
-            self._has_shown_coefficients = True
-        if has_coefficients or has_data:
+        if (has_coefficients or has_data) and not self._builder.in_answer:
             self._builder.counts[f"shown {self._subject}"] += 1
 
     def figure(

@@ -1,5 +1,6 @@
 """Predictions and rows of the data as a template sees them."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, Protocol
 
@@ -15,7 +16,7 @@ from fitsheet.document.text import protect, reveal
 from fitsheet.document.values import Record
 from fitsheet.errors import InputError
 from fitsheet.hand.line import Steps
-from fitsheet.hand.quantity import Quantity, printed_as, worked_as
+from fitsheet.hand.quantity import Quantity, as_quantity, printed_as, worked_as
 from fitsheet.results.base import Interval, Point
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult, Prediction
@@ -91,12 +92,17 @@ def point_record(
     predicted = in_data_units(point, naming, diagnostics.leading)
     is_adaptive = method == "leading" and bool(point.adaptive)
 
-    def worked(value: float | None, step: str) -> Quantity | None:
-        return None if value is None else worked_as(value, lambda: hand.get(step, Quantity()))
+    def worked(value: float | None, step: str, method: str = "") -> Quantity | None:
+        if value is None:
+            return None
+        # A result that was cut at a limit of the response no longer follows from its formula.
+        follows = step in hand and math.isclose(hand[step], value, rel_tol=1e-6, abs_tol=1e-12)
+        return worked_as(step, value, lambda: [hand[step]] if follows else [], method=method)
 
     def interval_record(interval: Interval | None, step: str) -> Record:
         lower, upper = ends(interval)
-        return Record(lower=worked(lower, f"{step}_lower"), upper=worked(upper, f"{step}_upper"))
+        way = "link" if step == "back_ci" and not naming.family.is_linear else ""
+        return Record(lower=worked(lower, f"{step}_lower", way), upper=worked(upper, f"{step}_upper", way))
 
     ci = (
         interval_record(predicted.ci, "back_ci")
@@ -164,7 +170,7 @@ def row_record(
         number=number,
         y=y,
         fitted=fitted,
-        residual=worked_as(measures["residual"], lambda: y - fitted),
+        residual=worked_as(f"residual {number}", measures["residual"], lambda: [y - fitted]),
         values=values_record(values),
     )
     if naming.fit.simple:
@@ -174,4 +180,4 @@ def row_record(
 
 
 def _as_observed(value: float) -> Quantity:
-    return printed_as(fmt.exact(value, 6), value)
+    return printed_as(fmt.exact(value, 6), as_quantity(value))

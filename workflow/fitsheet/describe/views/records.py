@@ -12,7 +12,7 @@ from fitsheet.families import FAMILIES
 from fitsheet.formula.expression import Expression
 from fitsheet.formula.terms import parse_formula, term_name, unscale
 from fitsheet.hand.output import nested_test
-from fitsheet.hand.quantity import Quantity, worked_as
+from fitsheet.hand.quantity import given, worked_as
 from fitsheet.results.base import CovarianceName, FTest
 from fitsheet.results.comparison import Search
 from fitsheet.results.diagnostics import Diagnostics
@@ -91,12 +91,12 @@ def term_tests(naming: Naming, covariance: CovarianceName) -> list[Record]:
 
 def variance_inflation(vif: Vif, naming: Naming) -> Record:
     """Return a term's variance inflation factor, with the R² that a student would work it out from."""
-    r_squared = Quantity(1 - 1 / vif.gvif)
+    r_squared = given(f"r_squared of {vif.term}", 1 - 1 / vif.gvif)
     return Record(
         term=protect(vif.term),
         label=protect(naming.model_term(vif.term)),
         df=vif.df,
-        value=worked_as(vif.gvif, lambda: 1 / (1 - r_squared)),
+        value=worked_as(f"vif of {vif.term}", vif.gvif, lambda: [1 / (1 - r_squared)]),
         r_squared=r_squared,
     )
 

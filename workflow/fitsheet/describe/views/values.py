@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from fitsheet import formatting as fmt
+from fitsheet.describe.printouts import print_results
 from fitsheet.describe.text.checks import check_names
 from fitsheet.describe.views import records
 from fitsheet.describe.views.base import Context, View, choose
@@ -17,8 +18,8 @@ from fitsheet.document.values import Record
 from fitsheet.document.vector import Vector, rowwise
 from fitsheet.errors import InputError
 from fitsheet.formula.parser import parse
-from fitsheet.hand.line import Steps, back_transform, work_point
-from fitsheet.hand.quantity import Quantity, amended, derive, worked_as
+from fitsheet.hand.line import Steps, in_own_units, work_point
+from fitsheet.hand.quantity import Quantity, as_quantity, named, worked_as
 from fitsheet.results.fit import Coefficient, Prediction
 
 
@@ -38,7 +39,8 @@ class ModelValues(View):
         self.method = method
         # What is said about trust comes from the results' own diagnostics, and every interval from these.
         self._diagnostics = diagnostics_by(method, results.diagnostics)
-        self._has_shown_coefficients = False
+        self._line = naming.line
+        context.blanks.answers.software_output.append(lambda: print_results(fit, results.diagnostics))
 
         self.case = protect(naming.case)
         self.cases = protect(fmt.plural(naming.case))
@@ -62,12 +64,12 @@ class ModelValues(View):
         self.exact = fit.exact
         self.leading = results.diagnostics.leading
         self.robust = results.diagnostics.headline == "hc3"
-        self.r_squared = self._by_hand(fit.fit.r_squared, "r_squared")
         self.r = self._by_hand(fit.fit.r, "r")
         self.sigma = self._by_hand(fit.fit.sigma, "s")
         self.sse = self._by_hand(fit.fit.ss_residual, "sse")
         self.ssr = self._by_hand(fit.fit.ss_regression, "ssr")
         self.sst = self._by_hand(fit.fit.ss_total, "syy")
+        self.r_squared = self._r_squared()
         self.residuals = self._measure("residual", is_data=False)
         self.fitted = self._measure("fitted", is_data=False)
 
@@ -79,10 +81,15 @@ class ModelValues(View):
         adjusted = self._fit.fit.adj_r_squared
         if adjusted is None:
             return None
-        sse = Quantity(self.sse or 0)
-        sst = Quantity(self.sst or 0)
+        sse = as_quantity(self.sse or 0)
+        r_squared = as_quantity(self.r_squared or 0)
         total_df = self.n - self._fit.intercept
-        return worked_as(adjusted, lambda: 1 - (sse / self.df) / (sst / total_df))
+
+        def formulas() -> list[Quantity]:
+            from_sums = 1 - (sse / self.df) / ((self.sst or 0) / total_df)
+            return [from_sums, 1 - (1 - r_squared) * total_df / self.df]
+
+        return worked_as("adj_r_squared", adjusted, formulas, mistakes={"unadjusted": float(r_squared)})
 
     @cached_property
     def tests(self) -> list[Record]:
@@ -245,22 +252,12 @@ class ModelValues(View):
             hand = work_point(fit.sums, self._line(), design_row[1], fit.response.scale)
         elif design_row:
             hand["fit"] = self._from_coefficients(point.fit, design_row)
-            hand["back_fit"] = derive(back_transform(fit.response.scale, point.fit, fit.family), hand["fit"])
+            scale = self._naming.family.scale(fit.response.scale)
+            back = in_own_units(hand["fit"], scale, side=point.fit)
+            hand["back_fit"] = named("back_fit", back, mistakes={"no_back_transform": point.fit})
         return point_record(point, self._naming, self._diagnostics, hand, self.method)
 
     # How a student would work things out.
-
-    @property
-    def _line(self) -> Callable[[], Steps] | None:
-        """A function that gives the hand calculation as things stand when it is called, if there is one."""
-        return self._current_line if self._naming.line else None
-
-    def _current_line(self) -> Steps:
-        steps = self._required_line()()
-        if not self._has_shown_coefficients:
-            return steps
-        # Students who have been shown the coefficients read them, and take no route by hand.
-        return {name: amended(step, routes=()) for name, step in steps.items()}
 
     def _required_line(self) -> Callable[[], Steps]:
         self._results.require_simple("hand")
@@ -271,16 +268,27 @@ class ModelValues(View):
         return self._naming.line
 
     def _by_hand(self, value: float | None, step: str) -> Quantity | None:
-        """A value with the working of one step of the hand calculation."""
+        """A value with the working of one step of the hand calculation, if there is one."""
         if value is None:
             return None
-        return worked_as(value, lambda: self._line()[step] if self._line else Quantity())
+        return worked_as(step, value, lambda: [self._line()[step]] if self._line else [])
+
+    def _r_squared(self) -> Quantity | None:
+        goodness = self._fit.fit
+        if self._line or goodness.r_squared is None or not (self.sst and self.ssr and self.sse):
+            return self._by_hand(goodness.r_squared, "r_squared")
+        sst = self.sst
+        formulas = [self.ssr, sst - self.sse]
+        mistakes = {} if goodness.adj_r_squared is None else {"adjusted": goodness.adj_r_squared}
+        return worked_as(
+            "r_squared", goodness.r_squared, lambda: [ssr / sst for ssr in formulas], mistakes=mistakes
+        )
 
     def _from_coefficients(self, value: float, design_row: list[float]) -> Quantity:
         """A fitted value, worked out as the sum of each coefficient times its variable."""
-        products = []
-        for coefficient, x in zip(self.coefficients, design_row, strict=True):
-            # A short value is used as it stands. A student rounds a long one, such as a logarithm.
-            is_short = float(f"{x:.6g}") == x
-            products.append(coefficient * (x if is_short else Quantity(x)))
-        return worked_as(value, lambda: sum(products[1:], products[0]))
+
+        def total() -> list[Quantity]:
+            products = [coefficient * x for coefficient, x in zip(self.coefficients, design_row, strict=True)]
+            return [sum(products[1:], products[0])]
+
+        return worked_as("fit", value, total)

@@ -41,13 +41,21 @@ class Composer:
         settings = self.settings
         builder = Builder(self.sources, settings.images, is_key)
         questions = Questions(builder, settings.seed, settings.takes_all, settings.shuffles)
-        blanks = Blanks(questions, settings.course.tolerance)
+        blanks = Blanks(questions, settings.course.tolerance, settings.work)
         is_report = bool(settings.model)
         is_exam = bool(settings.version)
         context = Context(blanks, self._panels, settings.course.code, is_key or is_report, self._method())
         with time_limit(), fmt.recording() as printed:
             variables = self._namespace.variables(context)
-            document = compose(settings.template, settings.title, settings.name, blanks, variables, is_exam)
+            document = compose(
+                settings.template,
+                settings.title,
+                settings.name,
+                blanks,
+                variables,
+                is_exam,
+                settings.course.code == "r",
+            )
         if is_exam:
             document.title.append(Value(f", version {settings.version}"))
         if not settings.has_key:

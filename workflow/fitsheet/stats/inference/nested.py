@@ -31,6 +31,7 @@ def nested_test(small_name: str, small: Fit, large_name: str, large_model: Fitte
         deviance = max(0, small.deviance - large.deviance)
         if large.family.has_fixed_dispersion:
             test.deviance = deviance
+            test.deviances = small.deviance, large.deviance
             test.df = df
             test.p = float(special.chdtrc(df, deviance))
         if large.variance_factor != 1:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
 from fitsheet.formula.functions import is_basis
-from fitsheet.hand.printed_tables import tabled_df
+from fitsheet.hand.distributions import tabled_df
 from fitsheet.results.base import Point
 from fitsheet.results.sums import Critical, Sums
 from fitsheet.stats.descriptive.classical import critical_t

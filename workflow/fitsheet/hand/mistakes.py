@@ -1,0 +1,50 @@
+"""The common mistakes, and the wrong answer that each leads to."""
+
+import math
+from typing import NamedTuple
+
+from fitsheet.hand.working import Working
+
+
+class Mistake(NamedTuple):
+    """A usual slip. The steps at which it happens hold the values that it gives."""
+
+    # As in "using z for t gives 25.35".
+    wording: str
+    # Whether it is listed for every later answer too, since students seldom hand in the step itself.
+    carries: bool = False
+
+
+MISTAKES = {
+    "z_for_t": Mistake("using z for t", carries=True),
+    "normal_for_t": Mistake("using the normal distribution for t", carries=True),
+    "ci_for_pi": Mistake("using the CI formula"),
+    "pi_for_ci": Mistake("using the PI formula"),
+    "swapped": Mistake("swapping x and y"),
+    "no_back_transform": Mistake("not transforming back"),
+    "r_for_r_squared": Mistake("reporting r"),
+    "adjusted": Mistake("reporting the adjusted R²"),
+    "unadjusted": Mistake("reporting the unadjusted R²"),
+    "one_tail": Mistake("taking one tail"),
+    "both_tails": Mistake("taking both tails"),
+}
+
+
+class WrongAnswers:
+    """Finds what each mistake makes of the steps of one working."""
+
+    def __init__(self, working: Working) -> None:
+        self._working = working
+        self._carried = {}
+        for key, mistake in MISTAKES.items():
+            if mistake.carries:
+                steps = enumerate(working.steps)
+                changes = {position: step.mistakes[key] for position, step in steps if key in step.mistakes}
+                self._carried[key] = working.rework(changes)
+
+    def at(self, position: int) -> dict[str, float]:
+        """Return the wrong value that each mistake gives for this step, by the mistake's key."""
+        wrong = {key: values[position][0] for key, values in self._carried.items() if position in values}
+        for same in sorted(self._working.same_quantity(position)):
+            wrong |= self._working.steps[same].mistakes
+        return {key: float(wrong[key]) for key in MISTAKES if math.isfinite(wrong.get(key, math.nan))}
