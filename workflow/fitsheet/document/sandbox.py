@@ -136,11 +136,10 @@ def _guarded(filters: Mapping[str, Callable[..., Any]]) -> dict[str, Callable[..
 
 _JINJA_FILTERS = _guarded(DEFAULT_FILTERS) | _OPERATORS
 _ALL_FILTERS = DEFAULT_FILTERS | FILTERS
-_DOCUMENT_FILTERS: dict[str, Callable[..., Any]] = {
+_DOCUMENT_FILTERS = {
     **_guarded(FILTERS),
     **{name: _keeping_columns(_ALL_FILTERS[name]) for name in ("sort", "reverse", "select", "reject")},
     "sum": _sum,
-    decisions.DECIDED: decisions.decided,
     "unique": _keeping_columns(_ALL_FILTERS["unique"], case_sensitive=True),
 }
 
@@ -199,6 +198,7 @@ def markdown_environment(
         sources, names, trim_blocks=False, lstrip_blocks=False, extensions=[MarkdownExtension]
     )
     sandbox.filters.update(_DOCUMENT_FILTERS, show=show_filter)
+    sandbox.filters[decisions.DECIDED] = decisions.decided
     return sandbox
 
 

@@ -6,12 +6,14 @@ A response earns all of an item's points or none. Numbers are decimals, so that 
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 from fitsheet import formatting as fmt
 
+# Has enough digits to add any two floats.
+EXACT = Context(prec=700)
 _AS_TYPED = str.maketrans("−–‘’“”", "--''\"\"")
 # Rounding moves a number by up to half a unit, and this leaves a little to spare.
 _ROUNDING_ERROR = 0.55
@@ -55,7 +57,7 @@ class NumberRule:
     @property
     def is_symmetric(self) -> bool:
         """Whether the value and its margin give the whole interval."""
-        return self.accepted == _around(self.value, self.margin)
+        return self.accepted == around(self.value, self.margin)
 
     @property
     def beyond_margin(self) -> list[Range]:
@@ -78,7 +80,7 @@ class NumberRule:
             return None
         number = as_decimal(response)
         for name, wrong in self.mistakes.items():
-            if _around(wrong, self.margin_of_mistake(wrong)).holds(number):
+            if around(wrong, self.margin_of_mistake(wrong)).holds(number):
                 return name
         return None
 
@@ -99,8 +101,9 @@ def rounding_advice(value: float, decimals: int, margin: float) -> str:
     return f"to {fmt.count(decimals, 'decimal place')}" if decimals else "as a whole number"
 
 
-def _around(centre: Decimal, margin: Decimal) -> Range:
-    return Range(centre - margin, centre + margin)
+def around(centre: Decimal, margin: Decimal) -> Range:
+    """Return the numbers within a margin of the centre."""
+    return Range(EXACT.subtract(centre, margin), EXACT.add(centre, margin))
 
 
 @dataclass(frozen=True)

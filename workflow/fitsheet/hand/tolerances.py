@@ -3,11 +3,11 @@
 import math
 import sys
 from collections.abc import Callable, Collection, Iterable
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 from fitsheet import formatting as fmt
-from fitsheet.hand.acceptance import NumberRule, Range, as_decimal
+from fitsheet.hand.acceptance import EXACT, NumberRule, Range, around, as_decimal
 from fitsheet.hand.mistakes import WrongAnswers
 from fitsheet.hand.operations import OPERATIONS
 from fitsheet.hand.readings import Readings
@@ -17,11 +17,13 @@ from fitsheet.hand.working import Working
 FIGURES_OF_AN_ANSWER = 4
 # R prints any smaller p-value as a bound, so a student may well give 0.
 SMALLEST_PRINTED_P = sys.float_info.epsilon
-# To keep out a wrong value, an end of the interval may be stated to these many significant figures.
-_FIGURES_OF_AN_END = (5, 6, 8)
+# To keep out a wrong value, an interval may be stated to this many more decimals than its answer.
+_MOST_EXTRA_DECIMALS = 3
+# To be simpler, it may pass the honest answers by these last places, or by this share of its answer.
+_MOST_PLACES_GAINED = 2
+_MOST_SHARE_GAINED = Decimal("0.05")
 # Beyond these figures, two floats that should be equal may differ.
 _FIGURES_WITHOUT_NOISE = 12
-_EXACT = Context(prec=400)
 
 
 class Answer(NamedTuple):
@@ -78,8 +80,7 @@ class Tolerances:
                 rivals += fmt.CUSTOMARY_ALPHAS
             accepted = _interval(value, answer.decimals, self._honest(answer), rivals, reverses)
         else:
-            margin = as_decimal(answer.margin)
-            accepted = Range(_EXACT.subtract(value, margin), _EXACT.add(value, margin))
+            accepted = around(value, as_decimal(answer.margin))
         rejected = {key: wrong for key, wrong in mistakes.items() if not accepted.holds(wrong)}
         return NumberRule(value, accepted, rejected)
 
@@ -88,7 +89,7 @@ class Tolerances:
         exact = self._working.steps[answer.position].value
         span = self._spans[answer.position]
         ends = [*span, fmt.rounded(exact, answer.decimals)]
-        ends += [_to_figures(end, FIGURES_OF_AN_ANSWER) for end in span]
+        ends += [_to_figures(end, FIGURES_OF_AN_ANSWER + extra) for end in span for extra in (0, 1)]
         if self._is_probability(answer.position):
             # A p-value that prints as a bound may be given as 0, or as that bound.
             last_place = 10.0**-answer.decimals
@@ -109,25 +110,31 @@ class Tolerances:
 def _interval(
     value: Decimal, decimals: int, honest: Range, rivals: list[float], reverses: Callable[[float], bool]
 ) -> Range:
-    """A whole number of last places on both sides of the value, drawn in on a side that has a rival."""
-    reach = max(_EXACT.subtract(value, honest.low), _EXACT.subtract(honest.high, value))
-    margin = max(_rounded(reach, decimals, ROUND_CEILING), Decimal(1).scaleb(-decimals))
-    wrong_values = [as_decimal(rival) for rival in rivals]
+    """The simplest interval to state that holds all honest answers and gains no wrong one."""
+    wrong_values = [wrong for wrong in map(as_decimal, rivals) if not honest.holds(wrong)]
+    last_place = Decimal(1).scaleb(-decimals)
+    most_gained = max(_MOST_PLACES_GAINED * last_place, _MOST_SHARE_GAINED * abs(value))
 
-    def end(symmetric: Decimal, honest_end: Decimal, outwards: str) -> Decimal:
-        places = [decimals, *(fmt.last_place(float(honest_end), figures) for figures in _FIGURES_OF_AN_END)]
-        candidates = [symmetric, *(_rounded(honest_end, max(decimals, place), outwards) for place in places)]
-        for candidate in candidates:
-            gained = Range(min(candidate, honest_end), max(candidate, honest_end))
-            holds_rival = any(gained.holds(wrong) and not honest.holds(wrong) for wrong in wrong_values)
-            if not holds_rival and (not reverses(float(candidate)) or reverses(float(honest_end))):
-                return candidate
-        return honest_end
+    def can_stand_for(end: Decimal, honest_end: Decimal) -> bool:
+        gained = Range(min(end, honest_end), max(end, honest_end))
+        if gained.high - gained.low > most_gained or any(map(gained.holds, wrong_values)):
+            return False
+        return not reverses(float(end)) or reverses(float(honest_end))
 
-    return Range(
-        end(_EXACT.subtract(value, margin), honest.low, ROUND_FLOOR),
-        end(_EXACT.add(value, margin), honest.high, ROUND_CEILING),
-    )
+    # A margin on both sides is simplest, and one of whole last places most of all.
+    places = [decimals + extra for extra in range(_MOST_EXTRA_DECIMALS + 1)]
+    reach = max(EXACT.subtract(value, honest.low), EXACT.subtract(honest.high, value))
+    for place in places:
+        margin = max(_rounded(reach, place, ROUND_CEILING), Decimal(1).scaleb(-place))
+        symmetric = around(value, margin)
+        if all(map(can_stand_for, symmetric, honest)):
+            return symmetric
+
+    def stated(honest_end: Decimal, direction: str) -> Decimal:
+        ends = (_rounded(honest_end, place, direction) for place in places)
+        return next((end for end in ends if can_stand_for(end, honest_end)), honest_end)
+
+    return Range(stated(honest.low, ROUND_FLOOR), stated(honest.high, ROUND_CEILING))
 
 
 def _as_listed(wrong: float, decimals: int) -> Decimal:
@@ -135,7 +142,7 @@ def _as_listed(wrong: float, decimals: int) -> Decimal:
 
 
 def _rounded(number: Decimal, decimals: int, direction: str) -> Decimal:
-    return number.quantize(Decimal(1).scaleb(-decimals), direction, _EXACT)
+    return number.quantize(Decimal(1).scaleb(-decimals), direction, EXACT)
 
 
 def _to_figures(number: float, figures: int) -> float:

@@ -58,7 +58,8 @@ def marking_note(blanks: Sequence[Blank]) -> str:
         return f"Also accept {fmt.series(synonyms, 'or')}." if synonyms else ""
 
     sentences = []
-    margins = [_margin(blank) for blank in blanks]
+    as_ranges = not all(number_rule(blank).is_symmetric for blank in blanks)
+    margins = [_margin(blank, as_ranges) for blank in blanks]
     if any(margins):
         distinct = dict.fromkeys(margin or "±0" for margin in margins)
         sentences.append(f"Accept {fmt.series(distinct)}.")
@@ -79,11 +80,11 @@ def marking_note(blanks: Sequence[Blank]) -> str:
     return " ".join(sentences)
 
 
-def _margin(blank: Blank) -> str:
+def _margin(blank: Blank, as_range: bool = False) -> str:
     """The margin about the printed answer, or else the range itself."""
     rule = number_rule(blank)
     is_printed_in_full = _number(rule.value, blank.decimals).split() == plain(blank.answer).split()
-    if not (is_printed_in_full and rule.is_symmetric):
+    if as_range or not (is_printed_in_full and rule.is_symmetric):
         return _range(rule.accepted, blank.decimals)
     return f"±{_number(rule.margin)}" if rule.margin else ""
 
