@@ -60,7 +60,7 @@ def test_a_coefficient_is_a_number(build):
         '{{ numeric("Slope", m.slope) }}{{ numeric("Cost", (m.slope * 1e4) | round(3), decimals=2) }}'
     )
     assert re.search(
-        r"0.1250 Accept ±0.00\d\d.* 1,250.47 Accept ±0.01", words(page(reports, "private/sheet-key"))
+        r"0.1250 Accept ±0.0001.* 1,250.47 Accept ±0.0", words(page(reports, "private/sheet-key"))
     )
 
 

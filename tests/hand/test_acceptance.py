@@ -8,7 +8,7 @@ from fitsheet.hand.acceptance import ChoiceRule, NumberRule, Range, TextRule
 
 NUMBER = NumberRule(
     Decimal("-11.7"),
-    Decimal("0.02"),
+    Range(Decimal("-11.72"), Decimal("-11.68")),
     also=(Range(Decimal(0), Decimal(0)), Range(Decimal("1.1"), Decimal("1.3"))),
     mistakes={"a slip": Decimal("-11.73")},
 )
@@ -27,6 +27,18 @@ def test_no_other_number_earns_anything(number):
 @pytest.mark.parametrize(("number", "name"), [(-11.75, "a slip"), (-11.751, None), (-11.72, None)])
 def test_a_mistake_is_named_within_the_margin_unless_the_number_is_right(number, name):
     assert NUMBER.mistake(number) == name
+
+
+def test_a_lopsided_interval_is_its_shorter_side_as_a_margin_and_then_all_of_it():
+    accepted = Range(Decimal("1.99"), Decimal("2.05"))
+    rule = NumberRule(Decimal("2.00"), accepted)
+    assert (rule.margin, rule.beyond_margin) == (Decimal("0.01"), [accepted])
+    assert NumberRule(Decimal("2.02"), accepted).beyond_margin == []
+
+
+def test_a_mistake_far_larger_than_the_answer_is_named_when_rounded_to_as_many_figures():
+    rule = NumberRule(Decimal("0.125"), Range(Decimal("0.1249"), Decimal("0.1251")), {"x": Decimal("7.3235")})
+    assert [rule.mistake(number) for number in (7.324, 7.326)] == ["x", None]
 
 
 def test_words_are_matched_whole_in_any_case_and_as_a_keyboard_gives_them():

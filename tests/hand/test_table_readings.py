@@ -54,7 +54,9 @@ def data():
 def answers(tmp_path_factory, data):
     sheet = "".join(f'{{{{ numeric("item {index}", {call}) }}}}' for index, call in enumerate(READINGS))
     files = {
-        "config/config.yaml": SHEET_AND_EXAM.replace("predict:", "level: 0.99, predict:"),
+        "config/config.yaml": SHEET_AND_EXAM.replace("predict:", "level: 0.99, predict:").replace(
+            "sheet.md.j2", "sheet.md.j2, work: hand"
+        ),
         "data/birds.csv": "Weight,WingLength\n" + "".join(f"{x},{y}\n" for x, y in zip(*data, strict=True)),
     }
     with new_project(tmp_path_factory) as build:

@@ -48,13 +48,9 @@ def key_answers(reports):
     answers = []
     for line in re.split(r"</p>|</td>", page.partition("<main>")[2]):
         values = re.findall(r'<span class="filled">([^<]*)', line)
+        values = [value for value in values if printed_numbers(value)]
         note = unescape("".join(re.findall(r'<span class="marking[^"]*">([^<]*)', line)))
         answers += [key_answer(value, note, end) for end, value in enumerate(values)]
-        below_table = re.search(r'<p class="marking">For ([^(:]*).*: Also accept (.*)', line)
-        if below_table:
-            [centre] = printed_numbers(below_table[1])
-            in_cell = [answer for answer in answers if sum(answer.ranges[0]) == 2 * centre][-1]
-            in_cell.ranges += printed_ranges(below_table[2])
     return answers
 
 
@@ -68,10 +64,8 @@ def key_answer(value, note, end=0):
     [centre] = printed_numbers(value)
     if "±" in margin:
         answer = Answer([around(centre, *printed_numbers(margin))])
-    elif "×" in value and margin:
-        answer = Answer(printed_ranges(margin))
     else:
-        answer = Answer([around(centre, 0), *printed_ranges(margin)])
+        answer = Answer(printed_ranges(margin) or [around(centre, 0)])
     for sentence in others:
         if ("lower limit" if end else "upper limit") not in sentence:
             answer.ranges += printed_ranges(sentence)

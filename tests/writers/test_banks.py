@@ -286,7 +286,9 @@ def test_words_earn_no_marks_in_canvas(both, value):
 @pytest.mark.parametrize(
     ("blank", "advice"),
     [
-        ("12345.6", "as a whole number"),
+        ("12345.6", None),
+        ("12345.6, 0", "as a whole number"),
+        ("12346", "as a whole number"),
         ("25.93456, 4", "to 4 decimal places"),
         ("25.93456", None),
         ("8", None),

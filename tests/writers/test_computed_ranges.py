@@ -28,6 +28,7 @@ SHEET = """
 {{ numeric("negative t", -m.hand.t) }}
 {{ numeric("distance from t", 5 + abs(m.hand.t - 8)) }}
 {{ numeric("small", m.hand.se_slope / 100) }}
+{{ numeric("lopsided", qt(0.975, 119)) }}
 {{ numeric("tiny p", 2 * pt(-9, 20)) }}
 {{ interval("slope", m.hand.slope_lower, m.hand.slope_upper) }}
 {{ interval("mean", point.ci_lower, point.ci_upper) }}
@@ -70,18 +71,21 @@ def test_each_output_accepts_what_answers_csv_does_at_both_ends_of_every_range(a
             assert answer[output].accepts(number) == spreadsheet.accepts(number), (label, number)
 
 
-@pytest.mark.parametrize("label", ["t", "t in a sentence", "tiny p in a sentence"])
-def test_the_key_lists_the_other_ranges_wherever_the_blank_stands(answers, label):
-    assert len(answers[label]["key"].ranges) > 1
-    assert answers[label]["key"].ranges == answers[label]["answers.csv"].ranges
+def test_every_answer_accepts_one_interval(answers):
+    for label, answer in answers.items():
+        assert len(answer["key"].ranges) == len(answer["canvas"].ranges) == 1, label
 
 
-def test_the_key_lists_the_other_ranges_of_a_tables_blanks_within_the_page(build):
+def test_a_lopsided_interval_reaches_every_output(answers):
+    # The exact t is 1.980, and a table's row for 60 has 2.000. As far on the other side is z.
+    assert [accepted_by(answers["lopsided"], t) for t in ("1.98", "2")] == [OUTPUTS, OUTPUTS]
+    assert [accepted_by(answers["lopsided"], t) for t in ("1.96", "1.97", "2.01")] == [(), (), ()]
+
+
+def test_the_key_keeps_the_ranges_of_a_tables_blanks_within_the_page(build):
     reports = build_every_output(build, '{{ m.table("anova", blank=true) }}')
-    in_key = [answer.ranges for answer in key_answers(reports)]
-    with_others = [csv_answer(row).ranges for row in answer_rows(reports) if row["also_accept"]]
-    assert with_others
-    assert all(ranges in in_key for ranges in with_others)
+    in_csv = [csv_answer(row).ranges[-1] for row in answer_rows(reports)]
+    assert [answer.ranges[-1] for answer in key_answers(reports)] == in_csv
     assert not text_outside_margins(reports / "private/sheet-key.pdf")
 
 
@@ -97,11 +101,11 @@ def test_a_typed_number_accepts_one_unit_in_its_last_place(answers, label, insid
     assert [accepted_by(answers[label], number) for number in outside] == [(), ()]
 
 
-def test_a_tiny_p_value_may_be_given_as_zero_but_not_as_any_small_number(answers):
+def test_a_tiny_p_value_may_be_given_as_zero_by_hand(answers):
     p = 2 * stats.t.sf(9, 20)
     assert accepted_by(answers["tiny p"], f"{p:.3g}") == OUTPUTS
     assert accepted_by(answers["tiny p"], 0) == OUTPUTS
-    assert accepted_by(answers["tiny p"], p / 2) == ()
+    assert accepted_by(answers["tiny p"], 2 * p) == ()
 
 
 def common_mistakes():

@@ -17,7 +17,7 @@ from fitsheet.hand.mistakes import MISTAKES
 from fitsheet.hand.quantity import Quantity
 from fitsheet.hand.readings import Readings, pairs_in
 from fitsheet.hand.students import Students
-from fitsheet.hand.tolerances import Answer, Tolerances
+from fitsheet.hand.tolerances import Precision, Tolerances
 from fitsheet.hand.working import Working
 
 
@@ -27,9 +27,7 @@ class _Asked:
 
     blank: Blank
     quantity: Quantity
-    decimals: int
-    # The author's own tolerance, if there is one.
-    margin: float | None
+    precision: Precision
     # That of its step in the working.
     position: int = 0
 
@@ -54,10 +52,12 @@ class Answers:
         self._decisions: dict[int, tuple[Node, list[Case]]] = {}
         # Each of these formats some results as R prints them.
         self.software_output: list[Callable[[], object]] = []
+        # A key needs this to know what students see, if it differs in more than its answers.
+        self.student_copy: Document | None = None
 
-    def ask_number(self, blank: Blank, quantity: Quantity, decimals: int, margin: float | None) -> None:
-        """Note the answer to a numeric blank. `margin` is the author's own tolerance."""
-        self._numbers[id(blank)] = _Asked(blank, quantity, decimals, margin)
+    def ask_number(self, blank: Blank, quantity: Quantity, precision: Precision) -> None:
+        """Note the answer to a numeric blank."""
+        self._numbers[id(blank)] = _Asked(blank, quantity, precision)
 
     def ask_decision(self, item: Blank | Choice, cases: list[Case]) -> None:
         """Note how the answer to a key's item depends on its calculations, if it does."""
@@ -77,7 +77,7 @@ class Answers:
             asked.position = working.add(asked.quantity)
         for item in decided:
             item.decision = [_saved(case, working) for case in self._decisions[id(item)][1]]
-        sheet = Readings(_printed_on_sheet(document.body))
+        sheet = Readings(_printed_on_sheet((self.student_copy or document).body))
         by_hand = self._by_hand(numbers, working, sheet)
         if document.is_key:
             document.working = working.saved()
@@ -102,7 +102,7 @@ class Answers:
         sheet: Readings,
         by_hand: set[int],
     ) -> None:
-        computed = {asked.position for asked in numbers if asked.margin is None}
+        computed = {asked.position for asked in numbers if asked.precision.margin is None}
         software = self._printed_by_software() if computed else Readings()
         tolerances = Tolerances(working, by_hand & computed, computed, sheet, software)
 
@@ -113,8 +113,8 @@ class Answers:
         for asked in numbers:
             blank = asked.blank
             neighbours = [other.blank.value for other in numbers if other.blank.number == blank.number]
-            answer = Answer(asked.position, asked.decimals, asked.margin)
-            rule = tolerances.rule(answer, neighbours, partial(reverses_a_decision, asked.position))
+            is_reversed_by = partial(reverses_a_decision, asked.position)
+            rule = tolerances.rule(asked.position, asked.precision, neighbours, is_reversed_by)
             blank.step = asked.position
             blank.low = float(rule.accepted.low)
             blank.high = float(rule.accepted.high)

@@ -19,6 +19,7 @@ from fitsheet.document.values import as_list, flatten
 from fitsheet.errors import InputError
 from fitsheet.hand.acceptance import rounding_advice
 from fitsheet.hand.quantity import Quantity
+from fitsheet.hand.tolerances import Precision
 
 # Longer text than this cannot be expected word for word.
 MAX_WORDS_TO_MATCH = 3
@@ -90,13 +91,12 @@ class Blanks:
         id: Any = None,
     ) -> Markup:
         """Add a labelled line with a blank for each end of an interval."""
-        if decimals is None:
-            # Both ends get the same decimals, and enough to show two figures of the width.
-            for_ends = min(fmt.decimals_for(_number(lower)), fmt.decimals_for(_number(upper)))
-            decimals = max(for_ends, fmt.decimals_for(upper - lower, 2))
+        # Both ends get the same decimals, and enough to show two figures of the width.
+        for_ends = min(fmt.decimals_for(_number(lower)), fmt.decimals_for(_number(upper)))
+        usual = max(for_ends, fmt.decimals_for(upper - lower, 2))
         blanks = [
-            self.numeric_blank(lower, decimals, tolerance, f"{label}, lower limit"),
-            self.numeric_blank(upper, decimals, tolerance, f"{label}, upper limit"),
+            self.numeric_blank(lower, decimals, tolerance, f"{label}, lower limit", usual),
+            self.numeric_blank(upper, decimals, tolerance, f"{label}, upper limit", usual),
         ]
         return self._answer_line(label, unit, blanks, id)
 
@@ -121,12 +121,18 @@ class Blanks:
         return blank
 
     def numeric_blank(
-        self, value: Any, decimals: int | None, tolerance: Tolerance = None, label: str = ""
+        self,
+        value: Any,
+        decimals: int | None,
+        tolerance: Tolerance = None,
+        label: str = "",
+        usual_decimals: int | None = None,
     ) -> Blank:
         """Make the node of a blank for a number.
 
         By default a whole number must be exact. Any other is given to four figures, with the course's
-        tolerance, or else with one that `Answers` finds from its working.
+        tolerance, or else with one that `Answers` finds from its working. Students are asked for any
+        `decimals`, whereas `usual_decimals` only say how the key prints the answer.
         """
         source = source_of(value)
         value = _number(value)
@@ -135,6 +141,8 @@ class Blanks:
             if self.is_key:
                 raise InputError("An answer must be finite, with no negative decimals.")
             return blank
+        needs_decimals = decimals is not None
+        decimals = decimals if needs_decimals else usual_decimals
         stated = self.course_tolerance if tolerance is None else tolerance
         if isinstance(value, int):
             decimals = decimals or 0
@@ -145,9 +153,10 @@ class Blanks:
 
         margin = _absolute_tolerance(stated, float(value), decimals)
         quantity = value if isinstance(value, Quantity) else Quantity(value)
-        self.answers.ask_number(blank, quantity, decimals, margin)
-        if margin is not None:
-            blank.rounding = rounding_advice(fmt.rounded(value, decimals), decimals, margin)
+        self.answers.ask_number(blank, quantity, Precision(decimals, margin, needs_decimals))
+        if needs_decimals or margin is not None:
+            least_margin = 10.0**-decimals if margin is None else margin
+            blank.rounding = rounding_advice(fmt.rounded(value, decimals), decimals, least_margin)
         if self.is_key:
             blank.value = fmt.rounded(value, decimals)
             blank.decimals = decimals

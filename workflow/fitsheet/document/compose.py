@@ -9,9 +9,9 @@ from fitsheet import formatting as fmt
 from fitsheet.document.blanks import Blanks
 from fitsheet.document.calculator import CALCULATOR
 from fitsheet.document.choices import Choices
+from fitsheet.document.instruction import Instruction
 from fitsheet.document.item_ids import name_by_place, refuse_repeated_ids
 from fitsheet.document.numbering import finish_formulas_and_notes
-from fitsheet.document.precision import Precision
 from fitsheet.document.sandbox import markdown_environment
 from fitsheet.document.sources import READY_MADE
 from fitsheet.document.tables import Tables
@@ -62,12 +62,12 @@ def compose(
     """
     builder = blanks.builder
     tables = Tables(blanks)
-    precision = Precision(builder, uses_r)
+    instruction = Instruction(builder, uses_r)
     # A template may print the total before the questions that make it up.
     total_points = Value("")
     template_globals = {
         **CALCULATOR,
-        **_building_calls(blanks, tables, precision),
+        **_building_calls(blanks, tables, instruction),
         **names,
         "key": builder.is_key,
         "refuse": _refuse,
@@ -94,11 +94,11 @@ def compose(
         ran_every_block = builder.is_key or not any(find(body, Space))
         finish_formulas_and_notes(document, builder, ran_every_block)
         builder.resolve_references([document])
-        precision.state(blanks.answers.finish(document), body)
+        instruction.state(blanks.answers.finish(document), body)
     return document
 
 
-def _building_calls(blanks: Blanks, tables: Tables, precision: Precision) -> dict[str, Any]:
+def _building_calls(blanks: Blanks, tables: Tables, instruction: Instruction) -> dict[str, Any]:
     """The methods that add to the document. Each class lists in WORDS those that a template may call."""
     owners = (
         blanks.builder,
@@ -106,7 +106,7 @@ def _building_calls(blanks: Blanks, tables: Tables, precision: Precision) -> dic
         blanks,
         Choices(blanks.questions, blanks.answers),
         tables,
-        precision,
+        instruction,
     )
     return {word: getattr(owner, word) for owner in owners for word in owner.WORDS}
 

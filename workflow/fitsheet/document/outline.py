@@ -61,6 +61,8 @@ class Outline:
     # for its default figure, and UNFORESEEN.
     subjects: dict[str, set[Any]] = field(default_factory=dict)
     has_key: bool = False
+    # Whether it asks which copy is being made, and so may print more in the key than its answers.
+    reads_key: bool = False
     has_listings: bool = False
     # Whether it needs the search among transformations of the variables.
     tries_scales: bool = False
@@ -165,6 +167,8 @@ class _OutlineReader:
     def note_global(self, name: str, member: str | None, place: str) -> None:
         """Note the use of a name, or of `name.member`."""
         self.words.add(name)
+        if name == "key":
+            self.outline.reads_key = True
         if name in _NEEDS_KEY:
             self.outline.has_key = True
         if name == "ready":

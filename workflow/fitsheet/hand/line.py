@@ -8,7 +8,7 @@ from fitsheet.hand.distributions import critical_t
 from fitsheet.hand.operations import INVERSES
 from fitsheet.hand.quantity import Quantity, as_quantity, derive, given, named, without_noise
 from fitsheet.hand.readings import Readings
-from fitsheet.hand.tolerances import Answer, Tolerances
+from fitsheet.hand.tolerances import Precision, Tolerances
 from fitsheet.hand.working import Working
 from fitsheet.results.sums import Critical, Mistake, Sums, Worked
 from fitsheet.scales import SCALES, Rescaled, Scale
@@ -203,7 +203,7 @@ def _point_mistakes(name: str, steps: Steps) -> dict[str, float]:
 
 def _as_saved(value: Quantity, position: int, tolerances: Tolerances) -> Worked:
     decimals = fmt.decimals_for(value)
-    rule = tolerances.rule(Answer(position, decimals))
+    rule = tolerances.rule(position, Precision(decimals))
     return Worked(
         value=float(value),
         tolerance=float(rule.margin),

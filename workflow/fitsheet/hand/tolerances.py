@@ -26,14 +26,15 @@ _MOST_SHARE_GAINED = Decimal("0.05")
 _FIGURES_WITHOUT_NOISE = 12
 
 
-class Answer(NamedTuple):
-    """A step that is asked for."""
+class Precision(NamedTuple):
+    """How exact an answer is to be."""
 
-    position: int
-    # How many the key prints.
+    # As the key prints it.
     decimals: int
     # The author's own tolerance, which alone is accepted if there is one.
     margin: float | None = None
+    # Whether the sheet asks for those decimals, so that four figures will not do.
+    needs_decimals: bool = False
 
 
 class Tolerances:
@@ -61,38 +62,44 @@ class Tolerances:
 
     def rule(
         self,
-        answer: Answer,
+        position: int,
+        precision: Precision,
         neighbours: Iterable[float] = (),
         reverses: Callable[[float], bool] = lambda _: False,
     ) -> NumberRule:
-        """Return what an answer accepts, with the mistakes that this rejects, by their keys.
+        """Return what the answer at a step accepts, with the mistakes that this rejects, by their keys.
 
         The interval keeps out the `neighbours`, and any value that `reverses` a decision, unless honest
         work can reach them.
         """
-        exact = self._working.steps[answer.position].value
-        value = as_decimal(fmt.rounded(exact, answer.decimals))
-        wrong_answers = self._wrong_answers.at(answer.position)
-        mistakes = {key: _as_listed(wrong, answer.decimals) for key, wrong in wrong_answers.items()}
-        if answer.margin is None:
+        exact = self._working.steps[position].value
+        value = as_decimal(fmt.rounded(exact, precision.decimals))
+        wrong_answers = self._wrong_answers.at(position)
+        mistakes = {key: _as_listed(wrong, precision.decimals) for key, wrong in wrong_answers.items()}
+        if precision.margin is None:
             rivals = [*wrong_answers.values(), *map(float, mistakes.values()), *neighbours, 0]
-            if self._is_probability(answer.position):
+            if self._is_probability(position):
                 rivals += fmt.CUSTOMARY_ALPHAS
-            accepted = _interval(value, answer.decimals, self._honest(answer), rivals, reverses)
+            accepted = _interval(
+                value, precision.decimals, self._honest(position, precision), rivals, reverses
+            )
         else:
-            accepted = around(value, as_decimal(answer.margin))
+            accepted = around(value, as_decimal(precision.margin))
         rejected = {key: wrong for key, wrong in mistakes.items() if not accepted.holds(wrong)}
         return NumberRule(value, accepted, rejected)
 
-    def _honest(self, answer: Answer) -> Range:
+    def _honest(self, position: int, precision: Precision) -> Range:
         """The lowest and highest answer that honest work gives, in full or rounded as the sheet asks."""
-        exact = self._working.steps[answer.position].value
-        span = self._spans[answer.position]
-        ends = [*span, fmt.rounded(exact, answer.decimals)]
-        ends += [_to_figures(end, FIGURES_OF_AN_ANSWER + extra) for end in span for extra in (0, 1)]
-        if self._is_probability(answer.position):
+        exact = self._working.steps[position].value
+        span = self._spans[position]
+        ends = [*span, fmt.rounded(exact, precision.decimals)]
+        if precision.needs_decimals:
+            ends += [fmt.rounded(end, precision.decimals) for end in span]
+        else:
+            ends += [_to_figures(end, FIGURES_OF_AN_ANSWER + extra) for end in span for extra in (0, 1)]
+        if self._is_probability(position):
             # A p-value that prints as a bound may be given as 0, or as that bound.
-            last_place = 10.0**-answer.decimals
+            last_place = 10.0**-precision.decimals
             if exact < last_place:
                 ends += [0, last_place]
             if exact < SMALLEST_PRINTED_P:

@@ -163,6 +163,7 @@ class Compose:
     # The model that a report is on.
     model: str | None = None
     work: Work | None = None
+    reads_key: bool = False
 
 
 @dataclass

@@ -75,9 +75,11 @@ def _numeric_answer(blank: Blank) -> Answer:
     """
     power = max(0, blank.decimals - DECIMALS)
     rule = number_rule(blank)
-    main, *others = (_range(low.scaleb(power), high.scaleb(power)) for low, high in rule.ranges)
-    exact = _condition("varequal", rule.value.scaleb(power))
-    accepted = [[element("or", exact, element("and", *main))], *others]
+    accepted = [_range(low.scaleb(power), high.scaleb(power)) for low, high in rule.ranges]
+    if rule.is_symmetric:
+        # Canvas shows this form as a value with a margin, which it takes from one end.
+        exact = _condition("varequal", rule.value.scaleb(power))
+        accepted[0] = [element("or", exact, element("and", *accepted[0]))]
 
     steps = [blank.rounding, _multiplying_advice(power)]
     return Answer("numerical", _number_request(" and then ".join(filter(None, steps))), accepted)

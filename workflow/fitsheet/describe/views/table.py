@@ -100,7 +100,9 @@ def _numeric_blank(
         number = _BOUND.fullmatch(text)
     value = _answer(cell, is_whole_table)
     decimals = len(number["decimals"] or "") if number else None
-    gap = blanks.numeric_blank(value, decimals, None if isinstance(value, int) else tolerance)
+    gap = blanks.numeric_blank(
+        value, None, None if isinstance(value, int) else tolerance, usual_decimals=decimals
+    )
     if gap.answer and number:
         gap.answer = printed
     if text.endswith("%") and not gap.answer:

@@ -92,6 +92,7 @@ class Documents:
             seed=seed,
             shuffles=pins.shuffles(self.project.root, name).get("", []),
             work=self.config.documents[name].work if name in self.config.documents else None,
+            reads_key=outline.reads_key,
         )
         files = [*template_files(templates), *images.values(), *artifacts.values(), *self.library.fonts]
         return Composition(compose, inputs, files)

@@ -42,6 +42,8 @@ class Composer:
         builder = Builder(self.sources, settings.images, is_key)
         questions = Questions(builder, settings.seed, settings.takes_all, settings.shuffles)
         blanks = Blanks(questions, settings.course.tolerance, settings.work)
+        if is_key and settings.reads_key:
+            blanks.answers.student_copy = self.compose(is_key=False)
         is_report = bool(settings.model)
         is_exam = bool(settings.version)
         context = Context(blanks, self._panels, settings.course.code, is_key or is_report, self._method())

@@ -19,7 +19,7 @@ METHODS = {
 }
 
 
-class Precision:
+class Instruction:
     """The paragraph of instructions. It is filled in once every blank is known."""
 
     WORDS = ("precision",)
@@ -37,13 +37,13 @@ class Precision:
         """Write the instruction, and put it above the first question or blank unless the author has."""
         if not demands:
             return
-        self._paragraph.body = [Text(self._instruction(demands))]
+        self._paragraph.body = [Text(self._wording(demands))]
         if any(paragraph is self._paragraph for paragraph in find(body, Paragraph)):
             return
         position = next(index for index, node in enumerate(body) if any(find([node], (Question, Blank))))
         body.insert(position, Given([self._paragraph]))
 
-    def _instruction(self, demands: Demands) -> str:
+    def _wording(self, demands: Demands) -> str:
         sentences = [BY_HAND] if demands.has_work_by_hand else []
         if demands.has_work_in_software and self._uses_r:
             sentences.append(f"{IN_ANSWERS}, or as R prints it.")
