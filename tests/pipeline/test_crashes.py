@@ -39,6 +39,12 @@ def test_killed_at_twenty_random_moments(tmp_path):
             time.sleep(moments.uniform(0.1, 1.05) * seconds)
             build.kill()
         for path in clean[0]:
+            if "-key." in path and not (project / "reports" / path).exists():
+                # The old key leaves before the new sheet comes.
+                assert clean[1 - target][path] in [
+                    kept.read_bytes() for kept in project.glob(f"archive/*/{path}")
+                ]
+                continue
             assert (project / "reports" / path).read_bytes() in (clean[0][path], clean[1][path])
         fitsheet("build", project)
         assert snapshot(project / "reports") == clean[target]

@@ -65,6 +65,9 @@ def test_it_rebuilds_in_place_and_students_keep_their_data(tmp_path):
     old_answers = pd.read_csv(io.BytesIO(before["private/homework/answers.csv"]))
     new_answers = pd.read_csv(io.BytesIO(after["private/homework/answers.csv"]))
     assert list(new_answers.answer[new_answers["item"] != "Written answer"]) == list(old_answers.answer)
-    assert not (project / "archive").exists()
+    # The old manifest cannot show that the accepted ranges are the same, so the old keys are kept.
+    [archived] = map(snapshot, project.glob("archive/*-*"))
+    assert archived.items() <= before.items()
+    assert {"private/homework/answers.csv", "private/worksheet-key.pdf"} <= archived.keys()
     assert not list(project.glob("results/*/*/job.done"))
     assert "Every byte" in fitsheet("verify", project)

@@ -86,7 +86,7 @@ def test_changed_verdicts_and_then_answers_go_from_old_to_new(summary):
 
 def test_the_archives_folder_and_contents_are_named(project, summary):
     folder, contents = re.search(r"Kept in (\S+): (.*)", summary).groups()
-    assert contents == "your edited public/sheet.html and the files of 2 earlier sheets."
+    assert contents == "your edited public/sheet.html, the earlier sheet and the files of 2 earlier sheets."
     assert (project / folder / "public/sheet.html").read_text() == "My edit."
 
 

@@ -3,13 +3,16 @@
 import re
 
 from fitsheet import files
-from fitsheet.document.tree import Blank, Document, Image, Maths, Solution, find, plain
+from fitsheet.document.tree import Blank, Choice, Document, Image, Maths, Reference, Solution, find, plain
 from fitsheet.writers.gradebook import answer_rows
 
 _SIGNED_NUMBER = re.compile(r"[−-]?\d(?:[\d,]*\d)?(?:\.\d+)?")
+_DIGIT_IN_A_SYMBOL = re.compile(r"(?<=[A-Za-z}])[_^](?:\d|\{\d\})")
+# The columns of answers.csv that can change while every response is marked as before.
+_WORDING_COLUMNS = ("item", "unit", "common_mistakes")
 
 
-def _numbers(node: Solution | Blank) -> list[str]:
+def _numbers(node: Solution) -> list[str]:
     return _SIGNED_NUMBER.findall(plain([node], without=(Image, Maths)))
 
 
@@ -29,6 +32,24 @@ def answers(key: Document, name: str) -> dict[str, str]:
 
 
 def answers_hash(key: Document) -> str:
-    """Return a hash of a key's answers and the numbers in its working, which rewording leaves alone."""
-    numbers = {number for node in find([key], (Solution, Blank)) for number in _numbers(node)}
-    return files.digest([row["answer"] for row in answer_rows(key)], sorted(numbers))
+    """Return a hash of what a key accepts and of the numbers in its working, which rewording leaves alone."""
+    marked = [
+        {column: cell for column, cell in row.items() if column not in _WORDING_COLUMNS}
+        for row in answer_rows(key)
+    ]
+    unmarked: list[object] = []
+    for node in find([key], (Solution, Blank, Choice)):
+        if isinstance(node, Choice):
+            # The same letter is another answer once it stands for another option.
+            unmarked.append([plain(node.options[index]) for index in node.correct])
+        elif isinstance(node, Solution):
+            unmarked.append([node.number, _numbers_in_working(node)])
+        elif node.kind == "written":
+            unmarked.append(plain(node.answer))
+    return files.digest(marked, unmarked)
+
+
+def _numbers_in_working(solution: Solution) -> list[str]:
+    """Those in formulas count too, but not the 1 of b_1, the 2 of R^2 or the number of a table."""
+    text = _DIGIT_IN_A_SYMBOL.sub("", plain([solution], without=(Image, Reference)))
+    return sorted(set(_SIGNED_NUMBER.findall(text)))

@@ -17,7 +17,7 @@ MANIFEST = "private/manifest.json"
 # The files that list the others.
 LISTS = ("public/index.html", "private/index.html", MANIFEST)
 HISTORY = Path("results/history.json")
-# Written before the files are, so that an interrupted build still knows which ones are its own.
+# Up to 0.2.0, a build that was killed left here the hashes of the files that it was writing.
 JOURNAL = Path("results/journal.json")
 # What the manifest says of each file, by its path.
 Entries = dict[str, dict[str, Any]]
@@ -28,7 +28,8 @@ class History(Result):
 
     # Answers and verdicts, by label.
     facts: dict[str, str] = {}
-    # A hash of each thing whose change would explain a rebuild.
+    # A hash of each thing whose change would explain a rebuild. It is empty while a change has reached only
+    # some of the files in reports/.
     causes: dict[str, str] = {}
     # The hashes of what was written at each path.
     published: dict[str, list[str]] = {}

@@ -20,6 +20,8 @@ class Offer:
     # What `--only` and `--format` select it by.
     owners: tuple[str, ...]
     format: str | None
+    # For a bank: the trees and data files of its versions, by their roles.
+    contents: dict[str, str]
 
 
 @dataclass
@@ -68,6 +70,8 @@ class Publication:
     """All that one build has to publish, and what is needed to check and record it."""
 
     offers: dict[str, Offer]
+    # The files that were not asked for but are made on the way, such as the key of a sheet that was.
+    by_products: dict[str, Offer]
     selection: Selection
     # The log of each job that only leads to a finished file, with one such file.
     upstream_logs: dict[str, str]
@@ -92,7 +96,8 @@ class Publication:
 
     def warnings(self) -> dict[str, dict[str, list[str]]]:
         """Return the warnings of every job by finished file, as the start of its entry in the manifest."""
-        warnings = {path: _read_log(offer.log) for path, offer in self.offers.items()}
+        offers = self.offers | self.by_products
+        warnings = {path: _read_log(offer.log) for path, offer in offers.items()}
         for log, path in self.upstream_logs.items():
             warnings[path] += [warning for warning in _read_log(log) if warning not in warnings[path]]
         return {path: {"warnings": lines} for path, lines in warnings.items()}
@@ -109,7 +114,8 @@ class Publication:
 
     def refuse_warnings(self) -> None:
         """Raise InputError if any job gave a warning, as --strict asks."""
-        manifest.refuse_warnings(manifest.warnings(self.warnings()))
+        entries = self.warnings()
+        manifest.refuse_warnings(manifest.warnings({path: entries[path] for path in self.offers}))
 
 
 def _read_log(log: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Publish a build: check its files for leaks, list them in the manifest, and put them into reports/."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,15 @@ from typing import Any
 from fitsheet import files
 from fitsheet.document.tree import Document
 from fitsheet.errors import InputError
-from fitsheet.publish import changes, leaks, manifest
-from fitsheet.publish.index import about, index_page
+from fitsheet.publish import leaks, manifest, papers, transaction
+from fitsheet.publish.finished import Facts, describe_finished
+from fitsheet.publish.index import index_page
 from fitsheet.publish.manifest import Entries, History
 from fitsheet.publish.publication import Publication
-from fitsheet.publish.replacement import hashes_we_wrote, replace_files
+from fitsheet.publish.replacement import Reports
 from fitsheet.publish.summary import OUTCOME, Change
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.writers.page import Theme
-
-# Answers and verdicts, by labels that stay the same from build to build.
-Facts = dict[str, str]
 
 
 def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, remarks: list[str]) -> None:
@@ -28,22 +27,30 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     """
     if publication.refusal:
         raise InputError(publication.refusal)
-    previous = manifest.read_manifest()
-    history = manifest.read_history()
     load_file = cache(Document.load)
 
     def load_tree(name: str) -> Document:
         return load_file(inputs[name])
 
-    offered, facts = _describe_offers(publication, inputs, load_tree)
-    facts |= _verdicts(publication, inputs)
-    finished = {path: inputs[path] for path in offered}
-    leaks.refuse_leaks(publication.trees, load_tree, finished)
-
+    transaction.finish_interrupted()
+    previous = manifest.read_manifest()
+    history = manifest.read_history()
     before = previous["outputs"]
-    ours = hashes_we_wrote(before, history)
-    obsolete = {path for path in ours if _is_obsolete(path, before.get(path, {}), publication)}
-    dropped = obsolete.union(manifest.LISTS)
+    reports = Reports(before, history)
+    finished = describe_finished(publication, inputs, load_tree)
+    obsolete = {path for path in reports.ours if _is_obsolete(path, before.get(path, {}), publication)}
+
+    superseded = reports.superseded(finished, publication.offers, obsolete)
+    # A file that would contradict the new ones is renewed if the build made it anyway, and otherwise goes.
+    offered = {
+        path: entry
+        for path, entry in finished.entries.items()
+        if path in publication.offers or path in superseded.contradicted
+    }
+    sources = {path: inputs[path] for path in offered}
+    leaks.refuse_leaks(publication.trees, load_tree, sources)
+
+    dropped = obsolete.union(superseded.contradicted, manifest.LISTS)
     outputs = {path: entry for path, entry in before.items() if path not in dropped}
     outputs |= offered
     jobs = {entry["job"]: previous["jobs"].get(entry["job"]) for entry in outputs.values()}
@@ -51,6 +58,9 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     stale_jobs = {
         entry["job"] for path, entry in outputs.items() if jobs[entry["job"]] != publication.planned.get(path)
     }
+    _note_shared_data(
+        offered, {path: entry for path, entry in outputs.items() if entry["job"] not in stale_jobs}
+    )
     indexes = {
         f"{folder}/index.html": index_page(folder, outputs, theme).encode()
         for folder in ("public", "private")
@@ -64,55 +74,46 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
         "out_of_date": sorted(stale_jobs),
     }
 
-    staged: dict[str, Path | bytes] = {**finished, **indexes}
-    after = _without_leavers(outputs, publication)
-    outcome = replace_files(staged, obsolete, after, before, ours, files.to_json(new_manifest))
+    staged: dict[str, Path | bytes] = {**sources, **indexes}
+    outcome = reports.replace(staged, outputs, obsolete, superseded, files.to_json(new_manifest))
+    facts = _verdicts(publication, inputs)
+    for path in offered:
+        facts |= finished.facts.get(path, {})
     outcome.warnings = manifest.warnings(offered)
     outcome.out_of_date = len(stale_jobs)
     outcome.remarks = remarks
     outcome.changes = _changes(history.facts, facts)
     outcome.shared = {path: _columns(inputs[path]) for path in outcome.written if _is_public_data(path)}
 
-    published = {path: hashes for path, hashes in ours.items() if path not in obsolete}
+    gone = obsolete.union(outcome.removed)
+    published = {path: hashes for path, hashes in reports.ours.items() if path not in gone}
     published |= {path: [outputs[path]["sha256"]] for path in staged}
-    published = dict(sorted(published.items()))
-    new_history = History(facts=history.facts | facts, causes=publication.causes, published=published)
+    new_history = History(
+        facts=history.facts | facts,
+        causes=_unsettled(history.causes, publication.causes) if stale_jobs else publication.causes,
+        published=dict(sorted(published.items())),
+    )
     files.write(manifest.HISTORY, new_history.to_json())
-    manifest.JOURNAL.unlink()
+    manifest.JOURNAL.unlink(missing_ok=True)
     files.write(OUTCOME, outcome.to_json())
 
 
-def _describe_offers(
-    publication: Publication, inputs: Mapping[str, Path], load_tree: Callable[[str], Document]
-) -> tuple[Entries, Facts]:
-    """Return the manifest's entry for each finished file, and the answers of those that are keys."""
-    entries: Entries = publication.warnings()
-    facts: Facts = {}
-    for path, offer in publication.offers.items():
-        entry = entries[path]
-        entry["sha256"] = files.file_sha256(inputs[path])
-        entry["job"] = offer.job
-        entry["owners"] = offer.owners
-        entry["format"] = offer.format
-        if not offer.about:
-            continue
-        if offer.job.startswith("sheet/"):
-            sheet = files.read_json(inputs[offer.about])
-            entry |= _about_sheet(sheet)
-            facts |= sheet["facts"]
-        else:
-            document = load_tree(offer.about)
-            entry |= about(document)
-            if document.is_key:
-                facts |= changes.answers(document, Path(path).stem.removesuffix("-key"))
-    return entries, facts
+def _note_shared_data(offered: Entries, current: Entries) -> None:
+    """Add to the entries of each paper the hashes of its shared data, so that they are archived together."""
+    by_document: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in filter(papers.is_shared_data, current):
+        for owner in current[path].get("owners", []):
+            by_document[owner][path] = current[path]["sha256"]
+    for entry in offered.values():
+        if "paper" in entry and entry["owners"][0] in by_document:
+            entry["data"] = by_document[entry["owners"][0]]
 
 
-def _about_sheet(sheet: Mapping[str, Any]) -> dict[str, str]:
-    fields = {"title": sheet["title"], "answers": sheet["answers"]}
-    if sheet["student"]:
-        fields["student"] = sheet["student"]
-    return fields
+def _unsettled(before: Mapping[str, str], now: dict[str, str]) -> dict[str, str]:
+    """The causes after a build that left files behind. One that changed now has no single hash."""
+    if not before:
+        return now
+    return {cause: now[cause] if before.get(cause) == now[cause] else "" for cause in now}
 
 
 def _verdicts(publication: Publication, inputs: Mapping[str, Path]) -> Facts:
@@ -141,19 +142,6 @@ def _is_obsolete(path: str, entry: Mapping[str, Any], publication: Publication) 
 def _owners(entry: Mapping[str, Any]) -> list[str]:
     """Release 0.2.0 recorded no owners and no format, but a job such as sheet/homework/ID names its owner."""
     return entry.get("owners") or entry.get("job", "").split("/")[1:2]
-
-
-def _without_leavers(outputs: Entries, publication: Publication) -> Entries:
-    """These outputs without the files of students who have left a class that this build writes to.
-
-    Those files stay, but count as gone for the archive, since the class's own files no longer list them.
-    """
-    written_to = {owner for offer in publication.offers.values() for owner in offer.owners}
-    return {
-        path: entry
-        for path, entry in outputs.items()
-        if not publication.has_dropped(path) or written_to.isdisjoint(_owners(entry))
-    }
 
 
 def _changes(before: Facts, now: Facts) -> list[Change]:

@@ -1,105 +1,112 @@
 """Replace the files of reports/ without ever leaving one broken, or losing one that cannot be rebuilt."""
 
-import shutil
-import tempfile
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from fitsheet import files
 from fitsheet.errors import InputError
-from fitsheet.publish import archive, manifest
+from fitsheet.publish import archive, manifest, papers, transaction
+from fitsheet.publish.finished import Finished
 from fitsheet.publish.manifest import REPORTS, Entries, History
 from fitsheet.publish.summary import Outcome
-
-INCOMING = REPORTS / ".incoming"
-
-
-def replace_files(
-    staged: Mapping[str, Path | bytes],
-    obsolete: Collection[str],
-    outputs: Entries,
-    before: Entries,
-    ours: Mapping[str, list[str]],
-    manifest_json: str,
-) -> Outcome:
-    """Write the `staged` files that differ, remove the `obsolete` ones, and say what was done.
-
-    `outputs` and `before` are the manifest's new entries and its old ones, and `ours` is from
-    `hashes_we_wrote`. An edited file, and a student's set whose answers change, are archived first.
-    """
-    on_disk = {
-        path: files.file_sha256(REPORTS / path) for path in {*staged, *ours} if manifest.is_report_path(path)
-    }
-    written = sorted(path for path in staged if on_disk[path] != outputs[path]["sha256"])
-    for path in written:
-        is_our_file = path in ours and on_disk[path]
-        if (REPORTS / path).exists() and not is_our_file:
-            raise InputError(
-                f"{REPORTS / path} is in the way, and fitsheet did not write it. Move or delete it."
-            )
-    # A file that someone has edited since is theirs now, and is not removed.
-    removed = sorted(path for path in obsolete if on_disk.get(path) in ours[path])
-    edited = [path for path in written if on_disk[path] and on_disk[path] not in ours[path]]
-    # What an interrupted build has already put in place is not the old set.
-    superseded = [
-        path
-        for path in archive.superseded_sets(before, outputs, staged)
-        if on_disk.get(path) and (on_disk[path] == before[path]["sha256"] or path in edited)
-    ]
-    outcome = Outcome(written=written, removed=removed, edited=edited, superseded=superseded)
-    journal = dict(ours) | {path: [*ours.get(path, []), outputs[path]["sha256"]] for path in written}
-
-    with _incoming_folder(), ExitStack() as undo:
-        # Everything is copied first, so that a full disk stops the build before any rename.
-        copies = {path: _copy_in(staged[path], path, index) for index, path in enumerate(written)}
-        manifest_copy = _copy_in(manifest_json.encode(), manifest.MANIFEST, len(written))
-        _open_folders([*written, *removed, manifest.MANIFEST], undo)
-        if edited or set(superseded) & {*written, *removed}:
-            outcome.archive = str(archive.keep(REPORTS, {*edited, *superseded}))
-        files.write(manifest.JOURNAL, files.to_json(journal))
-        undo.pop_all()
-        # Pages go last, so that a build that is killed leaves no PDF older than its page.
-        for path in sorted(written, key=lambda path: path.endswith(".html")):
-            copies[path].replace(REPORTS / path)
-        for path in removed:
-            files.remove(REPORTS / path, up_to=REPORTS)
-        manifest_copy.replace(REPORTS / manifest.MANIFEST)
-    return outcome
+from fitsheet.publish.superseded import Comparison, Superseded
+from fitsheet.publish.transaction import Move
 
 
-def hashes_we_wrote(before: Entries, history: History) -> dict[str, list[str]]:
-    """Return, by path, the contents that the last build or an interrupted one since may have left there."""
-    hashes = {path: [entry["sha256"]] for path, entry in before.items()}
-    for record in (history.published, files.read_record(manifest.JOURNAL)):
-        for path, more in record.items():
-            hashes[path] = list(dict.fromkeys([*hashes.get(path, []), *more]))
-    return hashes
+class Reports:
+    """The files that earlier builds left in reports/. `before` has the entries of their manifest."""
+
+    def __init__(self, before: Entries, history: History) -> None:
+        self.before = before
+        # By path, the contents that a build may have left there.
+        self.ours = {path: [entry["sha256"]] for path, entry in before.items()}
+        for record in (history.published, files.read_record(manifest.JOURNAL)):
+            for path, more in record.items():
+                self.ours[path] = list(dict.fromkeys([*self.ours.get(path, []), *more]))
+        hashes = {
+            path: files.file_sha256(REPORTS / path) for path in filter(manifest.is_report_path, self.ours)
+        }
+        # The present contents of those files that are still there.
+        self.on_disk = {path: sha256 for path, sha256 in hashes.items() if sha256}
+
+    def superseded(self, finished: Finished, asked: Collection[str], obsolete: Collection[str]) -> Superseded:
+        """Return the papers that change or go once the `asked` files are in and the obsolete ones out."""
+        differing = {
+            path for path, entry in finished.entries.items() if not self._was_published(path, entry["sha256"])
+        }
+        comparison = Comparison(
+            old={path: self.before.get(path, {}) for path in self.on_disk},
+            differing=differing,
+            written=differing.intersection(asked),
+            removed=set(self._unedited(obsolete)),
+            hashes=finished.hashes,
+        )
+        return comparison.superseded()
+
+    def replace(
+        self,
+        staged: Mapping[str, Path | bytes],
+        outputs: Entries,
+        obsolete: Collection[str],
+        superseded: Superseded,
+        manifest_json: str,
+    ) -> Outcome:
+        """Write the `staged` files that differ, remove those that must go, and say what was done.
+
+        `outputs` has the manifest's new entries. Edited files and superseded papers are archived first.
+        """
+        written = self._to_write(staged, outputs)
+        withdrawn = superseded.contradicted - staged.keys()
+        # An obsolete file that someone has edited is theirs now, and stays.
+        removed = sorted(withdrawn.union(self._unedited(obsolete)))
+        edited = [path for path in (*written, *removed) if self._is_edited(path)]
+        outcome = Outcome(
+            written=written,
+            removed=removed,
+            edited=edited,
+            superseded=superseded.papers,
+            withdrawn=len(withdrawn.difference(obsolete)),
+        )
+        moves = self._moves(written, removed, superseded)
+        with transaction.prepared(moves, {**staged, manifest.MANIFEST: manifest_json.encode()}):
+            if edited or superseded.paths:
+                outcome.archive = str(archive.keep(REPORTS, superseded.paths.union(edited)))
+        return outcome
+
+    def _was_published(self, path: str, sha256: str) -> bool:
+        """Whether the last build wrote these very contents, though they may have been edited since."""
+        if self._is_edited(path):
+            return self.before.get(path, {}).get("sha256") == sha256
+        return self.on_disk.get(path) == sha256
+
+    def _is_edited(self, path: str) -> bool:
+        return path in self.on_disk and self.on_disk[path] not in self.ours[path]
+
+    def _unedited(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if path in self.on_disk and not self._is_edited(path)]
+
+    def _to_write(self, staged: Iterable[str], outputs: Entries) -> list[str]:
+        """The staged files that reports/ does not hold yet. Someone else's file in the way is an error."""
+        differing = []
+        for path in sorted(staged):
+            present = self.on_disk.get(path) or files.file_sha256(REPORTS / path)
+            if present == outputs[path]["sha256"]:
+                continue
+            if path not in self.on_disk and (REPORTS / path).exists():
+                raise InputError(
+                    f"{REPORTS / path} is in the way, and fitsheet did not write it. Move or delete it."
+                )
+            differing.append(path)
+        return differing
+
+    def _moves(self, written: list[str], removed: list[str], superseded: Superseded) -> list[Move]:
+        """Old keys go first and new ones come last, so that no moment has a sheet beside another's key."""
+        old_keys = [path for path in written if path in superseded.contradicted and papers.is_key(path)]
+        moves = [Move(path, self.on_disk[path], is_removal=True) for path in (*old_keys, *removed)]
+        moves += [Move(path, self.on_disk.get(path)) for path in sorted(written, key=_writing_order)]
+        return [*moves, Move(manifest.MANIFEST, files.file_sha256(REPORTS / manifest.MANIFEST))]
 
 
-@contextmanager
-def _incoming_folder() -> Iterator[None]:
-    shutil.rmtree(INCOMING, ignore_errors=True)
-    INCOMING.mkdir(parents=True)
-    try:
-        yield
-    finally:
-        shutil.rmtree(INCOMING, ignore_errors=True)
-
-
-def _copy_in(source: Path | bytes, path: str, number: int) -> Path:
-    copy = INCOMING / str(number)
-    with files.naming(REPORTS / path):
-        if isinstance(source, bytes):
-            copy.write_bytes(source)
-        else:
-            shutil.copyfile(source, copy)
-    return copy
-
-
-def _open_folders(paths: Collection[str], undo: ExitStack) -> None:
-    """Make the folders of these files, and try each, so that a read-only one stops the build at the start."""
-    for folder in sorted({(REPORTS / path).parent for path in paths}):
-        files.make_folder(folder, undo)
-        with files.naming(folder):
-            tempfile.TemporaryFile(dir=folder).close()
+def _writing_order(path: str) -> tuple[bool, bool, bool]:
+    """A page follows its PDF, so that a build that is killed leaves no PDF older than its page."""
+    return path in manifest.LISTS, papers.is_key(path), path.endswith(".html")

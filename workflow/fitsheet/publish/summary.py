@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fitsheet import formatting as fmt
 from fitsheet.errors import listing
 from fitsheet.publish.manifest import REPORTS
+from fitsheet.publish.papers import Paper
 from fitsheet.resources import RECORDS
 from fitsheet.results.base import Result
 
@@ -16,6 +17,7 @@ OUTCOME = RECORDS / "outcome.json"
 # The most of each that a summary lists.
 MAX_FILES_IN_A_FOLDER = 12
 MAX_EDITED_FILES = 4
+MAX_DOCUMENTS = 6
 MAX_CHANGES = 60
 MAX_NUMBERS_IN_A_CHANGE = 3
 MAX_WARNINGS = 20
@@ -36,10 +38,12 @@ class Outcome(Result):
     removed: list[str] = []
     # The columns of each data file that was made public.
     shared: dict[str, str] = {}
-    # The folder in the archive, and what went into it: files that had been edited, and students' sets.
+    # The folder in the archive, and what went into it: files that had been edited, and old papers.
     archive: str | None = None
     edited: list[str] = []
-    superseded: list[str] = []
+    superseded: list[Paper] = []
+    # How many of the removed files were not asked for, and went because they had the old answers.
+    withdrawn: int = 0
     warnings: list[str] = []
     changes: list[Change] = []
     # How many jobs were not asked for, and have outputs that are now stale.
@@ -64,6 +68,11 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
     lines += outcome.remarks
     if outcome.archive:
         lines.append(f"Kept in {root / outcome.archive}/: {_archived(outcome)}.")
+    if outcome.withdrawn:
+        lines.append(
+            f"Not asked for, and removed for having the old answers: {fmt.count(outcome.withdrawn, 'file')}. "
+            "A full build makes them anew."
+        )
     if outcome.changes:
         lines += _change_lines(outcome.changes)
     if outcome.out_of_date:
@@ -92,14 +101,19 @@ def _file_lines(heading: str, paths: Sequence[str], root: Path) -> list[str]:
 
 
 def _archived(outcome: Outcome) -> str:
-    # A student's file is such as private/homework/keys/ID.pdf, one folder deeper than the class's own.
-    students = {PurePosixPath(path).stem for path in outcome.superseded if path.count("/") > 2}
+    sheets = [paper for paper in outcome.superseded if paper.kind == "sheet"]
+    handouts = [paper.document for paper in outcome.superseded if paper.kind == "handout"]
+    banks = [paper.document for paper in outcome.superseded if paper.kind == "bank"]
     kept = []
     if outcome.edited:
         kept.append(f"your edited {listing(outcome.edited, MAX_EDITED_FILES)}")
-    if students:
-        kept.append(f"the files of {fmt.count(len(students), 'earlier sheet')}")
-    return " and ".join(kept)
+    if handouts:
+        kept.append(f"the earlier {listing(handouts, MAX_DOCUMENTS)}")
+    if banks:
+        kept.append(f"the earlier banks of {listing(banks, MAX_DOCUMENTS)}")
+    if sheets:
+        kept.append(f"the files of {fmt.count(len(sheets), 'earlier sheet')}")
+    return fmt.series(kept)
 
 
 def _change_lines(changes: Sequence[Change]) -> list[str]:

@@ -35,10 +35,12 @@ def publish_job(plan: Plan, request: Request) -> Job:
     """Return the job that checks the requested outputs and copies them into reports/."""
     outputs = select_outputs(plan, request)
     publication = _publication(plan, outputs, _selection(plan, request))
-    also_read = [offer.about for offer in publication.offers.values() if offer.about]
+    offers = publication.offers | publication.by_products
+    also_read = [offer.about for offer in offers.values() if offer.about]
+    also_read += [path for offer in offers.values() for path in offer.contents.values()]
     also_read += [path for copies in publication.trees.values() for path in copies.paths]
     also_read += [*publication.verdicts.values(), *publication.fits, *publication.columns]
-    inputs = {path: output.source for path, output in outputs.items()}
+    inputs = {path: plan.graph.outputs[path].source for path in offers}
     inputs |= {path: path for path in also_read}
     page = plan.documents.pages.html
     return Job("publish", wildcards={}, settings=(publication, page), inputs=inputs, files=page_files(page))
@@ -79,8 +81,11 @@ def _publication(plan: Plan, outputs: Mapping[str, Output], selection: Selection
     jobs = plan.graph.closure(output.job for output in outputs.values())
     owners = {owner for output in outputs.values() for owner in output.owners}
     documents = owners & plan.trees.keys()
+    run = set(jobs)
+    made = {path: output for path, output in plan.graph.outputs.items() if output.job in run}
     return Publication(
         offers={path: _offer(output) for path, output in outputs.items()},
+        by_products={path: _offer(output) for path, output in made.items() if path not in outputs},
         selection=selection,
         upstream_logs=_upstream_logs(plan.graph, outputs),
         planned={path: digests[output.job] for path, output in plan.graph.outputs.items()},
@@ -114,7 +119,8 @@ def _offer(output: Output) -> Offer:
     """A page is described by its document's tree, and a sheet by its student's answers."""
     job = output.job
     about = job.inputs.get("tree") or job.outputs.get("answers")
-    return Offer(job.name, job.log, about, tuple(sorted(set(output.owners))), output.format)
+    contents = job.inputs if job.rule == "bank" else {}
+    return Offer(job.name, job.log, about, tuple(sorted(set(output.owners))), output.format, contents)
 
 
 def _upstream_logs(graph: Graph, outputs: Mapping[str, Output]) -> dict[str, str]:
