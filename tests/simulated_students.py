@@ -1,9 +1,10 @@
 """How often keys accept honest answers and wrong methods, for simulated students on ten real data sets.
 
-python tests/simulated_students.py [--students N] [--only CASE] [--rejected] [--accepted]
+python tests/simulated_students.py [--students N] [--only CASE] [--rejected [--careful]] [--accepted]
 
 It prints Markdown tables. `--rejected` adds each honest answer that was refused, and `--accepted` each wrong
-one that passed. The students' arithmetic is in student_work.py.
+one that passed. With `--careful`, the refused answers are those of students who carry ten figures where they
+subtract nearly equal sums. The students' arithmetic is in student_work.py.
 """
 
 import argparse
@@ -161,6 +162,8 @@ class Answer(NamedTuple):
 @dataclass
 class Results:
     honest: list[Answer] = field(default_factory=list)
+    # The same students, but that they carry more figures where they subtract nearly equal sums.
+    careful: list[Answer] = field(default_factory=list)
     wrong: list[Answer] = field(default_factory=list)
     # By case, how many routes by hand were given up at an impossible sum of squares.
     abandoned: dict[str, int] = field(default_factory=lambda: defaultdict(int))
@@ -364,6 +367,9 @@ def measure(names=tuple(CASES), count=STUDENTS):
                 honest, wrong = (logistic_routes if case.is_logistic else linear_routes)(case, sheet, work)
                 results.abandoned[name] += sum(route is None for route in honest.values())
                 results.honest += answers(name, work, sheet, honest)
+                if work == "hand" and sheet.questions == FROM_DATA:
+                    honest = students.by_hand(read_task(case, sheet), minds_subtractions=True)
+                results.careful += answers(name, work, sheet, honest)
                 results.wrong += [
                     answer
                     for answer in answers(name, work, sheet, wrong)
@@ -419,6 +425,10 @@ def _grouped(answers, field):
 def summary(results):
     """The shares accepted: of honest answers and each wrong method, then by data set and by route."""
     works = [f"`work: {work}`" for work in WORKS]
+    honest = [
+        _row("Honest answers, with six figures throughout", results.honest, 2),
+        _row("Honest answers, with ten where nearly equal sums are subtracted", results.careful, 2),
+    ]
     methods = [_row(method, answers, 1) for method, answers in _grouped(results.wrong, "route")]
     cases = [
         [*_row(case, answers, 2), f"{results.abandoned[case]:,}"]
@@ -426,9 +436,9 @@ def summary(results):
     ]
     starts = [_row(start, answers, 2) for start, answers in _grouped(results.honest, "start")]
     tables = [
-        _table(["Accepted", *works], [_row("Honest answers", results.honest, 2), *methods]),
-        _table(["Honest answers accepted", *works, "Routes given up"], cases),
-        _table(["Honest answers accepted", *works], starts),
+        _table(["Accepted", *works], [*honest, *methods]),
+        _table(["Accepted, with six figures throughout", *works, "Routes given up"], cases),
+        _table(["Accepted, with six figures throughout", *works], starts),
     ]
     return "\n\n".join(tables)
 
@@ -445,12 +455,16 @@ def main():
     parser.add_argument("--students", type=int, default=STUDENTS, help="how many get each sheet")
     parser.add_argument("--only", action="append", choices=CASES, help="a data set; may be repeated")
     parser.add_argument("--rejected", action="store_true", help="list the honest answers that were refused")
+    parser.add_argument(
+        "--careful", action="store_true", help="list only those that more figures do not cure"
+    )
     parser.add_argument("--accepted", action="store_true", help="list the wrong answers that passed")
     options = parser.parse_args()
     results = measure(options.only or tuple(CASES), options.students)
     print(summary(results))
     if options.rejected:
-        print("\n" + listing(answer for answer in results.honest if not answer.is_accepted))
+        honest = results.careful if options.careful else results.honest
+        print("\n" + listing(answer for answer in honest if not answer.is_accepted))
     if options.accepted:
         print("\n" + listing(answer for answer in results.wrong if answer.is_accepted))
 

@@ -12,6 +12,9 @@ import numpy as np
 from scipy import optimize, special, stats
 
 CARRIED_FIGURES = 6
+CALCULATOR_FIGURES = 10
+# Two numbers are nearly equal if they differ by less than this share.
+NEARLY_EQUAL = 0.01
 # The rows of a printed t table, which has three decimals.
 TABLE_ROWS = (*range(1, 31), 40, 60, 120)
 UPPER = 0.975
@@ -37,9 +40,13 @@ def six(value):
     return to_figures(value, CARRIED_FIGURES)
 
 
-def total(terms):
+def ten(value):
+    return to_figures(value, CALCULATOR_FIGURES)
+
+
+def total(terms, keep):
     """Add up a column of a table in which each term was written down."""
-    return six(math.fsum(map(six, terms)))
+    return keep(math.fsum(map(keep, terms)))
 
 
 def exact_t(df):
@@ -168,19 +175,19 @@ def full_precision(task, df=None, multiplier=None):
 # By hand, from the data
 
 
-def _by_deviations(u, v):
-    mean_u = six(total(u) / len(u))
-    mean_v = six(total(v) / len(v))
-    return total(six(a - mean_u) * six(b - mean_v) for a, b in zip(u, v, strict=True))
+def _by_deviations(u, v, keep):
+    mean_u = keep(total(u, keep) / len(u))
+    mean_v = keep(total(v, keep) / len(v))
+    return total([keep(a - mean_u) * keep(b - mean_v) for a, b in zip(u, v, strict=True)], keep)
 
 
-def _by_totals(u, v):
-    return six(total(u * v) - six(six(total(u) * total(v)) / len(u)))
+def _by_totals(u, v, keep):
+    return keep(total(u * v, keep) - keep(keep(total(u, keep) * total(v, keep)) / len(u)))
 
 
-def _by_means(u, v):
+def _by_means(u, v, keep):
     n = len(u)
-    return six(total(u * v) - six(n * six(six(total(u) / n) * six(total(v) / n))))
+    return keep(total(u * v, keep) - keep(n * keep(keep(total(u, keep) / n) * keep(total(v, keep) / n))))
 
 
 SUMS_OF_PRODUCTS = {"deviations": _by_deviations, "shortcut totals": _by_totals, "shortcut means": _by_means}
@@ -188,60 +195,69 @@ SLOPES = ("Sxy/Sxx", "slope from r")
 RESIDUAL_SUMS = ("SSE by subtraction", "SSE from residuals", "SSE from R²")
 
 
-def by_hand(task):
+def by_hand(task, minds_subtractions=False):
     """Every usual route through a simple regression, by name.
 
     One that meets a sum of squares of 0 or less is None, since a student would see that and start again.
+    With `minds_subtractions`, a route that subtracts nearly equal sums is worked to ten figures.
     """
-    x = np.array([*map(six, task.X[:, 1])])
-    y = np.array([*map(six, task.y)])
+    multipliers = t_multipliers(len(task.y) - 2)
     routes = {}
-    for sums, of_products in SUMS_OF_PRODUCTS.items():
-        squares = of_products(x, x), of_products(x, y), of_products(y, y)
-        for slope, sse, (t, multiplier) in product(SLOPES, RESIDUAL_SUMS, t_multipliers(len(x) - 2).items()):
-            routes[f"{sums}, {slope}, {sse}, {t}"] = _line_by_hand(
-                task, x, y, squares, slope, sse, multiplier
-            )
+    for sums, slope, sse, t in product(SUMS_OF_PRODUCTS, SLOPES, RESIDUAL_SUMS, multipliers):
+        keep = ten if minds_subtractions and _subtracts_nearly_equal(task, sums, sse) else six
+        routes[f"{sums}, {slope}, {sse}, {t}"] = _line_by_hand(task, sums, slope, sse, multipliers[t], keep)
     return routes
 
 
-def _line_by_hand(task, x, y, squares, slope_route, sse_route, multiplier):
-    sxx, sxy, syy = squares
+def _subtracts_nearly_equal(task, sums_route, sse_route):
+    x = task.X[:, 1]
+    r_squared = np.corrcoef(x, task.y)[0, 1] ** 2
+    # What each subtraction leaves, as a share of what it starts from.
+    left = [r_squared if sse_route == "SSE from residuals" else 1 - r_squared]
+    if sums_route != "deviations":
+        left += [np.var(column) / np.mean(column**2) for column in (x, task.y)]
+    return min(left) < NEARLY_EQUAL
+
+
+def _line_by_hand(task, sums_route, slope_route, sse_route, multiplier, keep):
+    x = np.array([*map(keep, task.X[:, 1])])
+    y = np.array([*map(keep, task.y)])
+    sxx, sxy, syy = (SUMS_OF_PRODUCTS[sums_route](u, v, keep) for u, v in ((x, x), (x, y), (y, y)))
     if sxx <= 0 or syy <= 0:
         return None
     n = len(x)
-    mean_x = six(total(x) / n)
-    r = six(sxy / six(math.sqrt(six(sxx * syy))))
-    slope = six(sxy / sxx)
+    mean_x = keep(total(x, keep) / n)
+    r = keep(sxy / keep(math.sqrt(keep(sxx * syy))))
+    slope = keep(sxy / sxx)
     if slope_route == "slope from r":
-        sd_x, sd_y = (six(math.sqrt(six(each / (n - 1)))) for each in (sxx, syy))
-        slope = six(r * six(sd_y / sd_x))
-    b = six(six(total(y) / n) - six(slope * mean_x)), slope
+        sd_x, sd_y = (keep(math.sqrt(keep(each / (n - 1)))) for each in (sxx, syy))
+        slope = keep(r * keep(sd_y / sd_x))
+    b = keep(keep(total(y, keep) / n) - keep(slope * mean_x)), slope
 
     if sse_route == "SSE by subtraction":
-        ssr = six(slope * sxy)
-        sse = six(syy - ssr)
+        ssr = keep(slope * sxy)
+        sse = keep(syy - ssr)
         r_squared = ssr / syy
     elif sse_route == "SSE from residuals":
-        sse = total(six(v - six(b[0] + six(slope * u))) ** 2 for u, v in zip(x, y, strict=True))
-        ssr = six(syy - sse)
-        r_squared = 1 - six(sse / syy)
+        sse = total([keep(v - keep(b[0] + keep(slope * u))) ** 2 for u, v in zip(x, y, strict=True)], keep)
+        ssr = keep(syy - sse)
+        r_squared = 1 - keep(sse / syy)
     else:
-        r_squared = six(r * r)
-        ssr = six(r_squared * syy)
-        sse = six(six(1 - r_squared) * syy)
+        r_squared = keep(r * r)
+        ssr = keep(r_squared * syy)
+        sse = keep(keep(1 - r_squared) * syy)
     if sse <= 0 or ssr <= 0:
         return None
 
-    s = six(math.sqrt(six(sse / (n - 2))))
-    se = six(s / six(math.sqrt(sxx)))
-    distance = six(six(task.points["prediction"][1]) - mean_x)
-    leverage = six(six(1 / n) + six(six(distance**2) / sxx))
+    s = keep(math.sqrt(keep(sse / (n - 2))))
+    se = keep(s / keep(math.sqrt(sxx)))
+    distance = keep(keep(task.points["prediction"][1]) - mean_x)
+    leverage = keep(keep(1 / n) + keep(keep(distance**2) / sxx))
     return {
-        **from_coefficients(task, b, (None, se), n - 2, multiplier, six),
-        **two_intervals(task, b, s, leverage, multiplier, six),
+        **from_coefficients(task, b, (None, se), n - 2, multiplier, keep),
+        **two_intervals(task, b, s, leverage, multiplier, keep),
         **degrees_of_freedom(n, 2),
-        **mean_squares(ssr, sse, 1, n - 2, six),
+        **mean_squares(ssr, sse, 1, n - 2, keep),
         "SSR": ssr,
         "SSE": sse,
         "SST": syy,

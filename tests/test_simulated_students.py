@@ -47,8 +47,9 @@ def test_gross_errors_on_ordinary_data_are_refused(few, method):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("work", simulation.WORKS)
-def test_honest_answers_on_ten_data_sets_are_accepted(everyone, work):
-    honest = of_work(everyone.honest, work)
+@pytest.mark.parametrize("group", ["honest", "careful"])
+def test_honest_answers_on_ten_data_sets_are_accepted(everyone, group, work):
+    honest = of_work(getattr(everyone, group), work)
     assert len({answer.case for answer in honest}) == 10
     assert simulation.share(honest) >= HONEST_TARGET, refused(honest)
 
@@ -62,8 +63,8 @@ def test_every_key_accepts_full_precision(everyone):
 def test_six_figures_are_carried_through_each_step():
     x = np.array([1001.0, 1002.0, 1004.0])
     # The mean is 1002.33. The squares are 1002000, 1004000 and 1008020, and 3007² is 9042050.
-    assert students.SUMS_OF_PRODUCTS["deviations"](x, x) == 4.6667  # 1.33² + 0.33² + 1.67²
-    assert students.SUMS_OF_PRODUCTS["shortcut totals"](x, x) == 0  # 3014020 − 3014020
+    assert students.SUMS_OF_PRODUCTS["deviations"](x, x, students.six) == 4.6667  # 1.33² + 0.33² + 1.67²
+    assert students.SUMS_OF_PRODUCTS["shortcut totals"](x, x, students.six) == 0  # 3014020 − 3014020
     assert students.t_multipliers(38) == {"t from a table": 2.042, "exact t": 2.02439}
 
 
