@@ -25,7 +25,7 @@ pytestmark = [
     ),
 ]
 SHUFFLED = """{% question "Odd" %}{{ choice("p q r s".split(), correct="A", shuffle=true) }}{% endquestion %}
-{% question "Meaning" %}{{ choice("x1 x2 x3 x4 x5 x6 x7".split(), correct="A", shuffle=true) }}{% endquestion %}
+{% question "Meaning" %}{{ choice("a b c d e f g h".split(), correct="A", shuffle=true) }}{% endquestion %}
 {% pool 2 %}{% for n in range(5) %}
 {% question "Pooled" %}{{ numeric("y" ~ n, n + 100.5) }}{% endquestion %}{% endfor %}{% endpool %}"""
 PROJECT = {

@@ -6,13 +6,17 @@ A response earns all of an item's points or none. Numbers are decimals, so that 
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 from fitsheet import formatting as fmt
 
+# Has enough digits to add any two floats.
+EXACT = Context(prec=700)
 _AS_TYPED = str.maketrans("−–‘’“”", "--''\"\"")
+# Rounding moves a number by up to half a unit, and this leaves a little to spare.
+_ROUNDING_ERROR = 0.55
 
 
 def as_decimal(number: float | Decimal) -> Decimal:
@@ -53,7 +57,7 @@ class NumberRule:
     @property
     def is_symmetric(self) -> bool:
         """Whether the value and its margin give the whole interval."""
-        return self.accepted == _around(self.value, self.margin)
+        return self.accepted == around(self.value, self.margin)
 
     @property
     def beyond_margin(self) -> list[Range]:
@@ -76,7 +80,7 @@ class NumberRule:
             return None
         number = as_decimal(response)
         for name, wrong in self.mistakes.items():
-            if _around(wrong, self.margin_of_mistake(wrong)).holds(number):
+            if around(wrong, self.margin_of_mistake(wrong)).holds(number):
                 return name
         return None
 
@@ -86,8 +90,20 @@ class NumberRule:
         return self.margin.scaleb(orders_larger)
 
 
-def _around(centre: Decimal, margin: Decimal) -> Range:
-    return Range(centre - margin, centre + margin)
+def rounding_advice(value: float, decimals: int, margin: float) -> str:
+    """Say how to round an answer, if four or more figures, as sheets ask, could be marked wrong."""
+    last_decimal = 10.0**-decimals
+    needs_rounding = decimals > 0 and margin < last_decimal / 2
+    if not needs_rounding:
+        fourth_place = fmt.last_place(value, 4)
+        if fourth_place >= decimals or margin > _ROUNDING_ERROR * 10.0**-fourth_place or not value:
+            return ""
+    return f"to {fmt.count(decimals, 'decimal place')}" if decimals else "as a whole number"
+
+
+def around(centre: Decimal, margin: Decimal) -> Range:
+    """Return the numbers within a margin of the centre."""
+    return Range(EXACT.subtract(centre, margin), EXACT.add(centre, margin))
 
 
 @dataclass(frozen=True)

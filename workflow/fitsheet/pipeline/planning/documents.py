@@ -98,6 +98,7 @@ class Documents:
             models=self._models(subjects),
             seed=seed,
             work=self.config.documents[name].work if name in self.config.documents else None,
+            reads_key=outline.reads_key,
         )
         files = [*template_files(templates), *images.values(), *artifacts.values(), *self.library.fonts]
         return Composition(compose, inputs, files)

@@ -50,13 +50,23 @@ class Composer:
         builder = Builder(self.sources, settings.images, is_key)
         issued_layout = self._issued.layout if self._issued else None
         questions = Questions(builder, settings.seed, settings.takes_all, issued_layout, settings.drop)
-        blanks = Blanks(questions, settings.course.tolerance)
+        blanks = Blanks(questions, settings.course.tolerance, settings.work)
+        if is_key and settings.reads_key:
+            blanks.answers.student_copy = self.compose(is_key=False)
         is_report = bool(settings.model)
         is_exam = bool(settings.version)
         context = Context(blanks, self._panels, settings.course.code, is_key or is_report, self._method())
         with time_limit(), fmt.recording() as printed:
             variables = self._namespace.variables(context)
-            document = compose(settings.template, settings.title, settings.name, blanks, variables, is_exam)
+            document = compose(
+                settings.template,
+                settings.title,
+                settings.name,
+                blanks,
+                variables,
+                is_exam,
+                settings.course.code == "r",
+            )
         if is_exam:
             document.title.append(Value(f", version {settings.version}"))
         if not settings.has_key:
