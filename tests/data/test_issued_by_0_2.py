@@ -76,12 +76,12 @@ def old(tmp_path_factory):
     folder = tmp_path_factory.mktemp("old")
     project = write(folder / "course", PROJECT)
     # Stata's months, and a scale with a labelled code, were both plain numbers to that release.
-    months = pd.DataFrame({"month": range(700, 730), "scale": [1, 2, 3, 4, 5, 9] * 5})
+    months = pd.DataFrame({"month": range(700, 730), "scale": [1, 2, 3, 4, 5, 6] * 5})
     pyreadstat.write_dta(
         months.assign(y=[n * n % 17 + n / 4 for n in range(30)]),
         project / "data/months.dta",
         variable_format={"month": "%tm"},
-        variable_value_labels={"scale": {1: "Low", 5: "High", 9: "Refused"}},
+        variable_value_labels={"scale": {1: "Low", 5: "High", 6: "Refused"}},
     )
     fitsheet = release(RELEASE, folder)
     for name in ("issued", "homework", "exam"):
@@ -122,7 +122,7 @@ def assert_same_key(project, old, name):
     assert list(answers(project, name).answer) == list(answers(old, name).answer)
     assert list(after.lowest) == pytest.approx(list(before.answer.astype(float) - before.tolerance))
     assert list(after.highest) == pytest.approx(list(before.answer.astype(float) + before.tolerance))
-    assert list(after.also_accept.fillna("")) == list(before.also_accept.fillna(""))
+    assert list(map(str, after.also_accept)) == list(map(str, before.also_accept))
 
 
 def test_issued_sets_keep_their_data_answers_and_ranges(old, project):

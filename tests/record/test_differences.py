@@ -191,7 +191,7 @@ def test_a_struck_pick_is_not_replaced_and_a_renamed_one_is_noticed():
     issued = paper(template)
     first = issued.questions[1].id
     now = paper(template.replace(NAMED["abc".index(first)], ""), issued)
-    assert now.items == issued.items[1:]
+    assert list(answers(now).items()) == list(answers(issued).items())[1:]
     assert differences(issued, now) == []
     assert differences(issued, paper(template.replace(f'id="{first}"', 'id="other"'), issued))
 

@@ -177,7 +177,8 @@ def _with_struck_questions(paper: Paper, issued: Paper) -> Paper:
     if not issued.is_partial:
         for position, item in enumerate(issued.items):
             if item.question in struck:
-                paper.items.insert(position, item)
+                # Its steps were those of the earlier working.
+                paper.items.insert(position, item.model_copy(update={"step": None, "decision": []}))
     return paper
 
 

@@ -89,6 +89,7 @@ def _item(listed: marked.Item) -> Item:
     elif node:
         item.wordings = list(text_rule(node).wordings)
         item.answer = item.wordings[0]
+        item.decision = node.decision
     return item
 
 

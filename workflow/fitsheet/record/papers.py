@@ -32,10 +32,10 @@ class Item(Result):
     # For a choice: its options in the order of the paper, and the indices of the right ones.
     options: list[str] = []
     correct: list[int] = []
-    # How the right option follows from the working, if it does.
-    decision: Any = None
     # For short text: every wording that is right.
     wordings: list[str] = []
+    # For either: how the right answer follows from the working, as `hand.cases` reads it.
+    decision: list[dict[str, Any]] = []
 
     # The rest are for a number.
     value: float | None = None
@@ -45,7 +45,7 @@ class Item(Result):
     # The author's own `tolerance`, if there is one.
     stated_tolerance: str = ""
     # The wrong answer that each common mistake gives.
-    mistakes: dict[str, Any] = {}
+    mistakes: dict[str, float] = {}
     # The index in the paper's `working` of the step that gives it.
     step: int | None = None
 
@@ -71,10 +71,10 @@ class Paper(Result):
     # These two are in the order of the paper.
     questions: list[Question] = []
     items: list[Item] = []
-    # How students were to calculate: "hand" or "software".
+    # The document's setting of how students calculate: "hand", "software", or "" if it has none.
     work: str = ""
     # The key's calculations as steps. Their last bits vary by processor, so they are never compared.
-    working: list[Any] = []
+    working: list[dict[str, Any]] = []
     # A hash of the size and rounded coefficients of each model that it draws on.
     fits: list[str] = []
     # Those of the models whose data are the same for everyone.
