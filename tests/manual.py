@@ -37,7 +37,8 @@ def follow(page, folder):
         match language:
             case "sh":
                 commands = [shlex.split(line, comments=True)[1:] for line in text.splitlines()]
-                printed = "".join(fitsheet(*command, cwd=folder) for command in commands)
+                status = 2 if name == "stops" else 0
+                printed = "".join(fitsheet(*command, cwd=folder, status=status) for command in commands)
             case "python":
                 printed = run(sys.executable, "-c", text, cwd=folder)
             case "snakefile":
@@ -45,7 +46,7 @@ def follow(page, folder):
             case "yaml":
                 config = yaml.safe_load((course / "config/config.yaml").read_text())
                 for key, value in yaml.safe_load(text).items():
-                    config[key] = config.get(key, {}) | value
+                    config[key] = config.get(key, {}) | value if isinstance(value, dict) else value
                 write(course, {"config/config.yaml": yaml.safe_dump(config, sort_keys=False)})
             case "jinja":
                 write(course, {f"templates/{name or 'worksheet'}.md.j2": text})
