@@ -6,6 +6,7 @@ from fitsheet import InputError
 from fitsheet.document.blanks import Blanks
 from fitsheet.document.builder import Builder
 from fitsheet.document.compose import compose
+from fitsheet.document.layout import Layout, numbers_for_all
 from fitsheet.document.questions import Questions
 from fitsheet.document.sources import Source
 from fitsheet.document.tree import Blank, find
@@ -13,6 +14,7 @@ from fitsheet.errors import without_answers
 from fitsheet.record.differences import differences, summary, would_renumber
 from fitsheet.record.holder import Holder
 from fitsheet.record.keys import paper_of, restore_ranges
+from fitsheet.record.papers import Paper
 
 
 def key_and_layout(template, issued=None, seed=1, drop=()):
@@ -147,6 +149,10 @@ def test_questions_without_ids_can_never_be_renumbered(questions, kept):
     assert would_renumber([changes("".join(questions), "".join(questions[index] for index in kept))])
 
 
+def test_a_question_that_is_both_dropped_and_deleted_does_not_take_the_next_with_it():
+    assert would_renumber([changes("".join(UNNAMED), UNNAMED[0] + UNNAMED[2], drop=["2"])])
+
+
 def test_deleting_the_last_question_or_adding_one_stops_the_build_but_can_be_corrected():
     for before, after in ((UNNAMED, UNNAMED[:2]), (UNNAMED[:2], UNNAMED)):
         [difference] = changes("".join(before), "".join(after))
@@ -194,6 +200,14 @@ def test_a_struck_pick_is_not_replaced_and_a_renamed_one_is_noticed():
     assert list(answers(now).items()) == list(answers(issued).items())[1:]
     assert differences(issued, now) == []
     assert differences(issued, paper(template.replace(f'id="{first}"', 'id="other"'), issued))
+
+
+def test_a_late_paper_letters_the_parts_of_its_own_pick_from_a():
+    members = [block("question", number("x", 11, f'id="{name}"', "part"), "") for name in "pq"]
+    papers = [paper(pool(members, 1), seed=seed) for seed in range(8)]
+    assert {issued.questions[-1].id for issued in papers} == {"p", "q"}
+    shared = Paper(holder=papers[0].holder, layout=Layout(numbers_for_all([papers[0].layout])))
+    assert all(list(answers(paper(pool(members, 1), shared, seed=seed))) == ["1a-1"] for seed in range(8))
 
 
 def test_ranges_come_from_the_record_unless_the_author_asks_for_others():

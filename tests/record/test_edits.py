@@ -241,3 +241,24 @@ def test_a_clone_gives_the_issued_numbers_or_refuses(issued, cloned):
     assert snapshot(cloned / "reports/public/exam") == snapshot(issued / "reports/public/exam")
     edit(TREES, "10.3", "10.4")
     refused("does not give version A, version B as config/seals/exam.json seals it", "public")
+
+
+def test_an_id_that_is_added_later_is_learnt_by_issuing_again(project, monkeypatch):
+    edit(HOMEWORK, 'points=1 %}{{ numeric("Common"', 'id="common", points=1 %}{{ numeric("Common"')
+    issue("homework", monkeypatch)
+    HOMEWORK.write_text(re.sub(r".*Common.*\n", "", HOMEWORK.read_text()))
+    edit(ROSTER, "0043,", "0044,Late Arrival\n0043,")
+    assert "keep their numbers: Question 2." in build("homework").remarks
+    assert [row["item_id"] for row in rows()] == ["1-1", "3-1"] * 3
+
+
+def test_a_clone_numbers_versions_that_ask_different_questions_as_they_were_issued(tmp_path, monkeypatch):
+    template = """{% if version == "B" %}
+{% question id="extra" %}{{ numeric("x", 11) }}{% endquestion %}{% endif %}
+{% question id="last" %}{% part id="p" ~ version %}{{ numeric("y", 22) }}{% endpart %}{% endquestion %}"""
+    monkeypatch.chdir(write(tmp_path / "course", COURSE | {str(EXAM): template}))
+    issue("exam", monkeypatch)
+    clone(Path(), tmp_path / "clone")
+    monkeypatch.chdir(tmp_path / "clone")
+    build("exam")
+    assert [row["item_id"] for row in rows("exam")] == ["1a-1", "1-1", "2a-1"]

@@ -45,8 +45,9 @@ def run(options: Namespace) -> int:
             issuing.adopt(plan, name, built_earlier)
             plan = _checked_plan(name, options.correct)
     try:
-        if not _is_composed(plan, name):
-            build_quietly("--", *(paper.key.outputs["paper"] for paper in plan.papers[name]))
+        targets = _results_to_build(plan, name)
+        if targets:
+            build_quietly("--", *targets)
         with locked():
             _record(_checked_plan(name, options.correct), name, options)
     except FitsheetError:
@@ -110,13 +111,18 @@ def _built_by_earlier_release(plan: Plan, name: str) -> list[Holder]:
     ]
 
 
-def _is_composed(plan: Plan, name: str) -> bool:
-    jobs = plan.graph.closure(paper.key for paper in plan.papers[name])
-    return not receipts.stale(Path(), jobs)
+def _results_to_build(plan: Plan, name: str) -> list[str]:
+    """The papers that are out of date. Snakemake restores a result that led to one only if it is named."""
+    keys = [paper.key for paper in plan.papers[name]]
+    stale = set(receipts.stale(Path(), plan.graph.closure(keys)))
+    papers = {key: key.outputs["paper"] for key in keys if key in stale}
+    upstream = plan.graph.closure(key for key, paper in papers.items() if Path(paper).exists())
+    lost = [path for job in upstream for path in job.outputs.values() if not Path(path).exists()]
+    return [*papers.values(), *lost]
 
 
 def _record(plan: Plan, name: str, options: Namespace) -> None:
-    if not _is_composed(plan, name):
+    if _results_to_build(plan, name):
         raise InputError(
             f"The project changed while {name} was being issued, so nothing was recorded. Try again."
         )

@@ -1,5 +1,7 @@
 """How the questions of one copy are numbered, picked and shuffled. An issued paper keeps its layout."""
 
+from bisect import insort
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 
@@ -17,8 +19,7 @@ class Numbers:
 
     def updated(self, later: "Numbers") -> "Numbers":
         """Return these with some later ones laid over them. A struck question's number stays taken."""
-        newly_named = {number for id, number in later.named.items() if id not in self.named}
-        unnamed = {*self.unnamed, *later.unnamed} - (newly_named - set(later.unnamed))
+        unnamed = {*self.unnamed, *later.unnamed} - set(later.named.values())
         return Numbers(self.named | later.named, sorted(unnamed, key=in_order))
 
 
@@ -41,10 +42,24 @@ class Layout:
     pools: dict[str, Pool] = field(default_factory=dict)
     # The id of every question and part in the template, whether or not this copy shows it.
     ids: list[str] = field(default_factory=list)
-    # The numbers of those that `drop` leaves out.
+    # The numbers of those that a pool has picked, and of those that `drop` leaves out.
+    pooled: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     # Release 0.2.0 recorded no orders, but the place that seeded each one, beside its question's words.
     former_places: list[tuple[str, str]] = field(default_factory=list)
+
+
+def numbers_for_all(layouts: Iterable[Layout]) -> Numbers:
+    """Return the numbers that a late copy should share with these. A pooled question's parts are its own."""
+    named: dict[str, str] = {}
+    unnamed: set[str] = set()
+    for layout in layouts:
+        numbers = layout.numbers
+        named |= {
+            id: number for id, number in numbers.named.items() if question_of(number) not in layout.pooled
+        }
+        unnamed |= {number for number in numbers.unnamed if question_of(number) not in layout.pooled}
+    return Numbers(named, sorted(unnamed, key=in_order))
 
 
 def question_of(number: str) -> str:
@@ -73,7 +88,7 @@ def take_number(made: Numbers, issued: Numbers, question: str, id: str, may_repe
     if id:
         made.named[id] = number
     else:
-        made.unnamed.append(number)
+        insort(made.unnamed, number, key=in_order)
     return number
 
 

@@ -200,6 +200,8 @@ class Questions:
             # A pool may hold more parts than there are letters, since only some will be picked.
             may_repeat=bool(self._pool),
         )
+        if is_pooled:
+            self.layout.pooled.append(number)
         self.builder.add_target(id, f"Question {number}")
         return number
 

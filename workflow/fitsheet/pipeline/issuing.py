@@ -3,13 +3,14 @@
 These work on the project in the current folder, whose lock the caller holds.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from fitsheet import files
 from fitsheet.config.project import Project
+from fitsheet.document.layout import Layout, numbers_for_all
 from fitsheet.pipeline.planning.papers import PlannedPaper, record_state
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.settings import Papers
@@ -20,7 +21,7 @@ from fitsheet.record.check import is_recorded
 from fitsheet.record.differences import struck_numbers
 from fitsheet.record.holder import ISSUED, Holder
 from fitsheet.record.papers import Paper
-from fitsheet.record.store import FIRST_RELEASE, Index, IssuedSet, Seal
+from fitsheet.record.store import FIRST_RELEASE, UNKNOWN_DIGESTS, Index, IssuedSet, Seal
 
 
 def plan_with_records(project: Project) -> Plan:
@@ -117,38 +118,37 @@ def record(
 ) -> None:
     """Add these papers to a document's record. One that is there already stays, unless it is `corrected`."""
     issued = plan.issued.get(name) or IssuedSet(Path(), name)
-    index = issued.index or Index(seal=Seal(term="", seed=plan.config.seed))
-    index = index.model_copy(deep=True)
+    index = (
+        issued.index.model_copy(deep=True)
+        if issued.index
+        else Index(seal=Seal(term="", seed=plan.config.seed))
+    )
     index.seal.term = plan.config.course.term
     digests = plan.digests_without_records or plan.job_digests()
-    partial = set(index.partial)
     contents = {}
+    layouts = {}
     for each in planned:
         holder = each.holder
-        paper = Paper.load(Path(each.key.outputs["paper"]))
-        _enter(index, paper)
+        composed = Paper.load(Path(each.key.outputs["paper"]))
+        _enter(index, composed)
         index.made |= {job.name: (digests[job], record_state(job)) for job in each.jobs}
-        is_known = is_recorded(issued, holder)
-        if is_known and holder not in corrected and holder.stem not in partial:
-            continue
-        if is_known:
-            paper = _with_struck_questions(paper, issued.paper(holder))
-        contents[holder.paper_file] = paper.to_json().encode()
-        index.files.pop(holder.data_file, None)
-        if each.draw:
-            contents[holder.data_file] = Path(each.draw.outputs["pin"]).read_bytes()
-        partial.discard(holder.stem)
+        before = issued.paper(holder) if is_recorded(issued, holder) else None
+        paper = _with_struck_questions(composed, before) if before else composed
+        layouts[holder] = paper.layout
+        # Numbers differ if a question has been given an id, by which it can be known from now on.
+        if (
+            not before
+            or before.is_partial
+            or holder in corrected
+            or paper.layout.numbers != before.layout.numbers
+        ):
+            contents[holder.paper_file] = paper.to_json().encode()
+            if each.draw:
+                contents[holder.data_file] = Path(each.draw.outputs["pin"]).read_bytes()
     for holder in withdrawn:
-        del index.holders[holder.stem]
-        index.seal.papers.pop(holder.stem, None)
-        index.files.pop(holder.paper_file)
-        index.files.pop(holder.data_file, None)
-        partial.discard(holder.stem)
-    index.partial = sorted(partial)
-    if not partial:
-        index.lacks_keys = False
-        index.unchecked = {}
-    index.seal.has_students = any(holder.kind == "student" for holder in index.holders.values())
+        _withdraw(index, holder)
+    _seal_numbers(index.seal, layouts)
+    _note_completed(index, [*layouts, *withdrawn], [paper.holder for paper in plan.papers[name]])
     if contents or index != issued.index:
         make_private(ISSUED)
         store.write_set(issued, index, contents)
@@ -159,13 +159,38 @@ def _enter(index: Index, paper: Paper) -> None:
     holder = paper.holder
     index.holders[holder.stem] = holder
     seal = index.seal
-    seal.numbers = seal.numbers.updated(paper.layout.numbers)
-    if paper.common_fits or holder.kind != "bank":
+    if holder.kind != "bank":
         seal.common_fits = paper.common_fits
     if holder.kind == "student":
         seal.has_students = True
     else:
-        seal.papers[holder.stem] = ("", "") if paper.is_partial else paper.digests
+        seal.papers[holder.stem] = UNKNOWN_DIGESTS if paper.is_partial else paper.digests
+
+
+def _withdraw(index: Index, holder: Holder) -> None:
+    del index.holders[holder.stem]
+    index.files.pop(holder.paper_file)
+    index.files.pop(holder.data_file, None)
+    index.seal.papers.pop(holder.stem, None)
+    index.seal.own_numbers.pop(holder.stem, None)
+    index.seal.has_students = any(other.kind == "student" for other in index.holders.values())
+
+
+def _seal_numbers(seal: Seal, layouts: Mapping[Holder, Layout]) -> None:
+    seal.numbers = numbers_for_all(layouts.values())
+    for holder, layout in layouts.items():
+        seal.own_numbers.pop(holder.stem, None)
+        if holder.kind != "student" and layout.numbers != seal.numbers:
+            seal.own_numbers[holder.stem] = layout.numbers
+
+
+def _note_completed(index: Index, completed: Iterable[Holder], planned: Iterable[Holder]) -> None:
+    """The paper of a student who has left stays partial."""
+    partial = set(index.partial) - {holder.stem for holder in completed}
+    index.partial = sorted(partial)
+    if partial.isdisjoint(holder.stem for holder in planned):
+        index.lacks_keys = False
+        index.unchecked = {}
 
 
 def _with_struck_questions(paper: Paper, issued: Paper) -> Paper:

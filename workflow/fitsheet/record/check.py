@@ -8,7 +8,7 @@ from fitsheet.errors import InputError, listing
 from fitsheet.record.differences import Difference, differences, is_replaced, struck_numbers, summary, ways_on
 from fitsheet.record.holder import ISSUED, Holder
 from fitsheet.record.papers import Paper
-from fitsheet.record.store import IssuedSet, Seal, seal_path
+from fitsheet.record.store import UNKNOWN_DIGESTS, IssuedSet, Seal, seal_path
 
 _MOST_NAMED = 4
 
@@ -99,10 +99,11 @@ def _remarks(issued: IssuedSet, seal: Seal, papers: Sequence[Paper]) -> list[str
         remarks.append(f"`redraw` has replaced the issued paper of {listing(redrawn, _MOST_NAMED)}.")
     if len(kept) < len(holders):
         remarks.append(f"To record the other {len(holders) - len(kept):,} too: fitsheet issue {name}")
-    elif any(_is_behind(seal, paper) for paper in papers) and issued.index and not issued.index.partial:
+    elif any(_is_behind(seal, paper) for paper in papers):
         remarks.append(f"A clone would refuse this edit of {name}. To seal it: fitsheet issue {name}")
     return remarks
 
 
 def _is_behind(seal: Seal, paper: Paper) -> bool:
-    return seal.papers.get(paper.holder.stem, paper.digests) != paper.digests
+    sealed = seal.papers.get(paper.holder.stem, UNKNOWN_DIGESTS)
+    return sealed != UNKNOWN_DIGESTS and sealed != paper.digests

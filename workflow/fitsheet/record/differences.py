@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fitsheet import formatting as fmt
-from fitsheet.document.layout import question_of
+from fitsheet.document.layout import in_order, question_of
 from fitsheet.errors import listing
 from fitsheet.record.holder import Holder
 from fitsheet.record.papers import WRITTEN, Item, Paper, Question
@@ -150,7 +150,15 @@ def _in_places(issued: Paper, now: Paper, struck: set[str]) -> Iterator[Differen
     for number in before:
         is_part_of_lost = question_of(number) and question_of(number) not in after
         if number not in after and number not in struck and not is_part_of_lost:
-            yield Difference(f"Question {number}", "is no longer on the paper", is_removal=True)
+            # If the dropped question was deleted too, this one has moved up into its place.
+            may_have_moved = any(_is_earlier_sibling(other, number) for other in now.layout.dropped)
+            yield Difference(
+                f"Question {number}", "is no longer on the paper", is_removal=True, is_move=may_have_moved
+            )
+
+
+def _is_earlier_sibling(other: str, number: str) -> bool:
+    return question_of(other) == question_of(number) and in_order(other) < in_order(number)
 
 
 def _in_pools(issued: Paper, now: Paper) -> Iterator[Difference]:

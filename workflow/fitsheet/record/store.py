@@ -25,6 +25,8 @@ SEALS = Path("config/seals")
 INDEX = "record.json"
 PAPERS = "papers"
 FIRST_RELEASE = "0.1.0"
+# Those of a partial paper, which no clone can match.
+UNKNOWN_DIGESTS = ("", "")
 
 
 class Seal(Result):
@@ -37,7 +39,9 @@ class Seal(Result):
     # What options and pools are shuffled by.
     seed: int
     has_students: bool = False
+    # Those of the whole set, and by stem those of any version that has others.
     numbers: Numbers = Field(default_factory=Numbers)
+    own_numbers: dict[str, Numbers] = {}
     # The `digests` of each paper that is no student's, by its holder's stem.
     papers: dict[str, tuple[str, str]] = {}
     common_fits: list[str] = []
@@ -115,8 +119,8 @@ def seal_path(name: str) -> Path:
 
 
 def issued_names(root: Path) -> list[str]:
-    """Return the name of each document that has a seal or anything in issued/."""
-    recorded = {path.parent.name for path in (root / ISSUED).glob("[!.]*/[!.]*")}
+    """Return the name of each document that has a seal or a record."""
+    recorded = {folder.name for folder in (root / ISSUED).glob("[!.]*/") if any(folder.rglob("[!.]*.json"))}
     return sorted(recorded | {path.stem for path in (root / SEALS).glob("[!.]*.json")})
 
 
@@ -132,7 +136,7 @@ def open_set(root: Path, name: str) -> IssuedSet:
     except ValidationError:
         issued.damage = f"{seal_path(name)} is damaged. Restore it from git."
         return issued
-    has_files = any(issued.folder.glob("[!.]*"))
+    has_files = any(issued.folder.rglob("[!.]*.json"))
     if not has_files or not (issued.seal or any((issued.folder / own).exists() for own in (INDEX, PAPERS))):
         return issued
 
@@ -174,7 +178,8 @@ def recorded(name: str, holder: Holder) -> Paper | None:
         if paper.holder.redraw == holder.redraw:
             return paper
     with suppress(FileNotFoundError, ValidationError):
-        return Paper(holder=holder, layout=Layout(numbers=Seal.load(seal_path(name)).numbers))
+        seal = Seal.load(seal_path(name))
+        return Paper(holder=holder, layout=Layout(seal.own_numbers.get(holder.stem, seal.numbers)))
     return None
 
 

@@ -36,7 +36,7 @@ def note_record_states(issued: IssuedSet, papers: Sequence[PlannedPaper], digest
     """
     hashes = issued.index.files if issued.index else {}
     made = issued.index.made if issued.index else {}
-    sealed = issued.seal.model_dump(include={"numbers", "papers"}) if issued.seal else {}
+    sealed = issued.seal.model_dump(include={"numbers", "own_numbers", "papers"}) if issued.seal else {}
     for paper in papers:
         for job in paper.jobs:
             digest, state = made.get(job.name, (None, ""))
