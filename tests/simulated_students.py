@@ -51,6 +51,8 @@ class Case:
 
 REFERENCE = "tests/reference/data"
 NIST = "tests/reference/nist"
+# On these, six figures leave one or none in a shortcut formula or in SST − SSR.
+EXTREME = ("huron", "longley", "norris")
 CASES = {
     "birds": Case("data/birds.csv", "WingLength", ("Weight",), (140,), "draw: simulate, rows: 12"),
     # Both are on the log scale.
@@ -410,6 +412,13 @@ def _row(label, answers, decimals):
     return [label, *cells]
 
 
+def _split_row(label, answers, decimals):
+    """The shares on the ordinary data sets, and then on the extreme ones."""
+    ordinary = [answer for answer in answers if answer.case not in EXTREME]
+    extreme = [answer for answer in answers if answer.case in EXTREME]
+    return _row(label, ordinary, decimals) + _row(label, extreme, decimals)[1:]
+
+
 def _table(header, rows):
     lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
     return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
@@ -426,17 +435,17 @@ def summary(results):
     """The shares accepted: of honest answers and each wrong method, then by data set and by route."""
     works = [f"`work: {work}`" for work in WORKS]
     honest = [
-        _row("Honest answers, with six figures throughout", results.honest, 2),
-        _row("Honest answers, with ten where nearly equal sums are subtracted", results.careful, 2),
+        _split_row("Honest work, as the sheet asks", results.careful, 2),
+        _split_row("Honest work, with six figures even in a close subtraction", results.honest, 2),
     ]
-    methods = [_row(method, answers, 1) for method, answers in _grouped(results.wrong, "route")]
+    methods = [_split_row(method, answers, 1) for method, answers in _grouped(results.wrong, "route")]
     cases = [
         [*_row(case, answers, 2), f"{results.abandoned[case]:,}"]
         for case, answers in _grouped(results.honest, "case")
     ]
     starts = [_row(start, answers, 2) for start, answers in _grouped(results.honest, "start")]
     tables = [
-        _table(["Accepted", *works], [*honest, *methods]),
+        _table(["Accepted", *works, *(f"{work}, extreme data" for work in works)], [*honest, *methods]),
         _table(["Accepted, with six figures throughout", *works, "Routes given up"], cases),
         _table(["Accepted, with six figures throughout", *works], starts),
     ]

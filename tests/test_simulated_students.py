@@ -47,10 +47,15 @@ def test_gross_errors_on_ordinary_data_are_refused(few, method):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("work", simulation.WORKS)
-@pytest.mark.parametrize("group", ["honest", "careful"])
-def test_honest_answers_on_ten_data_sets_are_accepted(everyone, group, work):
-    honest = of_work(getattr(everyone, group), work)
+def test_work_that_follows_the_sheets_instruction_is_accepted_on_ten_data_sets(everyone, work):
+    honest = of_work(everyone.careful, work)
     assert len({answer.case for answer in honest}) == 10
+    assert simulation.share(honest) >= HONEST_TARGET, refused(honest)
+
+
+@pytest.mark.slow
+def test_six_figures_throughout_are_accepted_unless_the_data_are_extreme(everyone):
+    honest = [answer for answer in of_work(everyone.honest, "hand") if answer.case not in simulation.EXTREME]
     assert simulation.share(honest) >= HONEST_TARGET, refused(honest)
 
 

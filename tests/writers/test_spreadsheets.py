@@ -5,7 +5,6 @@ import codecs
 import pandas as pd
 import pytest
 
-from fitsheet.writers.gradebook import answers_csv, has_same_answers
 from fitsheet.writers.spreadsheets import text_cell
 
 CONVERTED = ["1/2", "007", "1-2", "1e5", "1.5E-3", "TRUE", "false", "1.10", "-5", "50%", "$5", "(3)", "1,000"]
@@ -54,14 +53,3 @@ def test_a_blank_for_writing_has_a_row_even_with_no_points(build):
     table = pd.read_csv(reports / "private/sheet/answers.csv")
     assert list(table.answer).count("more than three words") == 2
     assert table.points.sum() == 2
-
-
-@pytest.mark.parametrize(("answer", "is_same"), [("1/2", True), ("1/3", False)])
-def test_the_form_of_the_file_is_no_change_of_answers(tmp_path, answer, is_same):
-    (tmp_path / "old.csv").write_text("id,name,question,item,answer\n007,Zoë,1,Share,1/2\n", "utf-8")
-    rows = [
-        {"id": "007", "item": "Share", "answer": answer, "kind": "text"},
-        {"id": "007", "item": "Written answer", "answer": "Because.", "kind": "written"},
-    ]
-    (tmp_path / "new.csv").write_bytes(answers_csv(rows))
-    assert has_same_answers(tmp_path / "old.csv", tmp_path / "new.csv") == is_same

@@ -136,10 +136,11 @@ def _least_squares(sums: Sums, from_data: FromData) -> Steps:
         value=without_noise(sums.mean_y - float(slope) * sums.mean_x, abs(sums.mean_y)),
         mistakes={"swapped": sums.mean_x - swapped_slope * sums.mean_y},
     )
-    ssr = named("ssr", slope * sxy, slope**2 * sxx, sxy**2 / sxx)
+    from_residuals = from_data("sse from residuals", sums.sse)
+    ssr = named("ssr", slope * sxy, slope**2 * sxx, sxy**2 / sxx, syy - from_residuals)
     sse = named(
         "sse",
-        from_data("sse from residuals", sums.sse),
+        from_residuals,
         syy - ssr,
         syy * (1 - r**2),
         raw["yy"] - intercept * totals["y"] - slope * raw["xy"],

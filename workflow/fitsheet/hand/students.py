@@ -16,8 +16,8 @@ from fitsheet.hand.readings import Readings
 from fitsheet.hand.working import Working
 
 CLASS_SIZE = 192
-# The first of them never keep a result in full.
-N_ALWAYS_ROUNDING = CLASS_SIZE // 3
+# This many take whichever form of a result is furthest off, and as many again never keep one in full.
+N_ROUGHEST = CLASS_SIZE // 4
 # The significant figures that are carried between steps: as the sheet asks, and as R prints by default.
 FIGURES_BY_HAND = 6
 FIGURES_IN_SOFTWARE = 7
@@ -66,8 +66,8 @@ class Students:
             exact = self._steps[position].value
             answers = [exact, *filter(math.isfinite, values[position])]
             if not self._by_hand:
-                # What software prints is a right answer, even where it is too rough to go on with.
-                answers += self._readings.of(exact)
+                # What software prints is a right answer, even where it is too rough to go on with. 0 is not.
+                answers += filter(None, self._readings.of(exact))
             spans[position] = min(answers), max(answers)
         return spans
 
@@ -97,7 +97,7 @@ class Students:
             if len(inputs) == 1:
                 return inputs[0]
             most_lost = MOST_LOST_BY_A_FORMULA * abs(step.value)
-            results = _picked(inputs, _choices(step, "formula"))
+            results = _picked(inputs, _choices(step, "formula"), range(CLASS_SIZE))
             return [value if abs(value - step.value) <= most_lost else step.value for value in results]
         is_exact = inputs == [[self._steps[source].value] for source in step.inputs]
         if is_exact:
@@ -121,8 +121,11 @@ class Students:
         if len(options) == 1:
             return worked
         choices = _choices(step, "rounding")
-        rounded = _picked(options[1:], choices[:N_ALWAYS_ROUNDING])
-        return rounded + _picked(options, choices)[N_ALWAYS_ROUNDING:]
+        return [
+            *_furthest(options, step.value),
+            *_picked(options[1:], choices, range(N_ROUGHEST, 2 * N_ROUGHEST)),
+            *_picked(options, choices, range(2 * N_ROUGHEST, CLASS_SIZE)),
+        ]
 
     def _roundings(self, step: Step[int]) -> list[Callable[[float], float]]:
         figures = FIGURES_BY_HAND if self._by_hand else FIGURES_IN_SOFTWARE
@@ -148,10 +151,15 @@ def _choices(step: Step[int], decision: str) -> bytes:
     return hashlib.shake_128(seed.encode()).digest(CLASS_SIZE)
 
 
-def _picked(options: Sequence[Values], choices: bytes) -> Values:
+def _picked(options: Sequence[Values], choices: bytes, students: range) -> Values:
     columns = [_for_each_student(option) for option in options]
     count = len(columns)
-    return [columns[choice % count][student] for student, choice in enumerate(choices)]
+    return [columns[choices[student] % count][student] for student in students]
+
+
+def _furthest(options: Sequence[Values], exact: float) -> Values:
+    forms = zip(*(_for_each_student(option)[:N_ROUGHEST] for option in options), strict=True)
+    return [max(of_student, key=lambda form: abs(form - exact)) for of_student in forms]
 
 
 def _for_each_student(values: Values) -> Values:

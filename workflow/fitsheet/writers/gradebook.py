@@ -1,13 +1,12 @@
 """Write answers.csv, the spreadsheet of every student's answers."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from fitsheet import formatting as fmt
 from fitsheet.document.tree import Blank, Choice, Document
-from fitsheet.writers.items import WRITTEN, Item, choice_answer, items
+from fitsheet.writers.items import Item, choice_answer, items
 from fitsheet.writers.rules import number_rule, text_rule
-from fitsheet.writers.spreadsheets import ID_AS_TEXT, read_table, text_cell, write_table
+from fitsheet.writers.spreadsheets import ID_AS_TEXT, text_cell, write_table
 
 COLUMNS = (
     "id",
@@ -79,12 +78,3 @@ def _cells(row: Mapping[str, str]) -> dict[str, str]:
     if row["kind"] in ("text", "written"):
         cells["answer"] = text_cell(row["answer"])
     return cells
-
-
-def has_same_answers(old: Path, new: Path) -> bool:
-    """Whether two copies of answers.csv, from any releases, give each blank and choice the same answer."""
-    return _marked_answers(old) == _marked_answers(new)
-
-
-def _marked_answers(path: Path) -> list[tuple[str, str]]:
-    return [(row["id"], row["answer"]) for row in read_table(path) if row["item"] != WRITTEN]
