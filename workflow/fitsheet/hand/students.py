@@ -112,7 +112,11 @@ class Students:
     def _carried(self, step: Step[int], worked: Values) -> Values:
         """What each student takes from a step to the next."""
         options = [worked]
-        options += [list(map(rounding, worked)) for rounding in self._roundings(step)]
+        # Many students share a value, and rounding is the slow part.
+        distinct = set(worked)
+        for rounding in self._roundings(step):
+            rounded = {value: rounding(value) for value in distinct}
+            options.append(list(map(rounded.__getitem__, worked)))
         if step.operation != CONSTANT:
             options += [[printed] for printed in self._readings.usable(step.value)]
         if self._by_hand and step.tabled is not None:
@@ -158,8 +162,11 @@ def _picked(options: Sequence[Values], choices: bytes, students: range) -> Value
 
 
 def _furthest(options: Sequence[Values], exact: float) -> Values:
-    forms = zip(*(_for_each_student(option)[:N_ROUGHEST] for option in options), strict=True)
-    return [max(of_student, key=lambda form: abs(form - exact)) for of_student in forms]
+    furthest, *others = (_for_each_student(option)[:N_ROUGHEST] for option in options)
+    for option in others:
+        pairs = zip(furthest, option, strict=True)
+        furthest = [new if abs(new - exact) > abs(old - exact) else old for old, new in pairs]
+    return furthest
 
 
 def _for_each_student(values: Values) -> Values:
