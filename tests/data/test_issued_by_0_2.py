@@ -30,6 +30,7 @@ SHUFFLED = """{% question "Odd" %}{{ choice("p q r s".split(), correct="A", shuf
 {% question "Pooled" %}{{ numeric("y" ~ n, n + 100.5) }}{% endquestion %}{% endfor %}{% endpool %}"""
 PROJECT = {
     str(CONFIG): """\
+course: {title: R & us, term: Spring 2027}
 seed: 1
 datasets:
   drawn: {file: data/accents.csv}
@@ -147,6 +148,12 @@ def test_an_edit_made_with_the_upgrade_is_noticed(project, monkeypatch):
     with pytest.raises(InputError, match=r"Question 1 \(Common\) had the answer"):
         build("issued")
     assert "Corrected 2 papers" in issue("issued", monkeypatch, correct=True)
+
+
+def test_a_new_term_that_comes_with_the_upgrade_is_noticed(project):
+    edit(CONFIG, "Spring", "Fall")
+    with pytest.raises(InputError, match="issued for the term 'Spring 2027'"):
+        build("exam")
 
 
 def test_ranges_are_found_in_the_archive(old, project):

@@ -43,8 +43,10 @@ def run(options: Namespace) -> int:
         built_earlier = _built_by_earlier_release(plan, name)
         if built_earlier:
             issuing.adopt(plan, name, built_earlier)
-            plan = _checked_plan(name, options.correct)
     try:
+        if built_earlier:
+            with locked():
+                plan = _checked_plan(name, options.correct)
         targets = _results_to_build(plan, name)
         if targets:
             build_quietly("--", *targets)

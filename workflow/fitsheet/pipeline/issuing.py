@@ -56,7 +56,8 @@ def adopt(plan: Plan, name: str, also: Sequence[Holder] = ()) -> None:
     holders = list(also)
     if not index:
         seed = plan.config.seed if earlier.seed is None else earlier.seed
-        seal = Seal(term=plan.config.course.term, seed=seed, readings=_readings(plan, name, earlier.release))
+        term = earlier.term(plan.config.course)
+        seal = Seal(term=term, seed=seed, readings=_readings(plan, name, earlier.release))
         index = Index(seal=seal)
         contents = dict(earlier.pins)
         if earlier.pins:

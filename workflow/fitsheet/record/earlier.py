@@ -1,6 +1,7 @@
 """Find what releases up to 0.2.0 handed out. They pinned data and seeds, but no answers."""
 
 import csv
+import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +12,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from fitsheet import files
+from fitsheet.config.schema import Course
 from fitsheet.document.layout import Layout
 from fitsheet.errors import InputError
 from fitsheet.record.holder import ISSUED, Holder
@@ -29,6 +31,7 @@ _NUMERICAL_GAP = re.compile(r"\{\d+:NUMERICAL:([^}]*)\}")
 _RIGHT_OPTION = re.compile(r"(?:^|~)=([^:~]+):([^~#]+)")
 _WRONG_OPTION = re.compile(r"~%0%([^:~]+):[^#]*#This comes from ([^~]+)\.")
 _BANK_VERSION = re.compile(r", version (\d+)$")
+_COURSE_AND_TERM = re.compile(r'<header data-course="([^"]*)"')
 _UNREADABLE = (OSError, ValueError, KeyError, InvalidOperation, csv.Error, ElementTree.ParseError)
 # By the id of a student or version.
 Answers = dict[str, list[Item]]
@@ -65,6 +68,20 @@ class EarlierSet:
         """The stem of each holder whose data or shuffles were pinned."""
         drawn = {file.removesuffix(".json") for file in self.pins.keys() - {COMMON, SEED, SHUFFLES}}
         return drawn | self._records.get(SHUFFLES, {}).keys() - {""}
+
+    def term(self, course: Course) -> str:
+        """Return the term that its files were last built for, as the index shows it, or else today's."""
+        index = self._published.with_name("index.html")
+        found = _COURSE_AND_TERM.search(index.read_text("utf-8", "replace")) if index.is_file() else None
+        if not found:
+            return course.term
+        heading = html.unescape(found[1])
+        if heading == course.title:
+            return ""
+        if course.term and heading.endswith(course.term):
+            return course.term
+        _title, separator, term = heading.rpartition(" · ")
+        return term if separator or not course.title else ""
 
     def redraw(self, holder: Holder) -> int:
         """Return the count that a holder's pinned data were drawn with, or else their present one."""
