@@ -19,7 +19,6 @@ from fitsheet.pipeline.steps.namespace import Namespace
 from fitsheet.pipeline.steps.provenance import document_id, fit_hash, givens
 from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_templates
-from fitsheet.record.keys import paper_of, restore_ranges
 from fitsheet.record.store import recorded
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.plots import Drawing, Drawings, DrawnPanel, figure_name
@@ -83,6 +82,8 @@ class Composer:
             questions.refuse_unknown_drops()
             self._key = (document, questions.layout)
             if self._issued and self._issued.items:
+                from fitsheet.record.keys import restore_ranges  # A report has no need of it.
+
                 restore_ranges(document, self._issued)
         return document
 
@@ -91,6 +92,8 @@ class Composer:
         if not (self._key and self.settings.holder):
             path.write_bytes(b"")
             return
+        from fitsheet.record.keys import paper_of  # A report has no need of it.
+
         key, layout = self._key
         paper = paper_of(key, self.settings.holder, layout)
         fits = {subject: fit_hash(naming.fit) for subject, naming in self._namespace.namings.items()}
