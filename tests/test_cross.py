@@ -392,7 +392,7 @@ def handout(reports, data):
             continue
         number = int(blank.number.rstrip("ab"))
         assert plain(blank.answer) in words(by_question(key)[number])
-        answers[number].append((blank.value, blank.tolerance))
+        answers[number].append((blank.value, max(blank.value - blank.low, blank.high - blank.value)))
     return Output(data, words(student), words(key), answers, [alt for _, alt in lms.images(student)])
 
 

@@ -73,6 +73,7 @@ class _Rounded(Quantity):
     __rmul__ = __mul__
     __truediv__ = _keeping_source(operator.truediv)
     __neg__ = _keeping_source(operator.neg)
+    __abs__ = _keeping_source(operator.abs)
 
 
 def source_of(value: Any) -> float | None:
