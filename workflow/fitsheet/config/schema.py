@@ -315,6 +315,14 @@ class Document(Section):
     """Student id or version to a count. Raising the count gives it new data."""
     drop: Annotated[list[Text], OneOrMany] = []
     """Questions or parts that count for nobody, by number or id. The others keep their numbers."""
+    form: bool = False
+    """Makes each sheet a PDF form, which students fill in and hand back."""
+    responses: str | None = None
+    """What students handed in: a table with a column for each item, or a folder or zip of their forms."""
+    marks: str | None = None
+    """Your own table of id, item_id, points and comment, for written answers and overrides."""
+    practice: Annotated[int, Field(ge=1, le=100)] | None = None
+    """Makes the public page check its own answers, with this many sets of data."""
     lms: Lms | None = None
     """Also export the questions as Moodle XML and Canvas QTI."""
 

@@ -13,8 +13,8 @@ from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import parse_formula
 from fitsheet.hand.distributions import pf
 from fitsheet.hand.line import sqrt
-from fitsheet.hand.output import anova_rows, coefficient_row
-from fitsheet.hand.quantity import Probability, Quantity, given, worked_as
+from fitsheet.hand.output import anova_rows, coefficient_row, degrees_of_freedom
+from fitsheet.hand.quantity import Probability, Quantity, counted, given, worked_as
 from fitsheet.results.base import FTest
 from fitsheet.results.comparison import Comparison
 from fitsheet.results.diagnostics import Diagnostics
@@ -106,7 +106,7 @@ class ModelPrintouts:
         table = self._fit.anova_sequential
         rows = anova_rows(table)
         grid = Grid([row.term for row in table])
-        grid.add("Df", [row.df for row in table], _anova_column)
+        grid.add("Df", [degrees_of_freedom(row) for row in table], _anova_column)
         grid.add("Sum Sq", [row["sum_sq"] for row in rows], _anova_column)
         grid.add("Mean Sq", [row["mean_sq"] for row in rows], _anova_column)
         _add_f_tests(grid, "F value", [row.get("f") for row in rows], [row.get("p") for row in rows])
@@ -151,7 +151,7 @@ class ModelPrintouts:
 
     def _goodness_lines(self) -> list[Line]:
         goodness = self._fit.fit
-        df = self._fit.df_residual
+        df = counted("df", self._fit.df_residual)
         sse = given("sse", goodness.ss_residual or 0)
         sigma = _result("Residual standard error", "s", goodness.sigma, lambda: sqrt(sse / df))
         # R rounds this one to four figures and then prints it as it would any number.
@@ -167,7 +167,7 @@ class ModelPrintouts:
     def _overall_test_lines(self, test: FTest) -> list[Line]:
         """R² and the F test. Each carries the way that a student would work it out from the others."""
         fit = self._fit
-        df = fit.df_residual
+        df = counted("df", fit.df_residual)
         total_df = fit.n - fit.intercept
         r_squared = given("r_squared", fit.fit.r_squared or 0)
         adjusted = given("adj_r_squared", fit.fit.adj_r_squared or 0)

@@ -84,12 +84,12 @@ class Answers:
             self._set_intervals(numbers, decided, working, sheet, by_hand)
         if not numbers:
             return None
-        positions = {asked.position for asked in numbers}
+        positions = _inexact(numbers)
         methods = {working.steps[position].method for position in working.behind(positions)}
         return Demands(bool(by_hand), by_hand != positions, sorted(methods - {""}))
 
     def _by_hand(self, numbers: list[_Asked], working: Working, sheet: Readings) -> set[int]:
-        positions = {asked.position for asked in numbers}
+        positions = _inexact(numbers)
         if self._work:
             return positions if self._work == "hand" else set()
         return set(filter(Students(working, sheet, by_hand=True).can_reach, positions))
@@ -125,6 +125,11 @@ class Answers:
             for print_results in self.software_output:
                 print_results()
         return Readings(pairs_in(printed))
+
+
+def _inexact(numbers: list[_Asked]) -> set[int]:
+    """The steps of the answers for which the way of working matters. A count is the same either way."""
+    return {asked.position for asked in numbers if asked.precision.decimals or asked.precision.margin != 0}
 
 
 def _saved(case: Case, working: Working) -> dict[str, Any]:

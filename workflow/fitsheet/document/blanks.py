@@ -18,7 +18,7 @@ from fitsheet.document.tree import AnswerLine, Blank, BlankKind, Content, Value,
 from fitsheet.document.values import as_list, flatten
 from fitsheet.errors import InputError
 from fitsheet.hand.acceptance import rounding_advice
-from fitsheet.hand.quantity import Quantity
+from fitsheet.hand.quantity import Count, Quantity, as_quantity
 from fitsheet.hand.tolerances import Precision
 
 # Longer text than this cannot be expected word for word.
@@ -152,7 +152,7 @@ class Blanks:
             decimals = fmt.decimals_for(value) if value else DECIMALS_OF_ZERO
 
         margin = _absolute_tolerance(stated, float(value), decimals)
-        quantity = value if isinstance(value, Quantity) else Quantity(value)
+        quantity = as_quantity(value) if isinstance(value, Quantity | Count) else Quantity(value)
         self.answers.ask_number(blank, quantity, Precision(decimals, margin, needs_decimals))
         if needs_decimals or margin is not None:
             least_margin = 10.0**-decimals if margin is None else margin

@@ -19,7 +19,7 @@ from fitsheet.document.sources import Sources
 from fitsheet.document.values import FILTERS, Record, parts_of
 from fitsheet.document.vector import Vector
 from fitsheet.errors import InputError, nearest, suggestion
-from fitsheet.hand.quantity import Typed, derive
+from fitsheet.hand.quantity import Count, Typed, derive
 
 MAX_INCLUDES = 100_000
 MAX_NESTING = 50
@@ -45,7 +45,7 @@ class _Sandbox(syntax.Environment, ImmutableSandboxedEnvironment):
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         limits.check_operation(operator, left, right)
         result = super().call_binop(context, operator, left, right)
-        are_typed = all(type(operand) in (int, float, Typed) for operand in (left, right))
+        are_typed = all(type(operand) in (int, float, Count, Typed) for operand in (left, right))
         if are_typed and isinstance(result, float) and operator in _ARITHMETIC:
             # Marking can then carry a student's error through it.
             return Typed._of(derive(_ARITHMETIC[operator], left, right)._step)

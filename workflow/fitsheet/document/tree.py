@@ -459,8 +459,6 @@ class Document(Node):
     work: str = ""
     # A key's calculations, as `hand.working` saves them.
     working: list[dict[str, Any]] = field(default_factory=list)
-    # What issuing needs to know each random order again.
-    shuffles: list[tuple[str, str]] = field(default_factory=list)
 
     def save(self, path: Path) -> None:
         """Write the tree as JSON."""

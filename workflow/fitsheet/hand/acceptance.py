@@ -87,7 +87,7 @@ class NumberRule:
     def margin_of_mistake(self, wrong: Decimal) -> Decimal:
         """Return how near a response must be to a mistake's value. A larger one is rounded more."""
         orders_larger = max(0, wrong.adjusted() - self.value.adjusted()) if wrong and self.value else 0
-        return self.margin.scaleb(orders_larger)
+        return ((self.accepted.high - self.accepted.low) / 2).normalize().scaleb(orders_larger)
 
 
 def rounding_advice(value: float, decimals: int, margin: float) -> str:

@@ -39,7 +39,7 @@ def critical_t(below: float, df: float, t: float, tabled: float) -> Quantity:
     """Return a quantile of t that is known already. `tabled` is its value in the row of `tabled_df`."""
     inputs = (as_quantity(below), as_quantity(df))
     z = NormalDist().inv_cdf(below)
-    return Quantity._of(Step("qt", t, inputs, mistakes={"z_for_t": z}, tabled=tabled))
+    return Quantity._of(Step("qt", t, inputs, "critical t", mistakes={"z_for_t": z}, tabled=tabled))
 
 
 def tabled_df(df: float) -> float:

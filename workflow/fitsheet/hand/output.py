@@ -10,7 +10,7 @@ from fitsheet.families import FAMILIES
 from fitsheet.formatting import level_key
 from fitsheet.hand.distributions import pchisq, pf, pnorm, pt, qnorm, qt
 from fitsheet.hand.line import Steps
-from fitsheet.hand.quantity import Probability, Quantity, derive, given, worked_as
+from fitsheet.hand.quantity import Count, Probability, Quantity, counted, derive, given, worked_as
 from fitsheet.results.base import FTest
 from fitsheet.results.fit import AnovaRow, Coefficient, FitResult
 
@@ -48,7 +48,7 @@ def coefficient_row(
         values |= {"lower": interval.lower, "upper": interval.upper}
     steps_of_line = _SLOPE_STEPS if coefficient.parts else _INTERCEPT_STEPS
     names = _names(values, coefficient.term, steps_of_line if fit.sums else {})
-    df = inference.df
+    df = counted("df", fit.df_residual) if inference.df == fit.df_residual else inference.df
 
     def cell(column: str) -> Quantity:
         """Another cell, as it is printed beside a gap, and otherwise with its own working."""
@@ -83,6 +83,11 @@ def anova_rows(table: Sequence[AnovaRow], line: Callable[[], Steps] | None = Non
     return [_anova_row(table, index, line) for index in range(len(table))]
 
 
+def degrees_of_freedom(row: AnovaRow) -> Count:
+    """Return those of a row, under the name that the formulas of the table know them by."""
+    return counted("df" if row.term == "Residuals" else f"df of {row.term}", row.df)
+
+
 def nested_test(test: FTest, sse: tuple[float, float] | None) -> dict[str, float]:
     """Return the numbers of an F test of nested models. `sse` is the smaller model's, then the larger's."""
     numbers: dict[str, float] = {"df1": test.df1, "df2": test.df2, "f": given("f", test.statistic)}
@@ -110,12 +115,15 @@ def _anova_row(table: Sequence[AnovaRow], index: int, line: Callable[[], Steps] 
     row = table[index]
     residuals = next(other for other in table if other.term == "Residuals")
 
+    df = degrees_of_freedom(row)
+    residual_df = degrees_of_freedom(residuals)
+
     def cell(of_row: AnovaRow, column: str) -> Quantity:
         """A number that a student reads from the table. An empty cell counts as 0."""
         return given(_anova_names(of_row)[column], getattr(of_row, column) or 0)
 
     def sum_of_squares() -> list[Quantity]:
-        formulas = [] if row.mean_sq is None else [cell(row, "mean_sq") * row.df]
+        formulas = [] if row.mean_sq is None else [cell(row, "mean_sq") * df]
         *parts, total = table
         if total.term == "Total":
             others = [cell(other, "sum_sq") for other in parts if other is not row]
@@ -124,7 +132,7 @@ def _anova_row(table: Sequence[AnovaRow], index: int, line: Callable[[], Steps] 
         return formulas
 
     def mean_square() -> list[Quantity]:
-        formulas = [cells["sum_sq"] / row.df]
+        formulas = [cells["sum_sq"] / df]
         first = table[0]
         if row.f:
             formulas.append(cell(row, "f") * cell(residuals, "mean_sq"))
@@ -133,15 +141,15 @@ def _anova_row(table: Sequence[AnovaRow], index: int, line: Callable[[], Steps] 
         return formulas
 
     def f_statistic() -> list[Quantity]:
-        errors = [cell(residuals, "mean_sq"), cell(residuals, "sum_sq") / residuals.df]
-        tops = [cell(row, "mean_sq"), cells["sum_sq"] / row.df]
+        errors = [cell(residuals, "mean_sq"), cell(residuals, "sum_sq") / residual_df]
+        tops = [cell(row, "mean_sq"), cells["sum_sq"] / df]
         return [top / error for top in tops for error in errors]
 
     formulas: Formulas = {
         "sum_sq": sum_of_squares,
         "mean_sq": mean_square,
         "f": f_statistic,
-        "p": lambda: [pf(cells["f"], row.df, residuals.df, lower_tail=False)],
+        "p": lambda: [pf(cells["f"], df, residual_df, lower_tail=False)],
     }
     if line:
         formulas |= _from_line(line, _ANOVA_STEPS.get(row.term, _ANOVA_STEPS["Regression"]))

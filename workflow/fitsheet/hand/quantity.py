@@ -107,6 +107,19 @@ class Typed(Quantity):
     """The result of arithmetic on nothing but numbers that the author typed."""
 
 
+class Count(int):
+    """A whole number with a name, such as the degrees of freedom, so that a wrong one can be carried on."""
+
+    _name: str
+
+
+def counted(name: str, number: int) -> Count:
+    """Return a whole number under a name."""
+    count = Count(number)
+    count._name = name
+    return count
+
+
 class Probability(Quantity):
     """A tail area.
 
@@ -140,7 +153,9 @@ def _is_typed_two(value: object) -> bool:
 
 def as_quantity(number: float) -> Quantity:
     """Return a quantity as it is, and any other number as a constant."""
-    return number if isinstance(number, Quantity) else Quantity._of(Step(CONSTANT, float(number)))
+    if isinstance(number, Quantity):
+        return number
+    return Quantity._of(Step(CONSTANT, float(number), name=number._name if isinstance(number, Count) else ""))
 
 
 def given(name: str, value: float, data: Sequence[float] = ()) -> Quantity:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from fitsheet import formatting as fmt
 from fitsheet.hand.acceptance import EXACT, NumberRule, Range, around, as_decimal
 from fitsheet.hand.mistakes import WrongAnswers
-from fitsheet.hand.operations import OPERATIONS
 from fitsheet.hand.readings import Readings
 from fitsheet.hand.students import Students
 from fitsheet.hand.working import Working
@@ -78,7 +77,7 @@ class Tolerances:
         mistakes = {key: _as_listed(wrong, precision.decimals) for key, wrong in wrong_answers.items()}
         if precision.margin is None:
             rivals = [*wrong_answers.values(), *map(float, mistakes.values()), *neighbours, 0]
-            if self._is_probability(position):
+            if self._working.is_probability(position):
                 rivals += fmt.CUSTOMARY_ALPHAS
             accepted = _interval(
                 value, precision.decimals, self._honest(position, precision), rivals, reverses
@@ -97,7 +96,7 @@ class Tolerances:
             ends += [fmt.rounded(end, precision.decimals) for end in span]
         else:
             ends += [_to_figures(end, FIGURES_OF_AN_ANSWER + extra) for end in span for extra in (0, 1)]
-        if self._is_probability(position):
+        if self._working.is_probability(position):
             # A p-value that prints as a bound may be given as 0, or as that bound.
             last_place = 10.0**-precision.decimals
             if exact < last_place:
@@ -106,12 +105,6 @@ class Tolerances:
                 ends += [0, SMALLEST_PRINTED_P]
         cleaned = [as_decimal(_to_figures(end, _FIGURES_WITHOUT_NOISE)) for end in ends]
         return Range(min(cleaned), max(cleaned))
-
-    def _is_probability(self, position: int) -> bool:
-        steps = (self._working.steps[same] for same in self._working.same_quantity(position))
-        return any(
-            step.operation in OPERATIONS and OPERATIONS[step.operation].is_probability for step in steps
-        )
 
 
 def _interval(

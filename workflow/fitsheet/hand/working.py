@@ -84,6 +84,15 @@ class Working:
             self._quantities = _quantities(self.steps)
         return self._quantities[position]
 
+    def is_probability(self, position: int) -> bool:
+        """Whether a step is a p-value or another tail area."""
+        for same in self.same_quantity(position):
+            step = self.steps[same]
+            operation = OPERATIONS.get(step.operation)
+            if (operation and operation.is_probability) or step.name.partition(" of ")[0] == "p":
+                return True
+        return False
+
     def rework(self, changes: Mapping[int, float]) -> dict[int, list[float]]:
         """Work the steps again with other values at some, and return the values of each step that follows.
 
@@ -96,7 +105,10 @@ class Working:
                 continue
             results: Iterable[float]
             if step.operation == NAMED:
-                results = (value for formula in step.inputs for value in values.get(formula, ()))
+                results = [value for formula in step.inputs for value in values.get(formula, ())]
+                if not values.keys() >= set(step.inputs):
+                    # Some formula does without the changed steps.
+                    results = [*results, step.value]
             else:
                 arguments = [values.get(source, [self.steps[source].value]) for source in step.inputs]
                 attempt = OPERATIONS[step.operation].attempt
@@ -117,7 +129,8 @@ def _quantities(steps: Sequence[Step[int]]) -> list[set[int]]:
     groups = [{position} for position in range(len(steps))]
 
     def join(first: int, second: int) -> None:
-        if steps[second].operation != CONSTANT and groups[first] is not groups[second]:
+        is_unnamed_constant = steps[second].operation == CONSTANT and not steps[second].name
+        if not is_unnamed_constant and groups[first] is not groups[second]:
             groups[first] |= groups[second]
             for member in groups[second]:
                 groups[member] = groups[first]

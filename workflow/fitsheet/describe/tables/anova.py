@@ -7,7 +7,7 @@ from fitsheet.describe.estimates import type2_rows
 from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.describe.tables import Cell, NumberCell, ResultTable, number_or_absent, p_cell
 from fitsheet.errors import InputError
-from fitsheet.hand.output import anova_rows
+from fitsheet.hand.output import anova_rows, degrees_of_freedom
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.fit import AnovaRow
 
@@ -29,7 +29,10 @@ def analysis_of_variance(
     for row, from_data, from_table in zip(
         table, anova_rows(table, naming.line), anova_rows(table), strict=True
     ):
-        cells: list[Cell] = [naming.model_term(row.term), NumberCell(fmt.number(row.df, 0), row.df)]
+        cells: list[Cell] = [
+            naming.model_term(row.term),
+            NumberCell(fmt.number(row.df, 0), degrees_of_freedom(row)),
+        ]
         for column, decimals in _decimals_by_column(row, sum_decimals).items():
             if column in from_table:
                 text = fmt.number(from_table[column], decimals)
