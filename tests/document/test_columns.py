@@ -171,7 +171,7 @@ RIGHT = {
 def test_what_an_r_user_would_type():
     values = dict(zip(RIGHT, values_of(*RIGHT), strict=True))
     assert values == RIGHT
-    assert type(values['sum(g == "a", na.rm=TRUE)']) is int
+    assert isinstance(values['sum(g == "a", na.rm=TRUE)'], int)
 
 
 @pytest.mark.parametrize(

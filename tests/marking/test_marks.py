@@ -163,6 +163,50 @@ def test_a_step_that_breaks_down_is_named_and_is_no_carry():
     assert (marks["s"].outcome, marks["s"].not_carried_from) == ("wrong", ["v"])
 
 
+@pytest.mark.parametrize("df", ["m.n - 2", "m.n - 1 - 1", "m.df"])
+def test_the_authors_whole_numbers_are_carried(tmp_path_factory, df):
+    template = f"""{{{{ m.table("data") }}}}{{% set df = {df} %}}
+    {{{{ numeric("n", m.n, id="n") }}}}{{{{ numeric("df", df, id="df") }}}}
+    {{{{ numeric("t", qt(0.975, df), id="own") }}}}{{{{ numeric("p", m.slope.p, id="p") }}}}"""
+    with new_project(tmp_path_factory) as build:
+        paper = paper_from(Document.load(build(template).parent / "results/documents/sheet-key.json"))
+    later = {"own": stats.t.ppf(0.975, 7), "p": 2 * stats.t.sf(LINE.slope / LINE.stderr, 7)}
+    assert outcomes(paper, n="8", df="7", **later) == ["right", "wrong", "carried", "carried"]
+    assert outcomes(paper, n="9", df="7", **later) == ["wrong", "carried", "carried", "carried"]
+
+
+def test_a_wrong_count_of_rows_is_carried_and_an_equal_count_of_others_is_not_touched():
+    template = """{% set x, y = c(1, 5, 7, 9), c(2, 3, 4, 8) %}{% set k = sum(x > 4) %}
+    {{ blank(k, id="k") }} {{ blank(length(x), id="n") }} {{ blank(k / length(x), id="share") }}
+    {{ blank(sum(y) / length(y), id="other") }}"""
+    paper = paper_from(composed(template, is_key=True))
+    assert outcomes(paper, k="2", n="5", share=0.4, other=17 / 5) == ["wrong", "wrong", "carried", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "reject", "retain", "response"),
+    [
+        ('blank(ANSWER, id="d")', '"reject"', '"retain"', "retain"),
+        ('choice("Reject", "Retain", correct=ANSWER, id="d")', '"A"', '"B"', "B"),
+        ('true_false("We reject.", ANSWER, id="d")', "true", "false", "false"),
+    ],
+)
+def test_a_decision_that_is_written_in_two_branches_is_carried(asked, reject, retain, response):
+    template = """{%% set t = 6 / 2 %%}{{ blank(t, id="t") }}
+    {%% if t > 2 %%}{{ %s }}{%% else %%}{{ %s }}{%% endif %%}"""
+    branches = tuple(asked.replace("ANSWER", answer) for answer in (reject, retain))
+    paper = paper_from(composed(template % branches, is_key=True))
+    assert outcomes(paper, t=1.5, d=response) == ["wrong", "carried"]
+    assert outcomes(paper, t=2.5, d=response) == ["wrong", "wrong"]
+
+
+def test_two_branches_that_ask_different_things_are_no_decision():
+    template = """{% set t = 6 / 2 %}{{ blank(t, id="t") }}
+    {% if t > 2 %}{{ choice("Yes", "No", correct="A", id="d") }}
+    {% else %}{{ choice("No", "Yes", correct="B", id="d") }}{% endif %}"""
+    assert outcomes(paper_from(composed(template, is_key=True)), t=1.5, d="B") == ["wrong", "wrong"]
+
+
 def test_answers_that_fit_another_students_key_are_noted():
     template = '{% for i in range(4) %}{{ blank(base + i, id="q" ~ i) }} {% endfor %}'
     papers = {

@@ -3,8 +3,9 @@
 import math
 import statistics
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 from fitsheet import formatting as fmt
@@ -13,7 +14,7 @@ from fitsheet.document.vector import Vector, calculate, column_of, rowwise
 from fitsheet.errors import InputError
 from fitsheet.hand import distributions
 from fitsheet.hand.operations import SUMMARIES, standard_deviation
-from fitsheet.hand.quantity import ROUNDING_NOISE, Quantity, Typed, derive, given
+from fitsheet.hand.quantity import ROUNDING_NOISE, Quantity, Typed, counted, derive, given
 
 # A summary of up to this many separate numbers passes their rounding errors on to its result.
 MAX_TRACKED_VALUES = 100
@@ -104,7 +105,11 @@ def _counts_rows(arguments: tuple[Any, ...]) -> bool:
 
 def _sum(*arguments: Any, na_rm: bool = False) -> Quantity | int:
     total = _summary("sum", math.fsum, min_values=0)(*arguments, na_rm=na_rm)
-    return int(total) if _counts_rows(arguments) else total
+    return counted(total._step.name, int(total)) if _counts_rows(arguments) else total
+
+
+def _length(x: Any) -> int:
+    return counted(_name_for("length", map(str, x)), len(x))
 
 
 def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
@@ -148,10 +153,15 @@ def _paired(name: str, function: Callable[[list[float], list[float]], float]) ->
 
 
 def _of_data(summary: str, result: float, values: list[float]) -> Quantity:
-    """A summary of some columns. Its name tells it from that of other data with the same result."""
-    first_values = values[:MAX_VALUES_BY_HAND]
-    checksum = zlib.crc32(" ".join(f"{value:.6g}" for value in first_values).encode())
-    return given(f"{summary} of {checksum:x}", result, values if values == first_values else ())
+    """A summary of some columns."""
+    name = _name_for(summary, (f"{value:.6g}" for value in values))
+    return given(name, result, values if len(values) <= MAX_VALUES_BY_HAND else ())
+
+
+def _name_for(summary: str, values: Iterable[str]) -> str:
+    """A name that tells a summary from that of other data with the same result."""
+    checksum = zlib.crc32(" ".join(islice(values, MAX_VALUES_BY_HAND)).encode())
+    return f"{summary} of {checksum:x}"
 
 
 def _join(first: Any, *others: Any) -> Vector:
@@ -196,7 +206,7 @@ CALCULATOR: dict[str, Any] = {
     "log2": _elementwise("log2"),
     "abs": _elementwise("abs"),
     "log": _log,
-    "length": len,
+    "length": _length,
     "sum": _sum,
     "mean": _summary("mean"),
     "median": _summary("median", statistics.median),

@@ -115,6 +115,8 @@ class _Rewriter(NodeTransformer):
 
     def __init__(self) -> None:
         self.definitions: dict[str, nodes.Node] = {}
+        # By the id of an answer in one branch of an `if`: the conditional of it and its twin in the other.
+        self.branched: dict[int, nodes.Expr] = {}
 
     def visit_Assign(self, node: nodes.Assign) -> nodes.Node:
         self.generic_visit(node)
@@ -125,6 +127,7 @@ class _Rewriter(NodeTransformer):
 
     def visit_If(self, node: nodes.If) -> nodes.Node:
         """A name that is set in both branches has the conditional of its two expressions."""
+        self._pair_branches(node)
         before = self.definitions
         self.definitions = dict(before)
         node.body = [self.visit(child) for child in node.body]
@@ -158,14 +161,24 @@ class _Rewriter(NodeTransformer):
 
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         self.generic_visit(node)
-        if isinstance(node.node, nodes.Name) and node.node.name in _ANSWER_ARGUMENTS:
-            key, position = _ANSWER_ARGUMENTS[node.node.name]
+        answer = _answer_of(node)
+        if answer:
+            assert isinstance(node.node, nodes.Name)
+            decided = self._with_expression(answer, node.node)
+            node.args = [decided if argument is answer else argument for argument in node.args]
             for keyword in node.kwargs:
-                if keyword.key == key:
-                    keyword.value = self._with_expression(keyword.value, node.node)
-            if position is not None and position < len(node.args):
-                node.args[position] = self._with_expression(node.args[position], node.node)
+                if keyword.value is answer:
+                    keyword.value = decided
         return node
+
+    def _pair_branches(self, node: nodes.If) -> None:
+        """Two branches that ask the same things, with other answers, make each of those a decision."""
+        in_body = _asking_calls(node.body)
+        in_else = _asking_calls(node.else_)
+        if node.elif_ or list(map(_question_of, in_body)) != list(map(_question_of, in_else)):
+            return
+        for first, second in zip(map(_answer_of, in_body), map(_answer_of, in_else), strict=True):
+            self.branched[id(first)] = self.branched[id(second)] = nodes.CondExpr(node.test, first, second)
 
     def _forget(self, target: nodes.Node) -> None:
         """Drop what is known of names that get new values, and of those that were defined from them."""
@@ -177,7 +190,8 @@ class _Rewriter(NodeTransformer):
         }
 
     def _with_expression(self, answer: nodes.Expr, callee: nodes.Name) -> nodes.Expr:
-        expression = _filter(_DEFERRED, self._copy(answer, MAX_NAMES_FOLLOWED))
+        deciding = self.branched.get(id(answer), answer)
+        expression = _filter(_DEFERRED, self._copy(deciding, MAX_NAMES_FOLLOWED))
         if not _compares(expression):
             return answer
         call = _filter(DECIDED, answer, nodes.Name(callee.name, "load"), expression)
@@ -206,6 +220,26 @@ class _Rewriter(NodeTransformer):
             for (left, right), operand in zip(pairwise(terms), node.ops, strict=True)
         ]
         return reduce(nodes.And, links)
+
+
+def _answer_of(call: nodes.Call) -> nodes.Expr | None:
+    """The argument that is the answer, if this call is one whose answer can be a decision."""
+    if not (isinstance(call.node, nodes.Name) and call.node.name in _ANSWER_ARGUMENTS):
+        return None
+    key, position = _ANSWER_ARGUMENTS[call.node.name]
+    if position is not None and position < len(call.args):
+        return call.args[position]
+    return next((keyword.value for keyword in call.kwargs if keyword.key == key), None)
+
+
+def _question_of(call: nodes.Call) -> list[nodes.Expr]:
+    """All of a call but its answer."""
+    parts = [call.node, *call.args, *(keyword.value for keyword in call.kwargs)]
+    return [part for part in parts if part is not _answer_of(call)]
+
+
+def _asking_calls(body: list[nodes.Node]) -> list[nodes.Call]:
+    return [call for node in body for call in _within(node, nodes.Call) if _answer_of(call)]
 
 
 def _filter(name: str, operand: nodes.Expr, *arguments: nodes.Expr) -> nodes.Expr:

@@ -25,6 +25,8 @@ MAX_INCLUDES = 100_000
 MAX_NESTING = 50
 MAX_SECONDS = 120
 DEFAULT_OPTIONS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
+# Floating point holds every whole number up to here.
+_LARGEST_COUNT = 2**53
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power"}
 
 
@@ -45,10 +47,14 @@ class _Sandbox(syntax.Environment, ImmutableSandboxedEnvironment):
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         limits.check_operation(operator, left, right)
         result = super().call_binop(context, operator, left, right)
-        are_typed = all(type(operand) in (int, float, Count, Typed) for operand in (left, right))
-        if are_typed and isinstance(result, float) and operator in _ARITHMETIC:
-            # Marking can then carry a student's error through it.
+        kinds = {type(left), type(right)}
+        if operator not in _ARITHMETIC or not kinds <= {int, float, Count, Typed}:
+            return result
+        # These keep their step, so that marking can carry a student's error through it.
+        if isinstance(result, float):
             return Typed._of(derive(_ARITHMETIC[operator], left, right)._step)
+        if Count in kinds and max(abs(left), abs(right), abs(result)) < _LARGEST_COUNT:
+            return Count._of(result, derive(_ARITHMETIC[operator], left, right))
         return result
 
     def getattr(self, obj: Any, attribute: str) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fitsheet import formatting as fmt
 from fitsheet.hand.distributions import critical_t
 from fitsheet.hand.operations import INVERSES
-from fitsheet.hand.quantity import Quantity, as_quantity, counted, derive, given, named, without_noise
+from fitsheet.hand.quantity import Quantity, as_quantity, derive, given, named, residual_df, without_noise
 from fitsheet.hand.readings import Readings
 from fitsheet.hand.tolerances import Precision, Tolerances
 from fitsheet.hand.working import Working
@@ -31,7 +31,7 @@ def work_line(sums: Sums, data: Sequence[float] = ()) -> Steps:
     """
     line = _least_squares(sums, lambda name, value: given(name, value, data))
     slope = line["slope"]
-    df = counted("df", sums.n - 2)
+    df = residual_df(sums.n - 2, sums.n)
     mse = named("mse", line["sse"] / df)
     s = named("s", sqrt(mse))
     r_squared = line["ssr"] / line["syy"]

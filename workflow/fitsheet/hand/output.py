@@ -10,7 +10,16 @@ from fitsheet.families import FAMILIES
 from fitsheet.formatting import level_key
 from fitsheet.hand.distributions import pchisq, pf, pnorm, pt, qnorm, qt
 from fitsheet.hand.line import Steps
-from fitsheet.hand.quantity import Count, Probability, Quantity, counted, derive, given, worked_as
+from fitsheet.hand.quantity import (
+    Count,
+    Probability,
+    Quantity,
+    counted,
+    derive,
+    given,
+    residual_df,
+    worked_as,
+)
 from fitsheet.results.base import FTest
 from fitsheet.results.fit import AnovaRow, Coefficient, FitResult
 
@@ -48,7 +57,7 @@ def coefficient_row(
         values |= {"lower": interval.lower, "upper": interval.upper}
     steps_of_line = _SLOPE_STEPS if coefficient.parts else _INTERCEPT_STEPS
     names = _names(values, coefficient.term, steps_of_line if fit.sums else {})
-    df = counted("df", fit.df_residual) if inference.df == fit.df_residual else inference.df
+    df = residual_df(fit.df_residual, fit.n) if inference.df == fit.df_residual else inference.df
 
     def cell(column: str) -> Quantity:
         """Another cell, as it is printed beside a gap, and otherwise with its own working."""

@@ -108,16 +108,31 @@ class Typed(Quantity):
 
 
 class Count(int):
-    """A whole number with a name, such as the degrees of freedom, so that a wrong one can be carried on."""
+    """A whole number with its step, such as the degrees of freedom, so that a wrong one can be carried on."""
 
-    _name: str
+    _quantity: Quantity
+
+    @classmethod
+    def _of(cls, number: int, quantity: Quantity) -> Self:
+        count = cls(number)
+        count._quantity = quantity
+        return count
 
 
 def counted(name: str, number: int) -> Count:
     """Return a whole number under a name."""
-    count = Count(number)
-    count._name = name
-    return count
+    return Count._of(number, Quantity._of(Step(CONSTANT, float(number), name=name)))
+
+
+def residual_df(df: int, n: int) -> Count:
+    """Return a fit's degrees of freedom, which are also what an author means by n - p or by n - k - 1."""
+
+    def formulas() -> list[Quantity]:
+        rows = as_quantity(counted("n", n))
+        n_coefficients = n - df
+        return [rows - n_coefficients, rows - (n_coefficients - 1) - 1]
+
+    return Count._of(df, worked_as("df", df, formulas))
 
 
 class Probability(Quantity):
@@ -155,7 +170,9 @@ def as_quantity(number: float) -> Quantity:
     """Return a quantity as it is, and any other number as a constant."""
     if isinstance(number, Quantity):
         return number
-    return Quantity._of(Step(CONSTANT, float(number), name=number._name if isinstance(number, Count) else ""))
+    if isinstance(number, Count):
+        return number._quantity
+    return Quantity._of(Step(CONSTANT, float(number)))
 
 
 def given(name: str, value: float, data: Sequence[float] = ()) -> Quantity:

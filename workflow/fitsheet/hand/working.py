@@ -93,10 +93,11 @@ class Working:
                 return True
         return False
 
-    def rework(self, changes: Mapping[int, float]) -> dict[int, list[float]]:
+    def rework(self, changes: Mapping[int, float], may_look_up: bool = False) -> dict[int, list[float]]:
         """Work the steps again with other values at some, and return the values of each step that follows.
 
-        A step has a value for each route from the changed ones, and NaN for a route that breaks down.
+        A step has a value for each route from the changed ones, and NaN for a route that breaks down. If
+        one `may_look_up` results, as in a printout, any step with a name may also keep its value.
         """
         values = {position: [value] for position, value in changes.items()}
         for position in range(min(changes, default=len(self.steps)), len(self.steps)):
@@ -106,8 +107,8 @@ class Working:
             results: Iterable[float]
             if step.operation == NAMED:
                 results = [value for formula in step.inputs for value in values.get(formula, ())]
-                if not values.keys() >= set(step.inputs):
-                    # Some formula does without the changed steps.
+                has_unchanged_formula = not values.keys() >= set(step.inputs)
+                if has_unchanged_formula or may_look_up:
                     results = [*results, step.value]
             else:
                 arguments = [values.get(source, [self.steps[source].value]) for source in step.inputs]
@@ -116,12 +117,12 @@ class Working:
             values[position] = _distinct(islice(results, MAX_ROUTES))
         return values
 
-    def with_answers(self, answers: Mapping[int, float]) -> dict[int, list[float]]:
+    def with_answers(self, answers: Mapping[int, float], may_look_up: bool = False) -> dict[int, list[float]]:
         """Rework the steps from these values, each of which replaces its quantity wherever that stands."""
         changes: dict[int, float] = {}
         for position, value in answers.items():
             changes |= dict.fromkeys(self.same_quantity(position), value)
-        return self.rework(changes)
+        return self.rework(changes, may_look_up)
 
 
 def _quantities(steps: Sequence[Step[int]]) -> list[set[int]]:

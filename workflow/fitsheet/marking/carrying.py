@@ -84,9 +84,7 @@ class OwnWorking:
         behind = self._behind(steps)
         obstacles = [item_id for item_id, step in self._degenerate.items() if step in behind]
         for earlier in self._bearing_on(steps):
-            if not earlier.is_right and not all(
-                self._values(step, [earlier], or_exact=True) for step in steps
-            ):
+            if not earlier.is_right and self._breaks_down(steps, earlier):
                 obstacles.append(earlier.item_id)
         return obstacles
 
@@ -116,11 +114,16 @@ class OwnWorking:
         combinations = [given, wrong, *([earlier] for earlier in wrong)]
         return [each for index, each in enumerate(combinations) if each and each not in combinations[:index]]
 
-    def _values(self, step: int, given: Sequence[Given], or_exact: bool = False) -> list[float]:
-        """What a step comes to from these answers, by each route that does not break down."""
-        reworked = self.working.with_answers({earlier.step: earlier.value for earlier in given})
-        unchanged = [self.working.steps[step].value] if or_exact else []
-        return list(filter(math.isfinite, reworked.get(step, unchanged)))
+    def _values(self, step: int, given: Sequence[Given]) -> list[float]:
+        """What a step comes to by each route that uses these answers, and that does not break down."""
+        answers = {earlier.step: earlier.value for earlier in given}
+        values = self.working.with_answers(answers, may_look_up=True).get(step, [])
+        return [value for value in values if math.isfinite(value) and value != self.working.steps[step].value]
+
+    def _breaks_down(self, steps: Sequence[int], earlier: Given) -> bool:
+        """Whether an answer leaves one of these steps with no value, as the root of a negative one does."""
+        reworked = self.working.with_answers({earlier.step: earlier.value})
+        return any(not any(map(math.isfinite, reworked[step])) for step in steps if step in reworked)
 
     def _effect_of_rounding(self, step: int, given: list[Given], value: float) -> float:
         """How far a value moves if the student went on with more figures than they wrote down."""

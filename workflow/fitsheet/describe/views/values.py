@@ -19,7 +19,7 @@ from fitsheet.document.vector import Vector, rowwise
 from fitsheet.errors import InputError
 from fitsheet.formula.parser import parse
 from fitsheet.hand.line import Steps, in_own_units, work_point
-from fitsheet.hand.quantity import Quantity, as_quantity, counted, named, worked_as
+from fitsheet.hand.quantity import Quantity, as_quantity, counted, named, residual_df, worked_as
 from fitsheet.results.fit import Coefficient, Prediction
 
 
@@ -59,8 +59,8 @@ class ModelValues(View):
         self.band_level = fit.band_level
         self.alpha = fit.alpha
 
-        self.n = fit.n
-        self.df = counted("df", fit.df_residual)
+        self.n = counted("n", fit.n)
+        self.df = residual_df(fit.df_residual, fit.n)
         self.exact = fit.exact
         self.leading = results.diagnostics.leading
         self.robust = results.diagnostics.headline == "hc3"
