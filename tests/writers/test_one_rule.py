@@ -74,7 +74,7 @@ def sheet(request, tmp_path_factory):
     )
     with new_project(tmp_path_factory) as build:
         reports = build_every_output(build, template, strict=False)
-        [key] = Path("results/variants/sheet").glob("version-001/key*.json")
+        key = Path("results/variants/sheet/version-001/key.json")
         items = list(tree.find(tree.Document.load(key).body, (tree.Blank, tree.Choice)))
     [cloze] = lms.moodle(reports / "private/sheet")
     [quiz] = lms.canvas(reports / "private/sheet")
