@@ -58,7 +58,8 @@ PRINT = Stage(
         "pypdfium2",
     ),
 )
-_ALL_STAGES = (DATA, STATS, DESCRIBE, DRAW, WRITE, PRINT)
+MARK = Stage(folders=("marking",), libraries=("pikepdf",))
+_ALL_STAGES = (DATA, STATS, DESCRIBE, DRAW, WRITE, PRINT, MARK)
 # A template can ask for a figure that was not drawn ahead, or for the rows of a fit.
 _RUN_TEMPLATE = (DATA, STATS, DESCRIBE, DRAW, WRITE)
 
@@ -76,6 +77,7 @@ _STAGES_BY_MODULE = {
     "pages": (DESCRIBE, WRITE),
     "printing": (DESCRIBE, WRITE, PRINT),
     "classes": (WRITE, PRINT),
+    "marking": (DATA, WRITE, MARK),
     "publishing": (DESCRIBE, WRITE),
 }
 # The code that counts towards every step.

@@ -29,6 +29,7 @@ class Rule(NamedTuple):
 
 _MODEL = "results/models/{model}"
 _VARIANT = "results/variants/{document}/{variant}"
+_MARKS = "results/marks/{document}"
 RULES = {
     "load": Rule(
         "data.load",
@@ -84,6 +85,16 @@ RULES = {
         {
             "moodle": "results/classes/{document}/moodle.xml",
             "canvas": "results/classes/{document}/canvas.zip",
+        },
+    ),
+    "scheme": Rule("marking.scheme", {"scheme": f"{_MARKS}/scheme.json"}),
+    "collect": Rule("marking.collect", {"collected": f"{_MARKS}/collected.json"}),
+    "mark": Rule(
+        "marking.mark",
+        {
+            "marked": f"{_MARKS}/marked.json",
+            "item_marks": f"{_MARKS}/items.csv",
+            "grades": f"{_MARKS}/grades.csv",
         },
     ),
     "publish": Rule("publishing.publish", {"manifest": "results/manifest.json"}),

@@ -235,6 +235,32 @@ class Bank:
 
 
 @dataclass
+class Scheme:
+    """The document whose papers are gathered for marking."""
+
+    name: str
+    # A hash of its record, or "" if it has none.
+    record_state: str
+
+
+@dataclass
+class Collect:
+    """Where a document's responses are, and who is on its roster, if it has one."""
+
+    name: str
+    responses: str
+    students: list[Student]
+
+
+@dataclass
+class Mark:
+    """Who is on a document's roster, if it has one, and the path of the instructor's own marks."""
+
+    students: list[Student]
+    marks: str | None
+
+
+@dataclass
 class Papers:
     """The papers that a build publishes, and what is needed to hold them against the record."""
 

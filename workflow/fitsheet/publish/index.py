@@ -24,9 +24,22 @@ _WHOLE_CLASS_FILES = {
     "moodle-feedback.zip": "Moodle feedback files",
     "mail-merge.csv": "Mail merge",
 }
+_MARKS_FILES = {
+    "grades.csv": "Grades",
+    "items.csv": "Marks by item",
+    "summary.html": "Summary",
+}
 _TITLES = {"public": "Course materials", "private": "For the instructor"}
 # The sections in order. One for the students of each class follows them.
-_SECTIONS = ("Handouts", "Kept back", "Answer keys", "Classes, exams and banks", "Model reports", "Data")
+_SECTIONS = (
+    "Handouts",
+    "Kept back",
+    "Answer keys",
+    "Classes, exams and banks",
+    "Marks",
+    "Model reports",
+    "Data",
+)
 
 
 class _Listing(NamedTuple):
@@ -91,6 +104,10 @@ def _listing(path: PurePosixPath, folder: str) -> _Listing:
     match path.parts:
         case ("analyses", model, name):
             return _Listing("Model reports", model, _FORMATS.get(path.suffix, name))
+        case (document, "marks", "feedback", _):
+            return _Listing(f"Sheets of {document}", path.stem, "Feedback")
+        case (document, "marks", *_):
+            return _Listing("Marks", document, _MARKS_FILES.get(path.name, path.name))
         case (document, kind, _):
             return _Listing(f"Sheets of {document}", path.stem, _STUDENT_FILES[kind])
         case (document, name):

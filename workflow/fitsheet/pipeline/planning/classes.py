@@ -9,6 +9,7 @@ from functools import partial
 
 from fitsheet import files
 from fitsheet.config.schema import Lesson, Variant
+from fitsheet.config.student import Student
 from fitsheet.document.outline import Outline
 from fitsheet.pipeline import settings
 from fitsheet.pipeline.job import Job
@@ -71,6 +72,8 @@ class ClassSet:
         self._compositions = {True: self._composition(has_figures=True)}
         # Those whose papers are on record, by stem.
         self.issued_to = documents.issued[name].holders if name in documents.issued else {}
+        # Those on its roster.
+        self.students: list[Student] = []
         # The preview shows this one.
         self.first_sheet: Composition | None = None
 

@@ -14,6 +14,7 @@ from fitsheet.pipeline.planning.classes import ClassSet
 from fitsheet.pipeline.planning.documents import Documents
 from fitsheet.pipeline.planning.handouts import add_handout
 from fitsheet.pipeline.planning.library import Library
+from fitsheet.pipeline.planning.marking import add_marking
 from fitsheet.pipeline.planning.model_reports import add_model_reports
 from fitsheet.pipeline.planning.papers import note_record_states
 from fitsheet.pipeline.planning.sharing import add_shared_data
@@ -49,6 +50,7 @@ class Plan:
 
         for name in self.config.documents:
             self._add_document(name)
+            self._add_marking(name)
         add_model_reports(self.documents)
         shared_data = self._add_shared_data()
         for class_set in self.class_sets.values():
@@ -143,6 +145,10 @@ class Plan:
                 add_student_sheets(class_set, self.rosters[name])
         elif document.versions:
             add_exam_sheets(class_set, document.versions)
+
+    def _add_marking(self, name: str) -> None:
+        students = self.class_sets[name].students if name in self.class_sets else []
+        add_marking(self.documents, name, students)
 
     def _add_shared_data(self) -> dict[str, str]:
         """Return the CSV of each data set that students get."""

@@ -28,6 +28,7 @@ def add_student_sheets(class_set: ClassSet, roster: str) -> None:
     """Add each student's sheet, key and data, and the files that hand them out."""
     graph = class_set.graph
     students = _enrolled(class_set, roster)
+    class_set.students = students
     sheets = _add_sheets(class_set, students, "student")
     recipients = settings.Recipients(students, has_data=bool(class_set.main_model))
     mail_merge = graph.add("mail_merge", recipients, document=class_set.name)
