@@ -314,7 +314,7 @@ class Document(Section):
     redraw: dict[str, Annotated[int, Field(ge=1)]] = {}
     """Student id or version to a count. Raising the count gives it new data."""
     drop: Annotated[list[Text], OneOrMany] = []
-    """Questions or parts that count for nobody, by number or id. The others keep their numbers."""
+    """Questions, parts or items that count for nobody, by number or id. The others keep their numbers."""
     form: bool = False
     """Makes each sheet a PDF form, which students fill in and hand back."""
     responses: str | None = None

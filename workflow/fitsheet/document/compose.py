@@ -80,14 +80,15 @@ def compose(
 
         heading = _pop_opening_heading(body)
         shown_title: Content = heading.body if heading and not title else [Value(title or name)]
+        name_by_place(body)
+        if not blanks.questions.takes_all:
+            refuse_repeated_ids(body)
+        blanks.questions.drop_items(body)
+
         points = tables.fill_in_points(body)
         total_points.text = fmt.exact(points)
         if has_cover and points:
             _place_points_table(body, tables.points)
-
-        name_by_place(body)
-        if not blanks.questions.takes_all:
-            refuse_repeated_ids(body)
 
         document = Document(shown_title, body, builder.is_key, points, script="\n\n".join(builder.script))
         # In a student's copy, a space stands where an answer block was skipped.

@@ -45,6 +45,8 @@ class Layout:
     # The numbers of those that a pool has picked, and of those that `drop` leaves out.
     pooled: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
+    # The ids of the single items that `drop` leaves out.
+    dropped_items: list[str] = field(default_factory=list)
     # Release 0.2.0 recorded no orders, but the place that seeded each one, beside its question's words.
     former_places: list[tuple[str, str]] = field(default_factory=list)
 

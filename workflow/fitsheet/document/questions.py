@@ -11,12 +11,12 @@ from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.document.builder import MAX_RULED_LINES, Builder
-from fitsheet.document.layout import Layout, take_number
+from fitsheet.document.item_ids import name_by_place
+from fitsheet.document.layout import Layout, question_of, take_number
 from fitsheet.document.shuffles import Shuffles
+from fitsheet.document.striking import POINTS_DECIMALS, item_names, strike_items
 from fitsheet.document.tree import Blank, Choice, Content, Part, Question, Solution, Space, find, plain
 from fitsheet.errors import InputError, suggestion
-
-POINTS_DECIMALS = 4
 
 
 @dataclass
@@ -75,6 +75,8 @@ class Questions:
         self.drop = drop
         # This copy's own, so far.
         self.layout = Layout()
+        # The names of the items in the template, whether or not this copy shows them.
+        self._item_names: list[str] = []
         # How many pools are having every member tried.
         self._trials = 0
         # The question that is being run, and then its part.
@@ -146,7 +148,7 @@ class Questions:
         if points and not (self._open and lines):
             raise InputError("An answer with points needs lines to write on, inside a question or a part.")
         if not self.builder.is_key:
-            return self.builder.slot(Space(min(int(lines), MAX_RULED_LINES)))
+            return self.builder.slot(Space(min(int(lines), MAX_RULED_LINES), points))
         with self.builder.answering():
             body = self.builder.markdown.block(caller())
         return self.builder.slot(Solution(self.number, body, points))
@@ -164,6 +166,8 @@ class Questions:
         text = caller()
         self._trials -= 1
         members = _pool_members(self.builder.markdown.block(text), trial.members_seen, pick)
+        if self.drop:
+            self._item_names += item_names(members)
         if not self.takes_all:
             self._restore(checkpoint)
             text = ""
@@ -176,14 +180,24 @@ class Questions:
         self._pool = outer_pool
         return Markup(text)
 
+    def drop_items(self, body: Content) -> None:
+        """Strike the single items that `drop` lists, once every item has its id."""
+        if self.drop:
+            self._item_names += item_names(body)
+            strike_items(body, self.drop, self.layout)
+
     def refuse_unknown_drops(self) -> None:
         """Raise an InputError if `drop` names something that the finished document never had."""
         known = list(self.layout.ids)
         for numbers in (self.layout.numbers, self.issued.numbers):
             known += [*numbers.unnamed, *numbers.named.values(), *numbers.named]
+        known += self._item_names
         for name in self.drop:
-            if name not in known:
-                problem = f"`drop` lists '{name}', which is not the number or id of a question or part."
+            # Another member of a pool may have an item in that place.
+            number, _, place = name.partition("-")
+            is_in_pool = place and not {number, question_of(number)}.isdisjoint(self.layout.pooled)
+            if name not in known and not is_in_pool:
+                problem = f"`drop` lists '{name}', which is not the number or id of a question, part or item."
                 raise InputError(f"{problem} {suggestion(name, known)}", setting="drop")
 
     def _take_number(self, id: str | None) -> str:
@@ -226,6 +240,8 @@ class Questions:
         is_listed = node.number in self.drop or (node.id and node.id in self.drop)
         if is_listed and not self._trials:
             self.layout.dropped.append(node.number)
+            name_by_place([node])
+            self._item_names += item_names([node])
             return Markup("")
         return self.builder.slot(node)
 

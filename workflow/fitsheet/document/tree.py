@@ -326,6 +326,8 @@ class Space(Node):
     """Ruled lines for a student to write on."""
 
     lines: int
+    # Those of the answer block that it stands for.
+    points: float = 0
 
 
 @dataclass
@@ -346,6 +348,8 @@ class Question(Node):
     body: Content
     # The author's name for it, if it has one.
     id: str = ""
+    # Once an item is struck: the points of each part and of the rest, by number, as fractions such as "2/3".
+    shares: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

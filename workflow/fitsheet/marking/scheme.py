@@ -14,12 +14,17 @@ class Scheme(Result):
     def add(self, composed: Paper, issued: Paper | None) -> None:
         """Add a paper as it was `issued`, or else as the build has `composed` it.
 
-        The build has the last word only on which items count, and on what they are called.
+        A dropped item stays on it, so that an error there is still carried forward.
         """
-        labels = {item.item_id: item.label for item in composed.items}
-        paper = issued if issued and issued.items and not issued.is_partial else composed
+        counted = {item.item_id: item for item in composed.items}
+        is_on_record = issued is not None and bool(issued.items) and not issued.is_partial
+        paper = issued if issued and is_on_record else composed.whole or composed
         for item in paper.items:
-            item.label = labels.get(item.item_id, item.label)
+            in_key = counted.get(item.item_id, item)
+            item.label = in_key.label
+            if not is_on_record:
+                item.ranges = in_key.ranges
+                item.mistakes = in_key.mistakes
         stem = composed.holder.stem
         self.papers[stem] = paper
-        self.dropped[stem] = [item.item_id for item in paper.items if item.item_id not in labels]
+        self.dropped[stem] = [item.item_id for item in paper.items if item.item_id not in counted]

@@ -131,6 +131,7 @@ def record(
     for each in planned:
         holder = each.holder
         composed = Paper.load(Path(each.key.outputs["paper"]))
+        composed.whole = None
         _enter(index, composed)
         index.made |= {job.name: (digests[job], record_state(job)) for job in each.jobs}
         before = issued.paper(holder) if is_recorded(issued, holder) else None
@@ -202,7 +203,7 @@ def _with_struck_questions(paper: Paper, issued: Paper) -> Paper:
     paper.questions += [question for question in issued.questions if question.number in struck]
     if not issued.is_partial:
         for position, item in enumerate(issued.items):
-            if item.question in struck:
+            if item.question in struck or item.item_id in paper.layout.dropped_items:
                 # Its steps were those of the earlier working.
                 paper.items.insert(position, item.model_copy(update={"step": None, "decision": []}))
     return paper

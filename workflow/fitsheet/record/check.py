@@ -95,6 +95,9 @@ def _remarks(issued: IssuedSet, seal: Seal, papers: Sequence[Paper]) -> list[str
         remarks.append(
             f"Struck from its key, while the others keep their numbers: Question {listing(numbers)}."
         )
+    dropped = sorted({item_id for paper in papers for item_id in paper.layout.dropped_items})
+    if dropped:
+        remarks.append(f"Struck from its key, while the other items keep their points: {listing(dropped)}.")
     if redrawn:
         remarks.append(f"`redraw` has replaced the issued paper of {listing(redrawn, _MOST_NAMED)}.")
     if len(kept) < len(holders):

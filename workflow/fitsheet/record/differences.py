@@ -33,7 +33,7 @@ class Difference:
 def differences(issued: Paper, now: Paper) -> list[Difference]:
     """Return all that differs between two papers, apart from prose and questions that have been struck."""
     if issued.is_partial:
-        pairs = paired_by_answer(issued.items, now.items)
+        pairs = paired_by_answer(issued.items, (now.whole or now).items)
         dropped = set(now.layout.dropped)
         lost = [old for old, new in pairs if not new]
         return [
@@ -186,6 +186,8 @@ def _in_items(issued: Paper, now: Paper, struck: set[str]) -> Iterator[Differenc
             change = _change(old, after[item_id])
             if change:
                 yield Difference(f"item {item_id}", f"({old.label}) {change}")
+        elif item_id in now.layout.dropped_items:
+            continue
         elif old.question in common and old.question not in struck and _counts(old):
             yield Difference(f"item {item_id}", f"({old.label}) is no longer on the paper")
     for item_id, new in after.items():

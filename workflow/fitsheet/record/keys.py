@@ -7,13 +7,13 @@ from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.layout import Layout
 from fitsheet.document.shuffles import words_hash
+from fitsheet.document.tasks import own_nodes
 from fitsheet.document.tree import Blank, Choice, Content, Document, Node, Solution, Value, find, plain
 from fitsheet.record.differences import paired_by_answer
 from fitsheet.record.holder import Holder
 from fitsheet.record.papers import Item, Paper, Question
 from fitsheet.writers import items as marked
 from fitsheet.writers.rules import text_rule
-from fitsheet.writers.tasks import own_nodes
 
 _NUMBER = re.compile(
     r"""

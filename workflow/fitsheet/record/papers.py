@@ -82,6 +82,16 @@ class Paper(Result):
     layout: Layout = Field(default_factory=Layout)
     # Whether an earlier release issued it, and no build has yet added what its key did not list.
     is_partial: bool = False
+    # What it would be without `drop`, if that is set. The record never holds this.
+    whole: "Paper | None" = None
+
+    @property
+    def answers_digest(self) -> str:
+        """A hash of what is right for each item, which neither `drop` nor a new tolerance changes."""
+        items = (self.whole or self).items
+        return files.digest(
+            [(item.item_id, item.answer, item.options) for item in items if item.kind != WRITTEN]
+        )
 
     @property
     def digests(self) -> tuple[str, str]:

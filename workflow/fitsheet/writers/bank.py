@@ -13,10 +13,10 @@ from markupsafe import Markup, escape
 from fitsheet.document import tree
 from fitsheet.document.maths import portable_tex
 from fitsheet.document.sources import Sources
+from fitsheet.document.tasks import Task, is_for_writing, own_nodes, tasks, worked_answer
 from fitsheet.errors import InputError
 from fitsheet.writers.html import HtmlWriter
 from fitsheet.writers.rules import text_rule
-from fitsheet.writers.tasks import Task, is_for_writing, own_nodes, tasks, worked_answer
 from fitsheet.writers.xml_tools import xml_text
 
 INSTRUCTIONS = "<p>Type numbers with a decimal point and no thousands separator.</p>"

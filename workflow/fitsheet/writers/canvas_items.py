@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.sources import Sources
+from fitsheet.document.tasks import is_for_writing, round_points
 from fitsheet.errors import InputError
 from fitsheet.writers.bank import BankWriter, Version
 from fitsheet.writers.bank_choices import entries, is_typed, select_all_request
 from fitsheet.writers.canvas_answers import RESPONSE_ID, THIS_GAP, Answer, answer_to, option_id
-from fitsheet.writers.tasks import is_for_writing, round_points
 from fitsheet.writers.xml_tools import element
 
 # Canvas's limits on the text of a question, and on its points.

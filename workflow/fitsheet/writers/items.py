@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from fitsheet.document.item_ids import written_id
+from fitsheet.document.tasks import round_points, tasks, worked_answer
 from fitsheet.document.tree import Blank, Choice, Document, Image, find, plain
 from fitsheet.writers.rules import letters
-from fitsheet.writers.tasks import round_points, tasks, worked_answer
 
 WRITTEN = "Written answer"
 POINTS_DECIMALS = 4

@@ -14,11 +14,11 @@ from xml.etree.ElementTree import Element
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.sources import Sources
+from fitsheet.document.tasks import tasks
 from fitsheet.errors import InputError
 from fitsheet.writers.bank import INSTRUCTIONS, MAX_TITLE_LENGTH, Version
 from fitsheet.writers.moodle_cloze import MoodleWriter
 from fitsheet.writers.moodle_weights import MAX_MARK
-from fitsheet.writers.tasks import tasks
 from fitsheet.writers.xml_tools import element, xml_text
 
 # A mark is typed into a quiz by hand, and so is stated no more finely than this.

@@ -1,5 +1,6 @@
 """Run a template on saved results, to make a document tree."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fitsheet import formatting as fmt
@@ -19,6 +20,7 @@ from fitsheet.pipeline.steps.namespace import Namespace
 from fitsheet.pipeline.steps.provenance import document_id, fit_hash, givens
 from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_templates
+from fitsheet.record.papers import Paper
 from fitsheet.record.store import recorded
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.plots import Drawing, Drawings, DrawnPanel, figure_name
@@ -89,9 +91,24 @@ class Composer:
 
     def save_paper(self, path: Path) -> None:
         """Write what the record would hold of the key. The file is empty if this is nobody's key."""
-        if not (self._key and self.settings.holder):
+        paper = self.paper()
+        if not paper:
             path.write_bytes(b"")
             return
+        if self.settings.drop:
+            undropped = Composer(self.saved.inputs, replace(self.settings, drop=[]), has_figures=False)
+            undropped.compose(is_key=True)
+            paper.whole = undropped.paper()
+        if paper.whole and paper.layout.dropped_items:
+            # The numbers in a struck item's label or options are still on the paper that went out.
+            printed = {question.number: question for question in paper.whole.questions}
+            paper.questions[1:] = [printed[question.number] for question in paper.questions[1:]]
+        paper.save(path)
+
+    def paper(self) -> Paper | None:
+        """Return what the record would hold of the key that was last composed, if that is anybody's."""
+        if not (self._key and self.settings.holder):
+            return None
         from fitsheet.record.keys import paper_of  # A report has no need of it.
 
         key, layout = self._key
@@ -101,7 +118,7 @@ class Composer:
         paper.common_fits = sorted(
             {fits[subject] for subject in fits if f"{subject} fit" in self.saved.inputs}
         )
-        paper.save(path)
+        return paper
 
     def _method(self) -> Method:
         """Questions and listings are worked by the textbook. Any other document agrees with the report."""

@@ -52,18 +52,20 @@ def tasks(document: Document) -> dict[str, Task]:
         points = _divide_points(question, parts)
         holders: list[Question | Part] = [question, *parts]
         for holder in holders:
-            solutions = [node for node in own_nodes(holder) if isinstance(node, Solution)]
+            answers = [node for node in own_nodes(holder) if isinstance(node, Solution | Space)]
             by_number[holder.number] = Task(
                 holder.number,
                 points.get(holder.number, Fraction(0)),
                 _machine_marked(holder),
-                set_aside=sum((_exact(solution.points) for solution in solutions), Fraction(0)),
+                set_aside=sum((_exact(answer.points) for answer in answers), Fraction(0)),
             )
     return by_number
 
 
 def _divide_points(question: Question, parts: list[Part]) -> dict[str, Fraction]:
     """Points that only the question states are spread evenly over the tasks in it."""
+    if question.shares:
+        return {number: Fraction(share) for number, share in question.shares.items()}
     if any(part.points for part in parts):
         return {part.number: _exact(part.points) for part in parts}
     numbers = list(dict.fromkeys(part.number for part in parts))
