@@ -24,7 +24,7 @@ def test_no_other_number_earns_anything(number):
     assert NUMBER.credit(number) == 0
 
 
-@pytest.mark.parametrize(("number", "name"), [(-11.75, "a slip"), (-11.751, None), (-11.72, None)])
+@pytest.mark.parametrize(("number", "name"), [(-11.75, "a slip"), (-11.752, None), (-11.72, None)])
 def test_a_mistake_is_named_within_the_margin_unless_the_number_is_right(number, name):
     assert NUMBER.mistake(number) == name
 
@@ -38,7 +38,13 @@ def test_a_lopsided_interval_is_its_shorter_side_as_a_margin_and_then_all_of_it(
 
 def test_a_mistake_far_larger_than_the_answer_is_named_when_rounded_to_as_many_figures():
     rule = NumberRule(Decimal("0.125"), Range(Decimal("0.1249"), Decimal("0.1251")), {"x": Decimal("7.3235")})
-    assert [rule.mistake(number) for number in (7.324, 7.326)] == ["x", None]
+    assert [rule.mistake(number) for number in (7.324, 7.330)] == ["x", None]
+
+
+def test_of_two_mistakes_with_like_values_the_nearer_is_named():
+    mistakes = {"first": Decimal("0.02187"), "second": Decimal("0.02241")}
+    rule = NumberRule(Decimal("0.04481"), Range(Decimal("0.044"), Decimal("0.0456")), mistakes)
+    assert [rule.mistake(number) for number in (0.0219, 0.0224)] == ["first", "second"]
 
 
 def test_words_are_matched_whole_in_any_case_and_as_a_keyboard_gives_them():

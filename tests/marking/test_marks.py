@@ -74,6 +74,12 @@ def test_a_student_may_go_on_with_more_figures_than_they_wrote(paper):
     assert outcomes(paper, b=0.18524, a=Y.mean() - 0.18524 * X.mean()) == ["wrong", "carried"]
 
 
+def test_the_rounding_of_right_answers_excuses_no_wrong_one(paper):
+    right = {"b": LINE.slope, "a": LINE.intercept}
+    for share in np.linspace(1.03, 1.5, 20):
+        assert outcomes(paper, **right, se=share * LINE.stderr)[-1] == "wrong"
+
+
 def test_a_decision_follows_the_students_own_t(paper):
     assert outcomes(paper, t=1.9, p=2 * stats.t.sf(1.9, 6), test="B") == ["wrong", "carried", "carried"]
     assert outcomes(paper, t=3.1, test="B") == ["wrong", "wrong"]

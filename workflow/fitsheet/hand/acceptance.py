@@ -6,7 +6,7 @@ A response earns all of an item's points or none. Numbers are decimals, so that 
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Context, Decimal
+from decimal import ROUND_UP, Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -17,6 +17,9 @@ EXACT = Context(prec=700)
 _AS_TYPED = str.maketrans("−–‘’“”", "--''\"\"")
 # Rounding moves a number by up to half a unit, and this leaves a little to spare.
 _ROUNDING_ERROR = 0.55
+# The shares of a mistake's value between which its margin grows. The least allows for four figures.
+_LEAST_OF_A_MISTAKE = Decimal("0.0005")
+_MOST_OF_A_MISTAKE = Decimal("0.01")
 
 
 def as_decimal(number: float | Decimal) -> Decimal:
@@ -85,9 +88,16 @@ class NumberRule:
         return None
 
     def margin_of_mistake(self, wrong: Decimal) -> Decimal:
-        """Return how near a response must be to a mistake's value. A larger one is rounded more."""
-        orders_larger = max(0, wrong.adjusted() - self.value.adjusted()) if wrong and self.value else 0
-        return ((self.accepted.high - self.accepted.low) / 2).normalize().scaleb(orders_larger)
+        """Return how near a response must be to a mistake's value, and so nearer than to another's."""
+        margin = (self.accepted.high - self.accepted.low) / 2
+        if not margin:
+            return Decimal(0)
+        if self.value:
+            # A larger number is rounded more.
+            margin = max(margin, min(margin * abs(wrong / self.value), _MOST_OF_A_MISTAKE * abs(wrong)))
+        halfway = [abs(other - wrong) / 2 for other in self.mistakes.values() if other != wrong]
+        margin = max(min([margin, *halfway]), _LEAST_OF_A_MISTAKE * abs(wrong))
+        return Context(prec=2, rounding=ROUND_UP).normalize(margin)
 
 
 def rounding_advice(value: float, decimals: int, margin: float) -> str:

@@ -18,6 +18,7 @@ LARGEST_RATIO = 2000
 FEWEST_FIGURES_ROUNDED = 3
 # A carried value's margin grows with it up to this share, unless the author stated a share.
 MOST_GROWN_SHARE = 0.01
+MOST_FROM_ROUNDING = 0.05
 
 
 class Given(NamedTuple):
@@ -62,7 +63,9 @@ class OwnWorking:
             return []
         for given in self._combinations(self._bearing_on([item.step])):
             for value in self._values(item.step, given):
-                margin = _margin(item, value) + self._effect_of_rounding(item.step, given, value)
+                # A formula that magnifies rounding beyond this would excuse any answer.
+                most = MOST_FROM_ROUNDING * max(abs(value), abs(item.value or 0))
+                margin = _margin(item, value) + min(self._effect_of_rounding(item.step, given, value), most)
                 if low - margin <= value <= high + margin:
                     return self._decisive([item.step], given)
         return []
@@ -126,9 +129,14 @@ class OwnWorking:
         return any(not any(map(math.isfinite, reworked[step])) for step in steps if step in reworked)
 
     def _effect_of_rounding(self, step: int, given: list[Given], value: float) -> float:
-        """How far a value moves if the student went on with more figures than they wrote down."""
+        """How far a value moves if the student went on with more figures of a wrong answer than they wrote.
+
+        For a right answer, those figures are the key's own.
+        """
         effect = 0.0
         for index, earlier in enumerate(given):
+            if earlier.is_right:
+                continue
             nudged = [*given]
             nudged[index] = earlier._replace(value=earlier.value + earlier.rounding)
             effect += min((abs(moved - value) for moved in self._values(step, nudged)), default=0)

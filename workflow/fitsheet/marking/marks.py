@@ -111,10 +111,11 @@ def _outcome_of_readings(
             return "right", value
     for value in readings:
         sources = own.sources_of_number(item, float(value), float(value))
-        mistake = rule.mistake(value)
         # The rounding of right answers does not excuse a known mistake.
-        if sources and not (mistake and all(source.is_right for source in sources)):
+        if sources and not (rule.mistake(value) and all(source.is_right for source in sources)):
             return _carried(mark, sources), value
+    for value in readings:
+        mistake = rule.mistake(value)
         if mistake:
             mark.mistake = mistake
             return "mistake", value

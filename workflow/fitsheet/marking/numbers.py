@@ -59,9 +59,8 @@ def read_number(text: str, unit: str, answer: float) -> Number:
     divisor = Decimal(match["divisor"] or 1)
     if not divisor:
         raise Unreadable("It divides by zero.")
-    readings, doubtful = (
-        [value * factor / divisor for value in values] for values in _values(match["digits"])
-    )
+    meanings = _values(match["digits"], has_power=bool(match["power"]))
+    readings, doubtful = ([value * factor / divisor for value in values] for values in meanings)
 
     written_unit = match["unit"].lower()
     is_in_percent = _tidied(unit).lower() in _PERCENT
@@ -87,16 +86,19 @@ def _tidied(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", with_powers).replace("⁄", "/").translate(_SIGNS).split())
 
 
-def _values(digits: str) -> tuple[list[Decimal], list[Decimal]]:
+def _values(digits: str, has_power: bool) -> tuple[list[Decimal], list[Decimal]]:
     """The usual and the doubtful values of some digits with points, commas and spaces among them."""
     digits = digits.rstrip(".")
     with_point = _with_decimal_mark(digits, mark=".", between_thousands=",")
     with_comma = _with_decimal_mark(digits, mark=",", between_thousands=".")
     if with_point is None and with_comma is None:
         raise Unreadable("It is not one number.")
-    if with_point is not None and with_comma is not None and "," not in digits:
-        # Sheets print a decimal point, so "1.234" is seldom over a thousand.
-        return [with_point], [with_comma]
+    if with_point is not None and with_comma is not None:
+        if has_power:
+            return [min(with_point, with_comma)], []
+        if "," not in digits:
+            # Sheets print a decimal point, so "1.234" is seldom over a thousand.
+            return [with_point], [with_comma]
     return [value for value in (with_point, with_comma) if value is not None], []
 
 
