@@ -74,10 +74,12 @@ def test_a_student_may_go_on_with_more_figures_than_they_wrote(paper):
     assert outcomes(paper, b=0.18524, a=Y.mean() - 0.18524 * X.mean()) == ["wrong", "carried"]
 
 
-def test_the_rounding_of_right_answers_excuses_no_wrong_one(paper):
-    right = {"b": LINE.slope, "a": LINE.intercept}
-    for share in np.linspace(1.03, 1.5, 20):
-        assert outcomes(paper, **right, se=share * LINE.stderr)[-1] == "wrong"
+def test_the_rounding_of_right_answers_excuses_only_what_follows_from_it(paper):
+    b, a = (float(f"{value:.4g}") for value in (LINE.slope, LINE.intercept))
+    by_shortcut = np.sqrt((Y @ Y - a * Y.sum() - b * X @ Y) / 6 / np.sum((X - X.mean()) ** 2))
+    assert outcomes(paper, b=b, a=a, se=by_shortcut)[-1] == "carried"
+    for share in (0.9, 0.97, 1.03, 1.1):
+        assert outcomes(paper, b=b, a=a, se=share * by_shortcut)[-1] == "wrong"
 
 
 def test_a_decision_follows_the_students_own_t(paper):
