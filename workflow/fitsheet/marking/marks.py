@@ -69,6 +69,8 @@ def _judge(mark: Mark, item: Item, submission: Submission, own: OwnWorking) -> N
             raise Unreadable("No response to this item was collected.")
         elif conflicting:
             raise Unreadable("The student's submissions give different answers.")
+        elif item.item_id in submission.doubts:
+            raise Unreadable(submission.doubts[item.item_id])
         elif item.kind == "numeric":
             mark.outcome = _judge_number(mark, item, own)
         else:

@@ -22,6 +22,8 @@ class Submission(Result):
     responses: dict[str, str] = {}
     # By item id, the different responses of a student who handed in more than once.
     conflicts: dict[str, list[str]] = {}
+    # By item id, why a response may not be what the student wrote, as when a spreadsheet made it a date.
+    doubts: dict[str, str] = {}
 
 
 class Notice(Result):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fitsheet import delimited
 from fitsheet.config.schema import Document
-from fitsheet.config.student import Student
+from fitsheet.config.student import SAFE_ID, Student
 from fitsheet.data.sources.header_row import find_header
 from fitsheet.errors import InputError, suggestion
 
@@ -14,8 +14,6 @@ _MAX_NAME_LENGTH = 200
 _MAX_QUOTED_ID_LENGTH = 90
 _ROWS_SEARCHED_FOR_HEADER = 50
 _EMAIL_HEADERS = ("Email address", "Email", "E-mail", "E-mail address")
-# An id becomes a file name and a spreadsheet cell, so it starts with a letter or digit and has no slash.
-_SAFE_ID = re.compile(r"[^\W_](?:[\w.@+' -]{0,78}\w)?")
 _ENDS_IN_NUMBER = re.compile(r"\D*(\d+)")
 _MOODLE_IDENTIFIER = re.compile(r"(?i)participant ?(\d+)")
 
@@ -116,7 +114,7 @@ class _Roster:
 
     def _id(self, row: list[str], place: str) -> str:
         id = row[self.id_column]
-        if _SAFE_ID.fullmatch(id):
+        if SAFE_ID.fullmatch(id):
             return id
         if id:
             problem = f"'{id[:_MAX_QUOTED_ID_LENGTH]}' cannot be an id."

@@ -4,13 +4,14 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from fitsheet import delimited
 from fitsheet.config.schema import Reading
@@ -38,7 +39,7 @@ class _Sheet(NamedTuple):
 def read_workbook(content: bytes, file: str, reading: Reading) -> Cells:
     """Read the sheet that `reading` names from the bytes of a workbook, or else the first with a table."""
     sheet = _load_sheet(content, file, reading.sheet)
-    rows = _as_text(sheet)
+    rows = _as_text(sheet.values, sheet.formats, _text)
     filled = _fill_merged_cells(rows, sheet.merged)
     preview = rows[: preview_length(reading)]
     heading = find_heading(preview, range(1, len(preview) + 1), reading, file)
@@ -67,22 +68,41 @@ def read_workbook(content: bytes, file: str, reading: Reading) -> Cells:
     return cells
 
 
+def read_as_typed(content: bytes, file: str) -> dict[str, list[list[str]]]:
+    """Return the rows of each visible sheet by its title. Text is untouched, and an error is its code."""
+    sheets = {}
+    with _opened(content, file) as book:
+        for about in book.sheets_metadata:
+            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
+                formats = read_sheet_formats(content, about.name, file)
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+                values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                sheets[about.name] = _as_text(values, formats, _typed_text)
+    return sheets
+
+
 def _load_sheet(content: bytes, file: str, wanted: str | None) -> _Sheet:
-    try:
-        if content.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                check_unpacked_size(sum(part.file_size for part in archive.infolist()), file)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    with _opened(content, file) as book:
         titles = book.sheet_names if wanted is None else [_title_of(wanted, book.sheet_names, file)]
         sheet, formats = _first_with_a_table(book, titles, content, file)
         values = sheet.to_python(skip_empty_area=False)
         merged: Any = sheet.merged_cell_ranges if formats.merged is None else formats.merged
+    return _Sheet(sheet.name, values, formats, merged, book.sheet_names)
+
+
+@contextmanager
+def _opened(content: bytes, file: str) -> Iterator[CalamineWorkbook]:
+    """Any failure to read the workbook within the block is an InputError."""
+    try:
+        if content.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                check_unpacked_size(sum(part.file_size for part in archive.infolist()), file)
+        yield CalamineWorkbook.from_filelike(io.BytesIO(content))
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each format has errors of its own.
         fix = "Remove any password, and save it again as xlsx."
         raise InputError(f"This is not a readable workbook ({error}). {fix}", file) from None
-    return _Sheet(sheet.name, values, formats, merged, book.sheet_names)
 
 
 def _title_of(wanted: str, titles: list[str], file: str) -> str:
@@ -107,13 +127,13 @@ def _first_with_a_table(
     return small_sheets[0]
 
 
-def _as_text(sheet: _Sheet) -> list[list[str]]:
-    rows = [[_text(value) for value in row] for row in sheet.values]
-    for (row, column), number_format in sheet.formats.number_formats.items():
+def _as_text(values: list[list[Any]], formats: SheetFormats, text: Callable[[Any], str]) -> list[list[str]]:
+    rows = [[text(value) for value in row] for row in values]
+    for (row, column), number_format in formats.number_formats.items():
         if _is_inside(rows, row, column):
-            value = sheet.values[row][column]
+            value = values[row][column]
             if type(value) in (int, float):  # isinstance() would let a bool through.
-                rows[row][column] = _formatted(value, number_format)
+                rows[row][column] = _formatted(value, number_format, text)
     return rows
 
 
@@ -136,14 +156,22 @@ def _text(value: Any) -> str:
     return delimited.tidy(str(value))
 
 
-def _formatted(value: float, number_format: str) -> str:
+def _typed_text(value: Any) -> str:
+    if isinstance(value, CellError):
+        return value.value
+    if isinstance(value, float):
+        return _text(value).removesuffix("e0")
+    return value if isinstance(value, str) else _text(value)
+
+
+def _formatted(value: float, number_format: str, text: Callable[[Any], str]) -> str:
     """A number as a percentage, or with the leading zeros that its format shows."""
     if "%" in number_format:
         percentage = float(f"{100 * value:.15g}")  # This drops the noise of multiplying.
-        return f"{_text(percentage)}%"
+        return f"{text(percentage)}%"
     if value % 1 == 0:
-        return _text(value).zfill(len(number_format))
-    return _text(value)
+        return text(value).zfill(len(number_format))
+    return text(value)
 
 
 def _fill_merged_cells(rows: list[list[str]], merged: Iterable[CellRange]) -> list[Position]:
