@@ -1,4 +1,4 @@
-"""Go through a folder or zip of students' files, one file in memory at a time. Nothing is unpacked to disk."""
+"""Go through a folder or zip of students' files, one at a time in memory. Nothing is unpacked to disk."""
 
 import io
 import os

@@ -1,15 +1,14 @@
 """Collect what a class handed in, from a table or from their filled-in forms. And write the empty table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from fitsheet.config.student import Student
 from fitsheet.errors import InputError, explained
 from fitsheet.marking import from_table
-from fitsheet.marking.bundles import files_in, is_bundle
-from fitsheet.marking.from_forms import take_files
+from fitsheet.marking.bundles import is_bundle
 from fitsheet.marking.headers import Headers
-from fitsheet.marking.intake import Intake
+from fitsheet.marking.intake import Dropped, Intake
 from fitsheet.marking.results import Collected
 from fitsheet.marking.tables import read_table
 from fitsheet.record.papers import Paper
@@ -24,47 +23,52 @@ def collect(
     *,
     file: str | None = None,
     id_column: str = "",
-    dropped: Collection[str] = (),
+    dropped: Dropped | None = None,
 ) -> Collected:
     """Return the submissions in a table, folder or zip, with a notice for all that needs attention.
 
     With no `students`, the class is whoever responded. `document` is the name that its forms bear, `file` is
-    what messages call the path, `id_column` is the roster's, and `dropped` has the ids of items that need
-    no response.
+    what messages call the path, `id_column` is the roster's, and `dropped` has the items that need no
+    response.
     """
     file = file or path.name
     if not path.is_file() and not path.is_dir():
         raise InputError("There is no such file or folder. Correct `responses`.", file)
-    intake = Intake(students, papers, dropped)
+    intake = Intake(students, papers, dropped or {})
     headers = Headers(intake.items, id_column)
     try:
         if is_bundle(path):
-            take_files(files_in(path, file), document, headers, intake)
-        else:
-            table = read_table(path, file, headers.is_header, from_table.WANTED)
-            from_table.take_table(table, headers, intake)
+            raise InputError(f"The forms of {document} cannot be read yet. Give a table.", file)
+        table = read_table(path, file, headers.is_header, from_table.WANTED)
+        from_table.take_table(table, headers, intake)
     except OSError as error:
         raise explained(error, file) from None
     return intake.close(file)
 
 
-def empty_table(students: Sequence[Student], papers: Sequence[Paper], dropped: Collection[str] = ()) -> bytes:
+def empty_table(
+    students: Sequence[Student], papers: Sequence[Paper], dropped: Dropped | None = None
+) -> bytes:
     """Return responses.csv, with a row for each student and a column for each item of any paper."""
+    intake = Intake(students, papers, dropped or {})
     columns = ["id"]
     if any(student.name for student in students):
         columns.append("name")
-    if any(paper.holder.kind == "version" for paper in papers):
+    if intake.kind == "version":
         columns.append("version")
-    item_ids = _in_paper_order([paper for paper in papers if paper.holder.kind != "bank"])
-    columns += [text_cell(item_id) for item_id in item_ids if item_id not in dropped]
+    columns += map(text_cell, _item_ids(intake))
     rows = ({"id": text_cell(student.id), "name": text_cell(student.name)} for student in students)
     return write_table(columns, ({name: row[name] for name in row if name in columns} for row in rows))
 
 
-def _in_paper_order(papers: Sequence[Paper]) -> list[str]:
+def _item_ids(intake: Intake) -> list[str]:
     """The ids of all items. One that only a pool gives follows the item before it on its own paper."""
+    by_paper = (
+        tuple(item.item_id for item in paper.items if intake.counts(item, paper))
+        for paper in intake.papers.values()
+    )
     ordered: list[str] = []
-    for item_ids in dict.fromkeys(tuple(item.item_id for item in paper.items) for paper in papers):
+    for item_ids in dict.fromkeys(by_paper):
         position = 0
         for item_id in item_ids:
             if item_id not in ordered:

@@ -55,9 +55,13 @@ class _Reader:
         self.filled = {index for row in table.rows for index, cell in enumerate(row.cells) if cell.strip()}
         # A column that is empty for everyone has not been typed yet, so it is no reason to give them all 0.
         self.collected = {
-            item_id: indices for item_id, indices in columns.items.items() if self.filled.intersection(indices)
+            item_id: indices
+            for item_id, indices in columns.items.items()
+            if self.filled.intersection(indices)
         }
-        self.ids_have_zeros = any(row.cell(index).startswith("0") for row in table.rows for index in columns.ids)
+        self.ids_have_zeros = any(
+            row.cell(index).startswith("0") for row in table.rows for index in columns.ids
+        )
         # Those on the papers of the students who have responded.
         self.asked: dict[str, Item] = {}
 
@@ -94,7 +98,9 @@ class _Reader:
         for index, candidates in self.columns.dates.items():
             if index in self.filled:
                 was = f", which may have been {' or '.join(candidates)}" if candidates else ""
-                problem = f"A spreadsheet has turned the header of column {index + 1} into '{header[index]}'{was}."
+                problem = (
+                    f"A spreadsheet has turned the header of column {index + 1} into '{header[index]}'{was}."
+                )
                 fix = "It is not read. Type the item's id with a Q before it, as in Q1-2."
                 self.intake.notice("other", f"{problem} {fix}", self.table.place)
         unknown = [
@@ -108,12 +114,14 @@ class _Reader:
 
     def note_items_not_collected(self) -> None:
         """Name each item that has no column, or an empty one."""
-        lacking = [id for id in self.asked if id not in self.collected and id not in self.intake.dropped]
+        lacking = [id for id in self.asked if id not in self.collected]
         absent = [id for id in lacking if id not in self.columns.items]
         empty = [id for id in lacking if id in self.columns.items]
         if absent:
             problem = f"There is no column for {_all_of(absent)}."
-            self.intake.notice("other", f"{problem} Add one, or give the points in `marks`.", self.table.place)
+            self.intake.notice(
+                "other", f"{problem} Add one, or give the points in `marks`.", self.table.place
+            )
         if empty:
             problem = f"Nobody has a response to {_all_of(empty)}, so the points wait for you."
             fix = "Type the responses, or give the points in `marks`. If nobody answered, type - in one cell."
@@ -129,7 +137,9 @@ class _Reader:
         given = [cell for cell in cells if cell and cell != _NO_ADDRESS]
         if not class_list.students:
             given = given[:1]
-        found = list(dict.fromkeys(filter(None, (class_list.find(text, self.ids_have_zeros) for text in given))))
+        found = list(
+            dict.fromkeys(filter(None, (class_list.find(text, self.ids_have_zeros) for text in given)))
+        )
         if len(found) == 1:
             return found[0]
         if found:
@@ -146,7 +156,9 @@ class _Reader:
         written = row.cell(self.columns.version)
         if not written and len(self.intake.papers) == 1:
             return next(iter(self.intake.papers))
-        version = self.intake.versions.find(written) or self.intake.versions.find(_VERSION_WORD.sub("", written))
+        version = self.intake.versions.find(written) or self.intake.versions.find(
+            _VERSION_WORD.sub("", written)
+        )
         if not version:
             problem = f"There is no version {_quoted(written)}" if written else "This row gives no version"
             fix = f"Enter the one on the student's paper: {listing(self.intake.papers)}."
@@ -156,7 +168,8 @@ class _Reader:
     def _fill(self, submission: Submission, row: Row, paper: Paper) -> None:
         past_the_end = []
         for item in paper.items:
-            self.asked.setdefault(item.item_id, item)
+            if self.intake.counts(item, paper):
+                self.asked.setdefault(item.item_id, item)
             responses = self._responses(row, item.item_id)
             if responses:
                 record(submission, item.item_id, [text for text in responses if text.strip()] or responses)

@@ -36,6 +36,7 @@ _OTHER = re.compile(
     r"(?:full |first |last |sur)?name2?|timestamp|(?:start|completion|last modified) time|(?:total )?score"
     r"|total points|quiz feedback|grade posted time|section|group|notes?|comments?"
 )
+_MOMENT = re.compile(r"\d\d[ T]\d\d?:\d\d")
 # A quiz adds columns beside each question, as in "Points - 1a-1" and "1a-1 [Score]".
 _BESIDE_A_QUESTION = [re.compile(r"\w+ [-–] (?P<title>.+)"), re.compile(r"(?P<title>.+) \[\w+\]")]
 
@@ -140,5 +141,4 @@ def _counts_responses(table: Table) -> bool:
         return False
     if "start time" in titles or "completion time" in titles:
         return True
-    first = table.rows[0] if table.rows else None
-    return bool(first) and all(re.search(r"\d\d[ T]\d\d?:\d\d", first.cell(column)) for column in (1, 2))
+    return any(_MOMENT.search(row.cell(1)) and _MOMENT.search(row.cell(2)) for row in table.rows[:1])

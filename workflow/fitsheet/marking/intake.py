@@ -1,7 +1,7 @@
 """Take in a class's submissions one by one, and give each student at most one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from fitsheet import delimited
 from fitsheet.config.student import Student
@@ -11,12 +11,14 @@ from fitsheet.marking.results import Collected, Notice, NoticeKind, Submission
 from fitsheet.record.papers import Item, Paper
 
 MAX_RESPONSE_LENGTH = 20_000
+# By the stem of a paper's holder, the ids of its items that count for nobody.
+Dropped = Mapping[str, Collection[str]]
 
 
 class Intake:
     """The papers that went out, and what has come back so far."""
 
-    def __init__(self, students: Sequence[Student], papers: Sequence[Paper], dropped: Collection[str]) -> None:
+    def __init__(self, students: Sequence[Student], papers: Sequence[Paper], dropped: Dropped) -> None:
         self.class_list = ClassList(students)
         self.dropped = dropped
         # By the id of the student or version that each is for. A plain worksheet's is "".
@@ -36,6 +38,10 @@ class Intake:
         """Return the paper that a student had, given its version if it is an exam."""
         return self.papers.get(id if self.kind == "student" else version)
 
+    def counts(self, item: Item, paper: Paper) -> bool:
+        """Say whether an item of a paper needs a response, as any does that is not dropped."""
+        return item.item_id not in self.dropped.get(paper.holder.stem, ())
+
     def notice(self, kind: NoticeKind, message: str, source: str, id: str = "") -> None:
         """Note something that the instructor must look at."""
         self._notices.append(Notice(kind=kind, id=id, source=source, message=message))
@@ -51,7 +57,9 @@ class Intake:
                 submission.responses[item_id] = response[:MAX_RESPONSE_LENGTH]
                 problem = f"is cut short at {MAX_RESPONSE_LENGTH:,} characters."
                 submission.doubts[item_id] = f"It {problem}"
-                message = f"The response to {item_id} {problem} Read it there, and give its points in `marks`."
+                message = (
+                    f"The response to {item_id} {problem} Read it there, and give its points in `marks`."
+                )
                 self.notice("other", message, submission.source, submission.id)
         self._submissions[submission.id].append(submission)
 
@@ -73,8 +81,8 @@ class Intake:
         explained = submitted | {notice.id for notice in self._notices}
         for id in self.class_list.students:
             if id not in explained:
-                message = f"No responses were found for this student. Add them to {file}, or give points in `marks`."
-                self.notice("missing", message, "", id)
+                fix = f"Add them to {file}, or give points in `marks`."
+                self.notice("missing", f"No responses were found for this student. {fix}", "", id)
         if not submissions and not self._notices:
             self.notice("other", "It holds no responses yet. Add them, or check `responses`.", file)
         return Collected(submissions=submissions, notices=self._notices)
@@ -84,7 +92,9 @@ class Intake:
         first, *others = submissions
         if not others:
             return first
-        sources = listing((submission.source for submission in submissions), most=5).replace(", line", " line")
+        sources = listing((submission.source for submission in submissions), most=5).replace(
+            ", line", " line"
+        )
         repeated = f"This student has {len(submissions)} submissions"
         versions = sorted({submission.version for submission in submissions})
         if len(versions) > 1:
