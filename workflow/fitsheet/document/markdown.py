@@ -35,6 +35,8 @@ from fitsheet.errors import InputError
 
 # How deeply brackets, emphasis, lists and quotations may lie within each other.
 MAX_DEPTH = 50
+# What stands for a blank in a formula of the students' copy.
+BLANK_TEX = r"\underline{\qquad}"
 _TOO_DEEP = f"Brackets, lists or emphasis are nested more than {MAX_DEPTH} deep here. Remove some."
 
 # Patterns match code and escaped characters as well as what they look for, in order to pass over them.
@@ -376,7 +378,7 @@ def _list_items(body: Content) -> list[tree.ListItem]:
 
 def _as_tex(node: Node) -> str:
     if isinstance(node, tree.Blank) and not node.answer:
-        return r"\underline{\qquad}"
+        return BLANK_TEX
     return plain([node])
 
 

@@ -459,6 +459,8 @@ class Document(Node):
     work: str = ""
     # A key's calculations, as `hand.working` saves them.
     working: list[dict[str, Any]] = field(default_factory=list)
+    # The fields of a `results.stamp.Stamp`, in a students' copy that is printed as a form.
+    stamp: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         """Write the tree as JSON."""

@@ -173,6 +173,8 @@ class Compose:
     model: str | None = None
     work: Work | None = None
     reads_key: bool = False
+    # Whether its students' copy is printed as a form.
+    is_form: bool = False
 
 
 @dataclass

@@ -96,4 +96,13 @@ def _pdf_text(path: Path) -> str:
     with pypdfium2.PdfDocument(path) as pdf:
         properties = [text for name, text in pdf.get_metadata_dict().items() if name != "Producer"]
         pages = [page.get_textpage().get_text_range() for page in pdf]
-    return "\n".join(properties + pages)
+        is_form = bool(pdf.get_formtype())
+    return "\n".join(properties + pages + (_spoken_names(path) if is_form else []))
+
+
+def _spoken_names(path: Path) -> list[str]:
+    """A viewer shows a field's spoken name as its tooltip. It may hold a label that the page does not."""
+    import pikepdf
+
+    with pikepdf.open(path) as pdf:
+        return [str(field.TU) for field in pdf.Root.AcroForm.Fields]

@@ -8,6 +8,7 @@ from fitsheet import files
 from fitsheet.document.layout import Layout
 from fitsheet.record.holder import Holder
 from fitsheet.results.base import Result
+from fitsheet.results.stamp import Edition
 
 WRITTEN = "written"
 _WORDING = {"label", "step", "decision"}
@@ -82,6 +83,8 @@ class Paper(Result):
     layout: Layout = Field(default_factory=Layout)
     # Whether an earlier release issued it, and no build has yet added what its key did not list.
     is_partial: bool = False
+    # What a form of it says that it is. A correction adds another, since the earlier forms are out.
+    editions: list[Edition] = []
 
     @property
     def digests(self) -> tuple[str, str]:

@@ -137,11 +137,13 @@ class _Binder:
         copier = _SheetCopier(pdf, self.output, first_parent_key=len(self.parents))
         for page in pdf.pages:
             # Links within a sheet are of no use on paper, and their targets would clash.
-            page.obj.Annots = pikepdf.Array([_without_target(link) for link in page.obj.get("/Annots", [])])
+            links = [link for link in page.obj.get("/Annots", []) if link.Subtype != "/Widget"]
+            page.obj.Annots = pikepdf.Array(map(_without_target, links))
             self.pages.append(copier.add(page.obj))
         self.sections.append(copier.add(section))
         # The array has each key followed by its entry.
         for entry in list(root.StructTreeRoot.ParentTree.Nums)[1::2]:
+            _untag_field(entry)
             self.parents.append(copier.add(entry))
         copier.write_pending()
         if len(self.pages) % 2:
@@ -172,6 +174,13 @@ class _Binder:
 
 def _references(numbers: Iterable[int]) -> bytes:
     return b"[" + b" ".join(b"%d 0 R" % number for number in numbers) + b"]"
+
+
+def _untag_field(entry: pikepdf.Object) -> None:
+    """Every sheet's fields have the same names, so they are left out. The page itself draws their lines."""
+    if isinstance(entry, pikepdf.Dictionary) and entry.S == "/Form":
+        entry.S = pikepdf.Name.Span
+        entry.K = pikepdf.Array()
 
 
 def _without_target(link: pikepdf.Object) -> pikepdf.Object:

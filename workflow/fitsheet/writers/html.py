@@ -296,7 +296,7 @@ class HtmlWriter(ABC):
 
     def choice(self, node: tree.Choice) -> str:
         """Write the options to pick from. A key marks the right ones."""
-        options = [self.write(option) for option in node.options]
+        options = self.options(node)
         if node.kind == "all":
             note = _MARKING.format(SELECT_ALL_NOTE) if node.correct else ""
             return self.components.select_all(options, node.correct) + note
@@ -304,6 +304,10 @@ class HtmlWriter(ABC):
         if node.kind == "true_false":
             return self.components.true_false(self.write(node.prompt), options, right)
         return self.components.choice(options, right)
+
+    def options(self, node: tree.Choice) -> list[Markup]:
+        """Write each option of a choice."""
+        return [self.write(option) for option in node.options]
 
     def matching(self, node: tree.Matching) -> str:
         """Write prompts beside the options that they are to be matched with."""

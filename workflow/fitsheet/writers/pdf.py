@@ -6,10 +6,10 @@ import logging
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from markupsafe import Markup
 
@@ -108,6 +108,16 @@ def _stylesheet(css: str, project_fonts: tuple[bytes, ...]) -> _Stylesheet:
     return _Stylesheet(parsed, fonts, list(log.messages))
 
 
+class Overlay(Protocol):
+    """What is added to pages once they are laid out, such as the fields of a form."""
+
+    def lay_over(self, document: Any) -> None:
+        """Add to WeasyPrint's pages, before they are written."""
+
+    def finish(self, pdf: Any) -> None:
+        """Add to the objects of the PDF, before they are saved."""
+
+
 class _Printer:
     """Runs WeasyPrint, which lays out a stand-in for each of our drawings. `vector` explains why."""
 
@@ -121,14 +131,24 @@ class _Printer:
         self.forms[form.id] = form
         return self.assets.add(form.stand_in, "image/jpeg")
 
-    def print(self, html: str, stylesheet: _Stylesheet, **options: Any) -> tuple[bytes, list[str]]:
+    def print(
+        self, html: str, stylesheet: _Stylesheet, overlay: Overlay | None = None, **options: Any
+    ) -> tuple[bytes, list[str]]:
         """Return the PDF and WeasyPrint's warnings."""
         logging.getLogger("weasyprint").propagate = False
         log = _WarningLog()
         source = weasyprint.HTML(string=html, url_fetcher=self.assets)
         options |= {"cache": {}, "stylesheets": [stylesheet.css]}
         document = paginate(source.etree_element, lambda: source.render(stylesheet.fonts, **options))
-        pdf = document.write_pdf(finisher=lambda _, pdf: vector.swap_in(pdf, self.forms), **options)
+        if overlay:
+            overlay.lay_over(document)
+
+        def finish(_: Any, pdf: Any) -> None:
+            vector.swap_in(pdf, self.forms)
+            if overlay:
+                overlay.finish(pdf)
+
+        pdf = document.write_pdf(finisher=finish, **options)
         for message in log.messages:
             if message.startswith(("Failed to load image", "Failed to render SVG")):
                 raise InputError(
@@ -145,6 +165,21 @@ class PrintWriter(HtmlWriter):
         self.printer = _Printer()
         self.formula_store = formula_store
         self.missing_characters: set[str] = set()
+
+    @property
+    def overlay(self) -> Overlay | None:
+        """What is to be added to the pages, of which a plain PDF has nothing."""
+        return None
+
+    def body(self, document: tree.Document) -> Markup:
+        """Write all that follows a document's title."""
+        return self.write(document.body)
+
+    def finished(self, html: str) -> str:
+        """Return a whole page as WeasyPrint needs it."""
+        # PDF/UA wants a list item's paragraphs inside a list body, and WeasyPrint makes one from a <dd>. The
+        # author's own components may hold lists too.
+        return html.replace("<li>", "<li><dd>").replace("</li>", "</dd></li>")
 
     def formula(self, node: tree.Maths) -> str:
         """Write each piece of a formula as a drawing, with its spoken words as the alternative text."""
@@ -184,6 +219,7 @@ def to_pdf(
     fonts: Sequence[str],
     formula_store: Path | None = None,
     student: Student | None = None,
+    make_writer: Callable[[Sources, Path | None], PrintWriter] = PrintWriter,
 ) -> tuple[bytes, list[str]]:
     """Return a document as a PDF, with a warning for anything that it could not show.
 
@@ -192,13 +228,11 @@ def to_pdf(
     css = f"{theme.css('print.css')}\n@page{{size:{theme.course.paper}}}"
     stylesheet = _stylesheet(css, tuple(Path(font).read_bytes() for font in fonts))
     with located_errors(theme.sources):
-        writer = PrintWriter(theme.sources, formula_store)
+        writer = make_writer(theme.sources, formula_store)
         title = writer.write(document.title)
-        html = page(document, theme, title=title, body=writer.write(document.body), student=student)
-    # PDF/UA wants a list item's paragraphs inside a list body, and WeasyPrint makes one from a <dd>. The
-    # author's own components may hold lists too.
-    html = html.replace("<li>", "<li><dd>").replace("</li>", "</dd></li>")
-    pdf, layout_warnings = writer.printer.print(html, stylesheet, pdf_variant="pdf/ua-1")
+        html = page(document, theme, title=title, body=writer.body(document), student=student)
+    html = writer.finished(html)
+    pdf, layout_warnings = writer.printer.print(html, stylesheet, writer.overlay, pdf_variant="pdf/ua-1")
     formula_warnings = [
         f"No font has the character {character!r} in a formula. Move it outside."
         for character in sorted(writer.missing_characters)

@@ -105,8 +105,9 @@ class Documents:
 
     def as_paper(self, composition: Composition, holder: Holder) -> Composition:
         """Return a composition as the paper of this holder, which follows the record and `drop`."""
-        drop = self.config.documents[composition.settings.name].drop
-        return composition.with_settings(holder=holder, drop=drop)
+        document = self.config.documents[composition.settings.name]
+        is_form = document.form and holder.kind != "bank"
+        return composition.with_settings(holder=holder, drop=document.drop, is_form=is_form)
 
     def note_paper(self, name: str, paper: PlannedPaper) -> None:
         """List one of a document's papers, once its jobs have been added."""

@@ -133,6 +133,9 @@ class Plan:
         if document.drop and not outline.has_key:
             problem = "This document asks nothing, so there is nothing to drop. Remove `drop`."
             raise self.project.error(problem, "documents", name, "drop")
+        if document.form and not outline.has_key:
+            problem = "This document asks nothing, so there is nothing to fill in. Remove `form`."
+            raise self.project.error(problem, "documents", name, "form")
         if not document.has_sheets:
             self.trees[name] = add_handout(self.documents, name, outline)
             return

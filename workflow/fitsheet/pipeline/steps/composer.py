@@ -8,6 +8,7 @@ from fitsheet.describe.views.methods import Method
 from fitsheet.document.blanks import Blanks
 from fitsheet.document.builder import Builder
 from fitsheet.document.compose import compose
+from fitsheet.document.edition import edition_of
 from fitsheet.document.layout import Layout
 from fitsheet.document.questions import Questions
 from fitsheet.document.sandbox import time_limit
@@ -22,6 +23,7 @@ from fitsheet.pipeline.steps.templates import read_templates
 from fitsheet.record.store import recorded
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.plots import Drawing, Drawings, DrawnPanel, figure_name
+from fitsheet.results.stamp import Edition, Stamp
 
 
 class Composer:
@@ -42,6 +44,7 @@ class Composer:
         self._issued = recorded(settings.name, settings.holder) if settings.holder else None
         # The last key that was composed, with its layout.
         self._key: tuple[Document, Layout] | None = None
+        self._student_copy: Document | None = None
 
     def compose(self, is_key: bool) -> Document:
         """Run the template once, and return the key or else the students' copy."""
@@ -85,6 +88,11 @@ class Composer:
                 from fitsheet.record.keys import restore_ranges  # A report has no need of it.
 
                 restore_ranges(document, self._issued)
+        elif settings.is_form and settings.holder:
+            self._student_copy = document
+            holder = settings.holder
+            stamp = Stamp(document=settings.name, kind=holder.kind, id=holder.id, edition=self._edition())
+            document.stamp = stamp.model_dump()
         return document
 
     def save_paper(self, path: Path) -> None:
@@ -101,7 +109,17 @@ class Composer:
         paper.common_fits = sorted(
             {fits[subject] for subject in fits if f"{subject} fit" in self.saved.inputs}
         )
+        if self.settings.is_form and not self._student_copy:
+            self.compose(is_key=False)
+        paper.editions = list(self._issued.editions) if self._issued else []
+        edition = self._edition()
+        if edition not in paper.editions:
+            paper.editions.append(edition)
         paper.save(path)
+
+    def _edition(self) -> Edition:
+        data_hashes = [naming.fit.usage.source.sha256 for naming in self._namespace.namings.values()]
+        return edition_of(self.settings.course.term, data_hashes, self._student_copy)
 
     def _method(self) -> Method:
         """Questions and listings are worked by the textbook. Any other document agrees with the report."""

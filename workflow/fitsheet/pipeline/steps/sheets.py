@@ -7,13 +7,12 @@ from fitsheet.document.tree import Document, plain
 from fitsheet.pipeline.settings import Sheet
 from fitsheet.pipeline.steps import Files
 from fitsheet.pipeline.steps.composer import Composer
-from fitsheet.pipeline.steps.printing import FORMULA_CACHE
+from fitsheet.pipeline.steps.printing import print_document
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import exposure
 from fitsheet.publish.changes import answers, answers_hash
 from fitsheet.publish.leaks import refuse_own_leaks
 from fitsheet.writers.gradebook import answer_rows
-from fitsheet.writers.pdf import to_pdf
 
 
 def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
@@ -27,7 +26,7 @@ def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
     is_exam = bool(settings.compose.version)
     addressee = None if is_exam else settings.student
     for role, document in (("sheet", student_copy), ("key", key)):
-        content, layout_warnings = to_pdf(document, theme, settings.page.fonts, FORMULA_CACHE, addressee)
+        content, layout_warnings = print_document(document, theme, settings.page, addressee)
         outputs[role].write_bytes(content)
         warnings += layout_warnings
 

@@ -1,0 +1,279 @@
+"""Read the fields of an untrusted PDF, in any of the ways that viewers save them."""
+
+import html
+import io
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import pikepdf
+from pikepdf import Array, Dictionary, Name, Object, Stream, String
+
+MEGABYTE = 1_000_000
+MAX_SIZE = 50 * MEGABYTE
+# Of any one stream that must be unpacked to reach the fields. Pages and images are never unpacked.
+MAX_UNPACKED_SIZE = 16 * MEGABYTE
+MAX_SAVES = 1_000
+# Pages, fields and annotations together.
+MAX_OBJECTS = 20_000
+MAX_DEPTH = 20
+# Of all the text in the fields and their names, in characters.
+MAX_TEXT_LENGTH = 2_000_000
+# A real form takes a hundredth of this.
+MAX_CPU_SECONDS = 10
+
+_HEADER_WITHIN = 1024
+# The only filter whose output qpdf cannot limit. No viewer has written it for decades.
+_LZW_FILTER = re.compile(rb"/(?:L|#4[cC])(?:Z|#5[aA])(?:W|#57)(?:D|#44)(?:e|#65)")
+# qpdf warns of these in files that are whole. It reads any other faulty object as empty.
+_HARMLESS_WARNING = re.compile(
+    r"object has offset 0|reported number of objects|xref entry for the xref stream"
+)
+# Annotations in which a student can give an answer. A highlight or a link holds none.
+_WRITING = {"/FreeText", "/Ink", "/Text", "/Stamp", "/Circle", "/Square", "/Line", "/Polygon", "/PolyLine"}
+_WRITING |= {"/FileAttachment"}
+_LINE_BREAK = re.compile("\r\n|[\r\u2028\u2029]")
+_RICH_LINE_BREAK = re.compile(r"</p>|<br[^<>]*>")
+_TAG = re.compile(r"<[^<>]*>")
+_DAMAGED = "It is a damaged PDF."
+_TOO_MUCH = "It holds far more than any form does."
+
+
+class UnreadablePdf(Exception):
+    """Its text is a sentence that says why."""
+
+
+class Field(NamedTuple):
+    """One field of a form."""
+
+    # In full, after the names of its parents and full stops.
+    name: str
+    spoken_name: str
+    # What was typed or picked, or the name of the button that is on.
+    value: str
+    is_button: bool
+    # The indices of the pages that show it.
+    pages: frozenset[int]
+
+
+class Contents(NamedTuple):
+    """All that is read of a PDF."""
+
+    fields: list[Field]
+    # The indices of the pages that have been typed or drawn on, outside any field.
+    annotated_pages: frozenset[int]
+    properties: dict[str, str]
+
+
+def read_contents(content: bytes) -> Contents:
+    """Return a PDF's fields, or raise UnreadablePdf.
+
+    A damaged file is never repaired. A viewer adds the answers at the end, so a repair could give back the
+    empty form.
+    """
+    _check_bytes(content)
+    try:
+        with (
+            _limits(),
+            pikepdf.open(io.BytesIO(content), attempt_recovery=False, inherit_page_attributes=False) as pdf,
+        ):
+            contents = _Reader(pdf).contents()
+            warnings = pdf.get_warnings()
+    except pikepdf.PasswordError:
+        raise UnreadablePdf("It is locked with a password.") from None
+    except UnreadablePdf:
+        raise
+    except Exception:  # Any object may be of any type, and qpdf's errors share no base class.
+        raise UnreadablePdf(_DAMAGED) from None
+    if not all(_HARMLESS_WARNING.search(str(warning)) for warning in warnings):
+        raise UnreadablePdf(_DAMAGED)
+    return contents
+
+
+def _check_bytes(content: bytes) -> None:
+    if len(content) > MAX_SIZE:
+        raise UnreadablePdf(f"It is larger than {MAX_SIZE // MEGABYTE} MB.")
+    if b"%PDF-" not in content[:_HEADER_WITHIN]:
+        raise UnreadablePdf("It is not a PDF." if content else "It is empty.")
+    _, end_marker, rest = content.rpartition(b"%%EOF")
+    if not end_marker or rest.strip(b"\0\t\n\f\r "):
+        raise UnreadablePdf("It is cut short, as happens when an upload fails.")
+    if content.count(b"/XRef") > MAX_SAVES or _LZW_FILTER.search(content):
+        raise UnreadablePdf("It is packed in a way that no viewer saves a form.")
+
+
+@contextmanager
+def _limits() -> Iterator[None]:
+    """qpdf's limits hold for the whole process, so they are put back afterwards."""
+    previous = pikepdf.settings.set_qpdf_limits(
+        flate_max_memory=MAX_UNPACKED_SIZE,
+        png_max_memory=MAX_UNPACKED_SIZE,
+        tiff_max_memory=MAX_UNPACKED_SIZE,
+        run_length_max_memory=MAX_UNPACKED_SIZE,
+        doc_max_warnings=MAX_OBJECTS,
+    )
+    try:
+        yield
+    finally:
+        pikepdf.settings.set_qpdf_limits(**previous)  # type: ignore[arg-type]
+
+
+class _Widget(NamedTuple):
+    """A place at which a field is shown."""
+
+    # Its own dictionary, and then those of its parents.
+    lineage: list[Object]
+    # None if only the form's list of fields has it.
+    page: int | None
+
+    def inherited(self, key: str) -> Object | None:
+        return next((node[key] for node in self.lineage if key in node), None)
+
+
+class _Reader:
+    def __init__(self, pdf: pikepdf.Pdf) -> None:
+        self.pdf = pdf
+        self.objects_left = MAX_OBJECTS
+        self.characters_left = MAX_TEXT_LENGTH
+        self.deadline = time.thread_time() + MAX_CPU_SECONDS
+
+    def contents(self) -> Contents:
+        widgets = []
+        annotated_pages = set()
+        # Some viewers keep a field only on its page, and others only in the form's list.
+        for index, (page, *_) in enumerate(self._leaves([self.pdf.Root.Pages], [])):
+            for annotation in self._dictionaries(page.get("/Annots")):
+                subtype = str(annotation.get("/Subtype"))
+                if subtype == "/Widget":
+                    widgets.append(_Widget(self._lineage(annotation), index))
+                elif subtype in _WRITING:
+                    annotated_pages.add(index)
+        form = self.pdf.Root.get("/AcroForm")
+        listed = self._dictionaries(form.get("/Fields")) if isinstance(form, Dictionary) else []
+        widgets += [_Widget(lineage, None) for lineage in self._leaves(listed, [])]
+
+        by_name = defaultdict(list)
+        for widget in widgets:
+            by_name[self._name(widget)].append(widget)
+        fields = [self._field(name, shown) for name, shown in by_name.items()]
+        return Contents(fields, frozenset(annotated_pages), self._properties())
+
+    def _dictionaries(self, array: Object | None) -> list[Object]:
+        if not isinstance(array, Array):
+            return []
+        self.objects_left -= len(array)
+        dictionaries: list[Object] = []
+        for index in range(len(array)):
+            self._check_limits()
+            if isinstance(array[index], Dictionary):
+                dictionaries.append(array[index])
+        return dictionaries
+
+    def _check_limits(self) -> None:
+        if min(self.objects_left, self.characters_left) < 0 or time.thread_time() > self.deadline:
+            raise UnreadablePdf(_TOO_MUCH)
+
+    def _leaves(self, nodes: list[Object], parents: list[Object]) -> Iterator[list[Object]]:
+        """Yield each leaf of a tree of pages or fields, followed by its parents."""
+        if len(parents) > MAX_DEPTH:
+            raise UnreadablePdf(_DAMAGED)
+        for node in nodes:
+            kids = self._dictionaries(node.get("/Kids"))
+            if kids:
+                yield from self._leaves(kids, [node, *parents])
+            else:
+                yield [node, *parents]
+
+    def _lineage(self, widget: Object) -> list[Object]:
+        lineage = [widget]
+        while isinstance(lineage[-1].get("/Parent"), Dictionary):
+            lineage.append(lineage[-1].Parent)
+            if len(lineage) > MAX_DEPTH:
+                raise UnreadablePdf(_DAMAGED)
+        return lineage
+
+    def _name(self, widget: _Widget) -> str:
+        names = [self._text(node["/T"]) for node in reversed(widget.lineage) if "/T" in node]
+        # Some programs give a radio button the name of its group again.
+        if len(names) == 2 and names[0] == names[1] and "/Kids" not in widget.lineage[0]:
+            flags = int(widget.inherited("/Ff") or 0)
+            if flags & pikepdf.FormFieldFlag.btn_radio:
+                return names[0]
+        return ".".join(names)
+
+    def _field(self, name: str, widgets: list[_Widget]) -> Field:
+        is_button = widgets[0].inherited("/FT") == Name.Btn
+        value = self._pressed(widgets) if is_button else self._typed(widgets)
+        pages = frozenset(widget.page for widget in widgets if widget.page is not None)
+        return Field(name, self._text(widgets[0].inherited("/TU")), value, is_button, pages)
+
+    def _typed(self, widgets: list[_Widget]) -> str:
+        """The value may be on a widget or on its parent, and rich text may be all that there is."""
+        for key in ("/V", "/RV"):
+            for node in (node for widget in widgets for node in widget.lineage):
+                text = self._text(node.get(key))
+                if key == "/RV":
+                    text = html.unescape(_TAG.sub("", _RICH_LINE_BREAK.sub("\n", text))).strip()
+                if text:
+                    return _LINE_BREAK.sub("\n", text)
+        return ""
+
+    def _pressed(self, widgets: list[_Widget]) -> str:
+        """The buttons that are drawn as on come before the value, since the student saw them."""
+        drawn = [self._text(widget.lineage[0].get("/AS")) for widget in widgets]
+        values = [self._text(node.get("/V")) for widget in widgets for node in widget.lineage]
+        for states in (drawn, values):
+            pressed = [state for state in dict.fromkeys(states) if state not in ("", "Off")]
+            if pressed:
+                return ", ".join(self._button_name(state, widgets) for state in pressed)
+        return ""
+
+    def _button_name(self, state: str, widgets: list[_Widget]) -> str:
+        """A number is an index, among the field's options or else among its buttons."""
+        if not state.isdecimal():
+            return state
+        options = widgets[0].inherited("/Opt")
+        if isinstance(options, Array):
+            return self._text(options[int(state)])
+        buttons = self._dictionaries(widgets[0].inherited("/Kids")) or [widgets[0].lineage[0]]
+        names = [name[1:] for button in buttons for name in dict(button.AP.N.items()) if name != "/Off"]
+        return state if state in names else names[int(state)]
+
+    def _properties(self) -> dict[str, str]:
+        info = self.pdf.trailer.get("/Info")
+        if not isinstance(info, Dictionary):
+            return {}
+        return {key[1:]: self._text(value) for key, value in info.items() if isinstance(value, String)}
+
+    def _text(self, value: object) -> str:
+        match value:
+            case None:
+                text = ""
+            case Name():
+                text = str(value)[1:]
+            case Stream():
+                text = _decoded(value.read_bytes())
+            case Array():
+                text = ", ".join(self._text(option) for option in value if isinstance(option, String))
+            case String():
+                text = _decoded(bytes(value))
+            case Object():
+                raise UnreadablePdf(_DAMAGED)
+            case _:
+                text = str(value)
+        self.characters_left -= len(text)
+        self._check_limits()
+        return text
+
+
+def _decoded(raw: bytes) -> str:
+    """PDF's own encoding is the default, but some programs write UTF-8 without saying so."""
+    if raw.startswith((b"\xfe\xff", b"\xff\xfe")):
+        return raw.decode("utf-16", errors="replace").rstrip("\0")
+    try:
+        return raw.decode("utf-8-sig").rstrip("\0")
+    except UnicodeDecodeError:
+        return str(String(raw))
