@@ -1,5 +1,6 @@
 """Run a document's template, as the student copy or as the key."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,7 +17,18 @@ from fitsheet.document.sandbox import markdown_environment
 from fitsheet.document.sources import READY_MADE
 from fitsheet.document.tables import Tables
 from fitsheet.document.template_errors import located_errors
-from fitsheet.document.tree import Content, Document, Given, Heading, Question, Space, Table, Value, find
+from fitsheet.document.tree import (
+    Content,
+    Document,
+    Footnote,
+    Given,
+    Heading,
+    Question,
+    Space,
+    Table,
+    Value,
+    find,
+)
 from fitsheet.errors import InputError
 
 
@@ -80,19 +92,26 @@ def compose(
 
         heading = _pop_opening_heading(body)
         shown_title: Content = heading.body if heading and not title else [Value(title or name)]
+        places: Counter[str] = Counter()
+        name_by_place(body, places)
+        if not blanks.questions.takes_all:
+            refuse_repeated_ids(body)
+        blanks.questions.drop_items(body)
+
         points = tables.fill_in_points(body)
         total_points.text = fmt.exact(points)
         if has_cover and points:
             _place_points_table(body, tables.points)
 
-        name_by_place(body)
-        if not blanks.questions.takes_all:
-            refuse_repeated_ids(body)
-
         document = Document(shown_title, body, builder.is_key, points, script="\n\n".join(builder.script))
         # In a student's copy, a space stands where an answer block was skipped.
         ran_every_block = builder.is_key or not any(find(body, Space))
         finish_formulas_and_notes(document, builder, ran_every_block)
+        # Only now do the footnotes hold their text, and any blanks in it.
+        notes = [node for note in find(body, Footnote) for node in note.body]
+        name_by_place(notes, places)
+        if notes and not blanks.questions.takes_all:
+            refuse_repeated_ids(body)
         builder.resolve_references([document])
         instruction.state(blanks.answers.finish(document), body)
     return document

@@ -10,8 +10,8 @@ from fitsheet.results.stamp import Edition
 
 _HASH_LENGTH = 8
 _NUMBER = re.compile(r"[−-]?\d[\d,]*(?:\.\d+)?(?<!,)")
-# A part has a hash of its own. The numbers in the others are no data, or move when a question is dropped.
-_LEFT_OUT = (Part, tree.Reference, tree.Image, tree.Footnote)
+# A part has a hash of its own. The numbers in the others are not data.
+_LEFT_OUT = (Part, tree.Reference, tree.Image)
 
 
 def edition_of(term: str, data_hashes: list[str], student_copy: Document | None) -> Edition:

@@ -85,6 +85,16 @@ class Paper(Result):
     is_partial: bool = False
     # What a form of it says that it is. A correction adds another, since the earlier forms are out.
     editions: list[Edition] = []
+    # What it would be without `drop`, if that is set. The record never holds this.
+    whole: "Paper | None" = None
+
+    @property
+    def answers_digest(self) -> str:
+        """A hash of what is right for each item, which neither `drop` nor a new tolerance changes."""
+        items = (self.whole or self).items
+        return files.digest(
+            [(item.item_id, item.answer, item.options) for item in items if item.kind != WRITTEN]
+        )
 
     @property
     def digests(self) -> tuple[str, str]:

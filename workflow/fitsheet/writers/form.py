@@ -1,6 +1,7 @@
 """Write a student's sheet as a form: its HTML marks each place where a field is to be laid."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +36,7 @@ class FormWriter(PrintWriter):
         self._number = ""
         # By index, the labels of blanks as they are spoken, where the tree's own will not do.
         self._spoken_labels: dict[int, str] = {}
+        self._blank_counts: Counter[str] = Counter()
 
     @property
     def overlay(self) -> Overlay:
@@ -87,7 +89,9 @@ class FormWriter(PrintWriter):
 
     def gap(self, node: tree.Blank, margin: str = "") -> str:
         """Write a blank with a field on it."""
-        label = self._spoken_labels.get(node.index) or _without_tex(node.label) or f"Blank {node.index}"
+        self._blank_counts[node.number] += 1
+        label = self._spoken_labels.get(node.index) or _without_tex(node.label)
+        label = label or f"Blank {self._blank_counts[node.number]}"
         if node.kind == "written":
             place = Place("written", written_id(node.number), _spoken_name(node.number, label))
         else:

@@ -1,5 +1,6 @@
 """Run a template on saved results, to make a document tree."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fitsheet import formatting as fmt
@@ -20,6 +21,7 @@ from fitsheet.pipeline.steps.namespace import Namespace
 from fitsheet.pipeline.steps.provenance import document_id, fit_hash, givens
 from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_templates
+from fitsheet.record.papers import Paper
 from fitsheet.record.store import recorded
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.plots import Drawing, Drawings, DrawnPanel, figure_name
@@ -97,9 +99,24 @@ class Composer:
 
     def save_paper(self, path: Path) -> None:
         """Write what the record would hold of the key. The file is empty if this is nobody's key."""
-        if not (self._key and self.settings.holder):
+        paper = self.paper()
+        if not paper:
             path.write_bytes(b"")
             return
+        if self.settings.drop:
+            undropped = self._undropped()
+            undropped.compose(is_key=True)
+            paper.whole = undropped.paper()
+        if paper.whole and paper.layout.dropped_items:
+            # The numbers in a struck item's label or options are still on the paper that went out.
+            printed = {question.number: question for question in paper.whole.questions}
+            paper.questions[1:] = [printed[question.number] for question in paper.questions[1:]]
+        paper.save(path)
+
+    def paper(self) -> Paper | None:
+        """Return what the record would hold of the key that was last composed, if that is anybody's."""
+        if not (self._key and self.settings.holder):
+            return None
         from fitsheet.record.keys import paper_of  # A report has no need of it.
 
         key, layout = self._key
@@ -109,15 +126,21 @@ class Composer:
         paper.common_fits = sorted(
             {fits[subject] for subject in fits if f"{subject} fit" in self.saved.inputs}
         )
-        if self.settings.is_form and not self._student_copy:
-            self.compose(is_key=False)
         paper.editions = list(self._issued.editions) if self._issued else []
         edition = self._edition()
         if edition not in paper.editions:
             paper.editions.append(edition)
-        paper.save(path)
+        return paper
+
+    def _undropped(self) -> "Composer":
+        return Composer(self.saved.inputs, replace(self.settings, drop=[]), has_figures=False)
 
     def _edition(self) -> Edition:
+        """It is taken without `drop`, which may be set after the forms have gone out."""
+        if self.settings.is_form and self.settings.drop:
+            return self._undropped()._edition()
+        if self.settings.is_form and not self._student_copy:
+            self.compose(is_key=False)
         data_hashes = [naming.fit.usage.source.sha256 for naming in self._namespace.namings.values()]
         return edition_of(self.settings.course.term, data_hashes, self._student_copy)
 
