@@ -40,11 +40,12 @@ def written_id(number: str) -> str:
     return f"{number or NO_QUESTION}-{_WRITTEN}"
 
 
-def name_by_place(body: Content, places: Counter[str]) -> None:
+def name_by_place(body: Content, places: Counter[str] | None = None) -> None:
     """Give each item that has no id its place, such as "2b-1". The ends of an interval share one place.
 
     `places` counts those that each question has given out.
     """
+    places = Counter() if places is None else places
     for items in _by_place(body):
         number = items[0].number or NO_QUESTION
         places[number] += 1
