@@ -61,6 +61,13 @@ def _add_report_options(command: ArgumentParser) -> None:
         "--family", metavar="NAME", help=f"one of {', '.join(FAMILIES)} (default: binomial for two labels)"
     )
     command.add_argument(
+        "--effect",
+        action="append",
+        metavar="TERM",
+        help="the term that the report is about (default: the first); may be repeated",
+    )
+    command.add_argument("--design", metavar="NAME", help="observational (the default) or randomised")
+    command.add_argument(
         "--predict", dest="new_rows", type=Path, metavar="FILE", help="write predictions.csv for its rows"
     )
     command.add_argument("--residuals", action="store_true", help="write residuals.csv, by line of the file")

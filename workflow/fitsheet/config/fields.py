@@ -6,7 +6,7 @@ A check raises ValueError, to which pydantic adds the key.
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, GetJsonSchemaHandler, WithJsonSchema
 
@@ -37,6 +37,10 @@ def _parsed_by(parser: Callable[[str], object]) -> AfterValidator:
         return source
 
     return AfterValidator(check)
+
+
+def _design_name(value: object) -> object:
+    return value.lower().replace("randomized", "randomised") if isinstance(value, str) else value
 
 
 def _distribution_name(name: str) -> str:
@@ -133,6 +137,7 @@ ModelFormula = Annotated[str, _parsed_by(parse_formula)]
 Condition = Annotated[str, _parsed_by(parse_condition)]
 Calculation = Annotated[str, _parsed_by(parse_value)]
 KnownFamily = Annotated[FamilyName, BeforeValidator(_family_name)]
+KnownDesign = Annotated[Literal["observational", "randomised"], BeforeValidator(_design_name)]
 KnownDistribution = Annotated[
     str, AfterValidator(_distribution_name), WithJsonSchema({"enum": list(DISTRIBUTIONS)})
 ]

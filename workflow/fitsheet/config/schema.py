@@ -16,6 +16,7 @@ from fitsheet.config.fields import (
     DateFormat,
     Distinct,
     Identifier,
+    KnownDesign,
     KnownDistribution,
     KnownFamily,
     LanguageTag,
@@ -139,6 +140,10 @@ class Analysis(Section):
     """An R formula, such as log(price) ~ log(carat) + cut."""
     family: KnownFamily | None = None
     """Linear, logistic or Poisson regression. The default is binomial for a response of two labels."""
+    effect: Annotated[list[Text], OneOrMany] = []
+    """The term or terms that the report is about. The default is the first, and the others are controls."""
+    design: KnownDesign = "observational"
+    """Whether the effect was observed, or was assigned at random."""
     where: Condition | None = None
     """Keeps only the rows that meet this condition."""
     weights: Calculation | None = None

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fitsheet.data.evaluate import Rows
 from fitsheet.data.table import label
 from fitsheet.families import FamilyName
+from fitsheet.formula.effect import Effects
 from fitsheet.formula.expression import Expression
 from fitsheet.formula.terms import Formula
 from fitsheet.results.base import Kind
@@ -32,6 +33,9 @@ class ModelFrame(Rows):
     formula: Formula
     # None leaves it to the kind of response.
     family: FamilyName | None
+    # What the report is about, and whether that was assigned at random.
+    effects: Effects = ()
+    is_randomised: bool = False
     # With `survey`, these are sampling weights.
     weights: Expression | None
     survey: Survey | None = None

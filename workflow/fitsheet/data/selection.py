@@ -15,6 +15,7 @@ from fitsheet.data.model_frame import ModelFrame, Survey
 from fitsheet.data.table import Table, label
 from fitsheet.data.table_rows import rows_of
 from fitsheet.errors import InputError, blaming
+from fitsheet.formula.effect import find_effects
 from fitsheet.formula.expression import Call, Expression, Name, names, quoted
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import Formula, category_of, parse_formula, without_factor
@@ -36,6 +37,8 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     With `screened`, the frame also keeps the unused columns that might show which rows are related.
     """
     formula = _formula_for(table, analysis.formula)
+    with blaming("effect"):
+        effects = find_effects(formula, analysis.effect)
     weights_setting, weights = _weights_of(analysis)
     cluster = analysis.cluster_column
     weight_columns = names(weights) if weights else []
@@ -85,6 +88,8 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         training_rows=Rows(training_data, timelines),
         formula=formula,
         family=analysis.family,
+        effects=effects,
+        is_randomised=analysis.design == "randomised",
         weights=weights,
         survey=_survey(table, rows, weight_columns, cluster) if analysis.sampling_weights else None,
         order=analysis.order,

@@ -60,6 +60,8 @@ class Formula:
     intercept: bool
     offsets: tuple[Expression, ...] = ()
     nests: tuple[Nesting, ...] = field(default=(), compare=False)
+    # The one that was written first, which R's order may have moved.
+    first_term: Term = field(default=(), compare=False)
 
     @cached_property
     def variables(self) -> list[Expression]:
@@ -150,13 +152,14 @@ def parse_formula(source: str, columns: Sequence[str] = (".",)) -> Formula:
 
     in_response = {name.casefold() for name in names(response)}
     expander = _Expander(source, [Name(name) for name in columns if name.casefold() not in in_response])
-    terms = sorted(expander.expand(right_side), key=len)
+    terms = list(map(expander.in_written_order, expander.expand(right_side)))
     formula = Formula(
         response=response,
-        terms=tuple(map(expander.in_written_order, terms)),
+        terms=tuple(sorted(terms, key=len)),
         intercept=expander.intercept,
         offsets=tuple(dict.fromkeys(expander.offsets)),
         nests=tuple(expander.nests),
+        first_term=terms[0] if terms else (),
     )
     if not formula.terms and not formula.intercept:
         raise InputError(f"The formula '{source}' has nothing to estimate. Add a predictor.")

@@ -4,7 +4,17 @@ from fitsheet.config.schema import Analysis, Dataset, Reading
 from fitsheet.formatting import plain
 
 # The keys of a model that are options of the same name.
-_MODEL_OPTIONS = {"family", "where", "weights", "sampling_weights", "order", "cluster", "level"}
+_MODEL_OPTIONS = {
+    "family",
+    "effect",
+    "design",
+    "where",
+    "weights",
+    "sampling_weights",
+    "order",
+    "cluster",
+    "level",
+}
 
 
 def report_command(dataset: Dataset, model: Analysis, file: str | None = None) -> list[str]:

@@ -296,6 +296,9 @@ class FitResult(Result):
     exposure: dict[str, float] = {}
     separation: Separation | None = None
     formula: str
+    # The terms that the report is about, by R's names.
+    effect: list[str] = []
+    design: Literal["observational", "randomised"] = "observational"
     subset: str | None
     weights: str | None
     sampling_weights: str | None = None

@@ -7,7 +7,7 @@ from fitsheet.data.design import Design
 from fitsheet.data.table import label
 from fitsheet.errors import blaming
 from fitsheet.formula.expression import names
-from fitsheet.formula.terms import parse_formula
+from fitsheet.formula.terms import parse_formula, term_name
 from fitsheet.results.base import Point
 from fitsheet.results.fit import Coefficient, FitResult
 from fitsheet.stats.estimation.generalised import GlmFit
@@ -58,6 +58,8 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
         exposure=unit_exposure(design),
         separation=fit.solution.separation,
         formula=analysis.formula if is_as_typed else str(design.formula),
+        effect=list(map(term_name, fit.effect_terms)),
+        design=analysis.design,
         subset=analysis.where,
         weights=analysis.weights,
         sampling_weights=analysis.sampling_weights,

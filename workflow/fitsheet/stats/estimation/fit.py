@@ -13,6 +13,7 @@ from scipy import special
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
 from fitsheet.families import FAMILIES, NewCases
+from fitsheet.formula.effect import terms_of
 from fitsheet.formula.terms import Term
 from fitsheet.results.fit import Solution
 from fitsheet.scales import Functions
@@ -153,6 +154,16 @@ class Fit(ABC):
     def slope_columns(self) -> list[int]:
         """The positions of all columns but the intercept."""
         return self.columns_of(*self.design.formula.terms)
+
+    @property
+    def effect_terms(self) -> list[Term]:
+        """The terms that the report is about. The others are controls."""
+        return terms_of(self.design.formula, self.design.frame.effects)
+
+    @property
+    def effect_columns(self) -> list[int]:
+        """The positions of the columns of those terms."""
+        return self.columns_of(*self.effect_terms)
 
     def to_data_units(self, linear: ArrayLike) -> Floats:
         """Values of the linear predictor, in the response's own units."""
