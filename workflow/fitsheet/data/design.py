@@ -1,8 +1,8 @@
 """The design matrix, coded and named as R does it. The encoding is kept for predictions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,9 @@ from fitsheet.formula.functions import LEARNING
 from fitsheet.formula.terms import Term, term_name
 from fitsheet.results.base import Point
 
+if TYPE_CHECKING:
+    from fitsheet.data.absorbed import Absorbed
+
 # No more empty cells than this are named.
 MOST_EMPTY_CELLS = 100
 ROUNDING = 1e-6
@@ -42,6 +45,9 @@ class Design:
 
     A point maps predictors to values. It is "stored" when its values are as the frame holds them, with dates
     as counts, and "shown" when they are as a user would type them.
+
+    With absorbed effects, each column of `matrix` is swept: it is its mean plus what the effects leave of it.
+    `unswept` and `encode` give the columns as they were observed.
     """
 
     def __init__(self, frame: ModelFrame) -> None:
@@ -60,6 +66,7 @@ class Design:
         self.outcomes = response.outcomes
         # With no offset this is a single zero, which broadcasts.
         self.offset = sum((finite(frame, offset) for offset in self.formula.offsets), np.zeros(1))
+        self.absorbed = self._absorb() if self.formula.absorbed else None
 
         # This is checked early too, since in a single row every variable would be refused as constant.
         self.variables: dict[Expression, Variable] = {}
@@ -72,13 +79,70 @@ class Design:
                 self.uses[name].append(variable)
 
         self.cells = observed_cells(frame, self.variables)
-        self.regressors = regressors_of(frame, self.variables, self.cells)
+        self.regressors = regressors_of(frame, self.variables, self.cells, self._is_absorbed)
         self._aliases: list[Alias] = []
         if self.cells:
             self.regressors, self._aliases = split_aliases(self.regressors, self.encode(frame), self.cells)
             self._refuse_terms_without_columns()
         self._refuse_too_few_rows(len(self.regressors))
         self.matrix = self.encode(frame)
+        if self.absorbed:
+            for column in self.matrix.T[1:]:
+                column[:] = self.absorbed.within(column) + self.absorbed.mean(column)
+
+    def _absorb(self) -> "Absorbed":
+        # Most models absorb nothing, and sparse matrices are slow to load.
+        from fitsheet.data.absorbed import Absorbed
+
+        names = self.formula.absorbed_columns
+        if not FAMILIES[self.family].is_linear:
+            terms = " + ".join(show(Call("factor", (Name(name),))) for name in names)
+            raise InputError(
+                f"Only a linear model can absorb effects with |, and this one is {self.family}. If the levels "
+                f"are few and each has many rows, add {terms} as predictors. Otherwise fit a linear model "
+                "of a number, such as an outcome of 0 or 1."
+            )
+        return Absorbed({name: self.frame.coded(name) for name in names}, self.weights)
+
+    @property
+    def absorbed_parameters(self) -> int:
+        """How many parameters the absorbed effects add to those of the matrix, whose intercept is one."""
+        return self.absorbed.parameters - 1 if self.absorbed else 0
+
+    @cached_property
+    def unswept(self) -> Floats:
+        """The matrix with no effects taken out."""
+        return self.encode(self.frame) if self.absorbed else self.matrix
+
+    def _is_absorbed(self, variables: Iterable[Variable]) -> bool:
+        """Whether the absorbed effects explain the interaction of some variables wholly."""
+        if not self.absorbed:
+            return False
+        product = np.ones(self.n)
+        for variable in variables:
+            values = variable.values(self.frame)
+            # Arbitrary numbers for a category's levels are explained only if every level is.
+            product *= np.cos(pd.factorize(values, sort=True)[0]) if variable.keys else values
+        return self.absorbed.explains(product)
+
+    @cached_property
+    def absorbed_predictors(self) -> set[str]:
+        """The predictors whose own effects are absorbed, as both are in treated:after | unit + year.
+
+        The model tells how such an effect differs from case to case, but never what it is.
+        """
+        if not self.absorbed:
+            return set()
+        return {
+            name
+            for name in self.formula.predictors
+            if (Name(name),) not in self.formula.terms
+            and self._is_absorbed([self.categories(name) or Variable(Name(name), self._levels_held(name))])
+        }
+
+    def _levels_held(self, name: str) -> tuple[str, ...]:
+        values = self.frame.column(name)
+        return tuple(values.categories) if isinstance(values, pd.Categorical) else ()
 
     def encode(self, rows: Rows) -> Floats:
         """Return the design matrix of some rows, with NaN wherever a term cannot be estimated."""
@@ -221,8 +285,15 @@ class Design:
         has_trials = family.is_probability and self.weights is not None
         may_be_saturated = family.is_rate or has_trials
         fewest_rows = coefficients if may_be_saturated else coefficients + 1
+        fewest_rows += self.absorbed_parameters
         if self.n >= fewest_rows:
             return
+        if self.absorbed:
+            raise InputError(
+                f"With {count(self.absorbed.parameters, 'absorbed effect')}, the model needs at least "
+                f"{fewest_rows:,} complete rows that share their levels with others, and there are {self.n:,}. "
+                "Add data, absorb fewer columns, or use fewer terms."
+            )
         verb = "is" if self.n == 1 else "are"
         problem = (
             f"A model with {count(coefficients, 'coefficient')} needs at least {fewest_rows} "

@@ -54,6 +54,8 @@ class ModelFrame(Rows):
     usage: Usage
     # How many complete rows were left out because they stand for no case.
     empty_rows: int = 0
+    # How many were left out because each was alone in an absorbed level.
+    singletons: int = 0
 
     @cached_property
     def lines(self) -> NDArray[np.int64]:

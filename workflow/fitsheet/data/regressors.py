@@ -1,6 +1,6 @@
 """Which columns a formula's terms give the design matrix, under R's treatment contrasts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -27,6 +27,8 @@ ALIAS_TOLERANCE = 1e-10
 Variables = Mapping[Expression, Variable]
 # For each term of several categories that lacks some combinations of levels, those that it has.
 Cells = dict[Term, pd.MultiIndex]
+# Whether absorbed effects explain the interaction of some variables.
+IsAbsorbed = Callable[[Iterable[Variable]], bool]
 
 
 class Part(NamedTuple):
@@ -104,10 +106,10 @@ def _refuse_nesting_in_a_number(frame: ModelFrame, variables: Variables) -> None
             )
 
 
-def regressors_of(frame: ModelFrame, variables: Variables, cells: Cells) -> list[Regressor]:
+def regressors_of(frame: ModelFrame, variables: Variables, cells: Cells, is_absorbed: IsAbsorbed) -> list[Regressor]:
     """List the columns of the design matrix in R's order, without those of empty cells."""
     regressors = [Regressor((), ())] if frame.formula.intercept else []
-    for term, parts_by_variable in _coded_terms(frame, variables):
+    for term, parts_by_variable in _coded_terms(frame, variables, is_absorbed):
         # As in R, the levels of the first variable change fastest.
         combinations = (parts[::-1] for parts in product(*reversed(parts_by_variable)))
         size = len(regressors) + prod(map(len, parts_by_variable))
@@ -123,10 +125,10 @@ def regressors_of(frame: ModelFrame, variables: Variables, cells: Cells) -> list
     return regressors
 
 
-def _coded_terms(frame: ModelFrame, variables: Variables) -> Iterator[tuple[Term, list[list[Part]]]]:
+def _coded_terms(frame: ModelFrame, variables: Variables, is_absorbed: IsAbsorbed) -> Iterator[tuple[Term, list[list[Part]]]]:
     """Each term, with the parts that each of its variables has there.
 
-    As in R, a category loses its baseline where the model already has the rest of the term.
+    As in R, a category loses its baseline where the model already has the rest of the term, or absorbs it.
     """
     terms = frame.formula.terms
     has_constant = frame.formula.intercept
@@ -138,6 +140,7 @@ def _coded_terms(frame: ModelFrame, variables: Variables) -> Iterator[tuple[Term
             if variable.keys:
                 rest = set(term) - {expression}
                 has_rest = not rest or any(rest <= set(earlier) for earlier in terms[:index])
+                has_rest = has_rest or is_absorbed(variables[other] for other in term if other in rest)
                 if has_constant and has_rest:
                     first_level = 1
                 # Without an intercept, the first category keeps all its levels, which add up to one.

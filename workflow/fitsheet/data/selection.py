@@ -24,6 +24,7 @@ from fitsheet.timeline import Timeline
 
 Mask = NDArray[np.bool_]
 
+MOST_ABSORBED_LEVELS = 100_000
 # A column of numbers with more distinct values than this is not taken for groups.
 _MOST_NUMBERED_GROUPS = 12
 _MOST_LOST_LEVELS = 100
@@ -46,10 +47,23 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     _require_columns(table, "order", [analysis.order])
     _require_columns(table, "cluster", [cluster])
 
+    absorbed = formula.absorbed_columns
+    _require_columns(table, "formula", absorbed)
+    if absorbed and analysis.sampling_weights:
+        raise InputError(
+            "Absorbed effects cannot go with `sampling_weights`. Give the column as `weights`: with clustered "
+            "errors, the estimates and intervals then allow for unequal sampling.",
+            setting="sampling_weights",
+        )
+    if absorbed and not analysis.cluster:
+        cluster = absorbed[0]
+
     used = [*names(formula.response), *formula.inputs, *weight_columns]
     if analysis.order:
         used.append(analysis.order)
     as_text = _wrapped_in_factor(formula)
+    as_text.update(name for name in absorbed if name not in used)
+    used += absorbed
     # A column that serves only as the cluster is a set of labels, whatever they look like.
     cluster_only = cluster if cluster not in used else None
     if cluster_only:
@@ -65,6 +79,11 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     is_used &= ~is_empty
     if not is_used.any():
         raise InputError("Every row has a weight of 0 or no trials. Correct them.", table.source.file)
+    is_singleton = np.zeros(len(rows), dtype=bool)
+    if absorbed:
+        _refuse_doubtful_labels(table, formula)
+        is_singleton[is_used] = _singletons(Rows(_subset(rows.data, is_used)), absorbed)
+        is_used &= ~is_singleton
     data = _subset(rows.data, is_used)
 
     timelines = {
@@ -79,9 +98,11 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     if cluster_only:
         data = data.assign(**{cluster_only: _as_groups(table, cluster_only, data[cluster_only])})
     if cluster and data[cluster].nunique() < 2:
+        if not analysis.cluster:
+            raise InputError(f"Every row used has the same {cluster}, so it has no effects to absorb. Remove it.")
         problem = f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting."
         raise InputError(problem, setting="cluster")
-    has_declared_design = analysis.cluster or analysis.sampling_weights
+    has_declared_design = analysis.cluster or analysis.sampling_weights or absorbed
     return ModelFrame(
         data=data,
         timelines=timelines,
@@ -99,7 +120,49 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         positions=np.flatnonzero(is_used),
         usage=usage,
         empty_rows=int(is_empty.sum()),
+        singletons=int(is_singleton.sum()),
     )
+
+
+def _refuse_doubtful_labels(table: Table, formula: Formula) -> None:
+    """Labels such as S308 and s308 may be one level or two, and that changes the estimates."""
+    for name in formula.absorbed_columns:
+        info = table.info(name)
+        column = table.data[info.name]
+        if Name(name) in formula.absorbed and info.problem:
+            if _as_groups(table, name, column).nunique() < column.nunique():
+                message, line = info.problem
+                raise InputError(message, table.place(line))
+
+
+def _singletons(rows: Rows, absorbed: list[str]) -> Mask:
+    """The rows that are alone in an absorbed level, or become so without those. fixest leaves them out too."""
+    codes = [pd.factorize(rows.coded(name))[0] for name in absorbed]
+    counts = [np.bincount(levels) for levels in codes]
+    for name, sizes in zip(absorbed, counts, strict=True):
+        if len(sizes) > MOST_ABSORBED_LEVELS:
+            raise InputError(
+                f"{name} has {len(sizes):,} levels, and a column may have {MOST_ABSORBED_LEVELS:,} absorbed. "
+                "Absorb a coarser column, or choose some rows with `where` (--where)."
+            )
+    # Once a level has one row left, the sum of its rows' positions is that row's.
+    sums = [np.bincount(levels, np.arange(len(rows))).astype(np.intp) for levels in codes]
+    is_singleton = np.zeros(len(rows), dtype=bool)
+    alone = [total[sizes == 1] for total, sizes in zip(sums, counts, strict=True)]
+    while len(leaving := np.unique(np.concatenate(alone))):
+        is_singleton[leaving] = True
+        alone = []
+        for levels, sizes, total in zip(codes, counts, sums, strict=True):
+            left = levels[leaving]
+            np.subtract.at(sizes, left, 1)
+            np.subtract.at(total, left, leaving)
+            alone.append(total[left[sizes[left] == 1]])
+    if is_singleton.all():
+        raise InputError(
+            f"Every row is alone in its level of {' or '.join(absorbed)}, or becomes so without those that are, "
+            "so the effects would fit it exactly. Absorb columns whose levels have several rows."
+        )
+    return is_singleton
 
 
 def _weights_of(analysis: Analysis) -> tuple[str, Expression | None]:

@@ -34,6 +34,8 @@ _RANDOM_EFFECT = re.compile(
     """,
     re.VERBOSE,
 )
+# As in fixest's | unit[x], outside quotes.
+_VARYING_SLOPE = re.compile(r"""\|[^`"'()]*[\w.](?<!\bin)\[""")
 
 Term = tuple[Expression, ...]
 # While a formula is being expanded, a:b and b:a are one term.
@@ -62,6 +64,13 @@ class Formula:
     nests: tuple[Nesting, ...] = field(default=(), compare=False)
     # The one that was written first, which R's order may have moved.
     first_term: Term = field(default=(), compare=False)
+    # What follows a |: columns, perhaps in factor(), each of whose levels has an effect that is not reported.
+    absorbed: tuple[Expression, ...] = ()
+
+    @cached_property
+    def absorbed_columns(self) -> list[str]:
+        """The names of the absorbed columns."""
+        return list(dict.fromkeys(name for variable in self.absorbed for name in names(variable)))
 
     @cached_property
     def variables(self) -> list[Expression]:
@@ -81,7 +90,7 @@ class Formula:
 
     @cached_property
     def inputs(self) -> list[str]:
-        """The columns that a prediction needs."""
+        """The columns that a prediction needs, besides any that are absorbed."""
         return self.predictors + self.exposures
 
     def __str__(self) -> str:
@@ -89,6 +98,8 @@ class Formula:
         parts += [self._show_term(term) for term in self.terms]
         parts += [f"offset({show(offset)})" for offset in self.offsets]
         right_side = " + ".join(parts) or "1"
+        if self.absorbed:
+            right_side += " | " + " + ".join(map(show, self.absorbed))
         return f"{show(self.response)} ~ {right_side}"
 
     def _show_term(self, term: Term) -> str:
@@ -146,24 +157,27 @@ def without_factor(variable: Expression) -> Expression:
 
 
 def parse_formula(source: str, columns: Sequence[str] = (".",)) -> Formula:
-    """Parse and expand a formula. A dot stands for those `columns` that the response does not use."""
+    """Parse and expand a formula. A dot stands for those `columns` that have no other part in it."""
     response, right_side = _sides(source)
+    right_side, absorbed = _split_off_absorbed(right_side, source)
     _check_response(response, source)
 
-    in_response = {name.casefold() for name in names(response)}
-    expander = _Expander(source, [Name(name) for name in columns if name.casefold() not in in_response])
+    taken = {name.casefold() for part in (response, *absorbed) for name in names(part)}
+    expander = _Expander(source, [Name(name) for name in columns if name.casefold() not in taken])
     terms = list(map(expander.in_written_order, expander.expand(right_side)))
     formula = Formula(
         response=response,
         terms=tuple(sorted(terms, key=len)),
-        intercept=expander.intercept,
+        # Absorbed effects add up to a constant, so the model is the same with or without an intercept.
+        intercept=expander.intercept or bool(absorbed),
         offsets=tuple(dict.fromkeys(expander.offsets)),
         nests=tuple(expander.nests),
         first_term=terms[0] if terms else (),
+        absorbed=absorbed,
     )
-    if not formula.terms and not formula.intercept:
+    if not formula.terms and (absorbed or not formula.intercept):
         raise InputError(f"The formula '{source}' has nothing to estimate. Add a predictor.")
-    if any(set(names(variable)) == set(names(response)) for variable in formula.variables):
+    if any(set(names(variable)) == set(names(response)) for variable in (*formula.variables, *absorbed)):
         raise InputError(f"'{source}' has the response on both sides. Remove it from the right.")
     return formula
 
@@ -177,13 +191,46 @@ def _sides(source: str) -> tuple[Expression, ...]:
             f"allow for the groups with --cluster {random_effect['groups']} "
             "(in a config or in Python, `cluster`)."
         )
+    if _VARYING_SLOPE.search(source):
+        raise InputError(
+            f"'{source}' absorbs a slope, as in unit[x], and fitsheet absorbs only levels. "
+            "For a slope in each of a few groups, put factor(unit):x before the |."
+        )
     tree = parse(source)
     operators = sum(isinstance(node, Call) and node.function in _RECURSIVE_OPERATORS for node in walk(tree))
     if operators > _MAX_RECURSIVE_OPERATORS:
         raise InputError(f"The formula has more than {MAX_TERMS} terms, the limit. Use fewer.")
     if not (isinstance(tree, Call) and tree.function == "~"):
         raise InputError(f"The formula '{source}' has no ~. Write it as response ~ predictor.")
+    if any(isinstance(node, Call) and node.function == "~" for side in tree.arguments for node in walk(side)):
+        raise InputError(
+            f"'{source}' has a second ~, and fitsheet fits no models with instruments. "
+            "Write it as response ~ predictors, or as response ~ predictors | absorbed columns."
+        )
     return tree.arguments
+
+
+def _split_off_absorbed(right_side: Expression, source: str) -> tuple[Expression, tuple[Expression, ...]]:
+    """What comes before a |, and the columns that follow it."""
+    if not (isinstance(right_side, Call) and right_side.function == "|"):
+        return right_side, ()
+    predictors, absorbed = right_side.arguments
+    if isinstance(predictors, Call) and predictors.function == "|":
+        raise InputError(
+            f"'{source}' has more than one |. Join the absorbed columns with +, as in y ~ x | unit + year. "
+            "Clusters go in `cluster` (--cluster), and fitsheet fits no models with instruments."
+        )
+    columns = _addends(absorbed)
+    for column in columns:
+        match column:
+            case Name(name) | Call("factor", (Name(name),), ()) if Name(name) != EVERY_COLUMN:
+                continue
+            case Call("^" | ":" | "*" | "/", (Name(), Name())):
+                fix = "To absorb each combination of two columns, add a column that joins their labels."
+            case _:
+                fix = "Name columns there, as in y ~ x | unit + year. A condition goes in I(), as in I(a | b)."
+        raise InputError(f"In '{source}', {show(column)} follows the | but is not a column. {fix}")
+    return predictors, tuple(dict.fromkeys(columns))
 
 
 def _check_response(response: Expression, source: str) -> None:

@@ -50,6 +50,8 @@ class GoodnessOfFit(Result):
     sigma: float
     r_squared: float | None
     adj_r_squared: float | None = None
+    # The share that the predictors explain of what absorbed effects leave.
+    within_r_squared: float | None = None
     r: float | None = None
     f: FTest | None = None
     ss_regression: float | None = None
@@ -299,6 +301,8 @@ class FitResult(Result):
     # The terms that the report is about, by R's names.
     effect: list[str] = []
     design: Literal["observational", "randomised"] = "observational"
+    # The number of levels of each column whose effects are absorbed.
+    absorbed: dict[str, int] = {}
     subset: str | None
     weights: str | None
     sampling_weights: str | None = None
@@ -320,6 +324,8 @@ class FitResult(Result):
     n_dropped_missing: int
     # Rows with a weight of 0 or no trials, which stand for no case.
     n_dropped_empty: int = 0
+    # Rows that are alone in an absorbed level.
+    n_dropped_singleton: int = 0
     # The combinations of crossed categories that no row has.
     empty_cells: list[dict[str, str]] = []
     df_residual: int

@@ -52,6 +52,7 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
         sums = sums_of(fit, points + practice, analysis.level, analysis.alpha)
 
     is_as_typed = parse_formula(analysis.formula) == design.formula  # a dot is spelt out
+    left_out_though_complete = design.frame.empty_rows + design.frame.singletons
     summary = FitResult(
         family=fit.family.name,
         binary=fit.is_binary,
@@ -60,6 +61,7 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
         formula=analysis.formula if is_as_typed else str(design.formula),
         effect=list(map(term_name, fit.effect_terms)),
         design=analysis.design,
+        absorbed=design.absorbed.sizes if design.absorbed else {},
         subset=analysis.where,
         weights=analysis.weights,
         sampling_weights=analysis.sampling_weights,
@@ -70,7 +72,7 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
         alpha=analysis.alpha,
         scale=design.scale,
         response=design.transformation,
-        intercept=design.formula.intercept,
+        intercept=design.formula.intercept and not design.absorbed,
         simple=is_simple(fit),
         exact=fit.exact,
         two_valued=fit.family.is_linear and not fit.exact and has_two_values(design),
@@ -78,8 +80,9 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
         plausible=plausible_values(fit),
         usage=usage,
         n=fit.n,
-        n_dropped_missing=usage.source.rows - usage.filtered_out - design.frame.empty_rows - fit.n,
+        n_dropped_missing=usage.source.rows - usage.filtered_out - left_out_though_complete - fit.n,
         n_dropped_empty=design.frame.empty_rows,
+        n_dropped_singleton=design.frame.singletons,
         empty_cells=design.empty_cells,
         df_residual=fit.df,
         factor_levels={
@@ -114,10 +117,12 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
 
 
 def _coefficients(model: FittedModel, levels: list[float]) -> list[Coefficient]:
-    estimates = estimate_contrasts(model, np.eye(model.fit.p), levels)
+    columns = model.fit.reported_columns
+    regressors = [model.fit.design.regressors[column] for column in columns]
+    estimates = estimate_contrasts(model, np.eye(model.fit.p)[columns], levels)
     return [
         Coefficient(**dict(estimate), term=regressor.name, parts=regressor.named_parts)
-        for regressor, estimate in zip(model.fit.design.regressors, estimates, strict=True)
+        for regressor, estimate in zip(regressors, estimates, strict=True)
     ]
 
 
@@ -125,5 +130,6 @@ def _printed_rows(design: Design) -> list[Point]:
     """The columns that the model uses, if there are few enough rows for a sheet to print."""
     if design.n > MOST_PRINTED_ROWS:
         return []
-    columns = [*design.formula.inputs, *names(design.formula.response), *weight_columns(design)]
+    columns = [*design.formula.absorbed_columns, *design.formula.inputs, *names(design.formula.response)]
+    columns += weight_columns(design)
     return [design.shown(point) for point in design.points_in(range(design.n), columns)]

@@ -51,20 +51,24 @@ class Fit(ABC):
         self.family = FAMILIES[design.family]
         self.scale = self.family.scale(design.transformation.scale)
         self.n, self.p = design.matrix.shape
-        self.df = self.n - self.p
+        self.df = self.n - self.p - design.absorbed_parameters
         self.coefficients = np.array(solution.coefficients)
         self.triangle = np.array(solution.triangle) * solution.scales
         self.inverse = np.linalg.inv(self.triangle)
 
-        # Column by column, so that equal rows get exactly equal fitted values.
-        self.fitted = np.zeros(self.n) + design.offset
-        for column, coefficient in zip(design.matrix.T, self.coefficients, strict=True):
-            self.fitted += column * coefficient
+        self.fitted = self._linear_predictor()
         self.residuals = self.working_residuals * self.root_weights
         self.sse = float(self.residuals @ self.residuals)
         self.sigma = float(np.sqrt(self.sse / max(self.df, 1)))
         size_of_terms = np.linalg.norm(self.triangle, axis=0) @ np.abs(self.coefficients)
         self.exact = bool(np.sqrt(self.sse) <= EXACT_TOLERANCE * size_of_terms)
+
+    def _linear_predictor(self) -> Floats:
+        # Column by column, so that equal rows get exactly equal fitted values.
+        fitted = np.zeros(self.n) + self.design.offset
+        for column, coefficient in zip(self.design.matrix.T, self.coefficients, strict=True):
+            fitted += column * coefficient
+        return fitted
 
     @property
     @abstractmethod
@@ -113,8 +117,16 @@ class Fit(ABC):
 
     @property
     def new_cases(self) -> NewCases | None:
-        """The distribution of a new case, if there is a prediction interval. A survey's model claims none."""
-        return None if self.design.frame.survey else self.family.new_cases
+        """The distribution of a new case, if there is a prediction interval.
+
+        A survey's model claims none, and nor does one with absorbed effects.
+        """
+        return None if self.design.frame.survey or self.design.absorbed else self.family.new_cases
+
+    @property
+    def has_leverage(self) -> bool:
+        """Whether `leverage`, and every measure of influence that rests on it, is exact."""
+        return True
 
     @property
     def is_binary(self) -> bool:
@@ -133,9 +145,13 @@ class Fit(ABC):
         return self.design.y - self.means
 
     def named(self, coefficients: Floats) -> dict[str, float]:
-        """A value for each column of the design, by the column's name."""
-        names = (regressor.name for regressor in self.design.regressors)
-        return dict(zip(names, coefficients, strict=True))
+        """From a value for each column of the design, those of the reported columns by name."""
+        return {self.design.regressors[index].name: coefficients[index] for index in self.reported_columns}
+
+    @property
+    def reported_columns(self) -> list[int]:
+        """The positions of the columns whose coefficients are results."""
+        return list(range(self.p))
 
     def columns_where(self, is_wanted: Callable[[Term], bool]) -> list[int]:
         """The positions of the columns whose terms meet a condition."""

@@ -3,10 +3,12 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
 from fitsheet.errors import InputError, listing
+from fitsheet.formula.terms import term_name
 from fitsheet.results.fit import Solution
 from fitsheet.stats.descriptive.arrays import row_blocks
 from fitsheet.stats.estimation.compensated import compensated_dot
@@ -15,6 +17,8 @@ from fitsheet.stats.estimation.compensated import compensated_dot
 RANK_TOLERANCE = 1e-11
 # A column is named as a cause of another's redundancy if it makes up more than this share of it.
 NAMED_SHARE = 1e-7
+# Absorbed effects are found by iteration, so with them a column needs this share of its spread to be new.
+ABSORBED_TOLERANCE = 1e-8
 # Refinement is costly, so a large problem gets it only when it is badly conditioned.
 SMALL_PROBLEM_CELLS = 100_000
 CONDITION_TO_REFINE_SMALL = 30
@@ -35,6 +39,8 @@ def solve_least_squares(design: Design, y: Floats, root_weights: Floats, refine:
         block = np.column_stack([matrix[rows] / scales, y[rows]]) * root_weights[rows, None]
         augmented = np.asarray(np.linalg.qr(np.vstack([augmented, block]), mode="r"))
     triangle = augmented[:p, :p]
+    if design.absorbed:
+        _refuse_absorbed_columns(design, triangle * scales)
     _refuse_redundant_columns(design, triangle)
 
     coefficients = np.linalg.solve(triangle, augmented[:p, p]) / scales
@@ -57,6 +63,48 @@ def _refined(matrix: Floats, y: Floats, weights: Floats, triangle: Floats, coeff
         gradient = np.array([math.fsum(column) for column in zip(*parts, strict=True)])
         coefficients = coefficients + inverse @ (inverse.T @ gradient)
     return coefficients
+
+
+def _refuse_absorbed_columns(design: Design, triangle: Floats) -> None:
+    """Refuse a column that the absorbed effects explain, by themselves or with earlier columns."""
+    assert design.absorbed
+    absorbed = listing(design.absorbed.sizes)
+    for index in range(1, len(triangle)):
+        regressor = design.regressors[index]
+        least = ABSORBED_TOLERANCE * design.absorbed.spread(design.unswept[:, index])
+        if not least or abs(triangle[index, index]) > least:
+            continue
+        if np.linalg.norm(triangle[1:, index]) <= least:
+            raise InputError(_why_absorbed(design, index))
+        earlier = triangle[1:index, 1:index]
+        sizes = np.linalg.solve(earlier, triangle[1:index, index]) * np.linalg.norm(earlier, axis=0)
+        causes = np.flatnonzero(np.abs(sizes) > NAMED_SHARE * np.abs(sizes).max()) + 1
+        raise InputError(
+            f"{regressor.name} can be worked out from {listing(design.regressors[i].name for i in causes)}, "
+            f"given the absorbed effects of {absorbed}, so their coefficients cannot be told apart. "
+            "Remove one of them from the formula."
+        )
+
+
+def _why_absorbed(design: Design, index: int) -> str:
+    assert design.absorbed
+    regressor = design.regressors[index]
+    column = pd.Series(design.unswept[:, index])
+    cause = f"is a sum of effects of {listing(design.absorbed.sizes)}"
+    alternative = "absorb fewer columns"
+    for name, codes in design.absorbed.codes.items():
+        if (column.groupby(codes).nunique() == 1).all():
+            cause = f"does not vary within any {name}"
+            alternative = f"remove {name} from after the | and give it as `cluster` (--cluster)"
+            break
+    fix = f"Leave {term_name(regressor.term)} out, since the effects already allow for it."
+    wider = [term for term in design.formula.terms if set(regressor.term) < set(term)]
+    if wider:
+        fix += f" Keep its interaction by writing {term_name(wider[0])}, with : in place of *."
+    elif len(design.formula.terms) == 1:
+        fix = ""
+    problem = f"{regressor.name} {cause}, so the absorbed effects explain it wholly."
+    return " ".join(filter(None, [problem, fix, f"To estimate its effect, {alternative}."]))
 
 
 def _refuse_redundant_columns(design: Design, triangle: Floats) -> None:

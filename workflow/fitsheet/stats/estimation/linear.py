@@ -67,4 +67,4 @@ class LinearFit(Fit):
 
     @property
     def parameters(self) -> int:
-        return self.p + 1  # R counts sigma
+        return self.p + self.design.absorbed_parameters + 1  # R counts sigma

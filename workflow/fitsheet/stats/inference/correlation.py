@@ -11,7 +11,9 @@ from fitsheet.results.base import FTest
 from fitsheet.results.diagnostics import OmittedGroups
 from fitsheet.stats.descriptive.arrays import Codes, lag_one
 from fitsheet.stats.descriptive.classical import one_way_anova
+from fitsheet.stats.estimation.absorbed import AbsorbedFit
 from fitsheet.stats.estimation.fit import Fit
+from fitsheet.stats.inference.absorbed import fixest_clustered
 from fitsheet.stats.inference.added_terms import Directions, added_terms_test, residuals_after_adding
 from fitsheet.stats.inference.clustered import block_jackknife, cluster_robust
 from fitsheet.stats.inference.covariance import Covariance
@@ -50,6 +52,8 @@ class ErrorCorrelation:
 
     def covariance(self, fit: Fit) -> Covariance:
         """The covariance of the coefficients that allows for it."""
+        if isinstance(fit, AbsorbedFit):
+            return fixest_clustered(fit, self.units)
         if self.kind == "clustered":
             return cluster_robust(fit, self.units)
         return block_jackknife(fit, self.units, self.design_effect_of_mean(fit))

@@ -5,6 +5,7 @@ import numpy as np
 from fitsheet.results.fit import GoodnessOfFit
 from fitsheet.stats.descriptive.arrays import finite_or_none
 from fitsheet.stats.descriptive.classical import f_test
+from fitsheet.stats.estimation.absorbed import AbsorbedFit
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.back_transform import smearing_factor
@@ -38,12 +39,15 @@ def _with_sums_of_squares(goodness: GoodnessOfFit, fit: Fit) -> GoodnessOfFit:
     goodness.ss_regression = explained
     goodness.ss_residual = fit.sse
     goodness.ss_total = explained + fit.sse
-    if not fit.design.frame.survey:
+    if not fit.design.frame.survey and fit.has_leverage:
         goodness.press = finite_or_none(np.sum((fit.residuals / fit.one_minus_leverage) ** 2))
     goodness.smearing_factor = smearing_factor(fit)
     if slopes and not fit.exact and not fit.design.frame.survey:
         goodness.f = f_test(explained, slopes, fit.sse, fit.df)
-    if goodness.r_squared is not None:
+    if isinstance(fit, AbsorbedFit):
+        goodness.within_r_squared = fit.within_r_squared
+        goodness.adj_r_squared = 1 - (1 - fit.r_squared) * (fit.n - 1) / fit.df
+    elif goodness.r_squared is not None:
         goodness.adj_r_squared = 1 - (1 - goodness.r_squared) * (slopes + fit.df) / fit.df
         if fit.design.formula.intercept and slopes == 1:
             goodness.r = float(np.copysign(np.sqrt(goodness.r_squared), fit.coefficients[1]))

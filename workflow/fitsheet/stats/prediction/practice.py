@@ -27,7 +27,7 @@ def is_simple(fit: Fit) -> bool:
     """Whether it is a straight line in one numeric predictor, with an intercept and no weights or offset."""
     design = fit.design
     formula = design.formula
-    if not fit.family.is_linear or design.weights is not None or formula.offsets:
+    if not fit.family.is_linear or design.weights is not None or formula.offsets or formula.absorbed:
         return False
     if not (fit.p == 2 and formula.intercept and len(design.variables) == len(formula.predictors) == 1):
         return False
