@@ -31,13 +31,17 @@ class CovarianceWording(NamedTuple):
 COVARIANCES: dict[CovarianceName, CovarianceWording] = {
     "classical": CovarianceWording("", "", "Classical"),
     "quasi": CovarianceWording("scaled ", "scaled (quasi-likelihood) ", "Scaled"),
+    "hc2": CovarianceWording("robust ", "robust (HC2) ", "Robust (HC2)"),
     "hc3": CovarianceWording("robust ", "robust (HC3) ", "Robust (HC3)"),
     "clustered": CovarianceWording("cluster-robust ", "cluster-robust (CR2) ", "Cluster-robust"),
+    "two_way": CovarianceWording("cluster-robust ", "two-way cluster-robust ", "Cluster-robust"),
     "serial": CovarianceWording("series-robust ", "series-robust ", "Series-robust"),
     "survey": CovarianceWording("design-based ", "design-based ", "Design-based"),
 }
 # The covariances that allow for rows being related.
-FOR_RELATED_ROWS = ("clustered", "serial")
+FOR_RELATED_ROWS = ("clustered", "two_way", "serial")
+# Those that allow for an uneven spread among independent rows. HC2 leads, and courses teach HC3.
+FOR_UNEVEN_SPREAD = ("hc2", "hc3")
 
 
 class Naming(ColumnLabels):

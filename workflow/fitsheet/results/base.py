@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, computed_field
 
 Status = Literal["ok", "mild", "violated", "unknown"]
-CovarianceName = Literal["classical", "quasi", "hc3", "clustered", "serial", "survey"]
+CovarianceName = Literal["classical", "quasi", "hc2", "hc3", "clustered", "two_way", "serial", "survey"]
 Kind = Literal["number", "date", "category"]
 # A value for each predictor: a number, the periods since the origin of a date, or the name of a level.
 Point = dict[str, float | str]

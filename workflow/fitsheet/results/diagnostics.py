@@ -130,6 +130,53 @@ class OmittedGroups(Result):
     confounds: bool
 
 
+# Why the leading covariance leads. docs/intervals.md gives the rules.
+ErrorReason = Literal[
+    # The textbook's errors.
+    "default",
+    # Clusters: set by `cluster`, absorbed, or guessed from the design.
+    "declared",
+    "absorbed",
+    "fixed_predictor",
+    "panel",
+    "repeated",
+    "crossed",
+    "alike",
+    # A series in time.
+    "series",
+    # Robust or scaled errors for independent rows.
+    "group_sizes",
+    "leverage",
+    "spread",
+    "dispersion",
+    "survey",
+]
+
+
+class ClusterCount(Result):
+    """A column whose values are clusters, and how many there are."""
+
+    column: str
+    count: int
+
+
+class ErrorChoice(Result):
+    """Why the leading standard errors lead, and what they cannot allow for."""
+
+    reason: ErrorReason = "default"
+    # Whether the clusters or the series were inferred from the data, and not declared.
+    is_guess: bool = False
+    clusters: list[ClusterCount] = []
+    # The column that the reason rests on: a predictor that the clusters fix or whose groups are unequal, the
+    # term with high leverage, the occasions of a panel, or the time of a series.
+    column: str | None = None
+    # What no interval can mend: an estimate that rests on one cluster, as when only one is treated; a series
+    # that holds only a few independent values; or residuals that are alike in the order of the file.
+    concerns: list[Literal["one_cluster", "long_memory", "file_order"]] = []
+    # The coefficients that "one_cluster" concerns. The other concerns bear on all.
+    one_cluster_terms: list[str] = []
+
+
 class Diagnostics(Result):
     """Everything that a fit says about whether to believe it."""
 
@@ -152,6 +199,7 @@ class Diagnostics(Result):
     # The covariance to report, and the one that would be if the rows were independent.
     leading: CovarianceName
     headline: CovarianceName
+    errors: ErrorChoice = ErrorChoice()
 
     @property
     def textbook(self) -> CovarianceName:

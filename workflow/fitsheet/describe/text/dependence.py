@@ -33,6 +33,11 @@ def correlation(verdict: Verdict, naming: Naming) -> str:
     return text
 
 
+def choice_of_errors(naming: Naming, diagnostics: Diagnostics) -> str:
+    """Say which standard errors lead and why, and how to settle a guess. Empty for the textbook's."""
+    return allowance(naming, diagnostics) if diagnostics.leading in ("clustered", "serial") else ""
+
+
 def allowance(naming: Naming, diagnostics: Diagnostics) -> str:
     """Say that the leading intervals allow for related rows, and how much wider that makes them."""
     verdict = diagnostics.verdicts["independence"]
