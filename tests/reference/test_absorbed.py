@@ -29,7 +29,7 @@ def test_a_model_matches_fixest(name):
     assert result.n + result.n_dropped_missing + result.n_dropped_singleton == result.usage.source.rows
 
     table = result.tidy()
-    if name != "labelled_differences":
+    if name not in ("labelled_differences", "logs"):  # fixest names these in its own way
         assert list(table.term) == expected["terms"]
     for column in ("estimate", "se", "p", "lower", "upper"):
         assert list(table[column]) == pytest.approx(expected[column], rel=1e-6), column

@@ -6,6 +6,7 @@ of the others, which are solved by the cheapest method that their size and their
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -110,7 +111,9 @@ class Absorbed:
         """The quadratic form, in the inverse, of each row's indicators less their means in its group."""
         inverse = self._inverse * np.outer(self._scales, self._scales)
         shares = sparse.diags_array(1 / self._group_weights) @ self._links
-        leverage = sum(inverse[one, other] for one in self._levels for other in self._levels)
+        leverage = np.zeros(len(self._groups))
+        for one, other in product(self._levels, repeat=2):
+            leverage += inverse[one, other]
         batch = max(1, CELLS_IN_A_BATCH // self._unknowns)
         for first in range(0, shares.shape[0], batch):
             block = shares[first : first + batch]
@@ -176,7 +179,9 @@ class Absorbed:
         """The equations' matrix is the first of these, less the cross-products of the second."""
         scales = sparse.diags_array(self._scales)
         products = sum(self._cross_table(levels, self._unknowns) for levels in self._levels)
-        return scales @ products @ scales, sparse.diags_array(self._group_weights**-0.5) @ self._links @ scales
+        return scales @ products @ scales, sparse.diags_array(
+            self._group_weights**-0.5
+        ) @ self._links @ scales
 
     def _equations(self) -> sparse.csr_array:
         products, links = self._parts
@@ -225,7 +230,9 @@ class Absorbed:
         diagonal = products.diagonal() - links.power(2).sum(axis=0)
         preconditioner = sparse.diags_array(1 / np.where(diagonal > REDUNDANT_SHARE, diagonal, 1))
         most_steps = min(MOST_OPERATIONS // links.nnz, 10 * self._unknowns)
-        step, failure = cg(equations, totals, rtol=0, atol=tolerance / 10, maxiter=most_steps, M=preconditioner)
+        step, failure = cg(
+            equations, totals, rtol=0, atol=tolerance / 10, maxiter=most_steps, M=preconditioner
+        )
         if failure:
             raise self._too_loosely_linked()
         return step

@@ -98,9 +98,9 @@ class Design:
         if not FAMILIES[self.family].is_linear:
             terms = " + ".join(show(Call("factor", (Name(name),))) for name in names)
             raise InputError(
-                f"Only a linear model can absorb effects with |, and this one is {self.family}. If the levels "
-                f"are few and each has many rows, add {terms} as predictors. Otherwise fit a linear model "
-                "of a number, such as an outcome of 0 or 1."
+                f"Only a linear model can absorb effects with |, and this one is {self.family}. If the "
+                f"levels are few and each has many rows, add {terms} as predictors. Otherwise fit a linear "
+                "model of a number, such as an outcome of 0 or 1."
             )
         return Absorbed({name: self.frame.coded(name) for name in names}, self.weights)
 
@@ -291,8 +291,8 @@ class Design:
         if self.absorbed:
             raise InputError(
                 f"With {count(self.absorbed.parameters, 'absorbed effect')}, the model needs at least "
-                f"{fewest_rows:,} complete rows that share their levels with others, and there are {self.n:,}. "
-                "Add data, absorb fewer columns, or use fewer terms."
+                f"{fewest_rows:,} complete rows that share their levels with others, and there are "
+                f"{self.n:,}. Add data, absorb fewer columns, or use fewer terms."
             )
         verb = "is" if self.n == 1 else "are"
         problem = (

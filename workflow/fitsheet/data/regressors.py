@@ -106,7 +106,9 @@ def _refuse_nesting_in_a_number(frame: ModelFrame, variables: Variables) -> None
             )
 
 
-def regressors_of(frame: ModelFrame, variables: Variables, cells: Cells, is_absorbed: IsAbsorbed) -> list[Regressor]:
+def regressors_of(
+    frame: ModelFrame, variables: Variables, cells: Cells, is_absorbed: IsAbsorbed
+) -> list[Regressor]:
     """List the columns of the design matrix in R's order, without those of empty cells."""
     regressors = [Regressor((), ())] if frame.formula.intercept else []
     for term, parts_by_variable in _coded_terms(frame, variables, is_absorbed):
@@ -125,7 +127,9 @@ def regressors_of(frame: ModelFrame, variables: Variables, cells: Cells, is_abso
     return regressors
 
 
-def _coded_terms(frame: ModelFrame, variables: Variables, is_absorbed: IsAbsorbed) -> Iterator[tuple[Term, list[list[Part]]]]:
+def _coded_terms(
+    frame: ModelFrame, variables: Variables, is_absorbed: IsAbsorbed
+) -> Iterator[tuple[Term, list[list[Part]]]]:
     """Each term, with the parts that each of its variables has there.
 
     As in R, a category loses its baseline where the model already has the rest of the term, or absorbs it.

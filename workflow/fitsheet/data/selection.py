@@ -51,8 +51,8 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     _require_columns(table, "formula", absorbed)
     if absorbed and analysis.sampling_weights:
         raise InputError(
-            "Absorbed effects cannot go with `sampling_weights`. Give the column as `weights`: with clustered "
-            "errors, the estimates and intervals then allow for unequal sampling.",
+            "Absorbed effects cannot go with `sampling_weights`. Give the column as `weights`: with "
+            "clustered errors, the estimates and intervals then allow for unequal sampling.",
             setting="sampling_weights",
         )
     if absorbed and not analysis.cluster:
@@ -99,7 +99,9 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         data = data.assign(**{cluster_only: _as_groups(table, cluster_only, data[cluster_only])})
     if cluster and data[cluster].nunique() < 2:
         if not analysis.cluster:
-            raise InputError(f"Every row used has the same {cluster}, so it has no effects to absorb. Remove it.")
+            raise InputError(
+                f"Every row used has the same {cluster}, so it has no effects to absorb. Remove it."
+            )
         problem = f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting."
         raise InputError(problem, setting="cluster")
     has_declared_design = analysis.cluster or analysis.sampling_weights or absorbed
@@ -129,14 +131,15 @@ def _refuse_doubtful_labels(table: Table, formula: Formula) -> None:
     for name in formula.absorbed_columns:
         info = table.info(name)
         column = table.data[info.name]
-        if Name(name) in formula.absorbed and info.problem:
-            if _as_groups(table, name, column).nunique() < column.nunique():
-                message, line = info.problem
-                raise InputError(message, table.place(line))
+        if not info.problem or Name(name) not in formula.absorbed:  # factor() takes labels as they are
+            continue
+        if _as_groups(table, name, column).nunique() < column.nunique():
+            message, line = info.problem
+            raise InputError(message, table.place(line))
 
 
 def _singletons(rows: Rows, absorbed: list[str]) -> Mask:
-    """The rows that are alone in an absorbed level, or become so without those. fixest leaves them out too."""
+    """The rows that are alone in an absorbed level, or become so without those, as in fixest."""
     codes = [pd.factorize(rows.coded(name))[0] for name in absorbed]
     counts = [np.bincount(levels) for levels in codes]
     for name, sizes in zip(absorbed, counts, strict=True):
@@ -159,8 +162,8 @@ def _singletons(rows: Rows, absorbed: list[str]) -> Mask:
             alone.append(total[left[sizes[left] == 1]])
     if is_singleton.all():
         raise InputError(
-            f"Every row is alone in its level of {' or '.join(absorbed)}, or becomes so without those that are, "
-            "so the effects would fit it exactly. Absorb columns whose levels have several rows."
+            f"Every row is alone in its level of {' or '.join(absorbed)}, or becomes so without those that "
+            "are, so the effects would fit it exactly. Absorb columns whose levels have several rows."
         )
     return is_singleton
 

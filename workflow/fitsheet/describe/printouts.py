@@ -234,7 +234,7 @@ class ModelPrintouts:
 
 def print_results(fit: FitResult, diagnostics: Diagnostics) -> None:
     """Format all of a model's results as R does, so that a record of printed numbers holds them."""
-    if fit.exact or fit.separation or fit.sampling_weights:
+    if fit.exact or fit.separation or fit.sampling_weights or fit.absorbed:
         return
     printouts = ModelPrintouts(fit, diagnostics, data="", residuals=dict)
     printouts.coefficients()

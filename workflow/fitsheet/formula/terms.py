@@ -228,7 +228,9 @@ def _split_off_absorbed(right_side: Expression, source: str) -> tuple[Expression
             case Call("^" | ":" | "*" | "/", (Name(), Name())):
                 fix = "To absorb each combination of two columns, add a column that joins their labels."
             case _:
-                fix = "Name columns there, as in y ~ x | unit + year. A condition goes in I(), as in I(a | b)."
+                fix = (
+                    "Name columns there, as in y ~ x | unit + year. A condition goes in I(), as in I(a | b)."
+                )
         raise InputError(f"In '{source}', {show(column)} follows the | but is not a column. {fix}")
     return predictors, tuple(dict.fromkeys(columns))
 

@@ -11,7 +11,7 @@ from fitsheet.results.fit import Prediction
 from fitsheet.scales import ScaleName
 
 # Why two models cannot be tested against each other.
-Obstacle = Literal["family", "scale", "weights", "not_nested", "same", "exact"]
+Obstacle = Literal["family", "scale", "weights", "absorbed", "not_nested", "same", "exact"]
 # Why a model that scores better is not recommended: it bends to a few rows, or imitates a missing term.
 Objection = Literal["rows", "term"]
 

@@ -73,11 +73,13 @@ def pairs(model: FittedModel, name: str, covariance: CovarianceName, level: floa
 def row_measures(fit: Fit) -> dict[str, Floats]:
     """What the fit says of each of its rows, by the name of the measure."""
     undefined = np.full(fit.n, np.nan)
-    distances, studentised = (undefined, undefined) if fit.exact else fit.row_influence
+    distances, studentised = (
+        (undefined, undefined) if fit.exact or not fit.has_leverage else fit.row_influence
+    )
     return {
         "fitted": fit.means,
         "residual": fit.response_residuals,
-        "leverage": fit.leverage,
+        "leverage": fit.leverage if fit.has_leverage else undefined,
         "studentised": studentised,
         "cooks_distance": distances,
     }
@@ -92,6 +94,8 @@ def _estimable_means(model: FittedModel, name: str, level: float, most_compared:
     """The adjusted means, unless some group that has rows has none. Leaving that out would hide it."""
     design = model.fit.design
     categories = _categories(model.fit, name)
+    if design.absorbed_predictors.intersection(categories):
+        raise InputError(f"The effect of {name} is absorbed, so it has no means to compare. See tidy().")
     grouping = adjusted_means(model, categories, [level], most_compared)
     if design.empty_cells and sum(mean.n for mean in grouping.means) < design.n:
         empty = design.empty_cells[0]

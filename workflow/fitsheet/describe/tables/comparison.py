@@ -16,6 +16,7 @@ OBSTACLES = {
     "family": "No test: the families differ.",
     "scale": "No test: the responses are on different scales.",
     "weights": "No test: the weights differ.",
+    "absorbed": "No test: the models absorb different columns.",
     "not_nested": "No test: neither model contains the other.",
     "same": "No test: the models are the same.",
     "exact": "No test: the larger model fits exactly.",

@@ -12,13 +12,14 @@ def of_least_squares(naming: Naming) -> ResultTable:
     fit = naming.fit
     goodness = fit.fit
     sigma = "Residual SD at weight 1" if fit.weights else "Residual SD"
-    r_squared = "R²" if fit.intercept else "uncentred R²"
+    r_squared = "R²" if fit.intercept or fit.absorbed else "uncentred R²"
     measures = {
         "Rows": f"{fit.n:,}",
         "Residual df": f"{fit.df_residual:,}",
         sigma: fmt.number(0 if fit.exact else goodness.sigma),
         fmt.sentence_case(r_squared): fmt.number(goodness.r_squared, 4),
         f"Adjusted {r_squared}": fmt.number(goodness.adj_r_squared, 4),
+        "Within R²": number_or_absent(goodness.within_r_squared, 4),
         "r": number_or_absent(goodness.r, 4),
         "AIC": number_or_absent(goodness.aic, 1),
         "BIC": number_or_absent(goodness.bic, 1),

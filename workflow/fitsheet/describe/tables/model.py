@@ -90,7 +90,9 @@ class ModelTables:
 
     def anova(self) -> ResultTable:
         """The test of all the terms together."""
-        caption = "Analysis of {}." if self._fit.intercept else "Analysis of {}, uncentred."
+        caption = (
+            "Analysis of {}." if self._fit.intercept or self._fit.absorbed else "Analysis of {}, uncentred."
+        )
         return self._anova(self._fit.anova, caption)
 
     def sequential(self) -> ResultTable:
@@ -106,6 +108,8 @@ class ModelTables:
     def _anova(self, rows: Sequence[AnovaRow], caption: str) -> ResultTable:
         if self._fit.sampling_weights:
             raise InputError('Under `sampling_weights`, sums of squares give no tests. Use table("tests").')
+        if self._fit.absorbed:
+            caption += " It is of what the absorbed effects leave."
         return self._set.anova(self._naming, self._leading, rows, caption)
 
     def tests(self) -> ResultTable:
@@ -136,6 +140,8 @@ class ModelTables:
 
     def predictions(self) -> ResultTable:
         """The predictions at the model's points."""
+        if self._fit.absorbed:
+            return predictions.at_absorbed_levels(self._naming)
         return self._set.predictions(self._naming, self._diagnostics)
 
     def inverse(self) -> ResultTable:

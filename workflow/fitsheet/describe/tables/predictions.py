@@ -134,6 +134,22 @@ def of_linear_model(naming: Naming, diagnostics: Diagnostics) -> ResultTable:
     return ResultTable(header, rows, f"{caption}.{labels.shared}", " ".join(notes), stub=1, groups=groups)
 
 
+def at_absorbed_levels(naming: Naming) -> ResultTable:
+    """Tabulate the predictions of a model with absorbed effects, which have no intervals."""
+    if not naming.fit.predictions:
+        raise InputError("Give this model some points under `predict`, with their absorbed levels.")
+    labels = _point_labels(naming)
+    centres = [in_data_units(point, naming, "classical").centre for point in naming.fit.predictions]
+    decimals = fmt.decimals_for(centres[0], 4)
+    rows = [
+        [label, _fitted_cell(centre, decimals, naming)]
+        for label, centre in zip(labels.rows, centres, strict=True)
+    ]
+    caption = f"Predicted {titled_with_unit(naming.y, naming.y_unit)}.{labels.shared}"
+    note = "There are no intervals, since the absorbed effects have no standard errors."
+    return ResultTable(["At", naming.centre.capitalize()], rows, caption, note, stub=1)
+
+
 def _is_impossible(value: float | None, possible: Bounds) -> bool:
     return nearest_possible(value, possible) != value
 

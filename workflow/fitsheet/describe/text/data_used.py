@@ -15,7 +15,15 @@ def data_used(fit: FitResult) -> list[str]:
     sentences += _rows_lost(fit)
     rows = fmt.count(fit.n, "row")
     sentences.append(f"The model uses all {rows}." if fit.n == source.rows else f"The model uses {rows}.")
-    return sentences + _empty_cells(fit) + _about_columns(fit)
+    return sentences + absorbed_effects(fit) + _empty_cells(fit) + _about_columns(fit)
+
+
+def absorbed_effects(fit: FitResult) -> list[str]:
+    """Name the absorbed columns and count their levels, if the model has any."""
+    if not fit.absorbed:
+        return []
+    columns = fmt.series(f"{name} ({fmt.count(levels, 'level')})" for name, levels in fit.absorbed.items())
+    return [f"The model absorbs the effects of {columns}."]
 
 
 def reading_decisions(fit: FitResult) -> list[str]:
@@ -32,6 +40,9 @@ def _rows_lost(fit: FitResult) -> list[str]:
     if fit.n_dropped_empty:
         rows = fmt.count(fit.n_dropped_empty, "row")
         sentences.append(f"Weights or counts of 0 remove {rows}, since such a row stands for no case.")
+    if fit.n_dropped_singleton:
+        rows = fmt.count(fit.n_dropped_singleton, "row")
+        sentences.append(f"Absorbed levels with only one row remove {rows}, since they show no change.")
     return sentences
 
 

@@ -43,7 +43,8 @@ def _terms(naming: Naming) -> list[_Term]:
     left_out = len(fit.coefficients) - MOST_TERMS
     if left_out > 0:
         terms.append(_Term(f"… ({fmt.count(left_out, 'more term')})"))
-    return terms + [_Term(naming.describe(offset)) for offset in parse_formula(fit.formula).offsets]
+    terms += [_Term(naming.describe(offset)) for offset in parse_formula(fit.formula).offsets]
+    return terms + [_Term(f"(effect of {naming.label(name)})") for name in fit.absorbed]
 
 
 def _product(coefficient: Coefficient, naming: Naming) -> _Term:

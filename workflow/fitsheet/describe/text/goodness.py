@@ -28,6 +28,12 @@ def _of_variance(naming: Naming) -> str:
             spread = f"{fmt.number(sigma)} on the scale of the model"
         return f"The rows vary around that value with a standard deviation of {spread}."
     share = _share_explained(fit.fit.r_squared)
+    if fit.absorbed:
+        within = _share_explained(fit.fit.within_r_squared)
+        return (
+            f"The model accounts for {share} of the variation in {naming.describe(naming.response)}, and "
+            f"its predictors for {within} of what the absorbed effects leave."
+        )
     if not fit.intercept:
         return f"With no intercept, R² ({share}) is uncentred and cannot be compared with the usual R²."
     variation = "weighted variation" if fit.weights or fit.sampling_weights else "variation"

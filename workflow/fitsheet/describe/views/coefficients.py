@@ -84,7 +84,7 @@ class CoefficientView(Quantity):
 
 def _trend_of_scale(fit: FitResult) -> float:
     """Positive if the response rises with its value on the model's scale. A reciprocal's falls."""
-    start = fit.sums.mean_y if fit.sums else fit.predictions[0].fit
+    start = fit.sums.mean_y if fit.sums else next((point.fit for point in fit.predictions), 1.0)
     inverse = FAMILIES[fit.family].scale(fit.response.scale).inverse
     return float(inverse(start + _SMALL_STEP * (abs(start) or 1), side=start) - inverse(start, side=start))
 
@@ -105,7 +105,7 @@ def group_lines(naming: Naming, view: Callable[[Coefficient], CoefficientView]) 
     parts = [part for coefficient in straight for part in coefficient.parts]
     x = next((variable for variable, level in parts if level is None), None)
     group = next((variable for variable, level in parts if level is not None), None)
-    if not (x and group):
+    if not (x and group) or naming.fit.absorbed:  # Absorbed effects leave a line no intercept.
         return []
 
     def with_parts(*wanted: set[tuple[str, str | None]]) -> list[CoefficientView]:

@@ -121,7 +121,7 @@ class ModelView(ModelValues):
         tolerance: Tolerance = None,
     ) -> Markup:
         """Set one of R's printouts from `ModelPrintouts`."""
-        self._refuse_sampling_weights("printout")
+        self._require_lm_or_glm("printout")
         printouts = ModelPrintouts(
             self._fit,
             self._diagnostics,
@@ -173,7 +173,7 @@ class ModelView(ModelValues):
 
     def code(self, *steps: str) -> Markup:
         """Set a listing of some steps of the analysis, by default the fit and its summary."""
-        self._refuse_sampling_weights("listing")
+        self._require_lm_or_glm("listing")
         if self._fit.empty_cells and self._context.language == "python":
             raise InputError(
                 "This model has an empty cell, so statsmodels would give other coefficients. "
@@ -189,7 +189,9 @@ class ModelView(ModelValues):
         available = LISTINGS + SIMPLE_LISTINGS if self.simple else LISTINGS
         return self._code(steps or ("fit", "summary"), available, listing)
 
-    def _refuse_sampling_weights(self, what: str) -> None:
+    def _require_lm_or_glm(self, what: str) -> None:
+        if self._fit.absorbed:
+            raise InputError(f'A model with absorbed effects has no {what}. Use table("coefficients").')
         if self._fit.sampling_weights:
             raise InputError(f'A model with `sampling_weights` has no {what}. Use table("coefficients").')
 

@@ -83,7 +83,7 @@ class ModelValues(View):
             return None
         sse = as_quantity(self.sse or 0)
         r_squared = as_quantity(self.r_squared or 0)
-        total_df = self.n - self._fit.intercept
+        total_df = self.n - 1 if self._fit.absorbed else self.n - self._fit.intercept
 
         def formulas() -> list[Quantity]:
             from_sums = 1 - (sse / self.df) / ((self.sst or 0) / total_df)

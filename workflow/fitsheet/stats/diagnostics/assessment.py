@@ -74,6 +74,8 @@ def _assess_linear_model(model: FittedModel) -> Assessment:
         curve.basis = "pattern"  # it may be an interaction or a group
 
     verdicts["independence"] = independence_given_dependence(model, verdicts["independence"])
+    if fit.design.absorbed:  # As in fixest, errors are classical unless they are clustered.
+        return Assessment(verdicts, model.leading_covariance("classical"), "classical")
     if not is_faulty(verdicts["variance"]):
         verdicts["variance"] = _spread_in_weighty_rows(model) or verdicts["variance"]
     if_independent: CovarianceName = "hc3" if is_faulty(verdicts["variance"]) else "classical"

@@ -21,7 +21,7 @@ FAILURE_P_VALUE = 0.01
 
 def leave_one_out_coverage(fit: Fit, level: float) -> Coverage | None:
     """The coverage of the textbook's interval or of that for counts, or None if the fit has neither."""
-    if fit.exact or fit.df < 2 or fit.family.new_cases is None:
+    if fit.exact or fit.df < 2 or fit.new_cases is None:
         return None
     if isinstance(fit, GlmFit):
         return _count_coverage(fit, level)

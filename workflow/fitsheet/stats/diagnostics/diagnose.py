@@ -5,6 +5,7 @@ import numpy as np
 from fitsheet.data.table import Floats
 from fitsheet.results.diagnostics import Diagnostics, ResidualSummary
 from fitsheet.stats.descriptive.classical import moments
+from fitsheet.stats.diagnostics.absorbed import for_absorbed
 from fitsheet.stats.diagnostics.assessment import assess
 from fitsheet.stats.diagnostics.coverage import (
     adaptive_coverage,
@@ -39,7 +40,7 @@ def diagnose(model: FittedModel, level: float, band_level: float | None = None) 
     parallel = parallel_slopes(model, assessment.leading)
 
     has_residuals = not fit.exact
-    return Diagnostics(
+    diagnostics = Diagnostics(
         residuals=_summarise_residuals(fit.deviance_residuals) if has_residuals else None,
         tests=residual_tests(fit) if has_residuals and fit.family.is_linear else None,
         calibration=calibration_groups(fit) if isinstance(fit, GlmFit) else [],
@@ -57,6 +58,7 @@ def diagnose(model: FittedModel, level: float, band_level: float | None = None) 
         leading=assessment.leading,
         headline=assessment.if_independent,
     )
+    return for_absorbed(diagnostics, model) if fit.design.absorbed else diagnostics
 
 
 def _summarise_residuals(residuals: Floats) -> ResidualSummary:

@@ -181,6 +181,8 @@ def normality(fit: Fit) -> Verdict:
 
 def influence(fit: Fit) -> Verdict:
     """Whether one row decides the fit: that with the largest Cook's distance, or the largest residual."""
+    if not fit.has_leverage:
+        return unknown("many_levels")
     has_leverage_one = np.isnan(fit.standardised)
     if has_leverage_one.any():
         return Verdict(

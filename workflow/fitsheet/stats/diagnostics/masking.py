@@ -53,6 +53,8 @@ def masked_outliers(fit: Fit, curve: Verdict) -> MaskedOutliers | None:
     """
     if fit.df < FEWEST_DF or fit.n * fit.p**2 > MOST_OPERATIONS:
         return None
+    if fit.design.absorbed:  # The trimmed fit could not move the absorbed effects.
+        return None
     t = _distances_from_trimmed_fit(fit)
     outliers = np.flatnonzero(t > critical_t(1 - P_VALUE.violated / fit.n, fit.df))
     outliers = outliers[np.argsort(-t[outliers], kind="stable")][: int(LARGEST_SHARE * fit.n)]

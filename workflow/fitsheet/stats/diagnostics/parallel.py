@@ -35,7 +35,7 @@ def parallel_slopes(model: FittedModel, leading: CovarianceName) -> Verdict | No
     covariates = {name for name, uses in design.uses.items() if not any(use.keys for use in uses)}
     is_additive = all(len(reads(term)) == 1 for term in design.formula.terms)
     is_ancova = is_additive and 0 < len(groups) <= MOST_CATEGORIES and 0 < len(covariates) <= MOST_COVARIATES
-    if fit.exact or not is_ancova:
+    if fit.exact or not is_ancova or design.absorbed_predictors:
         return None
 
     slopes = fit.columns_where(lambda term: bool(reads(term) & covariates))
@@ -45,7 +45,7 @@ def parallel_slopes(model: FittedModel, leading: CovarianceName) -> Verdict | No
             continue
         values = category.values(design.frame)
         interactions = (
-            (values == level) * design.matrix[:, slope] * fit.root_weights
+            (values == level) * design.unswept[:, slope] * fit.root_weights
             for level in category.keys[1:]
             for slope in slopes
         )

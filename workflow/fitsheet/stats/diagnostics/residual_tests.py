@@ -26,7 +26,7 @@ def breusch_pagan(fit: Fit) -> SignificanceTest | None:
     df = len(fit.slope_columns)
     squares = fit.residuals**2
     squares -= squares.mean()
-    if not df or not squares.any():
+    if not df or not squares.any() or design.absorbed:  # Absorbed levels would be columns of the test too.
         return None
     if design.weights is None and design.formula.intercept:
         explained = np.sum(fit.project(squares) ** 2)

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fitsheet.data.design import Design
 from fitsheet.data.evaluate import Rows
@@ -93,13 +94,15 @@ class AbsorbedFit(LinearFit):
         return float(np.sum((self.design.unswept @ self.inverse) ** 2, axis=1).max())
 
     @cached_property
-    def _is_only_link(self) -> Floats:
+    def _is_only_link(self) -> NDArray[np.bool_]:
         """Whether the effects alone fit each row exactly, so that it has no bearing on a slope."""
         return self.absorbed.leverage > LEVERAGE_ONE
 
     @cached_property
     def standardised(self) -> Floats:
-        return np.where(self._is_only_link, 0, self.residuals / (self.sigma * np.sqrt(self.one_minus_leverage)))
+        return np.where(
+            self._is_only_link, 0, self.residuals / (self.sigma * np.sqrt(self.one_minus_leverage))
+        )
 
     @property
     def cooks_distance(self) -> Floats:

@@ -31,6 +31,8 @@ def changes_in(design: Design, name: str, typical: Point) -> list[Change]:
     """The changes to report for one predictor, at each of a few values of any that it interacts with."""
     if any(name in reads(term) for term in design.nested_terms):
         return []  # nested levels share no baseline
+    if name in design.absorbed_predictors:
+        return []
     kind, pairs = _starts_and_ends(design, name)
     return [
         Change(name, context, kind, start, end)

@@ -55,7 +55,8 @@ def independent_covariances(fit: Fit) -> Covariances:
     """Those that are defined for a fit whose rows are independent."""
     if isinstance(fit, GlmFit):
         return _glm_covariances(fit)
-    return {"classical": Covariance(fit.inverse, fit.sigma**2 * np.eye(fit.p), fit.df), "hc3": hc3(fit)}
+    classical = Covariance(fit.inverse, fit.sigma**2 * np.eye(fit.p), fit.df)
+    return {"classical": classical} if fit.design.absorbed else {"classical": classical, "hc3": hc3(fit)}
 
 
 def hc3(fit: Fit) -> Covariance:
@@ -83,6 +84,8 @@ def _glm_covariances(fit: GlmFit) -> Covariances:
 
 def largest_error_ratio(covariances: Covariances, over: CovarianceName) -> float:
     """The largest ratio of a coefficient's robust standard error to its error by another covariance."""
+    if "hc3" not in covariances:
+        return 1
     coefficients = np.eye(len(covariances[over].meat))
     robust = covariances["hc3"].standard_errors(coefficients)
     return float((robust / covariances[over].standard_errors(coefficients)).max())

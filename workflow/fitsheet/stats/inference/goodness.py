@@ -45,6 +45,8 @@ def _with_sums_of_squares(goodness: GoodnessOfFit, fit: Fit) -> GoodnessOfFit:
     if slopes and not fit.exact and not fit.design.frame.survey:
         goodness.f = f_test(explained, slopes, fit.sse, fit.df)
     if isinstance(fit, AbsorbedFit):
+        goodness.ss_total = fit.total_sum_of_squares
+        goodness.ss_regression = fit.total_sum_of_squares - fit.sse
         goodness.within_r_squared = fit.within_r_squared
         goodness.adj_r_squared = 1 - (1 - fit.r_squared) * (fit.n - 1) / fit.df
     elif goodness.r_squared is not None:

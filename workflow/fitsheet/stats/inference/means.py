@@ -34,7 +34,7 @@ def leading_groupings(
         names = [name for name in sizes if name == predictor.name or name in predictor.partners]
         if prod(sizes[name] for name in names) > MOST_CELLS and not design.nested_terms:
             names = [predictor.name]
-        if names not in chosen:
+        if names not in chosen and not design.absorbed_predictors.intersection(names):
             chosen.append(names)
     groupings = [adjusted_means(model, names, levels, MOST_COMPARED) for names in chosen[:MOST_GROUPINGS]]
     return [grouping for grouping in groupings if len(grouping.means) > 1]

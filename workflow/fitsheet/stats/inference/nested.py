@@ -52,6 +52,8 @@ def _obstacle(small: Fit, large: Fit, small_columns: Floats) -> Obstacle | None:
         return "scale"
     if not np.allclose(_weights(small), _weights(large)):
         return "weights"
+    if set(small.design.formula.absorbed_columns) != set(large.design.formula.absorbed_columns):
+        return "absorbed"
     unexplained = np.linalg.norm(large.unexplained(small_columns), axis=0)
     if np.any(unexplained > NESTING_TOLERANCE * np.linalg.norm(small_columns, axis=0)):
         return "not_nested"

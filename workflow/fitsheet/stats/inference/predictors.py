@@ -44,7 +44,12 @@ def describe_predictors(model: FittedModel) -> list[Predictor]:
             predictor.importance = fit.extra_sum_of_squares(columns, others) / total_sum_of_squares
 
         has_levels = any(variable.keys for variable in design.uses[name])
-        if len(columns) > 1 and not predictor.partners and not has_levels:
+        if (
+            len(columns) > 1
+            and not predictor.partners
+            and not has_levels
+            and name not in design.absorbed_predictors
+        ):
             describe_curve(fit, predictor, typical)
 
         interactions = [term for term in terms if len(reads(term)) > 1]

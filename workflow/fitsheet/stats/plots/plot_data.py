@@ -24,7 +24,7 @@ def plot_data(model: FittedModel, predictors: list[Predictor], level: float) -> 
     """The response against the leading predictors, with bands at `level`, and the residual plots."""
     fit = model.fit
     design = fit.design
-    shown = _leading_predictors(predictors)
+    shown = _leading_predictors([each for each in predictors if each.name not in design.absorbed_predictors])
     relations = [relation(model, name, level) for name in shown]
     has_one_number = len(predictors) == len(shown) == 1 and not design.categories(shown[0])
 
@@ -37,6 +37,7 @@ def plot_data(model: FittedModel, predictors: list[Predictor], level: float) -> 
 
     # A straight line's residuals are drawn against its predictor, and any other's against the fitted means.
     is_line = fit.family.is_linear and has_one_number and fit.p == 2 and design.formula.intercept
+    is_line = is_line and not design.absorbed
     across = design.matrix[:, 1] if is_line else fit.means
     observed = relations[0].series[0].cloud if fit.family.is_linear and has_one_number else None
     if isinstance(fit, GlmFit) and fit.is_binary:
@@ -74,7 +75,7 @@ def _binned_residuals(fit: GlmFit) -> Cloud:
 
 
 def _residuals_against_leverage(fit: Fit) -> Cloud | None:
-    if fit.exact:
+    if fit.exact or not fit.has_leverage:
         return None
     _, studentised = reported_influence(fit)
     is_defined = np.isfinite(studentised)

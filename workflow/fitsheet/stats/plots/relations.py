@@ -44,7 +44,7 @@ def relation(model: FittedModel, name: str, level: float, in_data_units: bool = 
 
     x = axis.positions(frame)
     linear = _fitted_with_held(fit, free, held)
-    response = _partial_response(fit, linear, bool(held), in_data_units)
+    response = _partial_response(fit, linear, bool(held or design.absorbed), in_data_units)
 
     def series(label: str | None, rows: Any, group: Point) -> Series:
         if isinstance(fit, GlmFit):
@@ -109,6 +109,7 @@ def _grouping_predictor(design: Design, name: str) -> str | None:
     """A small category that interacts with this predictor, or that is the only other one."""
     others = [other for other in design.formula.predictors if other != name]
     candidates = interacting_with(design, name) or (others if len(others) == 1 else [])
+    candidates = [other for other in candidates if other not in design.absorbed_predictors]
     category = design.categories(candidates[0]) if candidates else None
     return candidates[0] if category and len(category.keys) <= MOST_GROUPS else None
 
@@ -121,7 +122,7 @@ def _held_values(design: Design, free: list[str]) -> Point:
 
 def _fitted_with_held(fit: Fit, free: list[str], held: Point) -> Floats:
     """Each row's linear predictor as it would be with the `held` predictors at those values."""
-    if not held:
+    if not held and not fit.design.absorbed:
         return fit.fitted
     frame = fit.design.frame
     columns = {name: frame.column(name) for name in free}

@@ -28,7 +28,7 @@ MOST_LEVELS = 6
 
 def read_point(design: Design, given: Mapping[str, str | float]) -> Point:
     """A point that the author gave in the data's own terms. It needs a value for every predictor."""
-    needed = design.formula.inputs
+    needed = design.formula.inputs + design.formula.absorbed_columns
     allowed = list(dict.fromkeys(needed + weight_columns(design)))
     point: Point = {}
     for name, value in given.items():
@@ -38,7 +38,7 @@ def read_point(design: Design, given: Mapping[str, str | float]) -> Point:
             raise InputError(f"Cannot predict at '{name}', which is not a predictor. {advice}")
         column = allowed[matches[0]]
         point[column] = design.stored(column, value)
-    absent = [name for name in needed if name not in point]
+    absent = [name for name in dict.fromkeys(needed) if name not in point]
     if absent:
         raise InputError(f"A prediction needs a value for every predictor. Add {listing(absent)}.")
     return {name: point[name] for name in allowed if name in point}
@@ -47,6 +47,8 @@ def read_point(design: Design, given: Mapping[str, str | float]) -> Point:
 def default_points(fit: Fit, predictors: list[Predictor]) -> list[Point]:
     """Every cell of a few categories, or else a low, a middling and a high value of the leading predictor."""
     design = fit.design
+    if design.absorbed:  # No level is more typical than another.
+        return []
     typical = typical_point(design)
     if not predictors:
         return [typical]

@@ -30,6 +30,8 @@ def inverse_prediction(model: FittedModel, readings: Sequence[float], level: flo
     inputs = fit.design.formula.inputs
     if len(inputs) != 1 or levels_of(fit.design, inputs[0]):
         raise InputError("Inverse prediction needs a model with one numeric predictor. Remove `inverse`.")
+    if fit.design.absorbed:
+        raise InputError("A model with absorbed effects gives no inverse predictions. Remove `inverse`.")
     [name] = inputs
     calibration = _Calibration(model, name, readings, level)
     spelt = ", ".join(map(plain, readings))

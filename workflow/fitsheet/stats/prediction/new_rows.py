@@ -1,9 +1,11 @@
 """Predictions for a whole table of new rows, at one level."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from fitsheet.data.dates import parse_dates, to_counts
 from fitsheet.data.design import Design
@@ -15,6 +17,7 @@ from fitsheet.data.table_rows import rows_of, with_levels
 from fitsheet.data.zones import like_the_data
 from fitsheet.errors import InputError
 from fitsheet.results.base import CovarianceName
+from fitsheet.stats.estimation.absorbed import AbsorbedFit
 from fitsheet.stats.inference.back_transform import is_attainable
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.points import levels_of, linear_predictor
@@ -35,7 +38,7 @@ MOST_LEVELS_LISTED = 30
 def predict_table(model: FittedModel, table: Table, covariance: CovarianceName, level: float) -> pd.DataFrame:
     """Each row's prediction and both its intervals, in the response's own units.
 
-    A row that lacks a predictor gets missing values.
+    A row that lacks a predictor gets missing values, and so does one whose absorbed effects are not known.
     """
     fit = model.fit
     rows = _like_the_fitted_rows(fit.design, table)
@@ -46,6 +49,13 @@ def predict_table(model: FittedModel, table: Table, covariance: CovarianceName, 
     if is_undefined.any():
         place = table.place(table.data.index[is_undefined.argmax()])
         raise InputError("The model's terms are undefined in this row. Correct it, or leave it out.", place)
+
+    is_new_level = np.zeros(len(rows), dtype=bool)
+    if isinstance(fit, AbsorbedFit):
+        levels = _absorbed_levels(fit.design, table)
+        linear += fit.effects_at(levels)
+        is_complete = is_complete & _has_values(table, fit.design.formula.absorbed_columns)
+        is_new_level = is_complete & np.isnan(linear)
 
     encoded = encoded[is_complete]
     weights = np.broadcast_to(weights_at(fit.design, rows), len(rows))[is_complete]
@@ -62,7 +72,34 @@ def predict_table(model: FittedModel, table: Table, covariance: CovarianceName, 
     predictions.loc[is_moved, "pi_lower"] = np.minimum(moved["pi_lower"], moved["estimate"])
     predictions.loc[is_moved, "pi_upper"] = np.maximum(moved["pi_upper"], moved["estimate"])
     predictions["extrapolation"] = extrapolation(fit, replace(rows, data=rows.data[is_complete]), encoded)
+    predictions.loc[is_new_level[is_complete], "extrapolation"] = "new level"
     return predictions.reindex(range(len(rows)))
+
+
+def _has_values(table: Table, names: list[str]) -> NDArray[np.bool_]:
+    return table.data[[table.info(name).name for name in names]].notna().all(axis=1).to_numpy()
+
+
+def _absorbed_levels(design: Design, table: Table) -> Rows:
+    """The absorbed columns as the model's frame holds them. A label that it does not have is missing."""
+    frame = design.frame
+    columns: dict[str, Any] = {}
+    for name in design.formula.absorbed_columns:
+        info = table.info(name)
+        fitted = frame.column(name)
+        if isinstance(fitted, pd.Categorical):
+            labels = pd.Categorical(table.spelt(info.name))
+            columns[name] = labels.set_categories(fitted.categories)
+        elif info.kind == frame.kind(name) or table.data[info.name].isna().all():
+            columns[name] = _in_the_models_units(frame, table, name)
+        else:
+            raise _other_kind_error(frame, table, name)
+    return frame.at(columns, len(table.data))
+
+
+def _other_kind_error(frame: ModelFrame, table: Table, name: str) -> InputError:
+    kinds = f"a {table.info(name).kind} here, and a {frame.kind(name)} in the model"
+    return InputError(f"Column '{name}' is {kinds}. Convert it.")
 
 
 def _estimates_and_limits(
@@ -81,7 +118,8 @@ def _estimates_and_limits(
         limits = fit.to_data_units([linear - margins, linear + margins])
         return np.sort(np.where(np.isnan(linear + margins), np.nan, limits), axis=0)
 
-    for_mean = around(np.nan if fit.exact else model.covariances[covariance].margins(encoded, level))
+    has_no_interval = fit.exact or fit.design.absorbed
+    for_mean = around(np.nan if has_no_interval else model.covariances[covariance].margins(encoded, level))
     for_case = leading_limits(model, encoded, linear, weights, level)
     if for_case is None:
         for_case = around(
@@ -109,9 +147,7 @@ def _like_the_fitted_rows(design: Design, table: Table) -> Rows:
         elif info.kind == frame.kind(name) or table.data[info.name].isna().all():
             columns[name] = _in_the_models_units(frame, table, name)
         else:
-            raise InputError(
-                f"Column '{name}' is a {info.kind} here, and a {frame.kind(name)} in the model. Convert it."
-            )
+            raise _other_kind_error(frame, table, name)
     return frame.at(columns, len(table.data))
 
 

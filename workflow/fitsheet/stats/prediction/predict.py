@@ -12,11 +12,12 @@ from fitsheet.formatting import level_key
 from fitsheet.results.base import ByLevel, Interval, Point
 from fitsheet.results.fit import BackTransformed, Estimate, Prediction
 from fitsheet.stats.descriptive.arrays import finite_or_none
+from fitsheet.stats.estimation.absorbed import AbsorbedFit
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.inference.back_transform import in_data_units, smeared_mean, transform_intervals
 from fitsheet.stats.inference.contrasts import estimate_contrasts, t_intervals, with_usual_levels
 from fitsheet.stats.inference.model import FittedModel
-from fitsheet.stats.inference.points import is_remote
+from fitsheet.stats.inference.points import is_remote, linear_predictor
 from fitsheet.stats.prediction.intervals import (
     gives_weights,
     has_textbook_interval,
@@ -30,6 +31,8 @@ def predict(model: FittedModel, points: Sequence[Point], levels: Sequence[float]
     """The fitted mean at each point, with intervals for it and for one new case."""
     fit = model.fit
     design = fit.design
+    if isinstance(fit, AbsorbedFit):
+        return _predict_at_absorbed_levels(fit, points)
     all_rows = design.rows_at(points)
     encoded = design.encode(all_rows)
     offsets = design.offset_at(all_rows)
@@ -67,6 +70,42 @@ def predict(model: FittedModel, points: Sequence[Point], levels: Sequence[float]
         else:
             prediction.back_transformed = _mean_in_data_units(fit, mean, leading)
         predictions.append(prediction)
+    return predictions
+
+
+def _predict_at_absorbed_levels(fit: AbsorbedFit, points: Sequence[Point]) -> list[Prediction]:
+    """These have no intervals, as in fixest, since clustered errors do not tell how well a level is known."""
+    if not points:
+        return []
+    design = fit.design
+    columns = [*design.formula.inputs, *design.formula.absorbed_columns]
+    rows = design.frame.at({name: [point[name] for point in points] for name in columns}, len(points))
+    encoded, linear = linear_predictor(fit, rows)
+    predictions = []
+    for point, value, effects, beyond in zip(
+        points, linear, fit.effects_at(rows), extrapolation(fit, rows, encoded).tolist(), strict=True
+    ):
+        at = ", ".join(f"{name} = {shown}" for name, shown in design.shown(point).items())
+        if not np.isfinite(value):
+            raise InputError(f"The model's terms are undefined at {at}. Predict at another point.")
+        if np.isnan(effects):
+            raise InputError(
+                f"The rows used do not give the absorbed effects at {at}: a level is new, was alone in its "
+                "row, or is not linked to the others. Predict at levels that were fitted together."
+            )
+        mean = Estimate(estimate=value + effects)
+        predictions.append(
+            Prediction(
+                at=design.shown(point),
+                weight=1,
+                weight_assumed=False,
+                fit=mean.estimate,
+                se_prediction=None,
+                pi={},
+                back_transformed=_median_in_data_units(fit, mean, {}),
+                extrapolation=beyond,
+            )
+        )
     return predictions
 
 
@@ -117,8 +156,8 @@ def extrapolation(fit: Fit, rows: Rows, encoded: Floats) -> NDArray[np.str_]:
 
     is_far = is_outside
     if is_outside.any():
-        low = design.matrix.min(axis=0)
-        high = design.matrix.max(axis=0)
+        low = design.unswept.min(axis=0)
+        high = design.unswept.max(axis=0)
         overshoot = np.maximum(low - encoded, encoded - high)
         is_far = is_outside & np.any(overshoot > (high - low) / 2, axis=1)
     is_new_combination = is_remote(fit, encoded) if len(design.formula.predictors) > 1 else False

@@ -76,6 +76,8 @@ def _simulate(source: Fit, recipe: Recipe, decimals: dict[str, int], stream: Str
     response = design.quantity
     if design.frame.survey:
         raise InputError("A model with `sampling_weights` cannot be simulated. Use `draw: sample`.")
+    if design.absorbed:
+        raise InputError("A model with absorbed effects cannot be simulated. Use `draw: sample`.")
     if not isinstance(response, Name):
         raise InputError(
             "Simulating needs a response that is one column, or its log or root. Use `draw: sample`."

@@ -57,6 +57,12 @@ def compare(frames: Mapping[str, ModelFrame], level: float) -> Comparison:
         name: with_dependence(fit_model(frame.take(np.isin(frame.lines, shared))))
         for name, frame in frames.items()
     }
+    for name, model in models.items():
+        if not model.fit.has_leverage:
+            raise InputError(
+                f"A comparison predicts each row without it, and '{name}' absorbs too many levels for that. "
+                "Remove the comparison, and read the test of each term in the larger model's report."
+            )
     comparison = compare_models(models, level)
     comparison.rows_by_model = {name: len(frame.lines) for name, frame in frames.items()}
     for pair in pairwise(models):

@@ -35,6 +35,7 @@ from fitsheet.stats.suggestions.related_rows import with_dependence
 # coefficients, but with this many rows for each coefficient.
 MOST_CELLS = 1_200_000
 ROWS_PER_COEFFICIENT = 30
+FEWEST_SAMPLED_LEVELS = 100
 
 
 def search_alternatives(frame: ModelFrame, summary: FitResult, diagnostics: Diagnostics) -> Search:
@@ -47,6 +48,8 @@ def search_alternatives(frame: ModelFrame, summary: FitResult, diagnostics: Diag
     if not fits:
         return Search(box_cox=None, transformations=transformations)
     [fit] = fits.values()
+    if not fit.has_leverage:  # The scores rest on it.
+        return Search(box_cox=None, transformations=transformations)
     # Every candidate predicts the same quantity, even if that is in units of the author's own.
     is_sampled = sample is not frame
     frame = replace(frame, quantity=fit.design.quantity)
@@ -94,7 +97,9 @@ def search_alternatives(frame: ModelFrame, summary: FitResult, diagnostics: Diag
 def _sample(frame: ModelFrame, coefficients: int, diagnostics: Diagnostics) -> ModelFrame:
     """The rows to search on, with only those unused columns that told of related rows the first time."""
     size = max(min(SAMPLE_SIZE, MOST_CELLS // coefficients), ROWS_PER_COEFFICIENT * coefficients)
-    if len(frame) > size:
+    if len(frame) > size and frame.formula.absorbed:
+        frame = _whole_levels(frame, size)
+    elif len(frame) > size:
         frame = frame.take(sample_rows(len(frame), size))
     if frame.others is None:
         return frame
@@ -103,6 +108,18 @@ def _sample(frame: ModelFrame, coefficients: int, diagnostics: Diagnostics) -> M
     return replace(
         frame, others=frame.others.filter(items=[name for name in frame.others if name in telling])
     )
+
+
+def _whole_levels(frame: ModelFrame, size: int) -> ModelFrame:
+    """About so many rows, as every row of some levels of the absorbed column that has the most."""
+    columns = (
+        np.unique(frame.coded(name), return_inverse=True)[1] for name in frame.formula.absorbed_columns
+    )
+    codes = max(columns, key=np.max)
+    levels = int(codes.max()) + 1
+    if levels * size < FEWEST_SAMPLED_LEVELS * len(frame):  # The levels are large, so any rows will do.
+        return frame.take(sample_rows(len(frame), size))
+    return frame.take(np.isin(codes, sample_rows(levels, levels * size // len(frame))))
 
 
 def _fit_each(frame: ModelFrame, formulas: Iterable[Formula], known: Iterable[str] = ()) -> dict[str, Fit]:
