@@ -172,7 +172,7 @@ class ErrorChoice(Result):
     column: str | None = None
     # What no interval can mend: an estimate that rests on one cluster, as when only one is treated; a series
     # that holds only a few independent values; or residuals that are alike in the order of the file.
-    # With absorbed effects, "few_clusters" is an estimate that rests on too few for fixest's interval to hold.
+    # With absorbed effects, "few_clusters" is an estimate with too few for fixest's interval to hold.
     concerns: list[Literal["one_cluster", "few_clusters", "long_memory", "file_order"]] = []
     # The coefficients that "one_cluster" and "few_clusters" concern. The other concerns bear on all.
     one_cluster_terms: list[str] = []

@@ -62,9 +62,9 @@ def _shares_of_variance(fit: Fit, clusters: Codes) -> Floats:
 
 
 def _expected_coverage(shares: Floats) -> float:
-    """That of the clustered 95% interval, from the bias and Satterthwaite's degrees of freedom of its error."""
+    """That of the clustered 95% interval, from its error's bias and Satterthwaite's degrees of freedom."""
     count = len(shares)
-    squares = shares @ shares
+    squares = float(shares @ shares)
     variance_ratio = (1 - squares) * count / (count - 1)
-    df = (1 - squares) ** 2 / max(squares - 2 * np.sum(shares**3) + squares**2, TINY)
+    df = (1 - squares) ** 2 / max(squares - 2 * float(np.sum(shares**3)) + squares**2, TINY)
     return float(2 * special.stdtr(df, critical_t(0.95, count - 1) * np.sqrt(variance_ratio)) - 1)
