@@ -27,6 +27,8 @@ MOST_ENTRIES = 20_000_000
 # The rest are solved by conjugate gradients, in at most this many steps × links between levels.
 MOST_OPERATIONS = 5_000_000_000
 CELLS_IN_A_BATCH = 2_000_000
+# A level is a hub if it has this many times the usual number of links.
+HUB_RATIO = 10
 
 # A level is redundant if the others leave less than this share of its sum of squares.
 REDUNDANT_SHARE = 1e-10
@@ -212,7 +214,7 @@ class Absorbed:
         if np.sum(np.diff(self._links.indptr).astype(float) ** 2) > MOST_ENTRIES:
             return None
         equations = self._equations() + RIDGE * sparse.eye_array(self._unknowns, format="csr")
-        order = reverse_cuthill_mckee(equations, symmetric_mode=True)
+        order = _narrowest_order(equations)
         banded = sparse.csc_array(equations[order][:, order])
         firsts = np.minimum.reduceat(banded.indices, banded.indptr[:-1])
         if 2 * np.sum(np.arange(self._unknowns) - firsts) > MOST_ENTRIES:
@@ -242,6 +244,15 @@ class Absorbed:
             f"Too few rows link the levels of {listing(self.sizes)} for their effects to be told apart "
             "accurately. Absorb fewer columns, or merge levels."
         )
+
+
+def _narrowest_order(equations: sparse.csr_array) -> NDArray[np.intp]:
+    """An order that keeps linked levels close. Those that are linked to very many, as years are, go last."""
+    degrees = np.diff(equations.indptr)
+    is_hub = degrees > HUB_RATIO * np.median(degrees)
+    rest = np.flatnonzero(~is_hub)
+    order = reverse_cuthill_mckee(equations[rest][:, rest], symmetric_mode=True)
+    return np.append(rest[order], np.flatnonzero(is_hub))
 
 
 def _add_up(effects: Mapping[str, Floats], codes: Mapping[str, NDArray[np.intp]]) -> Floats:
