@@ -23,7 +23,7 @@ from fitsheet.errors import InputError
 from fitsheet.stats.diagnostics.diagnose import diagnose
 from fitsheet.stats.estimation.solvers import fit_model
 from fitsheet.stats.inference.contrasts import estimate_contrasts
-from fitsheet.stats.inference.effects import estimate_effects
+from fitsheet.stats.inference.effects import EffectEstimator
 from fitsheet.stats.inference.means import adjusted_means
 from fitsheet.stats.prediction.intervals import adaptive_limits, leading_limits, textbook_margins
 from fitsheet.stats.prediction.inverse import inverse_prediction
@@ -249,7 +249,7 @@ def generalised(name, n, runs):
     )
     for _ in range(runs):
         model = fitted(data := draw(rng, n), family=family)
-        found, [effect] = diagnose(model, LEVEL), estimate_effects(model, [LEVEL])
+        found, [effect] = diagnose(model, LEVEL), EffectEstimator(model, [LEVEL]).effects()
         slope, difference = (each.by(found.leading).ci["0.95"] for each in (effect, effect.absolute))
         step, x, new = effect.end - effect.start, data["x"], draw(rng, 200)
         encoded = np.column_stack([np.ones(200), new["x"]])

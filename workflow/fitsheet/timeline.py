@@ -9,6 +9,7 @@ Period = Literal["day", "month", "quarter"]
 EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
 MONTHS_IN: dict[Period, int] = {"month": 1, "quarter": 3}
+PERIODS_IN_A_YEAR: dict[Period, float] = {"day": 365.25, "month": 12, "quarter": 4}
 
 # A zone is a name such as Asia/Tokyo, or else the offsets that a file shows. Each of those is a pair: the
 # first moment with that offset, in seconds since 1970, and the seconds by which it is ahead of UTC.

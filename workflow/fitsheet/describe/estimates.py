@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from fitsheet.describe.naming import Naming
+from fitsheet.formula.expression import names
 from fitsheet.results.base import CovarianceName, Interval
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import AnovaRow, Bounds, Effect, Estimate, FitResult, Inversion, Prediction
@@ -55,9 +56,11 @@ def average_difference(naming: Naming, effect: Effect, covariance: CovarianceNam
     return Difference(*values)
 
 
-def is_separated(effect: Effect, fit: FitResult) -> bool:
-    """Return whether an effect's predictor separates the outcomes, so that its ratio has no limit."""
-    return fit.separation is not None and effect.predictor in fit.separation.predictors
+def is_separated(predictor: str, naming: Naming) -> bool:
+    """Return whether a predictor separates the outcomes, so that its ratio has no limit."""
+    separation = naming.fit.separation
+    columns = names(naming.derived[predictor]) if predictor in naming.derived else [predictor]
+    return separation is not None and set(columns) <= set(separation.predictors)
 
 
 def in_data_units(point: Prediction, naming: Naming, covariance: CovarianceName) -> Predicted:

@@ -25,6 +25,7 @@ class ColumnLabels:
         self.labels = labels or Labels()
         self.columns = self.labels.columns
         self.case = self.labels.case
+        self.cases = fmt.plural(self.case)
 
     def setting(self, column: str, key: Literal["label", "unit", "description", "levels"]) -> Any:
         """Return what the author set for a column under one key, or None."""
@@ -94,7 +95,10 @@ class ColumnLabels:
 
     def point(self, point: Point) -> str:
         """Return values of several columns, such as "weight = 140 g and sex = male"."""
-        return fmt.series(f"{self.label(name)} = {self.value(name, value)}" for name, value in point.items())
+        return fmt.series(self._at(name, value) for name, value in point.items())
+
+    def _at(self, column: str, value: float | str) -> str:
+        return f"{self.label(column)} = {self.value(column, value)}"
 
 
 def titled_with_unit(title: str, unit: str | None) -> str:

@@ -8,14 +8,18 @@ from fitsheet import formatting as fmt
 from fitsheet.config.schema import Labels
 from fitsheet.describe.labels import ColumnLabels
 from fitsheet.families import FAMILIES
+from fitsheet.formula.derived import derived_predictors
 from fitsheet.formula.expression import Call, is_logical
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import parse_formula, term_name, unscale
 from fitsheet.hand.line import Steps, work_line
 from fitsheet.results.base import ByLevel, CovarianceName, Inferred, Interval
 from fitsheet.results.fit import Coefficient, FitResult
+from fitsheet.timeline import PERIODS_IN_A_YEAR
 
 MOST_DECIMALS_OF_A_PERCENTAGE = 4
+# With one of these as its level, an event is named by its column alone, as in "probability of relapse".
+_AFFIRMATIVE = ("yes", "y", "true")
 
 
 class CovarianceWording(NamedTuple):
@@ -50,14 +54,18 @@ class Naming(ColumnLabels):
     def __init__(self, fit: FitResult, labels: Labels | None = None) -> None:
         super().__init__(fit.usage.source, labels)
         self.fit = fit
+        formula = parse_formula(fit.formula)
+        self.derived = derived_predictors(formula)
         self.family = FAMILIES[fit.family]
         self.predictors = {predictor.name: predictor for predictor in fit.predictors}
+        # The columns of ratios and conditions too, since a prediction is asked for in those.
+        self.inputs = self.predictors | {column.name: column for column in fit.source_columns}
         self.has_only_groups = all(predictor.kind == "category" for predictor in fit.predictors)
         # The confidence level as a percentage.
         self.level = fmt.percent(fit.level)
 
         # The left side of the formula, such as log(price), and what is inside its transformation.
-        self.response = parse_formula(fit.formula).response
+        self.response = formula.response
         is_transformed = fit.scale != "identity"
         self.quantity = parse(fit.response.quantity) if is_transformed else unscale(self.response)[1]
         # The label and unit of that quantity. A probability is labelled by its event.
@@ -76,6 +84,17 @@ class Naming(ColumnLabels):
         # What a generalised linear model estimates, such as "probability of low = 1". Otherwise empty.
         self.outcome = "" if self.family.is_linear else self._outcome()
 
+    def label(self, column: str) -> str:
+        """Return the words that stand for a column or a derived predictor in a sentence."""
+        if column in self.derived:
+            return _as_prose(self.describe(self.derived[column]))
+        return super().label(column)
+
+    def _at(self, column: str, value: float | str) -> str:
+        if column in self.derived and value in ("TRUE", "FALSE"):
+            return self.label(column) if value == "TRUE" else f"not ({self.label(column)})"
+        return super()._at(column, value)
+
     def _successes(self) -> str | None:
         """The label of the first column, if the response is cbind(successes, failures)."""
         if isinstance(self.response, Call) and self.response.function == "cbind":
@@ -88,8 +107,8 @@ class Naming(ColumnLabels):
             return successes
         label = self.describe(self.quantity)
         if is_logical(self.quantity):
-            return label.replace("==", "=").replace('"', "")
-        if self.fit.binary:
+            return _as_prose(label)
+        if self.fit.binary and (self.fit.event or "").casefold() not in _AFFIRMATIVE:
             return f"{label} = {self.fit.event or 1}"
         return label
 
@@ -159,6 +178,8 @@ class Naming(ColumnLabels):
     def step(self, column: str, size: float) -> str:
         """Return a difference in a predictor with its unit, such as "10 g" or "3 months"."""
         predictor = self.predictors[column]
+        if predictor.kind == "date" and size == PERIODS_IN_A_YEAR[predictor.period]:
+            return "1 year"
         if predictor.kind == "date":
             return fmt.count(size, predictor.period)
         return self.value(column, size)
@@ -181,6 +202,19 @@ class Naming(ColumnLabels):
     def interval_by(self, covariance: CovarianceName, quantity: Inferred) -> Interval | None:
         """Pick a quantity's interval under one covariance, at the model's confidence level."""
         return self.interval(quantity.by(covariance).ci)
+
+
+def _as_prose(condition: str) -> str:
+    for code, prose in (
+        ("==", "="),
+        ("!=", "≠"),
+        (">=", "≥"),
+        ("<=", "≤"),
+        (" & ", " and "),
+        (" | ", " or "),
+    ):
+        condition = condition.replace(code, prose)
+    return condition.replace('"', "")
 
 
 def _percentage_decimals(probability: float | None) -> int:

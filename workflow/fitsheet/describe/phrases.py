@@ -2,13 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable
 from typing import Literal
 
 Evidence = Literal["clear", "unclear", "untestable"]
 
 NO_LIMIT = "no limit"
-NO_DIFFERENCE = "no different"
 # The spellings of a unit whose differences are percentage points.
 _PER_CENT = r"(?i:%|per ?cent|percentage|pct)"
 
@@ -24,12 +22,6 @@ EVIDENCE_THAT: dict[Evidence, str] = {
     "unclear": "There is no clear evidence that",
     "untestable": "There is no test of whether",
 }
-# A sentence on whether two variables are related, without its capital or full stop.
-_LINK: dict[Evidence, str] = {
-    "clear": "there is a clear link between {} and {}",
-    "unclear": "the data show no clear link between {} and {}",
-    "untestable": "there is no test of a link between {} and {}",
-}
 
 
 def evidence(p: float | None, alpha: float) -> Evidence:
@@ -42,11 +34,6 @@ def evidence(p: float | None, alpha: float) -> Evidence:
 def clearest_first(p: float | None) -> float:
     """Return a key that sorts p-values from the strongest evidence to the weakest, and missing ones last."""
     return math.inf if p is None else p
-
-
-def link(strength: Evidence, response: str, predictors: str) -> str:
-    """Return a clause that says whether the response is linked with some predictors."""
-    return _LINK[strength].format(response, predictors)
 
 
 def higher_or_lower(difference: float) -> str:
@@ -82,20 +69,6 @@ def right_or_left(is_right: bool) -> str:
 def skewed(skewness: float) -> str:
     """Return which way a distribution is skewed."""
     return f"skewed to the {right_or_left(skewness > 0)}"
-
-
-def range_of_difference(
-    lower: float, upper: float, size: Callable[[float], str], with_direction: Callable[[float], str]
-) -> str:
-    """Word the interval of a difference whose direction has just been given.
-
-    One that spans zero needs a direction at each end: "2 lower to 5 higher". Any other is two sizes,
-    with the smaller first.
-    """
-    if lower < 0 < upper:
-        return f"{with_direction(lower)} to {with_direction(upper)}"
-    nearer, further = sorted((lower, upper), key=abs)
-    return f"{size(nearer)} to {size(further)}"
 
 
 def percentage_points(number: str) -> str:

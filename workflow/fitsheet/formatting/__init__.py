@@ -16,6 +16,7 @@ from fitsheet.formatting.numbers import (
     percent,
     plain,
     rounded,
+    signed,
 )
 from fitsheet.formatting.printed import (
     MINUS,
@@ -63,6 +64,7 @@ __all__ = [
     "sentence_case",
     "series",
     "settle",
+    "signed",
     "singular",
     "with_unit",
     "with_verb",

@@ -59,6 +59,11 @@ def number(value: float | None, decimals: int | None = None, digits: int = 4) ->
     return noted(f"{rounded(value, places):z,.{places}f}", value)
 
 
+def signed(text: str) -> str:
+    """Put a plus before a number that is already written, if it is above zero."""
+    return f"+{text}" if re.match(r"[0.,]*[1-9]", text) else text
+
+
 def compact(value: float) -> str:
     """Write a number for a narrow column: from ten million up, as four figures and a power of ten."""
     return _scientific(value, 4) if abs(value) >= _LARGEST_IN_A_NARROW_COLUMN else number(value)

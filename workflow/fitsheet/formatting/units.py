@@ -19,8 +19,8 @@ def with_unit(text: str, unit: str | None) -> str:
     if not unit or text == UNDEFINED:
         return text
     if unit in CURRENCIES:
-        sign = MINUS if text.startswith(MINUS) else ""
-        return sign + CURRENCIES[unit] + text.removeprefix(MINUS)
+        sign = text[0] if text.startswith((MINUS, "+")) else ""
+        return sign + CURRENCIES[unit] + text.removeprefix(sign)
     scaled = _SCALED_CURRENCY.fullmatch(unit)
     if scaled:
         multiple = "thousand" if scaled["zeros"] == "000" else "million"

@@ -14,9 +14,11 @@ from fitsheet.results.sums import Sums, Worked
 from fitsheet.scales import LOGS, SCALES, Affine, Rescaled, Scale, ScaleName
 from fitsheet.timeline import Period, Timeline, Zone
 
-# How a predictor changes: by a round amount, by 10%, between two of its values, from the baseline to another
-# level, or from the lowest level to the highest.
-ChangeKind = Literal["step", "percent", "span", "level", "widest"]
+# How a predictor changes: by a round amount, by 10%, between two of its values, or between two groups.
+ChangeKind = Literal["step", "percent", "span", "level"]
+# What a leading effect is: a difference in the response's units, a relative one (0.1 is 10% more), an odds or
+# rate ratio, a difference on a scale such as the square root, or the mean of a model with no predictor.
+Measure = Literal["difference", "relative", "ratio", "transformed", "mean"]
 # How a curve without a turn changes from left to right.
 Bend = Literal["steeper", "flatter", "s", "none"]
 
@@ -125,7 +127,7 @@ class Prediction(Inferred):
 
 
 class Predictor(Inferred):
-    """One column that the model uses. Its inference is the test of every term that holds it."""
+    """A column, ratio or condition in the model. Its inference is the test of every term that holds it."""
 
     name: str
     kind: Kind
@@ -163,23 +165,55 @@ class Predictor(Inferred):
     p_interaction_hc3: ClassVar = flat_key("hc3", "p", within="interaction")
 
 
-class Effect(Estimate):
-    """How the fitted response differs between two values of one predictor."""
+class PredictorChange(Result):
+    """Two values of one predictor that are compared."""
 
     predictor: str
     change: ChangeKind
     start: float | str
     end: float | str
+
+
+class Effect(Estimate, PredictorChange):
+    """How the fitted response differs between two values of one predictor."""
+
     context: Point
     before: float | None
     after: float | None
     # For a logged response: the difference as a share, and its intervals.
     relative: Estimate | None
-    # For a logistic or Poisson model: the odds or rate ratio, and the difference of `after` and `before`.
+    # For a logistic or Poisson model: the odds or rate ratio.
     ratio: Estimate | None = None
+    # For those, and on a scale such as the square root: the difference of `after` and `before`.
     absolute: Estimate | None = None
+
+
+class EffectTest(Inferred):
+    """The test of every term that holds an effect. An interaction has several predictors."""
+
+    predictors: list[str]
+
+
+class LeadingEffect(Estimate):
+    """An estimate that answers the report's question. It and its intervals are in its `measure`."""
+
+    measure: Measure
+    # The effect that it belongs to, as in `effect_tests`.
+    predictors: list[str]
+    # One change for a plain effect. With more, it is how far the first one's effect differs with the others.
+    changes: list[PredictorChange]
+    # Where the predictors that it interacts with are held, unless it is averaged over them.
+    context: Point = {}
+    is_averaged: bool = False
     # If it was picked for its size: among how many comparisons. Its inference then allows for that.
     picked_from: int = 0
+    # The same on the model's scale, and the weight of each coefficient in that, by term.
+    linear: Estimate
+    contrast: dict[str, float]
+    # As in `Effect`, for a plain effect that is not averaged.
+    before: float | None = None
+    after: float | None = None
+    absolute: Estimate | None = None
 
 
 class AdjustedMean(Estimate):
@@ -331,6 +365,8 @@ class FitResult(Result):
     df_residual: int
     factor_levels: dict[str, list[str]]
     predictors: list[Predictor]
+    # The columns that the model reads only through a ratio or a condition. They have no tests.
+    source_columns: list[Predictor] = []
     coefficients: list[Coefficient]
     fit: GoodnessOfFit
     anova: list[AnovaRow]
@@ -338,6 +374,9 @@ class FitResult(Result):
     anova_type2: list[AnovaRow] | None
     vif: list[Vif] | None
     effects: list[Effect]
+    # The estimates that answer the question, in reading order, and the test of each effect as a whole.
+    leading_effects: list[LeadingEffect] = []
+    effect_tests: list[EffectTest] = []
     groups: list[Grouping] = []
     inverse: list[Inversion] = []
     # What terms such as poly() took from the data.

@@ -14,12 +14,14 @@ from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.anova import overall_anova, sequential_anova, type2_anova
 from fitsheet.stats.inference.collinearity import variance_inflation
 from fitsheet.stats.inference.contrasts import estimate_contrasts
-from fitsheet.stats.inference.effects import estimate_effects
+from fitsheet.stats.inference.derived import in_raw_columns, with_derived_columns
+from fitsheet.stats.inference.effects import EffectEstimator
 from fitsheet.stats.inference.goodness import goodness_of_fit
+from fitsheet.stats.inference.leading import effect_tests, leading_effects
 from fitsheet.stats.inference.means import leading_groupings
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.points import unit_exposure
-from fitsheet.stats.inference.predictors import describe_predictors
+from fitsheet.stats.inference.predictors import describe_predictors, describe_source_columns
 from fitsheet.stats.prediction.bounds import has_two_values, plausible_values, possible_values
 from fitsheet.stats.prediction.chosen_points import default_points, read_point
 from fitsheet.stats.prediction.intervals import weight_columns
@@ -37,11 +39,14 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
     usage = design.frame.usage
     band_level = analysis.band_level or analysis.level
     levels = [analysis.level, band_level, 1 - analysis.alpha]
-    predictors = describe_predictors(model)
+    derived = with_derived_columns(model)
+    predictors = describe_predictors(derived)
+    estimator = EffectEstimator(derived, levels)
+    tests = effect_tests(derived)
 
     with blaming("predict"):
         chosen = [read_point(design, given) for given in analysis.predict or ()]
-        points = chosen or default_points(fit, predictors)
+        points = chosen or [in_raw_columns(design, point) for point in default_points(derived.fit)]
         predictions = predict(model, points, levels)
     with blaming("inverse"):
         inverse = [inverse_prediction(model, readings, analysis.level) for readings in analysis.inverse or ()]
@@ -56,7 +61,7 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
     summary = FitResult(
         family=fit.family.name,
         binary=fit.is_binary,
-        exposure=unit_exposure(design),
+        exposure=unit_exposure(derived.fit.design),
         separation=fit.solution.separation,
         formula=analysis.formula if is_as_typed else str(design.formula),
         effect=list(map(term_name, fit.effect_terms)),
@@ -89,14 +94,19 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
             variable.name: list(variable.levels) for variable in design.variables.values() if variable.keys
         },
         predictors=predictors,
+        source_columns=describe_source_columns(design, predictors),
         coefficients=_coefficients(model, levels),
         fit=goodness_of_fit(fit),
         anova=overall_anova(model),
         anova_sequential=sequential_anova(model),
         anova_type2=type2_anova(model),
         vif=variance_inflation(fit),
-        effects=estimate_effects(model, levels),
-        groups=[] if fit.exact else leading_groupings(model, predictors, levels),
+        effects=estimator.effects(),
+        leading_effects=leading_effects(
+            estimator, tests, [regressor.name for regressor in design.regressors]
+        ),
+        effect_tests=tests,
+        groups=[] if fit.exact else leading_groupings(derived, predictors, levels),
         inverse=inverse,
         learnt={
             call: {key: np.nan_to_num(values).tolist() for key, values in learnt.items()}

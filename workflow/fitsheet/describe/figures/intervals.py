@@ -45,7 +45,7 @@ def effects(naming: Naming, leading: CovarianceName) -> list[Panel]:
     usable = [
         effect
         for effect in naming.fit.effects
-        if effect.by(leading).se and not effect.picked_from and (naming.family.is_linear or effect.absolute)
+        if effect.by(leading).se and (naming.family.is_linear or effect.absolute)
     ]
     if not usable:
         raise InputError("This model has no coefficient with an interval to plot. Remove this figure.")

@@ -111,7 +111,9 @@ class ModelListing:
         self.with_times: list[str] = []
         self.periods: list[PeriodColumn] = []
         self.levels: list[CategoryColumn] = []
-        for predictor in fit.predictors:
+        for predictor in (*fit.predictors, *fit.source_columns):
+            if predictor.name in language.naming.derived:
+                continue
             name = predictor.name
             column = language.column(name)
             if predictor.timeline and predictor.period == "day":
@@ -164,7 +166,7 @@ class ModelListing:
 
     def _new_value(self, name: str, value: float | str) -> float | str:
         language = self._language
-        predictor = language.naming.predictors.get(name)
+        predictor = language.naming.inputs.get(name)
         if not predictor:  # It is an exposure.
             return float(value)
         if predictor.timeline:

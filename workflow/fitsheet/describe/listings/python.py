@@ -68,7 +68,7 @@ class Python(Language):
 
         code = self.code(inner, in_formula=True)
         if lists_levels(variable):
-            levels = self.naming.predictors[names(variable)[0]].levels
+            levels = self.naming.inputs[names(variable)[0]].levels
             return f"C({code}, levels=[{', '.join(level_code(Literal(level)) for level in levels)}])"
         if baseline:
             return f"C({code}, Treatment({level_code(baseline)}))"

@@ -40,7 +40,7 @@ class R(Language):
 
     def new_value(self, column: str, value: float | str, has_set_levels: bool) -> float | str:
         # R would name the level 100000 as 1e+05 if it were not quoted.
-        is_level = self.naming.predictors[column].levels or self.naming.setting(column, "levels")
+        is_level = self.naming.inputs[column].levels or self.naming.setting(column, "levels")
         if is_level or self.info(column).kind != "number":
             return self.level_in_file(column, str(value))
         return float(value)

@@ -32,7 +32,7 @@ def differences(naming: Naming, covariance: CovarianceName) -> ResultTable:
         rows.append([effect_label(effect, naming), *cells, TextCell(ABSENT) if p is None else p_cell(p)])
 
     if any(effect.relative for effect in naming.fit.effects):
-        subject = f"Percentage differences in typical {naming.y}"
+        subject = f"Percentage differences in {naming.y}"
     else:
         subject = f"Differences in mean {naming.describe(naming.response)}"
     caption = (
@@ -52,7 +52,7 @@ def differences_and_ratios(naming: Naming, covariance: CovarianceName) -> Result
         decimals = _decimals(difference)
         cells = [fmt.number(value, decimals) for value in difference]
         ratios = ratio_texts(with_ends(naming, effect.ratio, covariance))
-        if is_separated(effect, naming.fit):
+        if is_separated(effect.predictor, naming):
             ratios = [ABSENT] * 3
         rows.append([effect_label(effect, naming), *cells, *ratios])
 

@@ -191,4 +191,5 @@ def _multiplier(coefficient: Coefficient, naming: Naming) -> str:
         return ""
     multiplier = math.exp(log_multiplier)
     decimals = decimals_apart(multiplier, 1, fmt.decimals_for(multiplier))
-    return f" That multiplies the typical {naming.y} by {fmt.number(multiplier, decimals)}."
+    subject = naming.y if naming.family.is_linear else f"the {naming.family.ratio_of} of {naming.y}"
+    return f" That multiplies {subject} by {fmt.number(multiplier, decimals)}."

@@ -22,22 +22,20 @@ def shape(predictor: Predictor, naming: Naming) -> str:
     """Describe the curve in one predictor: where it turns, or else how it bends."""
     if predictor.turning_point is not None:
         return _one_turn(predictor.turning_point, predictor, naming)
-    y = naming.y if naming.family.is_linear else f"the {naming.outcome}"
-    opening = f"As {naming.label(predictor.name)} increases, the curve of {y}"
+    opening = f"Over the range of {naming.label(predictor.name)}, the fitted curve"
     if not predictor.turns:
         return f"{opening} {phrases.rises_or_falls(bool(predictor.rises))} {_BENDS[predictor.bend]}."
     course = _cycle(predictor, naming) or _turns(predictor, naming)
     low, high = predictor.swing
     decimals = None if naming.family.is_probability else fmt.decimals_for(high - low, 3)
     ends = [fitted_text(end, naming, decimals) for end in (low, high)]
-    return f"{opening} {course}. It runs from {' to '.join(ends)}."
+    return f"{opening} {course}, running from {' to '.join(ends)}."
 
 
 def _one_turn(at: float, predictor: Predictor, naming: Naming) -> str:
-    y_is = fmt.with_verb(f"fitted {naming.y}") if naming.family.is_linear else f"the {naming.outcome} is"
-    x_is = fmt.with_verb(naming.label(predictor.name))
     extreme = phrases.highest_or_lowest(predictor.peaks)
-    return f"The curve turns: {y_is} {extreme} where {x_is} about {_place(at, predictor, naming)}."
+    x_is = fmt.with_verb(naming.label(predictor.name))
+    return f"The fitted curve turns, and is {extreme} where {x_is} about {_place(at, predictor, naming)}."
 
 
 def _cycle(predictor: Predictor, naming: Naming) -> str:

@@ -84,7 +84,7 @@ def equation_notes(naming: Naming) -> list[str]:
     ]
     if baselines:
         notes.append(f"The baseline is {fmt.series(baselines)}.")
-    for predictor in fit.predictors:
+    for predictor in naming.inputs.values():
         if predictor.timeline:
             since = f"{predictor.period} since {predictor.timeline.label(0)}"
             notes.append(f"The slope for {naming.label(predictor.name)} is per {since}.")

@@ -1,43 +1,35 @@
-"""What a model found: which predictors are linked with the response, and how."""
+"""What a model found, in two or three sentences: the effect, what adds to it, and what it is adjusted for."""
 
-from dataclasses import dataclass
+from itertools import groupby
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import phrases
-from fitsheet.describe.naming import Naming
-from fitsheet.describe.phrases import Evidence
+from fitsheet.describe.estimates import is_separated, with_ends
+from fitsheet.describe.naming import COVARIANCES, Naming
+from fitsheet.describe.precision import fitted_text
 from fitsheet.describe.text import curves, predictions
-from fitsheet.describe.text.effects import effect_sentence
-from fitsheet.describe.text.inference import p_in_brackets
+from fitsheet.describe.text.effects import step_text
+from fitsheet.describe.text.leading import (
+    Quoter,
+    at_value,
+    bare_value,
+    comparison,
+    measure_name,
+    measured,
+    shared_decimals,
+)
 from fitsheet.describe.text.separation import separation
-from fitsheet.formula.terms import parse_formula, reads
-from fitsheet.results.base import CovarianceName
+from fitsheet.results.base import CovarianceName, Inferred
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.fit import Effect, FitResult, Predictor
+from fitsheet.results.fit import EffectTest, LeadingEffect, PredictorChange
 
-# How many of each get sentences of their own.
-MOST_PREDICTORS = 3
-MOST_EFFECTS = 3
 MOST_INVERSIONS = 3
-# A longer list of predictors ends with a count of the others.
+# A longer list of controls ends with a count of the others.
 LONGEST_LIST = 6
 
 
-@dataclass(frozen=True)
-class Links:
-    """A model's predictors, sorted by the evidence that each is linked with the response."""
-
-    # Every predictor, with the most important first.
-    ranked: list[Predictor]
-    clear: list[Predictor]
-    # These would be clear if each were the only one tested.
-    could_be_chance: list[Predictor]
-    unclear: list[Predictor]
-    untestable: list[Predictor]
-
-
 def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
-    """Say what the model found, in the data's units."""
+    """Say what the model found about the effect that the report is about, in the data's units."""
     fit = naming.fit
     if fit.is_fully_separated:
         return [separation(naming)]
@@ -46,159 +38,249 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
     if not fit.predictors:
         return [predictions.overall_mean(naming, diagnostics)]
 
-    links = weigh_links(fit, diagnostics.leading)
-    if links.clear:
-        sentences = _clear_links(links, naming, diagnostics)
-        sentences += _chance_links(links, naming)
-        sentences += _other_links(links, naming)
-    else:
-        sentences = _other_links(links, naming)
-        effects = _effects_to_tell(links.ranked[0], fit)
-        if len(effects) == 1:
-            sentences.append(effect_sentence(effects[0], naming, diagnostics))
-        sentences += _chance_links(links, naming)
-    if fit.separation:
+    answers = [_Answer(test, naming, diagnostics.leading) for test in fit.effect_tests]
+    sentences = [answer.estimates() for answer in answers]
+    if len(answers) == 1:
+        sentences.append(answers[0].supplement())
+    if any(answer.is_separated for answer in answers):
         sentences.append(separation(naming))
+    sentences.append(_design_and_controls(naming))
     for inversion in fit.inverse[:MOST_INVERSIONS]:
         sentences.append(predictions.inverse_sentence(inversion, naming, diagnostics))
-    return sentences
+    return [sentence for sentence in sentences if sentence]
 
 
-def weigh_links(fit: FitResult, covariance: CovarianceName) -> Links:
-    """Decide which predictors are clearly linked with the response, at the model's confidence level."""
-    ranked = sorted(fit.predictors, key=lambda predictor: -predictor.importance)
-    if fit.exact:
-        return Links(ranked, clear=ranked, could_be_chance=[], unclear=[], untestable=[])
-    alpha = 1 - fit.level
+class _Answer:
+    """The sentences on one effect."""
 
-    def with_evidence(wanted: Evidence) -> list[Predictor]:
-        return [
-            predictor for predictor in ranked if phrases.evidence(predictor.by(covariance).p, alpha) == wanted
+    def __init__(self, test: EffectTest, naming: Naming, covariance: CovarianceName) -> None:
+        self.test = test
+        self.naming = naming
+        self.covariance = covariance
+        self.effects = [
+            effect for effect in naming.fit.leading_effects if effect.predictors == test.predictors
         ]
+        self.plain = [effect for effect in self.effects if len(effect.changes) == 1]
+        self.crossed = [effect for effect in self.effects if len(effect.changes) > 1]
+        self.predictor = naming.predictors[test.predictors[0]]
+        self.is_separated = any(is_separated(name, naming) for name in test.predictors)
 
-    could_be_chance = _lost_to_multiplicity(fit.predictors, covariance, alpha)
-    clear = [predictor for predictor in with_evidence("clear") if predictor not in could_be_chance]
-    # One that alters another's link has a link of its own, even where its overall test falls short.
-    modifiers: set[str] = set()
-    for predictor in clear:
-        if phrases.evidence(predictor.interaction.by(covariance).p, alpha) == "clear":
-            modifiers.update(predictor.partners)
-    unclear = [predictor for predictor in with_evidence("unclear") if predictor.name not in modifiers]
-    untestable = [predictor for predictor in with_evidence("untestable") if predictor.name not in modifiers]
-    return Links(ranked, clear, could_be_chance, unclear, untestable)
-
-
-def _lost_to_multiplicity(
-    predictors: list[Predictor], covariance: CovarianceName, alpha: float
-) -> list[Predictor]:
-    """Among many predictors, those that pass alone but not under Holm's correction."""
-    if len(predictors) <= MOST_PREDICTORS:
-        return []
-    by_p = sorted(predictors, key=lambda predictor: phrases.clearest_first(predictor.by(covariance).p))
-    lost = []
-    has_stopped = False
-    for rank, predictor in enumerate(by_p):
-        p = predictor.by(covariance).p
-        if phrases.evidence(p, alpha / (len(by_p) - rank)) != "clear":
-            has_stopped = True
-        if has_stopped and phrases.evidence(p, alpha) == "clear":
-            lost.append(predictor)
-    return lost
-
-
-def _clear_links(links: Links, naming: Naming, diagnostics: Diagnostics) -> list[str]:
-    leading = links.clear[:MOST_PREDICTORS]
-    further = links.clear[MOST_PREDICTORS:]
-    sentences = []
-    for predictor in leading:
-        sentences += _clear_link(predictor, naming, diagnostics)
-    interacting = [predictor for predictor in leading if predictor.partners]
-    if interacting and not naming.fit.exact:
-        sentences.append(_interaction(interacting[0], naming, diagnostics.leading))
-    if further:
-        verb = "are also clear links" if len(further) > 1 else "is also a clear link"
-        sentences.append(f"There {verb} with {_listed(further, naming)}.")
-    return sentences
-
-
-def _clear_link(predictor: Predictor, naming: Naming, diagnostics: Diagnostics) -> list[str]:
-    fit = naming.fit
-    label = naming.label(predictor.name)
-    sentences = []
-    if len(fit.predictors) == 1 and len(predictor.levels) > 2 and not fit.exact:
-        test = p_in_brackets(predictor.by(diagnostics.leading).p, diagnostics.leading)
-        sentences.append(f"The {len(predictor.levels)} levels of {label} differ in {naming.y}{test}.")
-    effects = _effects_to_tell(predictor, fit)
-    sentences += [effect_sentence(effect, naming, diagnostics) for effect in effects]
-    is_curve = predictor.rises is not None
-    if is_curve:
-        sentences.append(curves.shape(predictor, naming))
-    elif not effects and not _is_nested(predictor, fit):
-        sentences.append(f"{fmt.sentence_case(phrases.link('clear', naming.y, label))}.")
-    return sentences
-
-
-def _is_nested(predictor: Predictor, fit: FitResult) -> bool:
-    return any(predictor.name in reads(inner) for _, inner in parse_formula(fit.formula).nests)
-
-
-def _effects_to_tell(predictor: Predictor, fit: FitResult) -> list[Effect]:
-    if len(predictor.turns) > 1:
-        # Steps from one quantile to the next would hide a wave between them.
-        return []
-    effects = [effect for effect in fit.effects if effect.predictor == predictor.name]
-    picked_for_size = [effect for effect in effects if effect.picked_from]
-    return picked_for_size or effects[:MOST_EFFECTS]
-
-
-def _interaction(predictor: Predictor, naming: Naming, covariance: CovarianceName) -> str:
-    """Whether a predictor's link depends on others, or else whether nested groups differ."""
-    alpha = 1 - naming.fit.level
-    nests = parse_formula(naming.fit.formula).nests
-    if nests:
-        outer, inner = (sorted(reads(term)) for term in nests[-1])
-        if all(naming.predictors[name].levels for name in inner):
-            p = naming.predictors[inner[0]].by(covariance).p
+    def estimates(self) -> str:
+        """The sentence that holds the leading estimate."""
+        if not self.effects:
+            subject = " × ".join(map(self.naming.label, self.test.predictors))
+            test = self._test_of(f"any link with {self.naming.y}", self.test)
             return (
-                f"Within each {fmt.series(map(naming.label, outer))}, "
-                f"the groups of {fmt.series(map(naming.label, inner))} "
-                f"{phrases.GROUPS_DIFFER[phrases.evidence(p, alpha)]}{p_in_brackets(p, covariance)}."
+                f"The rows do not allow the effect of {subject} to be given as one comparison. {test}".strip()
             )
-    p = predictor.interaction.by(covariance).p
-    partners = _few([naming.label(name) for name in predictor.partners])
-    return (
-        f"{phrases.EVIDENCE_THAT[phrases.evidence(p, alpha)]} the link with {naming.label(predictor.name)} "
-        f"depends on {partners}{p_in_brackets(p, covariance)}."
-    )
+        return self._interaction() if self.effects[0] in self.crossed else self._plain_effects()
+
+    def supplement(self) -> str:
+        """The one further sentence that adds most, if any does."""
+        if not self.effects:
+            return ""
+        first = self.effects[0]
+        if self.plain and self.crossed:
+            return self._plain_effects() if first in self.crossed else self._second_against_first()
+        if len(self.crossed) > 1:
+            return self._test_of("the interaction as a whole", self.test)
+        if self.crossed:
+            return self._if_uncertain(first)
+
+        predictor = self.predictor
+        if first.context or first.is_averaged:
+            partners = _few([self.naming.label(name) for name in predictor.partners])
+            return self._test_of(f"an interaction with {partners}", predictor.interaction)
+        if len(self.plain) == 1 and not first.picked_from:
+            return self._two_predictions(first) or self._if_uncertain(first)
+        if predictor.levels:
+            return self._test_of(f"any difference among the {len(predictor.levels)} groups", self.test)
+        is_clear = phrases.evidence(self.test.by(self.covariance).p, 1 - self.naming.fit.level) == "clear"
+        if predictor.rises is not None and (is_clear or self.naming.fit.exact):
+            return curves.shape(predictor, self.naming)
+        return self._test_of(f"any link with {self.naming.label(predictor.name)}", self.test)
+
+    def _plain_effects(self) -> str:
+        """One predictor's effects: each of its changes, in each group that it interacts with."""
+        naming = self.naming
+        first = self.plain[0]
+        [change] = first.changes
+        has_several = any(effect.changes != first.changes for effect in self.plain)
+        quoter = Quoter(naming, self.covariance)
+        # A ratio that has no limit says nothing, but the difference does.
+        as_difference = self.is_separated and all(effect.absolute for effect in self.plain)
+        quote = quoter.absolute if as_difference else quoter.effect
+
+        clauses = []
+        for context, effects in groupby(self.plain, key=lambda effect: effect.context):
+            quotes = [
+                quote(effect, with_p=len(self.plain) == 1 and not effect.picked_from)
+                + (f" {self._which(effect.changes[0])}" if has_several else "")
+                for effect in effects
+            ]
+            clauses.append(fmt.series(quotes) + (f" at {naming.point(context)}" if context else ""))
+        told = ", and ".join(clauses) if has_several else fmt.series(clauses)
+
+        name = measure_name(first, naming, is_causal=naming.fit.design == "randomised")
+        if as_difference:
+            name = f"difference in the {naming.outcome}"
+        claim = f"the {'average ' if first.is_averaged else ''}{name} is {told}."
+        if first.picked_from:
+            lowest, highest = (
+                bare_value(change.predictor, end, naming) for end in (change.start, change.end)
+            )
+            label = naming.label(change.predictor)
+            return f"From the lowest group of {label}, {lowest}, to the highest, {highest}, {claim}"
+        if not has_several:
+            return f"For {comparison(change, naming)}, {claim}"
+        if all(effect.changes[0].start == change.start for effect in self.plain):
+            return f"Compared with {at_value(change.predictor, change.start, naming)}, {claim}"
+        return f"As {naming.label(change.predictor)} increases, {claim}"
+
+    def _which(self, change: PredictorChange) -> str:
+        """The words that tell one of a predictor's changes from its others."""
+        start, end = (bare_value(change.predictor, end, self.naming) for end in (change.start, change.end))
+        has_baseline = len({effect.changes[0].start for effect in self.plain}) == 1
+        return f"for {end}" if has_baseline else f"from {start} to {end}"
+
+    def _interaction(self) -> str:
+        """An interaction's own estimates."""
+        naming = self.naming
+        first = self.crossed[0]
+        varying = [
+            index
+            for index, change in enumerate(first.changes)
+            if any(effect.changes[index] != change for effect in self.crossed)
+        ]
+        factors = [
+            naming.label(change.predictor) + ("" if index in varying else f" ({self._briefly(change)})")
+            for index, change in enumerate(first.changes)
+        ]
+        subject = f"For {' by '.join(factors)}"
+        if first.context:
+            subject += f", at {naming.point(first.context)}"
+
+        quoter = Quoter(naming, self.covariance)
+        name = self._interaction_name(first)
+        if not varying:
+            return f"{subject}, the {name} is {quoter.effect(first, with_p=True)}{self._in_logs(first)}."
+        quotes = [
+            f"{quoter.effect(effect)} for {' by '.join(self._briefly(effect.changes[i]) for i in varying)}"
+            for effect in self.crossed
+        ]
+        if first.picked_from:
+            return f"{subject}, the {name} ranges from {' to '.join(quotes)}."
+        return f"{subject}, the {name} is {fmt.series(quotes)}."
+
+    def _interaction_name(self, effect: LeadingEffect) -> str:
+        if effect.measure == "ratio":
+            return f"ratio of {self.naming.family.ratio_name}s for {self.naming.y}"
+        slopes = [change for change in effect.changes if change.change in ("step", "percent")]
+        if len(effect.changes) > 2 or len(slopes) > 1:
+            return f"interaction in {measured(effect, self.naming)}"
+        kind = "slopes of" if slopes else "differences in"
+        return f"difference in {kind} {measured(effect, self.naming)}"
+
+    def _briefly(self, change: PredictorChange) -> str:
+        if change.change == "percent":
+            return "per 10%"
+        if change.change == "step":
+            return f"per {step_text(change, self.naming)}"
+        end, start = (bare_value(change.predictor, end, self.naming) for end in (change.end, change.start))
+        return f"{end} vs {start}"
+
+    def _in_logs(self, effect: LeadingEffect) -> str:
+        """The number that the table of coefficients has for an interaction that is told as a percentage."""
+        if effect.measure != "relative" or list(effect.contrast.values()) != [1]:
+            return ""
+        return f", or {fmt.signed(fmt.number(effect.linear.estimate, digits=3))} on the log scale"
+
+    def _second_against_first(self) -> str:
+        if len(self.plain) != 2 or len(self.crossed) != 1:
+            return self._interaction()
+        [effect] = self.crossed
+        quoted = Quoter(self.naming, self.covariance).effect(effect, with_p=True)
+        relation = {"ratio": "divided by", "relative": "relative to"}.get(effect.measure, "less")
+        return f"The interaction, which is the second {relation} the first, is {quoted}."
+
+    def _two_predictions(self, effect: LeadingEffect) -> str:
+        """What a ratio comes to in probabilities or rates, or the means of two unadjusted groups."""
+        naming = self.naming
+        is_slope = effect.changes[0].change in ("step", "percent")
+        has_controls = len(naming.predictors) > 1 or bool(naming.fit.absorbed)
+        if not effect.absolute:
+            if is_slope or has_controls or not naming.family.is_linear:
+                return ""
+            centres = "geometric means" if effect.measure == "relative" else f"{naming.centre}s"
+            if effect.measure == "relative":
+                decimals = fmt.decimals_for(min(effect.before or 0, effect.after or 0), 3)
+            else:
+                decimals = shared_decimals(with_ends(naming, effect, self.covariance))
+            return f"The fitted {centres} are {self._after_and_before(effect, decimals)}."
+
+        quoted = Quoter(naming, self.covariance).absolute(effect)
+        averaged = f"Averaged over the {naming.cases}, the" if is_slope or has_controls else "The"
+        if is_slope:
+            return f"{averaged} difference in the {naming.outcome} is {quoted}."
+        values = with_ends(naming, effect.absolute, self.covariance)
+        both = self._after_and_before(
+            effect, shared_decimals(values, 100 if naming.family.is_probability else 1)
+        )
+        if self.is_separated:
+            return f"{averaged} {naming.outcome} is {both}."
+        return f"{averaged} {naming.outcome} is {both}, a difference of {quoted}."
+
+    def _after_and_before(self, effect: LeadingEffect, decimals: int) -> str:
+        after, before = (fitted_text(value, self.naming, decimals) for value in (effect.after, effect.before))
+        return f"{after} against {before}"
+
+    def _if_uncertain(self, effect: LeadingEffect) -> str:
+        if phrases.evidence(effect.by(self.covariance).p, 1 - self.naming.fit.level) != "unclear":
+            return ""
+        nothing = "1" if effect.measure == "ratio" else "zero"
+        return f"The interval includes {nothing}, so the data leave the direction open."
+
+    def _test_of(self, hypothesis: str, test: Inferred) -> str:
+        p = test.by(self.covariance).p
+        if p is None:
+            return ""
+        return (
+            f"The {COVARIANCES[self.covariance].in_sentence}test of {hypothesis} gives {fmt.p_statement(p)}."
+        )
 
 
-def _chance_links(links: Links, naming: Naming) -> list[str]:
-    if not links.could_be_chance:
-        return []
-    noun = "links" if len(links.could_be_chance) > 1 else "link"
-    return [
-        f"The {noun} with {_listed(links.could_be_chance, naming)} could be chance, "
-        f"since {len(links.ranked)} predictors were tested."
-    ]
+def _design_and_controls(naming: Naming) -> str:
+    """Whether the estimates can be read as causal, and what they are adjusted for."""
+    fit = naming.fit
+    is_one = len(fit.leading_effects) == 1
+    controls = _controls(naming)
+    if fit.exact:
+        return f"This holds {controls} fixed." if controls else ""
+    if fit.design == "randomised":
+        these = "this estimates" if is_one else "these estimate"
+        adjusted = f", adjusted for {controls}" if controls else ""
+        return f"The treatment was assigned at random, so {these} its effect{adjusted}."
+    these = "This is an association" if is_one else "These are associations"
+    adjusted = f", adjusted for {controls}," if controls else ""
+    return f"{these}{adjusted} and need not be causal."
 
 
-def _other_links(links: Links, naming: Naming) -> list[str]:
-    given = "given the other predictors, " if len(links.ranked) > 1 else ""
-    others: dict[Evidence, list[Predictor]] = {"unclear": links.unclear, "untestable": links.untestable}
-    sentences = []
-    for evidence, predictors in others.items():
-        if predictors:
-            clause = phrases.link(evidence, naming.y, _listed(predictors, naming, "or"))
-            sentences.append(fmt.sentence_case(f"{given}{clause}."))
-    return sentences
+def _controls(naming: Naming) -> str:
+    fit = naming.fit
+    told = {name for test in fit.effect_tests for name in test.predictors}
+    for effect in fit.leading_effects:
+        told.update(effect.context, (change.predictor for change in effect.changes))
+    labels = [naming.label(name) for name in naming.predictors if name not in told]
+    if len(fit.effect_tests) > 1:
+        labels.insert(0, "each other")
+    clauses = [_few(labels)] if labels else []
+    if fit.absorbed:
+        clauses.append(f"the fixed effects of {fmt.series(map(naming.label, fit.absorbed))}")
+    return " and for ".join(clauses)
 
 
-def _listed(predictors: list[Predictor], naming: Naming, conjunction: str = "and") -> str:
-    return _few([naming.label(predictor.name) for predictor in predictors], conjunction)
-
-
-def _few(labels: list[str], conjunction: str = "and") -> str:
+def _few(labels: list[str]) -> str:
     if len(labels) > LONGEST_LIST:
         named = labels[: LONGEST_LIST - 1]
-        labels = [*named, f"{len(labels) - len(named)} others"]
-    return fmt.series(labels, conjunction)
+        labels = [*named, f"{len(labels) - len(named)} other predictors"]
+    return fmt.series(labels)

@@ -82,12 +82,7 @@ class ModelView(ModelValues):
 
     def say(self, topic: str) -> str:
         """Return the sentences on a topic as one paragraph."""
-        sentences = self.sentences(topic)
-        if topic == "finding" and len(self.predictors) > 1:
-            sentences.append(
-                f"Each comparison is between {self.cases} that are alike in the other predictors."
-            )
-        return protect(" ".join(sentences))
+        return protect(" ".join(self.sentences(topic)))
 
     def equation(self) -> Markup:
         """Set the fitted equation."""

@@ -25,7 +25,7 @@ def sentences_on(topic: str, model: ModelResults) -> list[str]:
 
 def _slope(model: ModelResults) -> list[str]:
     model.require_simple("slope")
-    return [slope_meaning(model.naming, model.diagnostics)]
+    return [slope_meaning(model.naming, findings(model.naming, model.diagnostics)[0])]
 
 
 def _scatter_plot(model: ModelResults) -> list[str]:

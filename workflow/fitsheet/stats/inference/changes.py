@@ -15,16 +15,20 @@ from fitsheet.results.fit import ChangeKind
 from fitsheet.scales import LOGS
 from fitsheet.stats.inference.marginal import Change
 from fitsheet.stats.inference.points import (
+    groups_of,
     interacting_with,
-    levels_of,
     observed_median,
     observed_quantiles,
     observed_range,
 )
+from fitsheet.timeline import PERIODS_IN_A_YEAR
 
 # An effect is given at no more levels of a predictor that it interacts with.
 MOST_CONTEXTS = 6
 TEN_PERCENT_MORE = 1.1
+# How many steps there should be between the 10th and the 90th percentile.
+FEWEST_STEPS = 2
+MOST_STEPS = 100
 
 
 def changes_in(design: Design, name: str, typical: Point) -> list[Change]:
@@ -33,12 +37,16 @@ def changes_in(design: Design, name: str, typical: Point) -> list[Change]:
         return []  # nested levels share no baseline
     if name in design.absorbed_predictors:
         return []
-    kind, pairs = _starts_and_ends(design, name)
+    changes = plain_changes(design, name)
     return [
-        Change(name, context, kind, start, end)
-        for context in _contexts(design, name, typical)
-        for start, end in pairs
+        change._replace(context=context) for context in _contexts(design, name, typical) for change in changes
     ]
+
+
+def plain_changes(design: Design, name: str) -> list[Change]:
+    """The changes in one predictor that show its effect, whatever it interacts with."""
+    kind, pairs = _starts_and_ends(design, name)
+    return [Change(name, {}, kind, start, end) for start, end in pairs]
 
 
 def cut_of(design: Design, name: str) -> Variable | None:
@@ -53,7 +61,7 @@ def _contexts(design: Design, name: str, typical: Point) -> list[Point]:
     if not partners:
         return [{}]
     varied = partners[0]
-    values = levels_of(design, varied)[:MOST_CONTEXTS] or _distinct_quantiles(design, varied, [0.25, 0.75])
+    values = groups_of(design, varied)[:MOST_CONTEXTS] or _distinct_quantiles(design, varied, [0.25, 0.75])
     held = {partner: typical[partner] for partner in partners}
     return [held | {varied: value} for value in values]
 
@@ -61,7 +69,7 @@ def _contexts(design: Design, name: str, typical: Point) -> list[Point]:
 def _starts_and_ends(
     design: Design, name: str
 ) -> tuple[ChangeKind, Sequence[tuple[float | str, float | str]]]:
-    levels = levels_of(design, name)
+    levels = groups_of(design, name)
     if levels:
         return "level", [(levels[0], level) for level in levels[1:]]
 
@@ -86,11 +94,15 @@ def _starts_and_ends(
 
 
 def _round_step(design: Design, name: str) -> float:
-    """One unit, or a power of ten where one unit is too large or too small for the data."""
+    """One unit or one year, or a power of ten where one unit is too large or too small for the data."""
     low, high = _distinct_quantiles(design, name, [0.1, 0.9])
-    if 1 <= high - low < 100:
+    timeline = design.frame.timelines.get(name)
+    if timeline and high - low >= FEWEST_STEPS * PERIODS_IN_A_YEAR[timeline.period]:
+        return PERIODS_IN_A_YEAR[timeline.period]
+    is_whole = high - low >= 1 and not (low % 1 or high % 1)
+    if (is_whole or high - low >= FEWEST_STEPS) and high - low < MOST_STEPS:
         return 1.0
-    return 10.0 ** np.floor(np.log10((high - low) / 2))
+    return 10.0 ** np.floor(np.log10((high - low) / FEWEST_STEPS))
 
 
 def _distinct_quantiles(design: Design, name: str, shares: Sequence[float]) -> list[float]:

@@ -13,6 +13,7 @@ from fitsheet.stats.inference.back_transform import as_ratio, in_data_units
 from fitsheet.stats.inference.contrasts import estimate_contrasts, wald_test
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.multiplicity import adjust_for_multiplicity
+from fitsheet.stats.inference.points import effect_first
 from fitsheet.stats.inference.reference_grid import ReferenceGrid
 
 # Limits on what is saved unasked: categories, means that are compared in pairs, and cells taken together.
@@ -24,11 +25,15 @@ MOST_CELLS = 60
 def leading_groupings(
     model: FittedModel, predictors: list[Predictor], levels: Sequence[float]
 ) -> list[Grouping]:
-    """The adjusted means of the most important categories. Those that interact are taken together."""
+    """The adjusted means of the first few categories, from the effect's on. Those that interact go together.
+
+    Pairs are compared only for the effect, or for the first category if the effect has none.
+    """
     design = model.fit.design
     sizes = {predictor.name: len(predictor.levels) for predictor in predictors if predictor.levels}
     chosen: list[list[str]] = []
-    for predictor in sorted(predictors, key=lambda predictor: -predictor.importance):
+    order = effect_first(design)
+    for predictor in sorted(predictors, key=lambda predictor: order.index(predictor.name)):
         if not predictor.levels:
             continue
         names = [name for name in sizes if name == predictor.name or name in predictor.partners]
@@ -36,7 +41,11 @@ def leading_groupings(
             names = [predictor.name]
         if names not in chosen and not design.absorbed_predictors.intersection(names):
             chosen.append(names)
-    groupings = [adjusted_means(model, names, levels, MOST_COMPARED) for names in chosen[:MOST_GROUPINGS]]
+    in_effects = set().union(*design.frame.effects)
+    groupings = []
+    for names in chosen[:MOST_GROUPINGS]:
+        is_compared = not groupings or in_effects.intersection(names)
+        groupings.append(adjusted_means(model, names, levels, MOST_COMPARED if is_compared else 0))
     return [grouping for grouping in groupings if len(grouping.means) > 1]
 
 

@@ -1,6 +1,7 @@
 """Points in the space of the predictors. A point holds its values as the model's frame does."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -16,15 +17,21 @@ from fitsheet.results.base import Point
 from fitsheet.stats.descriptive.arrays import two_values_of
 from fitsheet.stats.estimation.fit import Fit
 
-# Past this many rows, evenly spaced ones stand for all in a quantile.
+# A column that is longer than this is sorted once, and evenly spaced values then stand for all in a quantile.
 QUANTILE_ROWS = 200_000
+THINNED_ROWS = 20_000
+_THINNED: WeakKeyDictionary[Design, dict[str, Floats]] = WeakKeyDictionary()
 
 
 def observed_quantiles(design: Design, name: str, shares: Sequence[float]) -> list[float]:
     """Quantiles of a column that are themselves values in the data."""
     values = design.frame.coded(name)
-    stride = 1 + len(values) // QUANTILE_ROWS
-    return np.quantile(values[::stride], shares, method="inverted_cdf").tolist()
+    if len(values) > QUANTILE_ROWS:
+        thinned = _THINNED.setdefault(design, {})
+        if name not in thinned:
+            thinned[name] = np.sort(values)[np.linspace(0, len(values) - 1, THINNED_ROWS + 1).astype(int)]
+        values = thinned[name]
+    return np.quantile(values, shares, method="inverted_cdf").tolist()
 
 
 def observed_median(design: Design, name: str) -> float:
@@ -50,6 +57,11 @@ def levels_of(design: Design, name: str) -> Sequence[float | str]:
     return extremes if extremes == [0, 1] else ()
 
 
+def groups_of(design: Design, name: str) -> Sequence[float | str]:
+    """A predictor's levels, or its two values if it is a number that has no others."""
+    return levels_of(design, name) or two_values_of(design.frame.coded(name))
+
+
 def interacting_with(design: Design, name: str) -> list[str]:
     """The predictors that share a term with this one, categories first."""
     shared = set()
@@ -60,6 +72,13 @@ def interacting_with(design: Design, name: str) -> list[str]:
         shared.update(names(variable.expression))
     others = [other for other in design.formula.predictors if other in shared and other != name]
     return sorted(others, key=lambda other: not design.categories(other))
+
+
+def effect_first(design: Design) -> list[str]:
+    """The predictors that the report is about, and then the controls, each in the order of the formula."""
+    predictors = design.formula.predictors
+    in_effects = [name for columns in design.frame.effects for name in predictors if name in columns]
+    return list(dict.fromkeys(in_effects + predictors))
 
 
 def typical_point(design: Design) -> Point:

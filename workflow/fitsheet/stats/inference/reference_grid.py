@@ -11,8 +11,7 @@ from fitsheet.data.table import Floats
 from fitsheet.formula.expression import names as names_in
 from fitsheet.formula.terms import reads
 from fitsheet.results.base import Point
-from fitsheet.stats.descriptive.arrays import two_values_of
-from fitsheet.stats.inference.points import levels_of, typical_point
+from fitsheet.stats.inference.points import groups_of, typical_point
 
 # Points with their shares of an average.
 WeightedPoints = list[tuple[Point, float]]
@@ -29,7 +28,7 @@ class ReferenceGrid:
         self.design = design
         self.names = names
         inputs = design.formula.inputs
-        self.levels = {name: levels for name in inputs if (levels := _levels(design, name))}
+        self.levels = {name: levels for name in inputs if (levels := groups_of(design, name))}
         self.held: Point = {
             name: float(design.frame.coded(name).mean()) for name in inputs if name not in self.levels
         }
@@ -114,11 +113,6 @@ class ReferenceGrid:
         """Every combination of levels, with the first name varying fastest."""
         levels = [self.levels[name] for name in reversed(names)]
         return [dict(zip(names, reversed(values), strict=True)) for values in product(*levels)]
-
-
-def _levels(design: Design, name: str) -> Sequence[float | str]:
-    """A column's levels. As in emmeans, a number with two values counts as a category."""
-    return levels_of(design, name) or two_values_of(design.frame.coded(name))
 
 
 def _outside_in(design: Design) -> list[str]:

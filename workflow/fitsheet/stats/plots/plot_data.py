@@ -12,6 +12,7 @@ from fitsheet.stats.diagnostics.named_rows import reported_influence
 from fitsheet.stats.diagnostics.survey import without_weights
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
+from fitsheet.stats.inference.derived import with_derived_columns
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.plots.relations import relation
 
@@ -23,7 +24,8 @@ MOST_RESIDUAL_BINS = 60
 def plot_data(model: FittedModel, predictors: list[Predictor], level: float) -> PlotData:
     """The response against the leading predictors, with bands at `level`, and the residual plots."""
     fit = model.fit
-    design = fit.design
+    model = with_derived_columns(model)
+    design = model.fit.design
     shown = _leading_predictors([each for each in predictors if each.name not in design.absorbed_predictors])
     relations = [relation(model, name, level) for name in shown]
     has_one_number = len(predictors) == len(shown) == 1 and not design.categories(shown[0])

@@ -9,9 +9,9 @@ from fitsheet.data.design import Design
 from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.results.base import Point
-from fitsheet.results.fit import Predictor
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.inference.points import (
+    effect_first,
     encode_points,
     is_remote,
     levels_of,
@@ -44,18 +44,19 @@ def read_point(design: Design, given: Mapping[str, str | float]) -> Point:
     return {name: point[name] for name in allowed if name in point}
 
 
-def default_points(fit: Fit, predictors: list[Predictor]) -> list[Point]:
-    """Every cell of a few categories, or else a low, a middling and a high value of the leading predictor."""
+def default_points(fit: Fit) -> list[Point]:
+    """Every cell of a few categories, or else a low, middling and high value of the effect's predictor."""
     design = fit.design
     if design.absorbed:  # No level is more typical than another.
         return []
     typical = typical_point(design)
+    predictors = effect_first(design)
     if not predictors:
         return [typical]
     if 0 < prod(len(levels_of(design, name)) for name in design.formula.predictors) <= MOST_CELLS:
         return [typical | cell for cell in _observed_cells(design)]
 
-    leading = max(predictors, key=lambda predictor: predictor.importance).name
+    leading = predictors[0]
     values = levels_of(design, leading)[:MOST_LEVELS] or observed_quantiles(design, leading, LOW_MIDDLE_HIGH)
     points = [typical | {leading: value} for value in dict.fromkeys(values)]
     # Typical values of predictors that move together may describe no real case.
@@ -74,6 +75,6 @@ def _observed_cells(design: Design) -> list[Point]:
 
 def _real_cases(fit: Fit) -> list[Point]:
     """The rows with a low, a middling and a high fitted value."""
-    order = np.argsort(fit.fitted, kind="stable")
+    order = np.argsort(fit.fitted)
     rows = [order[int(share * (fit.n - 1))] for share in LOW_MIDDLE_HIGH]
     return fit.design.points_in(list(dict.fromkeys(rows)))
