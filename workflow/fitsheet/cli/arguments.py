@@ -88,8 +88,9 @@ def _add_report_options(command: ArgumentParser) -> None:
     command.add_argument("--order", metavar="COL", help="the column that gives the order of collection")
     command.add_argument(
         "--cluster",
+        action="append",
         metavar="COL",
-        help="the column whose groups hold related rows, or none (default: look for one)",
+        help="the column whose groups hold related rows, or none; repeat for two that cross (default: look)",
     )
     command.add_argument(
         "--format", type=_format_list("html", "pdf", "json"), default="html,pdf,json", metavar="html,pdf,json"

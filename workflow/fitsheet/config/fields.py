@@ -106,6 +106,22 @@ def _distinct(items: list[Any]) -> list[Any]:
     return items
 
 
+def _one_or_two_clusters(value: Any) -> Any:
+    """One name stays as it is, or comes out of its list. Two must be different columns."""
+    if not isinstance(value, list | tuple):
+        return value
+    if not value or not all(isinstance(name, str) and name for name in value):
+        raise ValueError("Name one column, or two that cross, as in [subject, item].")
+    if len(value) == 1:
+        return value[0]
+    if len(value) > 2:
+        raise ValueError("Clusters can cross in at most two ways. Name one column or two.")
+    if "none" in map(str.casefold, value):
+        raise ValueError("none says that the rows are independent, so it cannot go with a column. Remove one.")
+    _distinct([name.strip("`").casefold() for name in value])
+    return list(value)
+
+
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -125,6 +141,7 @@ AnyCase = BeforeValidator(_lower_case)
 
 # An editor would take 2027 or yes for something other than text, but the config is read as text.
 Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
+Clusters = Annotated[str | list[str], BeforeValidator(_one_or_two_clusters)]
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,79}$")]
 LanguageTag = Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")]
 ConfidenceLevel = Annotated[float, Field(ge=0.5, le=0.9999)]

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from fitsheet.config.fields import (
     AnyCase,
     Calculation,
+    Clusters,
     Condition,
     ConfidenceLevel,
     DateFormat,
@@ -152,8 +153,8 @@ class Analysis(Section):
     """How many members of the population each row of a survey stands for. Errors allow for them."""
     order: str | None = None
     """The column that gives the order of collection, so that independence can be checked."""
-    cluster: str | None = None
-    """The column whose groups hold related rows, or none. The default is to look for one."""
+    cluster: Clusters | None = None
+    """The column whose groups hold related rows, two that cross, or none. The default is to look for one."""
     predict: Annotated[list[dict[str, Text]], Field(max_length=1000), OneOrMany] = []
     """Points to predict at, in the data's own units."""
     inverse: Annotated[list[Readings], OneOrMany] | None = None
@@ -166,17 +167,16 @@ class Analysis(Section):
     """The significance level of worked tests."""
 
     @property
-    def cluster_column(self) -> str | None:
-        """The column that `cluster` names, or None if it is not set or is "none"."""
-        if not self.cluster or self.cluster.casefold() == "none":
-            return None
-        return self.cluster.strip("`")
+    def cluster_columns(self) -> list[str]:
+        """The columns that `cluster` names. There are none if it is not set or is "none"."""
+        names = [self.cluster] if isinstance(self.cluster, str) else self.cluster or []
+        return [name.strip("`") for name in names if name and name.casefold() != "none"]
 
     @property
     def columns(self) -> list[str]:
         """Every column that the analysis reads, as it was typed. A dot stands for all of them."""
         return columns_used(
-            [self.formula, self.where, self.weights, self.sampling_weights], [self.order, self.cluster_column]
+            [self.formula, self.where, self.weights, self.sampling_weights], [self.order, *self.cluster_columns]
         )
 
 

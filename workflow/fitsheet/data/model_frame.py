@@ -44,11 +44,15 @@ class ModelFrame(Rows):
     # The columns that the analysis names in these roles.
     order: str | None
     cluster: str | None
+    # A second column of clusters, which crosses the first.
+    crossed_cluster: str | None = None
     # Whether the user said so, with `cluster: none`.
     is_independent: bool
     # The unused columns that might show which rows are related, for every row of the whole table.
     # It is None if related rows are not to be looked for.
     others: pd.DataFrame | None
+    # Whether these are a student's own rows.
+    is_drawn: bool = False
     # Each row's position in the whole table.
     positions: NDArray[np.intp]
     usage: Usage
@@ -59,6 +63,11 @@ class ModelFrame(Rows):
     def lines(self) -> NDArray[np.int64]:
         """Each row's line in the data file."""
         return self.data.index.to_numpy()
+
+    @property
+    def clusters(self) -> list[str]:
+        """The one or two columns of clusters, if there are any."""
+        return [name for name in (self.cluster, self.crossed_cluster) if name]
 
     def unused(self) -> pd.DataFrame:
         """Return the columns of `others` for these rows only."""

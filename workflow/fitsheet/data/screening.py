@@ -6,7 +6,9 @@ import pandas as pd
 
 from fitsheet.results.source import Source
 
-NAMES_A_TIME = re.compile(r"(?i)(^|[\W_])(year|yr|date|time|timestamp|day|week|month|quarter|period)$|^t$")
+NAMES_A_TIME = re.compile(
+    r"(?i)(^|[\W_])(year|yr|date|time|timestamp|day|week|month|quarter|period|wave)$|^t$"
+)
 MOST_SCREENED_COLUMNS = 200
 MOST_SCREENED_CELLS = 100_000_000
 # A column may label groups if its distinct values are within either of these limits.

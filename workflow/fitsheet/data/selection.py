@@ -40,21 +40,21 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     with blaming("effect"):
         effects = find_effects(formula, analysis.effect)
     weights_setting, weights = _weights_of(analysis)
-    cluster = analysis.cluster_column
+    clusters = analysis.cluster_columns
+    cluster, crossed_cluster = [*clusters, None, None][:2]
     weight_columns = names(weights) if weights else []
     _require_columns(table, weights_setting, weight_columns)
     _require_columns(table, "order", [analysis.order])
-    _require_columns(table, "cluster", [cluster])
+    _require_columns(table, "cluster", clusters)
 
     used = [*names(formula.response), *formula.inputs, *weight_columns]
     if analysis.order:
         used.append(analysis.order)
     as_text = _wrapped_in_factor(formula)
     # A column that serves only as the cluster is a set of labels, whatever they look like.
-    cluster_only = cluster if cluster not in used else None
-    if cluster_only:
-        used.append(cluster_only)
-        as_text.add(cluster_only)
+    only_clusters = [name for name in clusters if name not in used]
+    used += only_clusters
+    as_text.update(only_clusters)
     rows = rows_of(table, used, levels, as_text)
 
     is_wanted = _meets_condition(table, analysis.where, levels, as_text)
@@ -76,11 +76,12 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     if usage.missing_by_column or is_empty.any():
         training_data = _from_origins(_subset(rows.data, is_wanted), timelines)
 
-    if cluster_only:
-        data = data.assign(**{cluster_only: _as_groups(table, cluster_only, data[cluster_only])})
-    if cluster and data[cluster].nunique() < 2:
-        problem = f"Every row has the same {cluster}, so it cannot be the `cluster`. Remove the setting."
-        raise InputError(problem, setting="cluster")
+    for name in clusters:
+        if name in only_clusters:
+            data = data.assign(**{name: _as_groups(table, name, data[name])})
+        if data[name].nunique() < 2:
+            problem = f"Every row has the same {name}, so it cannot be the `cluster`. Remove the setting."
+            raise InputError(problem, setting="cluster")
     has_declared_design = analysis.cluster or analysis.sampling_weights
     return ModelFrame(
         data=data,
@@ -94,8 +95,10 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
         survey=_survey(table, rows, weight_columns, cluster) if analysis.sampling_weights else None,
         order=analysis.order,
         cluster=cluster,
+        crossed_cluster=crossed_cluster,
         is_independent=bool(analysis.cluster and not cluster),
         others=_unused_columns(table, used) if screened and not has_declared_design else None,
+        is_drawn=not screened,
         positions=np.flatnonzero(is_used),
         usage=usage,
         empty_rows=int(is_empty.sum()),
@@ -109,6 +112,9 @@ def _weights_of(analysis: Analysis) -> tuple[str, Expression | None]:
     for setting, value in (("weights", analysis.weights), ("order", analysis.order)):
         if value:
             raise InputError(f"`{setting}` cannot go with `sampling_weights`. Remove one.", setting=setting)
+    if len(analysis.cluster_columns) > 1:
+        problem = "With `sampling_weights`, `cluster` is the one unit that was sampled. Name only that."
+        raise InputError(problem, setting="cluster")
     return "sampling_weights", parse(analysis.sampling_weights)
 
 

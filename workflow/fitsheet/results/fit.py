@@ -304,6 +304,8 @@ class FitResult(Result):
     sampling_weights: str | None = None
     order: str | None
     cluster: str | None
+    # A second column of clusters, which crosses the first.
+    crossed_cluster: str | None = None
     level: float
     band_level: float
     alpha: float
@@ -362,5 +364,5 @@ class FitResult(Result):
     def columns(self) -> list[str]:
         """Every column that the model and its settings name."""
         return columns_used(
-            [self.formula, self.subset, self.weights, self.sampling_weights], [self.order, self.cluster]
+            [self.formula, self.subset, self.weights, self.sampling_weights], [self.order, self.cluster, self.crossed_cluster]
         )

@@ -21,8 +21,6 @@ AUTOCORRELATION = Limits(0.15, 0.3)
 DISPERSION = Limits(1.1, 1.5)
 # The root mean square by which a logistic or Poisson fit is off, on the scale of its link.
 MISFIT = Limits(0.1, 0.2)
-# Groups are clusters from the second, or from the first if they share the value of a predictor.
-CLUSTERS = Limits(5, 10)
 
 # The adaptive interval leads from FEW_ROWS, and is trusted from this.
 ROWS_TO_ADAPT = 50

@@ -90,7 +90,7 @@ class ModelListing:
         # The columns that must not be missing, if any rows are lost that way.
         self.complete = ""
         if fit.n_dropped_missing:
-            used = columns_used([fit.formula, fit.weights], [fit.order, fit.cluster])
+            used = columns_used([fit.formula, fit.weights], [fit.order, fit.cluster, fit.crossed_cluster])
             self.complete = language.vector([language.info(name).name for name in used])
         self.weights = language.argument(parse(fit.weights)) if fit.weights else None
         self.offset = " + ".join(map(language.code, language.parsed.offsets))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.estimates import type2_rows
-from fitsheet.describe.naming import COVARIANCES, Naming
+from fitsheet.describe.naming import FOR_UNEVEN_SPREAD, COVARIANCES, Naming
 from fitsheet.describe.tables import Cell, NumberCell, ResultTable, number_or_absent, p_cell
 from fitsheet.errors import InputError
 from fitsheet.hand.output import anova_rows, degrees_of_freedom
@@ -44,7 +44,7 @@ def analysis_of_variance(
 
     note = ""
     if leading != "classical":
-        assumption = "constant variance" if leading == "hc3" else "independent rows"
+        assumption = "constant variance" if leading in FOR_UNEVEN_SPREAD else "independent rows"
         note = f"These F tests assume {assumption}, which is in doubt here."
     return ResultTable(
         ["Source", "df", "Sum of squares", "Mean square", "F", "p"],
@@ -101,7 +101,7 @@ def term_tests(naming: Naming, leading: CovarianceName) -> ResultTable:
     table = [row for row in type2_rows(naming.fit) if row.p is not None]
     if not table:
         raise InputError("This model has no term to test. Remove this table.")
-    has_leading = leading in table[0].inference and leading != "hc3"
+    has_leading = leading in table[0].inference and leading not in FOR_UNEVEN_SPREAD
     header = ["Term", "df", "Classical p"]
     if naming.fit.sampling_weights:  # It has no classical test.
         header[-1] = f"{COVARIANCES[leading].title} p"

@@ -5,7 +5,7 @@ import re
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.estimates import WithEnds
-from fitsheet.describe.naming import COVARIANCES, Naming
+from fitsheet.describe.naming import COVARIANCES, FOR_UNEVEN_SPREAD, Naming
 from fitsheet.describe.precision import coefficient_decimals, ratio_texts, without_noise
 from fitsheet.describe.tables import ABSENT, Cell, NumberCell, ResultTable, end_cells, p_cell
 from fitsheet.describe.text import dependence
@@ -70,7 +70,7 @@ def _beside_classical(naming: Naming, diagnostics: Diagnostics, covariance: Cova
         ends = end_cells(naming.interval(inference.ci), decimals)
         rows.append([naming.term(coefficient), estimate, se, *ends, p_cell(inference.p), *classical])
 
-    if covariance == "hc3" or diagnostics.leading == "hc3":
+    if covariance in FOR_UNEVEN_SPREAD or diagnostics.leading in FOR_UNEVEN_SPREAD:
         purpose = "uneven spread"
     else:
         purpose = f"rows being related {dependence.how_related(diagnostics.verdicts['independence'], naming)}"

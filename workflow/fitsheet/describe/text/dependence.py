@@ -2,7 +2,7 @@
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import COVARIANCES, Naming
-from fitsheet.results.diagnostics import Diagnostics, Verdict
+from fitsheet.results.diagnostics import Diagnostics, ErrorChoice, Verdict
 
 # The least ratio of an interval's width to the classical one's that is worth mentioning.
 NOTABLY_WIDER = 1.15
@@ -35,22 +35,79 @@ def correlation(verdict: Verdict, naming: Naming) -> str:
 
 def choice_of_errors(naming: Naming, diagnostics: Diagnostics) -> str:
     """Say which standard errors lead and why, and how to settle a guess. Empty for the textbook's."""
-    return allowance(naming, diagnostics) if diagnostics.leading in ("clustered", "serial") else ""
+    errors = diagnostics.errors
+    if errors.reason in ("default", "survey"):
+        return ""
+    if errors.clusters:
+        sentences = [_on_clusters(naming, errors)]
+    elif errors.reason == "series":
+        time = naming.label(errors.column or "")
+        sentences = [f"The intervals allow for a series in {time}, because neighbouring residuals are alike."]
+    else:
+        kind = COVARIANCES[diagnostics.leading].in_caption
+        return f"The intervals use {kind}standard errors, because {_why_robust(naming, errors)}."
+    if errors.is_guess:
+        sentences.append(_how_to_settle(errors))
+    return " ".join(sentences)
+
+
+def _on_clusters(naming: Naming, errors: ErrorChoice) -> str:
+    counts = [f"{naming.label(clusters.column)} ({clusters.count:,} clusters)" for clusters in errors.clusters]
+    text = f"The intervals are clustered by {' and by '.join(counts)}"
+    unit = naming.label(errors.clusters[0].column)
+    column = naming.label(errors.column) if errors.column else None
+    repeated = f"each {unit} occurs once for each {column}" if column else f"each {unit} is measured repeatedly"
+    reasons = {
+        "absorbed": f"the model absorbs {unit}",
+        "fixed_predictor": f"{column} is the same throughout each {unit}",
+        "panel": repeated,
+        "repeated": repeated,
+        "crossed": "the two cross, and each is measured repeatedly",
+        "alike": f"rows with the same {unit} are alike",
+    }
+    return f"{text}, because {reasons[errors.reason]}." if errors.reason in reasons else f"{text}."
+
+
+def _why_robust(naming: Naming, errors: ErrorChoice) -> str:
+    if errors.reason == "spread":
+        return "the spread is uneven"
+    if errors.reason == "dispersion":
+        return f"the rows vary more than the {naming.family.distribution_name} distribution allows"
+    column = errors.column or ""
+    name = naming.label(column) if column in naming.predictors else column
+    if errors.reason == "group_sizes":
+        return f"the groups of {name} are unequal in size"
+    return f"a few rows carry much of the estimate for {name}"
+
+
+def _how_to_settle(errors: ErrorChoice) -> str:
+    if errors.clusters:
+        setting = f"cluster to {' and '.join(clusters.column for clusters in errors.clusters)}"
+    else:
+        setting = f"order to {errors.column}"
+    return f"That is a guess: set {setting} to confirm it, or cluster to none if the rows are independent."
+
+
+def concern_of_errors(naming: Naming, diagnostics: Diagnostics, concern: str) -> str:
+    """Say, as a clause, what one of the concerns is that no interval can mend."""
+    if concern == "one_cluster":
+        unit = naming.label(diagnostics.errors.clusters[0].column)
+        return f"it sets a single {unit} against the rest, so chance cannot be told from an effect"
+    if concern == "long_memory":
+        return "the series drifts so slowly that it holds only a few independent values"
+    return (
+        "neighbouring rows of the file are alike; set order if that is the order of collection, "
+        "or cluster to none if the file was only sorted"
+    )
 
 
 def allowance(naming: Naming, diagnostics: Diagnostics) -> str:
-    """Say that the leading intervals allow for related rows, and how much wider that makes them."""
-    verdict = diagnostics.verdicts["independence"]
-    related = "are related" if verdict.status == "violated" else "may be related"
-    groups = f" ({verdict.measures['groups']:,.0f} groups)" if verdict.basis == "clustered" else ""
-    text = (
-        f"The rows {related} {how_related(verdict, naming)}{groups}, so the intervals and p-values given "
-        f"first are {COVARIANCES[diagnostics.leading].in_sentence}ones, which allow for that."
-    )
+    """Say how the leading intervals allow for related rows, and how much wider that makes them."""
+    text = choice_of_errors(naming, diagnostics)
     ratios = _width_ratios(naming, diagnostics)
     if ratios and max(ratios) >= NOTABLY_WIDER:
         up_to = "up to " if len(ratios) > 1 else ""
-        text += f" They are {up_to}{fmt.number(max(ratios), 1)} times as wide as the textbook’s."
+        text += f" The intervals are {up_to}{fmt.number(max(ratios), 1)} times as wide as the textbook’s."
     return text
 
 

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import special
 
 from fitsheet.results.base import CovarianceName
-from fitsheet.results.diagnostics import Verdict
+from fitsheet.results.diagnostics import ErrorChoice, Verdict
 from fitsheet.results.thresholds import FEW_ROWS, MANY_ROWS, P_VALUE
+from fitsheet.stats.diagnostics.choice_of_errors import explain_errors
 from fitsheet.stats.diagnostics.glm_checks import check_glm
 from fitsheet.stats.diagnostics.grading import is_faulty, severity
 from fitsheet.stats.diagnostics.independence import independence_given_dependence
@@ -31,8 +32,9 @@ class Assessment(NamedTuple):
 
     verdicts: dict[str, Verdict]
     leading: CovarianceName
-    # The covariance that would lead if the rows were independent.
-    if_independent: CovarianceName
+    # The covariance that a test of the spread alone calls for, as a course would teach it.
+    headline: CovarianceName
+    errors: ErrorChoice
     # The fit without outliers that mask one another, if there are any.
     without_outliers: Fit | None = None
 
@@ -55,29 +57,33 @@ def _assess_glm(model: FittedModel, fit: GlmFit) -> Assessment:
     verdicts = check_glm(fit, model.correlation)
     verdicts["influence"] = settle_influence(fit, verdicts["influence"])
     verdicts["independence"] = independence_given_dependence(model, verdicts["independence"])
-    if_independent = choose_glm_covariance(model, fit)
-    return Assessment(verdicts, model.leading_covariance(if_independent), if_independent)
+    return _with_errors(model, verdicts, choose_glm_covariance(model, fit))
+
+
+def _with_errors(model: FittedModel, verdicts: dict[str, Verdict], headline: CovarianceName) -> Assessment:
+    errors = explain_errors(model, headline, verdicts["independence"])
+    return Assessment(verdicts, model.leading_covariance(headline), headline, errors)
 
 
 def _assess_linear_model(model: FittedModel) -> Assessment:
     fit = model.fit
     verdicts = check_linear_model(fit)
     if fit.exact:
-        return Assessment(verdicts, "classical", "classical")
+        return Assessment(verdicts, "classical", "classical", ErrorChoice())
 
     verdicts["influence"] = settle_influence(fit, verdicts["influence"])
     without_outliers = _allow_for_masking(fit, verdicts)
     curve = verdicts["linearity"]
     if model.correlation and is_faulty(curve) and not curve.lines:
         curve = verdicts["linearity"] = linearity(fit, model.correlation.added_terms_test)
-    if is_faulty(curve) and (len(fit.design.formula.predictors) > 1 or model.dependence.omitted):
+    if is_faulty(curve) and len(fit.design.formula.predictors) > 1:
         curve.basis = "pattern"  # it may be an interaction or a group
 
     verdicts["independence"] = independence_given_dependence(model, verdicts["independence"])
     if not is_faulty(verdicts["variance"]):
         verdicts["variance"] = _spread_in_weighty_rows(model) or verdicts["variance"]
-    if_independent: CovarianceName = "hc3" if is_faulty(verdicts["variance"]) else "classical"
-    return Assessment(verdicts, model.leading_covariance(if_independent), if_independent, without_outliers)
+    headline: CovarianceName = "hc3" if is_faulty(verdicts["variance"]) else "classical"
+    return _with_errors(model, verdicts, headline)._replace(without_outliers=without_outliers)
 
 
 def _allow_for_masking(fit: Fit, verdicts: dict[str, Verdict]) -> Fit | None:

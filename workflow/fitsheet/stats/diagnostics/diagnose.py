@@ -55,7 +55,8 @@ def diagnose(model: FittedModel, level: float, band_level: float | None = None) 
         verdicts=assessment.verdicts,
         trust=assess_trust(model, assessment, coverage, adaptive, parallel),
         leading=assessment.leading,
-        headline=assessment.if_independent,
+        headline=assessment.headline,
+        errors=assessment.errors,
     )
 
 

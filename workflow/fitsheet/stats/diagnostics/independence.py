@@ -4,12 +4,17 @@ import numpy as np
 from scipy import special
 
 from fitsheet.data.table import Floats
+from fitsheet.results.base import Status
 from fitsheet.results.diagnostics import Verdict
 from fitsheet.results.thresholds import AUTOCORRELATION, FEW_ROWS, P_VALUE
 from fitsheet.stats.descriptive.arrays import Codes, lag_one
+from fitsheet.stats.descriptive.classical import one_way_anova
+from fitsheet.stats.diagnostics.file_order import pattern_in_file_order
 from fitsheet.stats.diagnostics.grading import grade, unknown
 from fitsheet.stats.estimation.fit import Fit
+from fitsheet.stats.inference.correlation import ErrorCorrelation, residuals_to_compare
 from fitsheet.stats.inference.model import FittedModel
+from fitsheet.stats.inference.serial import autocorrelation_p
 
 LAG_TEST = "lag-1 autocorrelation test"
 
@@ -39,37 +44,55 @@ def independence_given_dependence(model: FittedModel, in_order: Verdict) -> Verd
     fit = model.fit
     frame = fit.design.frame
     has_ties = bool(frame.order and frame.data[frame.order].duplicated().any())
-    correlation = model.dependence.correlation
-    if correlation is None:
-        if has_ties and in_order.status == "ok":
-            return unknown("ties")
-        was_searched = frame.others is not None and fit.n >= FEW_ROWS
-        if in_order.basis == "no_order" and was_searched:
-            return unknown("omitted" if model.dependence.omitted else "no_sign")
-        if frame.is_independent and not frame.order:
-            return unknown("declared")
-        return in_order
-
-    is_clear = correlation.is_allowed_for and correlation.p < P_VALUE.violated
-    verdict = Verdict(
-        status="violated" if is_clear else "mild",
-        basis=correlation.kind,
-        test="rank ANOVA" if correlation.kind == "clustered" else LAG_TEST,
-        p=correlation.p,
-        measures={"groups": correlation.unit_count},
-        predictor=correlation.column,
-    )
-    if correlation.kind == "serial":
-        verdict.measures["autocorrelation"] = correlation.autocorrelation(fit.residuals)
+    if model.correlation and model.correlation.kind == "clustered":
+        return _of_clusters(fit, model.correlation)
+    if model.correlation:
+        verdict = _of_series(fit, model.correlation, "violated")
         if frame.order and not has_ties:
             verdict.p = in_order.p
             verdict.status = "violated" if in_order.status == "violated" else "mild"
-    else:
-        verdict.measures["correlation"] = correlation.intraclass_correlation(fit.residuals)
-        if frame.order:
-            order = frame.coded(frame.order)
-            verdict.measures["autocorrelation"] = _lag_within(fit.residuals, order, correlation.units)
-    return verdict
+        return verdict
+
+    if has_ties and in_order.status == "ok":
+        return unknown("ties")
+    if frame.order:
+        return in_order
+    if frame.is_independent:
+        return unknown("declared")
+    if frame.others is None or fit.exact:
+        return in_order
+    pattern = pattern_in_file_order(fit)
+    if pattern:
+        return _of_series(fit, pattern, "mild")
+    return unknown("no_sign") if fit.n >= FEW_ROWS else in_order
+
+
+def _of_series(fit: Fit, series: ErrorCorrelation, status: Status) -> Verdict:
+    return Verdict(
+        status=status,
+        basis="serial",
+        test=LAG_TEST,
+        p=autocorrelation_p(series, fit.residuals),
+        measures={"groups": series.unit_count, "autocorrelation": series.autocorrelation(fit.residuals)},
+        predictor=series.column,
+    )
+
+
+def _of_clusters(fit: Fit, clusters: ErrorCorrelation) -> Verdict:
+    frame = fit.design.frame
+    has_repeats = clusters.unit_count < fit.n
+    p = one_way_anova(residuals_to_compare(fit), clusters.units).p if has_repeats else 1
+    measures = {"groups": clusters.unit_count, "correlation": clusters.intraclass_correlation(fit.residuals)}
+    if frame.order:
+        measures["autocorrelation"] = _lag_within(fit.residuals, frame.coded(frame.order), clusters.units)
+    return Verdict(
+        status="violated" if p < P_VALUE.violated else "mild",
+        basis="clustered",
+        test="rank ANOVA",
+        p=p,
+        measures=measures,
+        predictor=clusters.column,
+    )
 
 
 def _lag_within(residuals: Floats, order: Floats, clusters: Codes) -> float:

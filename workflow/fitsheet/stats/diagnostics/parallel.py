@@ -62,7 +62,7 @@ def _verdict(model: FittedModel, directions: Directions, leading: CovarianceName
     test_of = model.correlation.added_terms_test if model.correlation else added_terms_test
     test = test_of(fit, directions)
     assert test
-    is_robust = leading == "hc3"
+    is_robust = leading in ("hc2", "hc3")
     p = _robust_p(fit, directions, test.df2) if is_robust else test.p
     share = adjusted_share(test)
     return Verdict(

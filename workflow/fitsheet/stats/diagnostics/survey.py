@@ -6,14 +6,12 @@ unweighted rows, and those that a design-based error does not rest on are set as
 
 from dataclasses import replace
 
-import pandas as pd
-
-from fitsheet.results.diagnostics import Diagnostics, Trust
+from fitsheet.results.diagnostics import Diagnostics, ErrorChoice, Trust
 from fitsheet.results.thresholds import FEW_DF, FEW_ROWS
 from fitsheet.stats.diagnostics.grading import unknown
 from fitsheet.stats.estimation.fit import Fit, once_per_fit
 from fitsheet.stats.estimation.solvers import fit_model
-from fitsheet.stats.inference.correlation import Dependence, ErrorCorrelation
+from fitsheet.stats.inference.correlation import Dependence, declared_clusters
 from fitsheet.stats.inference.model import FittedModel
 
 NOT_ASSUMED = ("variance", "normality", "dispersion", "independence")
@@ -23,10 +21,7 @@ NOT_ASSUMED = ("variance", "normality", "dispersion", "independence")
 def without_weights(fit: Fit) -> FittedModel:
     """The same formula on the same rows and clusters, with every row counting equally."""
     frame = replace(fit.design.frame, weights=None, survey=None)
-    clusters = None
-    if frame.cluster:
-        clusters = ErrorCorrelation("clustered", frame.cluster, pd.factorize(frame.coded(frame.cluster))[0])
-    return FittedModel(fit_model(frame), Dependence(clusters))
+    return FittedModel(fit_model(frame), Dependence(declared_clusters(frame)))
 
 
 def for_survey(unweighted: Diagnostics, model: FittedModel) -> Diagnostics:
@@ -46,6 +41,7 @@ def for_survey(unweighted: Diagnostics, model: FittedModel) -> Diagnostics:
         "trust": {"estimates": estimates, "inference": inference, "mean_interval": inference},
         "leading": "survey",
         "headline": "survey",
+        "errors": ErrorChoice(reason="survey", clusters=unweighted.errors.clusters),
         # These would pass for results of the weighted fit.
         "tests": None,
         "without_row": None,

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from fitsheet.data.table import Floats
 from fitsheet.stats.descriptive.arrays import TINY, Codes
 from fitsheet.stats.estimation.fit import LEVERAGE_ONE, Fit
 from fitsheet.stats.inference.covariance import Covariance
+from fitsheet.stats.inference.satterthwaite import MOST_OPERATIONS, SatterthwaiteCovariance, bonferroni_p
 
 # The jackknife leaves out each of this many consecutive blocks of a series.
 JACKKNIFE_BLOCKS = 5
@@ -21,15 +21,12 @@ JACKKNIFE_BLOCKS = 5
 CR2_POWER = 0.5
 CR3_POWER = 1
 
-# Limits on the work spent on degrees of freedom, past which simpler and safer ones stand in.
-MOST_OPERATIONS = 200_000_000
-FEWEST_CONTRASTS = 20
-MOST_CONTRASTS = 2000
+# A joint test of a larger basis is Bonferroni's.
 MOST_BASIS_CELLS = 3000
 CELLS_IN_A_BATCH = 2_000_000
 
 
-def cluster_robust(fit: Fit, clusters: Codes) -> Covariance:
+def cluster_robust(fit: Fit, clusters: Codes) -> "ClusterRobust":
     """The CR2 covariance, with Satterthwaite's degrees of freedom."""
     groups = _AdjustedGroups(fit, clusters, CR2_POWER)
     return ClusterRobust(fit.inverse, groups.meat(fit.sigma**2), fit.df, groups)
@@ -108,52 +105,34 @@ def _eigendecompose(batch: Floats, p: int) -> tuple[Floats, Floats, Codes]:
     return eigenvalues.ravel(), rotated, np.full(len(batch), batch.shape[1])
 
 
-def _bonferroni_p(covariance: Covariance, basis: Floats, estimates: Floats, df: Floats | float) -> float:
-    """A t test of each direction with Bonferroni's correction, since few groups cannot support an F test."""
-    errors = np.sqrt(np.maximum(np.diag(basis.T @ covariance.meat @ basis), TINY))
-    t = np.abs(estimates) / errors
-    return float(min(1, 2 * len(t) * special.stdtr(df, -t).min()))
-
-
 @dataclass(frozen=True)
 class BlockJackknife(Covariance):
     """The covariance for a series."""
 
     def joint_p(self, basis: Floats, estimates: Floats) -> float:
-        return _bonferroni_p(self, basis, estimates, self.df)
+        return bonferroni_p(self, basis, estimates, self.df)
 
 
 @dataclass(frozen=True)
-class ClusterRobust(Covariance):
-    """The covariance for clusters. Each contrast has degrees of freedom of its own."""
+class ClusterRobust(SatterthwaiteCovariance):
+    """The covariance for clusters."""
 
     groups: _AdjustedGroups
 
-    def degrees_of_freedom(self, contrasts: Floats) -> Floats:
-        """Satterthwaite's. Where there are too many contrasts to work through, all get a sample's least."""
-        affordable = MOST_OPERATIONS // (20 * self.groups.loadings.size)
-        most = max(len(self.meat), FEWEST_CONTRASTS, min(MOST_CONTRASTS, affordable))
-        if len(contrasts) <= most:
-            return self._satterthwaite(contrasts @ self.bread)
-        sample = np.linspace(0, len(contrasts) - 1, most).astype(int)
-        return self._satterthwaite(contrasts[sample] @ self.bread).min(keepdims=True)
+    @property
+    def operations_per_contrast(self) -> int:
+        return 20 * self.groups.loadings.size
 
-    def joint_p(self, basis: Floats, estimates: Floats) -> float:
-        """The approximate Hotelling test that clubSandwich calls HTZ, where there are clusters enough."""
-        q = len(estimates)
+    def satterthwaite_df(self, directions: Floats) -> Floats:
+        return np.array([self.groups.hotelling_df(direction[:, None]) for direction in directions])
+
+    def hotelling_df(self, basis: Floats) -> float | None:
         clusters = len(self.groups.starts)
         is_affordable = clusters * basis.size**2 <= 10 * MOST_OPERATIONS and basis.size <= MOST_BASIS_CELLS
-        if 1 < q < clusters and is_affordable:
-            df = min(self.groups.hotelling_df(basis), self.df + q - 1)
-            if df > q - 1:
-                statistic = self.wald_statistic(basis, estimates) * (df - q + 1) / (df * q)
-                return float(special.fdtrc(q, df - q + 1, statistic))
-        return _bonferroni_p(self, basis, estimates, self._satterthwaite(basis.T))
+        return self.groups.hotelling_df(basis) if basis.shape[1] < clusters and is_affordable else None
 
-    def _satterthwaite(self, directions: Floats) -> Floats:
-        lengths = np.linalg.norm(directions, axis=1)
-        dfs = [
-            self.groups.hotelling_df(direction[:, None] / length) if length > 0 else self.df
-            for direction, length in zip(directions, lengths, strict=True)
-        ]
-        return np.clip(dfs, 1, self.df)
+    def hidden_shares(self, columns: list[int]) -> Floats:
+        """The share of each coefficient's variance that lies where one cluster is fitted exactly."""
+        directions = self.bread[columns]
+        hidden = directions @ self.groups.exact_directions.T
+        return np.sum(hidden**2, axis=1) / np.sum(directions**2, axis=1)

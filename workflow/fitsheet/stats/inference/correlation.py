@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass, field
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import special
+import pandas as pd
+from scipy import special, stats
 
+from fitsheet.data.model_frame import ModelFrame
 from fitsheet.data.table import Floats
-from fitsheet.results.base import FTest
-from fitsheet.results.diagnostics import OmittedGroups
+from fitsheet.results.base import CovarianceName, FTest
+from fitsheet.results.diagnostics import ErrorReason, OmittedGroups
 from fitsheet.stats.descriptive.arrays import Codes, lag_one
 from fitsheet.stats.descriptive.classical import one_way_anova
-from fitsheet.stats.estimation.fit import Fit
+from fitsheet.stats.estimation.fit import Fit, once_per_fit
 from fitsheet.stats.inference.added_terms import Directions, added_terms_test, residuals_after_adding
-from fitsheet.stats.inference.clustered import block_jackknife, cluster_robust
+from fitsheet.stats.inference.clustered import ClusterRobust, block_jackknife, cluster_robust
+from fitsheet.stats.inference.combined import two_way
 from fitsheet.stats.inference.covariance import Covariance
 
 # How much a correlation must inflate a variance to count at all, and to count on weak grounds.
@@ -38,21 +42,48 @@ class ErrorCorrelation:
     column: str | None
     # Each row's cluster, or the rank of its time.
     units: Codes
-    # The evidence that the errors are correlated.
-    p: float = 1
-    # Whether the intervals must allow for it. Otherwise it is only a sign.
-    is_allowed_for: bool = True
+    # Why the rows are taken to be related, and the column that the reason rests on.
+    reason: ErrorReason = "declared"
+    reason_column: str | None = None
+    is_guess: bool = False
+    # A second set of clusters, which crosses these.
+    crossed: "ErrorCorrelation | None" = None
+    # Building a sandwich takes a pass over the rows, so each fit's is kept.
+    _sandwiches: WeakKeyDictionary[Fit, ClusterRobust] = field(default_factory=WeakKeyDictionary, init=False)
 
     @property
     def unit_count(self) -> int:
         """The number of clusters, or of different times."""
         return int(self.units.max()) + 1
 
+    @property
+    def ways(self) -> list["ErrorCorrelation"]:
+        """These clusters, and any that cross them."""
+        return [self, self.crossed] if self.crossed else [self]
+
+    @property
+    def covariance_name(self) -> CovarianceName:
+        """The name of the covariance that allows for it."""
+        return "two_way" if self.crossed else self.kind
+
     def covariance(self, fit: Fit) -> Covariance:
         """The covariance of the coefficients that allows for it."""
-        if self.kind == "clustered":
-            return cluster_robust(fit, self.units)
-        return block_jackknife(fit, self.units, self.design_effect_of_mean(fit))
+        if self.kind == "serial":
+            return block_jackknife(fit, self.units, self.design_effect_of_mean(fit))
+        if not self.crossed:
+            return self.cluster_robust(fit)
+        cells = cluster_robust(fit, self.cells_with(self.crossed))
+        return two_way(self.cluster_robust(fit), self.crossed.cluster_robust(fit), cells)
+
+    def cluster_robust(self, fit: Fit) -> ClusterRobust:
+        """The covariance for these clusters alone."""
+        if fit not in self._sandwiches:
+            self._sandwiches[fit] = cluster_robust(fit, self.units)
+        return self._sandwiches[fit]
+
+    def cells_with(self, other: "ErrorCorrelation") -> Codes:
+        """Each row's combination of its two units."""
+        return pd.factorize(self.units * other.unit_count + other.units)[0]
 
     def intraclass_correlation(self, values: Floats) -> float:
         """The correlation between rows of one unit, by the analysis of variance."""
@@ -112,6 +143,25 @@ class ErrorCorrelation:
 class Dependence:
     """What is known of how the rows are related. By default they are independent."""
 
-    # The strongest sign of clusters or of a series, whether or not the intervals allow for it.
+    # The clusters or the series that the intervals allow for.
     correlation: ErrorCorrelation | None = None
     omitted: list[OmittedGroups] = field(default_factory=list)
+
+
+def declared_clusters(frame: ModelFrame) -> ErrorCorrelation | None:
+    """The clusters that `cluster` names, if it names any."""
+    clusters = None
+    for column in reversed(frame.clusters):
+        clusters = ErrorCorrelation(
+            "clustered", column, pd.factorize(frame.coded(column))[0], crossed=clusters
+        )
+    return clusters
+
+
+@once_per_fit
+def residuals_to_compare(fit: Fit) -> Floats:
+    """Residuals whose means can be compared between groups, without one row outweighing its group."""
+    if fit.family.is_linear:
+        # Rounding keeps residuals tied that differ only by the order in which the rows were summed.
+        return stats.rankdata(np.round(fit.residuals / fit.sigma, 8))
+    return fit.response_residuals if fit.is_binary else fit.residuals

@@ -9,8 +9,16 @@ from fitsheet.results.base import CovarianceName
 from fitsheet.results.thresholds import FEW_ROWS
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
+from fitsheet.stats.inference.combined import no_narrower_than
 from fitsheet.stats.inference.correlation import Dependence, ErrorCorrelation
-from fitsheet.stats.inference.covariance import Covariances, independent_covariances, largest_error_ratio
+from fitsheet.stats.inference.covariance import (
+    Covariance,
+    Covariances,
+    independent_covariances,
+    largest_error_ratio,
+)
+from fitsheet.stats.inference.imbalance import Imbalance, find_imbalance
+from fitsheet.stats.inference.robust import hc2
 from fitsheet.stats.inference.survey import design_based
 
 # The one-sided 5% point of the normal distribution.
@@ -29,8 +37,12 @@ class FittedModel:
     @property
     def correlation(self) -> ErrorCorrelation | None:
         """The correlation between rows that the intervals allow for, if there is one."""
-        correlation = self.dependence.correlation
-        return correlation if correlation and correlation.is_allowed_for else None
+        return self.dependence.correlation
+
+    @cached_property
+    def imbalance(self) -> Imbalance | None:
+        """What in the design calls for robust errors, if anything does."""
+        return find_imbalance(self.fit)
 
     @cached_property
     def covariances(self) -> Covariances:
@@ -41,18 +53,47 @@ class FittedModel:
         if survey:
             # No other covariance holds under sampling weights, so this one also stands in for the classical.
             return dict.fromkeys(("classical", "survey"), design_based(self.fit, survey))
-        covariances = independent_covariances(self.fit)
+        covariances = dict(self.if_independent)
         if self.correlation:
-            covariances[self.correlation.kind] = self.correlation.covariance(self.fit)
+            related = self.correlation.covariance(self.fit)
+            if self.correlation.is_guess:
+                related = no_narrower_than(related, self._could_lead_if_independent())
+            covariances[self.correlation.covariance_name] = related
         return covariances
 
-    def leading_covariance(self, if_independent: CovarianceName) -> CovarianceName:
-        """The covariance to report, given the one that would be reported if the rows were independent."""
-        return self.correlation.kind if self.correlation else if_independent
+    @cached_property
+    def if_independent(self) -> Covariances:
+        """The covariances for independent rows. A student's data keep to those that courses teach."""
+        covariances = independent_covariances(self.fit)
+        if "hc3" in covariances and not self.fit.design.frame.is_drawn:
+            covariances["hc2"] = hc2(self.fit)
+        return covariances
+
+    def leading_covariance(self, headline: CovarianceName) -> CovarianceName:
+        """The covariance to report, given the one that a test of the spread alone calls for."""
+        if self.correlation:
+            return self.correlation.covariance_name
+        return self._leading_if_independent(headline)
+
+    def _leading_if_independent(self, headline: CovarianceName) -> CovarianceName:
+        # The variance of a yes or no, or of a Poisson count, follows from its mean, whatever the design.
+        variance_is_known = headline == "classical" and not self.fit.family.is_linear
+        if variance_is_known or "hc2" not in self.if_independent:
+            return headline
+        return "hc2" if headline == "hc3" or self.imbalance else headline
+
+    def _could_lead_if_independent(self) -> list[Covariance]:
+        """A linear model's spread is tested later, so there both outcomes are provided for."""
+        fit = self.fit
+        headlines: list[CovarianceName] = ["classical", "hc3"]
+        if isinstance(fit, GlmFit):
+            headlines = [choose_glm_covariance(self, fit)]
+        names = {self._leading_if_independent(headline) for headline in headlines}
+        return [self.if_independent[name] for name in names]
 
 
 def choose_glm_covariance(model: FittedModel, fit: GlmFit) -> CovarianceName:
-    """The covariance to report for a generalised linear model whose rows are independent.
+    """The covariance that the residuals of a generalised linear model call for, if its rows are independent.
 
     Scaled errors suit a variance that is a multiple of the distribution's. Robust ones lead where it is not.
     """
@@ -63,6 +104,6 @@ def choose_glm_covariance(model: FittedModel, fit: GlmFit) -> CovarianceName:
     sizes = np.abs(fit.residuals)
     weights = fit.root_weights - fit.root_weights.mean()
     spread_grows = sizes @ weights > NORMAL_5_PERCENT * sizes.std() * np.linalg.norm(weights)
-    if spread_grows or largest_error_ratio(model.covariances, over="quasi") > ROBUST_OVER_SCALED:
+    if spread_grows or largest_error_ratio(model.if_independent, over="quasi") > ROBUST_OVER_SCALED:
         return "hc3"
     return "quasi"

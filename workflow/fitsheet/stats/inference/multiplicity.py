@@ -24,12 +24,14 @@ def adjust_for_multiplicity(
     for name, inference in estimate.inference.items():
         assert inference.se is not None
         df = inference.df or np.inf
+        # Tukey's method supposes one variance for all the groups, which is just what HC2 does not.
+        tukey_means = 0 if name == "hc2" else means
         margins = {
-            level: inference.se * _critical_value(level, df, comparisons, means)
+            level: inference.se * _critical_value(level, df, comparisons, tukey_means)
             for level in with_usual_levels(levels)
         }
         changes = {
-            "p": _adjusted_p(inference, df, comparisons, means),
+            "p": _adjusted_p(inference, df, comparisons, tukey_means),
             "ci": symmetric_intervals(estimate.estimate, margins),
         }
         adjusted.inference[name] = inference.model_copy(update=changes)

@@ -41,7 +41,7 @@ def nested_test(small_name: str, small: Fit, large_name: str, large_model: Fitte
         test.sse = small.sse, large.sse
     if large_model.correlation and not freed_offset.any():
         added = np.linalg.qr(large.project(columns), mode="complete")[0][:, small.p :]
-        test.p_related = wald_test(large_model, added).by(large_model.correlation.kind).p
+        test.p_related = wald_test(large_model, added).by(large_model.correlation.covariance_name).p
     return test
 
 

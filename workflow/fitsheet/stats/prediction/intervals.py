@@ -73,7 +73,7 @@ def adaptive_limits(
     fit = model.fit
     errors = prediction_errors(fit, encoded, weights)
     if model.correlation:
-        errors_of_mean = model.covariances[model.correlation.kind].standard_errors(encoded)
+        errors_of_mean = model.covariances[model.correlation.covariance_name].standard_errors(encoded)
         errors = np.maximum(errors, np.hypot(errors_of_mean, fit.sigma / np.sqrt(weights)))
     interval = adaptive_interval(fit)
     lower, upper = interval.offsets(linear, errors / fit.sigma, level)

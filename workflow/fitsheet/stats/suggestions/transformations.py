@@ -98,7 +98,7 @@ def _sample(frame: ModelFrame, coefficients: int, diagnostics: Diagnostics) -> M
         frame = frame.take(sample_rows(len(frame), size))
     if frame.others is None:
         return frame
-    telling = {diagnostics.verdicts["independence"].predictor}
+    telling = {diagnostics.errors.column, *(clusters.column for clusters in diagnostics.errors.clusters)}
     telling.update(groups.column for groups in diagnostics.omitted)
     return replace(
         frame, others=frame.others.filter(items=[name for name in frame.others if name in telling])

@@ -1,0 +1,61 @@
+"""Which standard errors lead, why, and what they cannot allow for."""
+
+from fitsheet.formula.terms import reads
+from fitsheet.results.base import CovarianceName
+from fitsheet.results.diagnostics import ClusterCount, ErrorChoice, Verdict
+from fitsheet.stats.estimation.fit import Fit
+from fitsheet.stats.inference.clustered import JACKKNIFE_BLOCKS
+from fitsheet.stats.inference.correlation import ErrorCorrelation
+from fitsheet.stats.inference.model import FittedModel
+
+# An estimate rests on one cluster if this share of its variance is hidden from the residuals.
+HIDDEN_SHARE = 0.05
+
+
+def explain_errors(model: FittedModel, headline: CovarianceName, independence: Verdict) -> ErrorChoice:
+    """The record of the choice. `headline` is the covariance that the test of the spread alone calls for."""
+    if model.correlation:
+        return _for_related_rows(model, model.correlation)
+    choice = ErrorChoice()
+    if headline != "classical":
+        choice.reason = "spread" if model.fit.family.is_linear else "dispersion"
+    elif model.imbalance and model.leading_covariance(headline) == "hc2":
+        choice.reason, choice.column = model.imbalance
+    if independence.basis == "serial":
+        choice.concerns.append("file_order")
+    return choice
+
+
+def _for_related_rows(model: FittedModel, correlation: ErrorCorrelation) -> ErrorChoice:
+    choice = ErrorChoice(
+        reason=correlation.reason, is_guess=correlation.is_guess, column=correlation.reason_column
+    )
+    if correlation.kind == "serial":
+        if _has_long_memory(model.fit, correlation):
+            choice.concerns.append("long_memory")
+        return choice
+    choice.clusters = [
+        ClusterCount(column=clusters.column, count=clusters.unit_count) for clusters in correlation.ways
+    ]
+    choice.one_cluster_terms = _resting_on_one_cluster(model.fit, correlation)
+    if choice.one_cluster_terms:
+        choice.concerns.append("one_cluster")
+    return choice
+
+
+def _has_long_memory(fit: Fit, series: ErrorCorrelation) -> bool:
+    """Whether the series holds fewer independent values than the jackknife has blocks."""
+    lag = series.autocorrelation(fit.residuals)
+    return series.unit_count * (1 - lag) < JACKKNIFE_BLOCKS * (1 + lag)
+
+
+def _resting_on_one_cluster(fit: Fit, correlation: ErrorCorrelation) -> list[str]:
+    """The slopes that set one cluster against the rest, apart from the clusters' own intercepts."""
+    columns = {clusters.column for clusters in correlation.ways}
+    slopes = fit.columns_where(lambda term: bool(term) and not reads(term) & columns)
+    shares = [clusters.cluster_robust(fit).hidden_shares(slopes) for clusters in correlation.ways]
+    return [
+        fit.design.regressors[slope].name
+        for slope, *hidden in zip(slopes, *shares, strict=True)
+        if max(hidden) > HIDDEN_SHARE
+    ]
