@@ -117,7 +117,9 @@ def _one_or_two_clusters(value: Any) -> Any:
     if len(value) > 2:
         raise ValueError("Clusters can cross in at most two ways. Name one column or two.")
     if "none" in map(str.casefold, value):
-        raise ValueError("none says that the rows are independent, so it cannot go with a column. Remove one.")
+        raise ValueError(
+            "none says that the rows are independent, so it cannot go with a column. Remove one."
+        )
     _distinct([name.strip("`").casefold() for name in value])
     return list(value)
 

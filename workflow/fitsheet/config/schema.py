@@ -176,7 +176,8 @@ class Analysis(Section):
     def columns(self) -> list[str]:
         """Every column that the analysis reads, as it was typed. A dot stands for all of them."""
         return columns_used(
-            [self.formula, self.where, self.weights, self.sampling_weights], [self.order, *self.cluster_columns]
+            [self.formula, self.where, self.weights, self.sampling_weights],
+            [self.order, *self.cluster_columns],
         )
 
 

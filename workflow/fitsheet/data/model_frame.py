@@ -46,7 +46,9 @@ class ModelFrame(Rows):
     cluster: str | None
     # A second column of clusters, which crosses the first.
     crossed_cluster: str | None = None
-    # Whether the user said so, with `cluster: none`.
+    # Without a declaration, the first absorbed column is the cluster.
+    is_cluster_declared: bool = False
+    # Whether the user said that the rows are independent, with `cluster: none`.
     is_independent: bool
     # The unused columns that might show which rows are related, for every row of the whole table.
     # It is None if related rows are not to be looked for.
@@ -58,6 +60,8 @@ class ModelFrame(Rows):
     usage: Usage
     # How many complete rows were left out because they stand for no case.
     empty_rows: int = 0
+    # How many were left out because each was alone in an absorbed level.
+    singletons: int = 0
 
     @cached_property
     def lines(self) -> NDArray[np.int64]:

@@ -347,7 +347,7 @@ def _on_independence(fit: FitResult, diagnostics: Diagnostics) -> list[Advice]:
         return [ExplainFileOrder()]
     if verdict.basis in ("lag", "serial") and verdict.status == "violated":
         return [UseTimeSeries()]
-    if verdict.basis == "clustered" and not fit.cluster:
+    if verdict.basis == "clustered" and not fit.cluster and diagnostics.leading != "two_way":
         return [DeclareCluster(verdict.predictor)]
     return []
 

@@ -52,11 +52,15 @@ def choice_of_errors(naming: Naming, diagnostics: Diagnostics) -> str:
 
 
 def _on_clusters(naming: Naming, errors: ErrorChoice) -> str:
-    counts = [f"{naming.label(clusters.column)} ({clusters.count:,} clusters)" for clusters in errors.clusters]
+    counts = [
+        f"{naming.label(clusters.column)} ({clusters.count:,} clusters)" for clusters in errors.clusters
+    ]
     text = f"The intervals are clustered by {' and by '.join(counts)}"
     unit = naming.label(errors.clusters[0].column)
     column = naming.label(errors.column) if errors.column else None
-    repeated = f"each {unit} occurs once for each {column}" if column else f"each {unit} is measured repeatedly"
+    repeated = (
+        f"each {unit} occurs once for each {column}" if column else f"each {unit} is measured repeatedly"
+    )
     reasons = {
         "absorbed": f"the model absorbs {unit}",
         "fixed_predictor": f"{column} is the same throughout each {unit}",

@@ -1,7 +1,7 @@
 """Which of a model's results can be relied on, and why."""
 
 from fitsheet import formatting as fmt
-from fitsheet.describe.naming import FOR_RELATED_ROWS, Naming
+from fitsheet.describe.naming import COVARIANCES, FOR_RELATED_ROWS, FOR_UNEVEN_SPREAD, Naming
 from fitsheet.describe.precision import share_text
 from fitsheet.describe.text import dependence
 from fitsheet.results.diagnostics import Coverage, Diagnostics, Trust
@@ -29,11 +29,12 @@ _REASONS_FOR_CARE = {
     "few_events": "there are few events for so many coefficients",
     "parallel": "the groups’ slopes are not parallel",
     "clustered": "the rows come in groups, so use the cluster-robust version",
+    "two_way": "the rows come in groups, so use the cluster-robust version",
     "serial": "neighbouring rows are related, so use the series-robust version",
     "few_carry": "a few rows carry most of an estimate, too few to show their own spread",
     "few_units": "the sample holds few clusters, or a few rows carry most of its weight",
     "few_misses": "there are too few rows to measure its ends well",
-    "robust": "the spread is uneven, so use the robust (HC3) version",
+    "robust": "the spread is uneven, so use the robust version",
     "few_rows": "there are too few rows to check the assumptions well",
 }
 # Each concern as a reason not to rely on a result at all.
@@ -175,14 +176,13 @@ def _on_standard_errors(naming: Naming, diagnostics: Diagnostics) -> str:
         return dependence.allowance(naming, diagnostics)
     dispersion = diagnostics.verdicts.get("dispersion")
     if dispersion and dispersion.status in ("mild", "violated"):
-        kind = "robust (HC3)" if leading == "hc3" else "scaled"
         return (
             f"The rows vary {fmt.number(naming.fit.fit.dispersion, digits=3)} times as much as the "
             f"{naming.family.distribution_name} distribution allows (overdispersion), so the intervals and "
-            f"p-values given first are {kind} ones, which allow for that."
+            f"p-values given first are {COVARIANCES[leading].in_caption}ones, which allow for that."
         )
-    if leading == "hc3" and diagnostics.trust["estimates"].status != "no":
-        return "The spread is uneven, so the intervals and p-values given first are robust (HC3) ones."
+    if leading in FOR_UNEVEN_SPREAD and diagnostics.trust["estimates"].status != "no":
+        return dependence.choice_of_errors(naming, diagnostics)
     return ""
 
 

@@ -76,10 +76,12 @@ def _assess_linear_model(model: FittedModel) -> Assessment:
     curve = verdicts["linearity"]
     if model.correlation and is_faulty(curve) and not curve.lines:
         curve = verdicts["linearity"] = linearity(fit, model.correlation.added_terms_test)
-    if is_faulty(curve) and len(fit.design.formula.predictors) > 1:
+    if is_faulty(curve) and (len(fit.design.formula.predictors) > 1 or model.dependence.omitted):
         curve.basis = "pattern"  # it may be an interaction or a group
 
     verdicts["independence"] = independence_given_dependence(model, verdicts["independence"])
+    if fit.design.absorbed:  # As in fixest, errors are classical unless they are clustered.
+        return _with_errors(model, verdicts, "classical")
     if not is_faulty(verdicts["variance"]):
         verdicts["variance"] = _spread_in_weighty_rows(model) or verdicts["variance"]
     headline: CovarianceName = "hc3" if is_faulty(verdicts["variance"]) else "classical"

@@ -1,15 +1,22 @@
 """Which standard errors lead, why, and what they cannot allow for."""
 
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
 from fitsheet.formula.terms import reads
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import ClusterCount, ErrorChoice, Verdict
 from fitsheet.stats.estimation.fit import Fit
-from fitsheet.stats.inference.clustered import JACKKNIFE_BLOCKS
+from fitsheet.stats.inference.clustered import JACKKNIFE_BLOCKS, ClusterRobust
 from fitsheet.stats.inference.correlation import ErrorCorrelation
 from fitsheet.stats.inference.model import FittedModel
 
 # An estimate rests on one cluster if this share of its variance is hidden from the residuals.
 HIDDEN_SHARE = 0.05
+# Or if one cluster has this share of it. One treated among four has three quarters.
+LONE_SHARE = 0.7
 
 
 def explain_errors(model: FittedModel, headline: CovarianceName, independence: Verdict) -> ErrorChoice:
@@ -53,9 +60,17 @@ def _resting_on_one_cluster(fit: Fit, correlation: ErrorCorrelation) -> list[str
     """The slopes that set one cluster against the rest, apart from the clusters' own intercepts."""
     columns = {clusters.column for clusters in correlation.ways}
     slopes = fit.columns_where(lambda term: bool(term) and not reads(term) & columns)
-    shares = [clusters.cluster_robust(fit).hidden_shares(slopes) for clusters in correlation.ways]
-    return [
-        fit.design.regressors[slope].name
-        for slope, *hidden in zip(slopes, *shares, strict=True)
-        if max(hidden) > HIDDEN_SHARE
-    ]
+    is_lone = np.any([_is_on_one_cluster(fit, clusters, slopes) for clusters in correlation.ways], axis=0)
+    return [fit.design.regressors[slope].name for slope in compress(slopes, is_lone)]
+
+
+def _is_on_one_cluster(fit: Fit, clusters: ErrorCorrelation, slopes: list[int]) -> NDArray[np.bool_]:
+    covariance = clusters.cluster_robust(fit)
+    if isinstance(covariance, ClusterRobust):
+        return covariance.hidden_shares(slopes) > HIDDEN_SHARE
+    # Absorbed effects are not among the columns, so there the weights of the rows must tell.
+    is_lone = []
+    for slope in slopes:
+        weights = fit.design.matrix @ (fit.inverse @ fit.inverse[slope]) * fit.root_weights
+        is_lone.append(np.bincount(clusters.units, weights**2).max() > LONE_SHARE * (weights @ weights))
+    return np.array(is_lone, dtype=bool)

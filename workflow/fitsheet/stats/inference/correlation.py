@@ -14,9 +14,11 @@ from fitsheet.results.base import CovarianceName, FTest
 from fitsheet.results.diagnostics import ErrorReason, OmittedGroups
 from fitsheet.stats.descriptive.arrays import Codes, lag_one
 from fitsheet.stats.descriptive.classical import one_way_anova
+from fitsheet.stats.estimation.absorbed import AbsorbedFit
 from fitsheet.stats.estimation.fit import Fit, once_per_fit
+from fitsheet.stats.inference.absorbed import fixest_clustered
 from fitsheet.stats.inference.added_terms import Directions, added_terms_test, residuals_after_adding
-from fitsheet.stats.inference.clustered import ClusterRobust, block_jackknife, cluster_robust
+from fitsheet.stats.inference.clustered import block_jackknife, cluster_robust
 from fitsheet.stats.inference.combined import two_way
 from fitsheet.stats.inference.covariance import Covariance
 
@@ -49,7 +51,7 @@ class ErrorCorrelation:
     # A second set of clusters, which crosses these.
     crossed: "ErrorCorrelation | None" = None
     # Building a sandwich takes a pass over the rows, so each fit's is kept.
-    _sandwiches: WeakKeyDictionary[Fit, ClusterRobust] = field(default_factory=WeakKeyDictionary, init=False)
+    _sandwiches: WeakKeyDictionary[Fit, Covariance] = field(default_factory=WeakKeyDictionary, init=False)
 
     @property
     def unit_count(self) -> int:
@@ -72,13 +74,13 @@ class ErrorCorrelation:
             return block_jackknife(fit, self.units, self.design_effect_of_mean(fit))
         if not self.crossed:
             return self.cluster_robust(fit)
-        cells = cluster_robust(fit, self.cells_with(self.crossed))
+        cells = _one_way(fit, self.cells_with(self.crossed))
         return two_way(self.cluster_robust(fit), self.crossed.cluster_robust(fit), cells)
 
-    def cluster_robust(self, fit: Fit) -> ClusterRobust:
+    def cluster_robust(self, fit: Fit) -> Covariance:
         """The covariance for these clusters alone."""
         if fit not in self._sandwiches:
-            self._sandwiches[fit] = cluster_robust(fit, self.units)
+            self._sandwiches[fit] = _one_way(fit, self.units)
         return self._sandwiches[fit]
 
     def cells_with(self, other: "ErrorCorrelation") -> Codes:
@@ -148,13 +150,17 @@ class Dependence:
     omitted: list[OmittedGroups] = field(default_factory=list)
 
 
+def _one_way(fit: Fit, clusters: Codes) -> Covariance:
+    return fixest_clustered(fit, clusters) if isinstance(fit, AbsorbedFit) else cluster_robust(fit, clusters)
+
+
 def declared_clusters(frame: ModelFrame) -> ErrorCorrelation | None:
-    """The clusters that `cluster` names, if it names any."""
+    """The clusters that `cluster` names or that the formula absorbs, if there are any."""
+    reason: ErrorReason = "declared" if frame.is_cluster_declared else "absorbed"
     clusters = None
     for column in reversed(frame.clusters):
-        clusters = ErrorCorrelation(
-            "clustered", column, pd.factorize(frame.coded(column))[0], crossed=clusters
-        )
+        units = pd.factorize(frame.coded(column))[0]
+        clusters = ErrorCorrelation("clustered", column, units, reason, crossed=clusters)
     return clusters
 
 

@@ -6,7 +6,7 @@ from numpy.polynomial import Polynomial
 
 from fitsheet.data.table import Floats
 from fitsheet.results.thresholds import P_VALUE
-from fitsheet.stats.descriptive.arrays import centred_within
+from fitsheet.stats.descriptive.arrays import Codes, centred_within
 from fitsheet.stats.descriptive.classical import f_test, one_way_anova
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.inference.correlation import (
@@ -86,6 +86,13 @@ def _restate_the_response(fit: Fit, units: Units) -> bool:
     if np.var(centred_within(y, units.clusters)) < (1 - RESTATING_SHARE) * np.var(y):
         return True
     is_labelled = units.codes >= 0
-    ranges = pd.Series(y[is_labelled]).groupby(units.codes[is_labelled]).agg(["min", "max"])
+    return are_bands_of(y[is_labelled], units.codes[is_labelled])
+
+
+def are_bands_of(y: Floats, groups: Codes) -> bool:
+    """Whether the groups only cut the response into bands, and therefore explain nothing."""
+    ranges = pd.Series(y).groupby(groups).agg(["min", "max"])
     lowest, highest = ranges.sort_values(["min", "max"]).to_numpy().T
-    return bool(np.all(lowest[1:] >= highest[:-1]))
+    gaps = lowest[1:] - highest[:-1]
+    width = np.mean(highest - lowest)
+    return bool(gaps.min() >= 0 and (width == 0 or np.median(gaps) <= width / 4))

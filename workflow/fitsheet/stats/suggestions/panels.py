@@ -24,7 +24,11 @@ def occasions_of(units: Units, columns: dict[str, pd.Series], least_filled: floa
         occasions = pd.factorize(column.array[rows])[0]
         is_known = occasions >= 0
         is_filled = units.sizes.mean() >= least_filled * (occasions.max() + 1)
-        if name != units.name and is_filled and _occurs_once(units.codes[rows][is_known], occasions[is_known]):
+        if (
+            name != units.name
+            and is_filled
+            and _occurs_once(units.codes[rows][is_known], occasions[is_known])
+        ):
             return name
     return None
 

@@ -5,6 +5,7 @@ from fitsheet.stats.inference.correlation import Dependence, declared_clusters
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.prediction.bounds import has_two_values
 from fitsheet.stats.suggestions.clusters import guess_clusters
+from fitsheet.stats.suggestions.omitted_groups import omitted_groups
 from fitsheet.stats.suggestions.series import find_series
 
 
@@ -26,4 +27,6 @@ def find_dependence(fit: Fit) -> Dependence:
         return Dependence()
     unused = frame.unused()
     clusters = guess_clusters(fit, unused) if frame.others is not None else None
-    return Dependence(clusters or find_series(fit, unused))
+    correlation = clusters or find_series(fit, unused)
+    taken = [way.column for way in correlation.ways] if correlation else []
+    return Dependence(correlation, omitted_groups(fit, unused.drop(columns=taken, errors="ignore")))

@@ -1,0 +1,37 @@
+"""Unused columns with a few large groups that explain some of the residuals."""
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.results.diagnostics import OmittedGroups
+from fitsheet.results.thresholds import P_VALUE
+from fitsheet.stats.descriptive.arrays import centred_within
+from fitsheet.stats.descriptive.classical import one_way_anova
+from fitsheet.stats.estimation.fit import Fit
+from fitsheet.stats.suggestions.alike_rows import are_bands_of
+from fitsheet.stats.suggestions.units import MANY_UNITS
+
+MOST_OMITTED_COLUMNS = 3
+LEAST_SHARE = 0.02
+
+
+def omitted_groups(fit: Fit, unused: pd.DataFrame) -> list[OmittedGroups]:
+    """Those that explain most. They have no bearing on which errors lead."""
+    omitted = []
+    for name in sorted(unused):
+        groups = pd.factorize(unused[name], use_na_sentinel=False)[0]
+        if not 2 <= groups.max() + 1 < min(MANY_UNITS, fit.n / 2):
+            continue
+        p = min(1, one_way_anova(fit.residuals, groups).p * unused.shape[1])
+        if p >= P_VALUE.violated:
+            continue
+        share = 1 - np.var(centred_within(fit.residuals, groups)) / np.var(fit.residuals)
+        if share >= LEAST_SHARE and not are_bands_of(fit.design.y, groups):
+            confounds = fit.p > 1 and one_way_anova(fit.fitted, groups).p < P_VALUE.violated
+            omitted.append(
+                OmittedGroups(
+                    column=name, groups=unused[name].nunique(), share=share, p=p, confounds=confounds
+                )
+            )
+    omitted.sort(key=lambda groups: -round(groups.share, 9))
+    return omitted[:MOST_OMITTED_COLUMNS]
