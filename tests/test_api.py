@@ -20,14 +20,14 @@ def cars():
     return pd.read_csv(data_file("mtcars.csv"), index_col="model")
 
 
-@pytest.mark.parametrize(("name", "suffix"), [("trees_loglog", ""), ("cars", "_hc3")])
-def test_tidy_has_what_the_report_leads_with(name, suffix):
-    tidy = fitsheet.fit(pd.read_csv(data_file(R[name]["data"])), R[name]["formula"], level=0.9).tidy()
+def test_tidy_has_what_the_report_leads_with():
+    model = R["trees_loglog"]
+    tidy = fitsheet.fit(pd.read_csv(data_file(model["data"])), model["formula"], level=0.9).tidy()
     assert list(tidy) == ["term", "estimate", "se", "statistic", "p", "lower", "upper", "method"]
-    for (_, ours), theirs in zip(tidy.iterrows(), R[name]["coefficients"], strict=True):
-        expected = [theirs["estimate"], *(theirs[key + suffix] for key in ("se", "t", "p"))]
-        assert list(ours[1:7]) == pytest.approx([*expected, *theirs[f"ci{suffix}"]["0.90"].values()], 1e-7, 0)
-        assert (ours["term"], ours["method"]) == (theirs["term"], suffix[1:] or "classical")
+    for (_, ours), theirs in zip(tidy.iterrows(), model["coefficients"], strict=True):
+        expected = [theirs[key] for key in ("estimate", "se", "t", "p")]
+        assert list(ours[1:7]) == pytest.approx([*expected, *theirs["ci"]["0.90"].values()], 1e-7, 0)
+        assert (ours["term"], ours["method"]) == (theirs["term"], "classical")
 
 
 def test_glance(cars):

@@ -29,7 +29,7 @@ def test_declaring_clusters_or_none(rng):
     data = SCENARIOS["10 clusters"](rng, 200)
     assert fitsheet.fit(data, "y ~ x").leading == "clustered"
     alone = fitsheet.fit(data, "y ~ x", cluster="none")
-    assert (alone.leading, alone.verdicts["independence"].basis) == (alone.headline, "declared")
+    assert (alone.errors.clusters, alone.verdicts["independence"].basis) == ([], "declared")
     with pytest.raises(InputError, match="no column 'sight'"):
         fitsheet.fit(data, "y ~ x", cluster="sight")
     with pytest.raises(InputError, match="same site"):
@@ -49,7 +49,7 @@ def test_order_is_within_clusters_and_ties_are_never_ok(rng):
     related = panel.assign(y=panel["x"] + autoregressive(rng, 600)).sample(frac=1, random_state=1)
     verdict = fitsheet.fit(related, "y ~ x", cluster="firm", order="wave").verdicts["independence"]
     assert verdict.measures["autocorrelation"] == approx(0.7, abs=0.08)
-    clean = fitsheet.fit(panel.assign(y=rng.normal(size=600)), "y ~ x", order="wave")
+    clean = fitsheet.fit(panel.assign(y=rng.normal(size=600)), "y ~ x", order="wave", cluster="none")
     assert clean.verdicts["independence"].status == "unknown"
 
 
@@ -74,7 +74,7 @@ def test_a_few_large_groups_are_an_omitted_predictor(rng):
     assert result.coefficients[1].estimate < 0
     assert result.additions[0].coefficients["x"] == approx(2, abs=0.2)
     assert "Fit y ~ x + kind" in said(result)
-    assert result.leading in ("classical", "hc3")
+    assert result.leading in ("classical", "hc2")
     assert "yes" not in (result.trust["estimates"].status, result.trust["inference"].status)
 
 
@@ -98,7 +98,8 @@ def test_a_row_of_leverage_one_leaves_other_robust_errors_alone(rng):
     data = SCENARIOS["Fan"](rng, 200).assign(g=["b", *"a" * 199])
     with_it = fitsheet.fit(data, "y ~ x + g")
     without = fitsheet.fit(data[1:], "y ~ x")
-    assert with_it.leading == "hc3"
+    assert with_it.leading == "hc2"
+    assert with_it.tidy()["se"][1] == approx(without.tidy()["se"][1], rel=1e-9)
     assert with_it.coefficients[1].se_hc3 == approx(without.coefficients[1].se_hc3, rel=1e-9)
 
 

@@ -209,7 +209,7 @@ def test_clustered_intervals_are_said_to_be_wider_by_as_much_as_they_are(build):
     assert page.quotes("# cm higher … cluster-robust 90% interval: # cm to # cm") == [
         *by_nest.interval([0, 1])
     ]
-    assert page.says("rows are related within each nest (12 groups)")
+    assert page.says("clustered by nest (12 clusters)")
     widening = np.ptp(by_nest.interval([0, 1])) / np.ptp(by_row.interval([0, 1]))
     assert page.quotes("# times as wide as the textbook’s") == [widening]
     coefficients, tests, anova = page.tables

@@ -13,6 +13,7 @@ from helpers import data_file
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.text import Text
 from scipy import stats
+from stats.derivations import Hc2
 
 import fitsheet
 from fitsheet.config.schema import Analysis, Labels, Reading, Simulation
@@ -105,14 +106,14 @@ class Ols:
         self.variance = e @ e / self.df
         self.studentised = e / np.sqrt((e @ e - e**2 / (1 - h)) / (self.df - 1) * (1 - h))
         self.classical = self.variance * self.inverse
-        self.hc3 = self.inverse @ (X.T * (e / (1 - h)) ** 2) @ X @ self.inverse
+        self.hc2 = Hc2(X, y)
 
     def band(self, *columns, level=0.95, robust=False, new_case=False):
         """Its centre, lower edge and upper edge."""
         rows = np.column_stack(np.broadcast_arrays(1, *columns))
-        variance = (
-            np.diag(rows @ (self.hc3 if robust else self.classical) @ rows.T) + new_case * self.variance
-        )
+        if robust:
+            return np.array([[row @ self.beta, *self.hc2.interval(row, level)] for row in rows]).T
+        variance = np.diag(rows @ self.classical @ rows.T) + new_case * self.variance
         return rows @ self.beta + np.outer([0, -1, 1], stats.t.ppf((1 + level) / 2, self.df) * variance**0.5)
 
 
@@ -272,7 +273,9 @@ def test_coefficients(robust):
     y = Y + 4 * GROUP + robust * NOISE * X**2 / 5
     [drawn] = map(Drawn, draw("coefficients", {"x": X, "g": NAMES, "y": y}, "y ~ x + g"))
     model = Ols(y, X, *DUMMIES)
-    margins = stats.t.ppf(0.975, model.df) * np.diag(model.hc3 if robust else model.classical)[1:] ** 0.5
+    margins = stats.t.ppf(0.975, model.df) * np.diag(model.classical)[1:] ** 0.5
+    if robust:
+        margins = [np.ptp(model.hc2.interval(row, 0.95)) / 2 for row in np.eye(4)[1:]]
     rows = [drawn.ticks("y")[label] for label in ("x + 1", "g: b vs a", "g: c vs a")]
     same(drawn.dots, [[model.beta[1:], rows]])
     for line, estimate, margin, row in zip(drawn.lines[:3], model.beta[1:], margins, rows, strict=True):

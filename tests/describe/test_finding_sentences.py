@@ -22,6 +22,7 @@ from describe.claims import (
     two_lines,
     two_lines_with_p,
 )
+from stats.derivations import Hc2, with_intercept
 
 import fitsheet
 
@@ -165,9 +166,10 @@ def test_nested_groups_are_compared_within_the_outer_ones(build, gap, verdict):
 def test_uneven_spread_gives_an_interval_that_is_robust_and_is_called_so(build):
     y = 41.3 + 1.7 * X + noise(X) * X**2 / 10
     page = render(build, say("finding", "reliability") + tabulate("anova"), "y ~ x", {"x": X, "y": y})
-    interval = Linear(y, X, robust=True).interval([0, 1])
+    robust = Hc2(with_intercept(X), y)
+    interval = [robust.coefficients[1], *robust.interval([0, 1], 0.9)]
     assert page.quotes("# cm higher … robust 90% interval: # cm to # cm") == [*interval]
-    assert page.says("spread is uneven … robust")
+    assert page.says("robust … spread is uneven")
     assert page.tables[0].note.says("assume constant variance")
 
 

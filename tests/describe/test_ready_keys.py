@@ -19,6 +19,7 @@ from describe.claims import (
     two_lines_with_p,
 )
 from scipy import stats
+from stats.derivations import Hc2, with_intercept
 
 import fitsheet
 
@@ -110,13 +111,14 @@ def test_the_last_coefficient_is_tested_at_alpha(build, p, rejects):
 def test_the_key_to_a_test_with_uneven_spread_adds_the_robust_t(build):
     y = 41.3 + 0.4 * X + noise(X) * X**2 / 10
     robust = Linear(y, X, robust=True)
+    leading = Hc2(with_intercept(X), y)
     key = render(build, "{{ ready.test(m) }}", "y ~ x", {"x": X, "y": y})
     assert key.quotes("statistic t: #") == [Linear(y, X).t([0, 1])]
     assert key.quotes("robust standard error, t = # and p = #") == [robust.t([0, 1]), robust.p([0, 1])]
     key = render(build, "{{ ready.coefficients(m) }}", "y ~ x", {"x": X, "y": y})
     assert key.quotes("allows for that, #, the interval runs from # to #") == [
-        robust.se([0, 1]),
-        *robust.interval([0, 1])[1:],
+        leading.se([0, 1]),
+        *leading.interval([0, 1], 0.9),
     ]
 
 

@@ -41,6 +41,33 @@ generalised <- function(name, formula, family, cluster) {
   )
 }
 
+# HC2 with Bell and McCaffrey's degrees of freedom is CR2 with a cluster for each row.
+robust <- function(name, formula) {
+  data <- read(name)
+  fit <- lm(as.formula(formula), data)
+  V <- vcovCR(fit, cluster = seq_len(nrow(data)), type = "CR2")
+  stopifnot(all.equal(as.vector(V), as.vector(sandwich::vcovHC(fit, "HC2"))))
+  tests <- coef_test(fit, V, test = "Satterthwaite")
+  limits <- conf_int(fit, V, level = 0.9)
+  list(
+    data = name, formula = formula, se = tests$SE, df = tests$df_Satt, p = tests$p_Satt,
+    lower = limits$CI_L, upper = limits$CI_U,
+    all_slopes_p = Wald_test(fit, constrain_zero(seq_along(coef(fit))[-1]), V, test = "HTZ")$p_val
+  )
+}
+
+# The three one-way tests from which two-way errors are put together.
+crossed <- function(name, formula, clusters) {
+  data <- read(name)
+  fit <- lm(as.formula(formula), data)
+  ways <- list(data[[clusters[1]]], data[[clusters[2]]], interaction(data[clusters], drop = TRUE))
+  tests <- lapply(ways, function(way) coef_test(fit, vcov = "CR2", cluster = way))
+  list(
+    data = name, formula = formula, clusters = clusters,
+    se = lapply(tests, `[[`, "SE"), df = lapply(tests[1:2], `[[`, "df_Satt")
+  )
+}
+
 lake <- read("lake_huron")
 stretches <- ((seq_len(nrow(lake)) - 1) * 5) %/% nrow(lake)
 gaps <- TukeyHSD(aov(weight ~ factor(Diet), subset(read("chick_weight"), Time == 10)))[[1]]
@@ -56,6 +83,15 @@ jsonlite::write_json(list(
   generalised = list(
     generalised("chick_weight", "weight ~ Time + factor(Diet)", "poisson", "Chick"),
     generalised("orthodont", "I(distance > 24) ~ age + Sex", "binomial", "Subject")
+  ),
+  robust = list(
+    robust("cars", "dist ~ speed"),
+    robust("chick_weight", "weight ~ Time + factor(Diet)"),
+    robust("mtcars", "mpg ~ wt + factor(gear)")
+  ),
+  crossed = list(
+    crossed("chick_weight", "weight ~ Time + factor(Diet)", c("Chick", "Time")),
+    crossed("mtcars", "mpg ~ wt + hp", c("carb", "cyl"))
   ),
   serial = sqrt(diag(vcovCR(lm(value ~ time, lake), cluster = stretches, type = "CR3"))),
   widest = unname(gaps[which.max(abs(gaps[, "diff"])), ])

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -10,6 +11,7 @@ import fitsheet
 from fitsheet.config.schema import Analysis, Reading
 from fitsheet.data.reading import read_table
 from fitsheet.data.selection import select
+from fitsheet.stats.inference import robust
 from fitsheet.stats.suggestions.compare import compare
 
 HERE = Path(__file__).parent
@@ -47,11 +49,46 @@ def test_a_nested_test_allows_for_clusters():
     assert compare(frames, 0.95).nested[0].p_related == approx(r["last_term_p"], rel=1e-7)
 
 
-def test_clusters_are_found_unasked():
+@pytest.mark.parametrize("r", R["robust"], ids=lambda r: r["formula"])
+def test_hc2_with_bell_mccaffrey_degrees_of_freedom(r):
+    result = fitsheet.fit(HERE / f"data/{r['data']}.csv", r["formula"], cluster="none", level=0.9)
+    table = result.tidy().assign(df=[each.by("hc2").df for each in result.coefficients])
+    assert set(table["method"]) == {"hc2"}
+    for column in ("se", "df", "p", "lower", "upper"):
+        assert table[column].tolist() == approx(r[column], rel=1e-7, abs=0)
+    assert result.glance()["p"][0] == approx(r["all_slopes_p"], rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("negligible_leverage", [0.001, 0.008, 1])
+def test_the_degrees_of_freedom_of_large_data_are_a_lower_bound(monkeypatch, negligible_leverage):
+    monkeypatch.setattr(robust, "MOST_EXACT_CELLS", 0)
+    monkeypatch.setattr(robust, "NEGLIGIBLE_LEVERAGE", negligible_leverage)
+    r = R["robust"][1]
+    result = fitsheet.fit(HERE / f"data/{r['data']}.csv", r["formula"], cluster="none")
+    shares = np.array([each.by("hc2").df for each in result.coefficients]) / r["df"]
+    assert shares.max() <= 1
+    assert shares.min() > (0.98 if negligible_leverage == 0.001 else 0.15)
+
+
+@pytest.mark.parametrize("r", R["crossed"], ids=lambda r: r["formula"])
+def test_crossed_clusters(r):
+    result = fitsheet.fit(HERE / f"data/{r['data']}.csv", r["formula"], cluster=r["clusters"])
+    first, second, cells = np.square(r["se"])
+    variances = np.max([first + second - cells, first, second], axis=0)
+    dfs = (first + second) / (first / r["df"][0] + second / r["df"][1])
+    assert result.leading == "two_way"
+    assert result.tidy()["se"].tolist() == approx(np.sqrt(variances), rel=1e-7)
+    assert [each.by("two_way").df for each in result.coefficients] == approx(dfs, rel=1e-7)
+
+
+def test_clusters_are_found_unasked_and_never_narrow_an_interval():
+    r = R["clustered"][0]
     found = fitsheet.fit(HERE / "data/orthodont.csv", "distance ~ age + Sex")
-    assert found.tidy()["upper"].tolist() == approx(R["clustered"][0]["upper"])
-    assert "within each Subject (27 groups)" in " ".join(str(found).split())
-    assert found.headline == "classical"
+    _, age, sex = found.coefficients
+    assert found.tidy()["upper"][2] == approx(r["upper"][2])
+    assert age.by("clustered").se >= age.se > r["se"][1]
+    assert [age.by("clustered").df, sex.by("clustered").df] == approx(r["df"][1:])
+    assert "clustered by Subject (27 clusters)" in " ".join(str(found).split())
 
 
 def test_a_series():

@@ -57,6 +57,25 @@ def hc3(design, y):
     return jackknife(design, y, np.arange(len(y)), len(y) - design.shape[1])
 
 
+class Hc2(Solution):
+    """HC2, with the degrees of freedom of Bell and McCaffrey (2002) from the whole hat matrix."""
+
+    def __init__(self, design, y):
+        self.row_weights = np.linalg.pinv(design)
+        self.residual_maker = np.eye(len(y)) - design @ self.row_weights
+        self.coefficients = self.row_weights @ y
+        self.adjusted = self.row_weights / np.sqrt(np.diag(self.residual_maker))
+        self.covariance = self.adjusted * (self.residual_maker @ y) ** 2 @ self.adjusted.T
+
+    def df_of(self, contrast):
+        form = self.residual_maker * (np.asarray(contrast) @ self.adjusted) ** 2 @ self.residual_maker
+        return np.trace(form) ** 2 / np.sum(form**2)
+
+    def interval(self, contrast, level=LEVEL):
+        margin = stats.t.ppf((1 + level) / 2, self.df_of(contrast)) * self.se(contrast)
+        return self.coefficients @ contrast + SIDES * margin
+
+
 def glm(design, y, family):
     """A logistic or Poisson fit, by Newton's method."""
     coefficients = np.zeros(design.shape[1])

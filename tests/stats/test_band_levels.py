@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from projects import new_project
 from scipy import stats
-from stats.derivations import classical, hc3, residual_variance, with_intercept
+from stats.derivations import Hc2, classical, residual_variance, with_intercept
 
 import fitsheet
 
@@ -79,7 +79,7 @@ def test_the_textbook_bands(drawings):
 
 
 def test_the_robust_band_for_the_mean(drawings):
-    line = hc3(DESIGN, Y)
+    line = Hc2(DESIGN, Y)
     assert_outlines(drawings["plain bands"].shaded, lambda x: line.interval([1, x], BAND_LEVEL))
 
 
@@ -91,7 +91,7 @@ def test_the_adaptive_band_is_the_interval_that_predict_gives_at_that_level(draw
 
 
 def test_bands_in_the_datas_units_follow_level_when_there_is_no_band_level(drawings):
-    line = hc3(DESIGN, np.log(Y))
+    line = Hc2(DESIGN, np.log(Y))
     assert_outlines(drawings["logged original"].shaded, lambda x: np.exp(line.interval([1, x], BAND_LEVEL)))
 
 

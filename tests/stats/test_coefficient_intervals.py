@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import special
-from stats.derivations import KEY, LEVEL, Solution, classical, ends, glm, hc3, jackknife, with_intercept
+from stats.derivations import KEY, LEVEL, Hc2, Solution, classical, ends, glm, hc3, jackknife, with_intercept
 
 import fitsheet
 
@@ -47,8 +47,8 @@ def test_weighted_coefficients():
 def test_tidy_gives_the_leading_interval_at_the_fits_level():
     y = 2 * X + NOISE * X**2
     slope = fit(y, band_level=0.7).tidy().iloc[1]
-    assert slope.method == "hc3"
-    assert [slope.lower, slope.upper] == pytest.approx(hc3(DESIGN, y).interval(SLOPE))
+    assert slope.method == "hc2"
+    assert [slope.lower, slope.upper] == pytest.approx(Hc2(DESIGN, y).interval(SLOPE))
 
 
 def test_whole_clusters_in_two_equal_arms_give_the_t_interval_of_their_means():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.estimates import type2_rows
-from fitsheet.describe.naming import FOR_UNEVEN_SPREAD, COVARIANCES, Naming
+from fitsheet.describe.naming import COVARIANCES, FOR_UNEVEN_SPREAD, Naming
 from fitsheet.describe.tables import Cell, NumberCell, ResultTable, number_or_absent, p_cell
 from fitsheet.errors import InputError
 from fitsheet.hand.output import anova_rows, degrees_of_freedom

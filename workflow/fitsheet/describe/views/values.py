@@ -63,6 +63,9 @@ class ModelValues(View):
         self.df = residual_df(fit.df_residual, fit.n)
         self.exact = fit.exact
         self.leading = results.diagnostics.leading
+        # An unbalanced design calls for robust errors without casting doubt on any assumption.
+        is_precaution = results.diagnostics.errors.reason in ("group_sizes", "leverage")
+        self.is_in_doubt = self.leading != "classical" and not is_precaution
         self.robust = results.diagnostics.headline == "hc3"
         self.r = self._by_hand(fit.fit.r, "r")
         self.sigma = self._by_hand(fit.fit.sigma, "s")

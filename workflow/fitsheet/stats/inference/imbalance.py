@@ -9,14 +9,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from fitsheet.data.table import Floats
 from fitsheet.formula.terms import reads, term_name
 from fitsheet.results.thresholds import FEW_DF
-from fitsheet.stats.descriptive.arrays import row_blocks, two_values_of
+from fitsheet.stats.descriptive.arrays import two_values_of
 from fitsheet.stats.estimation.fit import Fit
 
 # Groups are unequal if the largest has more than this many times the rows of the smallest.
 UNEQUAL_GROUPS = 2
-# The kurtosis of the rows' weights in a slope is 1.8 for a uniform predictor, and 3 for a normal one.
+# The kurtosis of a uniform predictor is 1.8, and that of a normal one is 3.
 HIGH_KURTOSIS = 5
 
 
@@ -43,9 +44,8 @@ def find_imbalance(fit: Fit) -> Imbalance | None:
             if cells.max() > UNEQUAL_GROUPS * cells.min():
                 return Imbalance("group_sizes", term_name(term))
 
-    slopes = fit.columns_where(lambda term: not reads(term) <= groups.keys())
-    for column, kurtosis in zip(slopes, _kurtosis_of_weights(fit, slopes), strict=True):
-        if kurtosis > HIGH_KURTOSIS:
+    for column in fit.columns_where(lambda term: bool(term) and not reads(term) & groups.keys()):
+        if _kurtosis(fit, fit.design.matrix[:, column]) > HIGH_KURTOSIS:
             return Imbalance("leverage", term_name(fit.design.regressors[column].term))
     return None
 
@@ -61,12 +61,9 @@ def _group_sizes(fit: Fit, name: str) -> list[int]:
     return [int(np.sum(values == value)) for value in two_values_of(values)]
 
 
-def _kurtosis_of_weights(fit: Fit, columns: list[int]) -> list[float]:
-    """Each coefficient is a weighted sum of the rows. Its weights have a high kurtosis if a few carry it."""
-    directions = fit.inverse[columns] / np.linalg.norm(fit.inverse[columns], axis=1, keepdims=True)
-    to_weights = fit.inverse @ directions.T
-    fourth_powers = np.zeros(len(columns))
-    for rows in row_blocks(fit.n, fit.p):
-        squares = (fit.design.matrix[rows] @ to_weights * fit.root_weights[rows, None]) ** 2
-        fourth_powers += np.einsum("ij,ij->j", squares, squares)
-    return (fit.n * fourth_powers).tolist()
+def _kurtosis(fit: Fit, values: Floats) -> float:
+    """It is high if a few rows have most of the leverage on a slope in these values."""
+    weights = fit.root_weights**2
+    squares = weights * (values - weights @ values / weights.sum()) ** 2
+    shares = squares / (squares.sum() or 1)
+    return float(fit.n * (shares @ shares))
