@@ -60,14 +60,12 @@ class HC2(SatterthwaiteCovariance):
     def hotelling_df(self, basis: Floats) -> float:
         q = basis.shape[1]
         weights = basis.T @ self.rows.T
-        shares = np.sum(weights**2, axis=0, keepdims=True)
-        of_trace = self._variance(shares).sum()
-        # In the bound, the products of the directions add as much again as their trace.
-        of_products = of_trace
         if self.is_exact:
-            of_products = sum(self._variance(weights * direction).sum() for direction in weights)
-        variance = of_trace + of_products + 2 * self._pooled_variance(q - shares.sum())
-        return float(q * (q + 1) / max(variance, TINY))
+            variance = sum(self._variance(weights * direction).sum() for direction in weights)
+        else:
+            shares = np.sum(weights**2, axis=0, keepdims=True)
+            variance = self._variance(shares).sum() + self._pooled_variance(q - shares.sum())
+        return float(q * (q + 1) / max(2 * variance, TINY))
 
     def _variance(self, shares: Floats) -> Floats:
         """Half the variance of each weighted sum of the squared, adjusted residuals, if errors are normal."""
