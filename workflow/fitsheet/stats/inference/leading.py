@@ -221,7 +221,7 @@ class _Question:
 
         held = self.design.shown(self._held([change.predictor for change in crossed[0]]))
         effects = []
-        for index, linear in zip(estimable, self._estimates(contrasts[estimable]), strict=True):
+        for index, linear in zip(estimable.tolist(), self._estimates(contrasts[estimable]), strict=True):
             if picked_from:
                 linear = adjust_for_multiplicity(linear, self.estimator.levels, picked_from)
             effect = self._on_one_scale(linear, contrasts[index], crossed[index])

@@ -55,7 +55,7 @@ class RowSample:
         # A rate is averaged over the exposure, as a probability is over the trials.
         self.exposure = unit_exposure(design)
         counts_cases = design.frame.survey or not fit.family.is_linear
-        weights = fit.prior_weights if counts_cases else np.ones(fit.n)
+        weights = design.weights if counts_cases and design.weights is not None else np.ones(fit.n)
         for name in self.exposure:
             weights = weights * design.frame.coded(name)
 

@@ -42,7 +42,7 @@ def leading_groupings(
         if names not in chosen and not design.absorbed_predictors.intersection(names):
             chosen.append(names)
     in_effects = set().union(*design.frame.effects)
-    groupings = []
+    groupings: list[Grouping] = []
     for names in chosen[:MOST_GROUPINGS]:
         is_compared = not groupings or in_effects.intersection(names)
         groupings.append(adjusted_means(model, names, levels, MOST_COMPARED if is_compared else 0))
