@@ -109,7 +109,7 @@ def _linear_concerns(
     prediction["few_rows"] = _care_if(_has_few_rows(fit))
     prediction["omitted"] = NONE
     prediction["two_values"] = _unreliable_if(has_two_values(fit.design))
-    if assessment.leading == "clustered":  # a new row's own error is as wide as ever
+    if assessment.errors.clusters:  # a new row's own error is as wide as ever
         prediction["independence"] = CARE
 
     concerns = {
@@ -141,7 +141,7 @@ def _concerns_of_inference(model: FittedModel, assessment: Assessment) -> Concer
         return concerns | _concerns_of_related_rows(assessment)
     is_middling = not has_few_rows and fit.n < MANY_ROWS
     return concerns | {
-        "robust": _care_if(assessment.leading == "hc3"),
+        "robust": _care_if(assessment.headline == "hc3"),
         "independence": checks["independence"],
         "few_carry": _care_if(is_middling and _effective_rows(fit) < min(FEWEST_EFFECTIVE_ROWS, fit.n / 4)),
     }
