@@ -106,6 +106,20 @@ def special(case):
     )
 
 
+def absorbed(case):
+    """A million rows of 10,000 units in 20 years, whose effects the predictor shares."""
+    rng = np.random.default_rng(0)
+    unit = rng.integers(10**4, size=10**6)
+    year = rng.integers(20, size=10**6)
+    effects = rng.normal(size=10**4)[unit] + year / 10
+    x = effects + rng.normal(size=10**6)
+    y = 2 * x + 3 * effects + rng.normal(0, 2, 10**6)
+    labels = {"unit": np.char.add("u", unit.astype(str)), "year": 2000 + year}
+    csv.write_csv(pa.table({"x": x.round(5), "y": y.round(5), **labels}), "d.csv")
+    compare(case, fitsheet("report", "d.csv", "y ~ x | unit + year"), peer("absorbed", "d.csv"), 1)
+    assert json.loads(Path("report/results.json").read_text())["absorbed"] == {"unit": 10**4, "year": 20}
+
+
 def warm_fit(case):
     ours, searching, theirs = map(
         float, subprocess.check_output([BIN / "python", ROOT / "benchmarks/warm_fit.py"]).split()
@@ -243,6 +257,7 @@ AGAINST_R = {
     "report-1m": lambda case: compare(case, ours := report(10**6), peer("report", ours.command[2])),
     "logistic-1m": special,
     "clustered-1m": special,
+    "absorbed-1m": absorbed,
     "fit": warm_fit,
     "class-200": lambda case: compare_once(
         case, from_nothing(course(students=200), "--only", "homework"), peer("class", 200)

@@ -38,6 +38,8 @@ def glance(report: Report, model: FittedModel) -> pd.DataFrame:
     if not model.fit.family.is_linear:
         measures["sigma"] = None
         measures |= report.fit.model_dump(include={"deviance", "null_deviance", "dispersion", "auc"})
+    if report.absorbed:
+        measures["within_r_squared"] = report.fit.within_r_squared
     slopes = model.fit.slope_columns
     measures["p"] = joint_test(model, slopes).by(report.leading).p if slopes else None
     counts = {"n": report.n, "n_dropped_missing": report.n_dropped_missing, "df_residual": report.df_residual}

@@ -47,6 +47,8 @@ class ModelView(ModelValues):
 
     def in_question(self) -> Markup:
         """Open a ready-made question: name the model, if the document has others."""
+        if self._fit.absorbed:
+            raise InputError("Ready-made questions do not allow for absorbed effects. Write your own.")
         if self.method != "textbook":
             raise InputError(
                 f'Ready-made questions work by the textbook\'s method, not "{self.method}". '

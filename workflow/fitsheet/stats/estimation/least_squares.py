@@ -90,7 +90,7 @@ def _why_absorbed(design: Design, index: int) -> str:
     assert design.absorbed
     regressor = design.regressors[index]
     column = pd.Series(design.unswept[:, index])
-    cause = f"is a sum of effects of {listing(design.absorbed.sizes)}"
+    cause = f"is a sum of effects of {' and '.join(design.absorbed.sizes)}"
     alternative = "absorb fewer columns"
     for name, codes in design.absorbed.codes.items():
         if (column.groupby(codes).nunique() == 1).all():
