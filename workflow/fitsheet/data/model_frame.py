@@ -68,6 +68,14 @@ class ModelFrame(Rows):
         """Each row's line in the data file."""
         return self.data.index.to_numpy()
 
+    @cached_property
+    def row_hashes(self) -> NDArray[np.uint64]:
+        """A hash of each row's values, which shuffles the rows alike in whatever order they came."""
+        hashes = np.zeros(len(self), dtype=np.uint64)
+        for name in sorted(self.data):
+            hashes = pd.util.hash_array(hashes ^ (self.coded(name) + 0.0).view(np.uint64))
+        return hashes
+
     @property
     def clusters(self) -> list[str]:
         """The one or two columns of clusters, if there are any."""

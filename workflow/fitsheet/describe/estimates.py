@@ -88,7 +88,8 @@ def inverse_method(inversion: Inversion, diagnostics: Diagnostics) -> str:
     if "textbook" not in inversion.intervals:
         return diagnostics.leading
     has_failed = diagnostics.trust["prediction_interval"].status == "no"
-    return "adaptive" if has_failed and "adaptive" in inversion.intervals else "textbook"
+    is_in_doubt = has_failed or diagnostics.headline == "hc3"
+    return "adaptive" if is_in_doubt and "adaptive" in inversion.intervals else "textbook"
 
 
 def type2_rows(fit: FitResult) -> list[AnovaRow]:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fitsheet.data.model_frame import ModelFrame
 from fitsheet.data.table import Floats
 
 QUINTILES = (0.2, 0.4, 0.6, 0.8)
@@ -17,8 +18,11 @@ def fifths(values: Floats) -> NDArray[np.int8]:
     return group
 
 
-def sample_rows(n: int, size: int = SAMPLE_SIZE) -> NDArray[np.intp]:
-    """The positions of all `n` rows, or of a fixed random sample if there are more than `size`."""
+def sample_rows(frame: ModelFrame, size: int = SAMPLE_SIZE) -> NDArray[np.intp]:
+    """The positions of all the rows, or of `size` of them, chosen by their values and not their order."""
+    n = len(frame)
     if n <= size:
         return np.arange(n)
-    return np.sort(np.random.default_rng(0).choice(n, size, replace=False))
+    # Even steps through the hashes give rows that are equal their due share of the sample.
+    steps = (2 * np.arange(size) + 1) * n // (2 * size)
+    return np.sort(np.argsort(frame.row_hashes)[steps])

@@ -55,7 +55,7 @@ def _textbook_coverage(fit: Fit, level: float) -> Coverage:
 
 def _count_coverage(fit: GlmFit, level: float) -> Coverage | None:
     """One Newton step back stands in for the fit without each row."""
-    rows = sample_rows(fit.n)
+    rows = sample_rows(fit.design.frame)
     rows = rows[np.isfinite(fit.one_minus_leverage[rows])]
     if not len(rows):
         return None

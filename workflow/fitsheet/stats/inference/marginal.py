@@ -48,7 +48,9 @@ class MarginalEffects:
         self.model = model
         self.fit = fit
         design = fit.design
-        rows = sample_rows(fit.n, int(np.clip(MOST_CELLS / (fit.p * changes + 1), FEWEST_ROWS, MOST_ROWS)))
+        rows = sample_rows(
+            design.frame, int(np.clip(MOST_CELLS / (fit.p * changes + 1), FEWEST_ROWS, MOST_ROWS))
+        )
         self.columns = {name: design.frame.column(name)[rows] for name in design.formula.inputs}
         # A rate is averaged over the exposure, as a probability is over the trials.
         self.exposure = unit_exposure(design)

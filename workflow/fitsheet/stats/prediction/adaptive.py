@@ -41,9 +41,11 @@ class Residuals:
     @classmethod
     def of(cls, fit: Fit) -> "Residuals":
         """Those of the rows that can be left out, or of a fixed sample if there are very many."""
-        rows = np.flatnonzero(np.isfinite(fit.standardised))
-        rows = rows[sample_rows(len(rows))]
-        rows = rows[np.argsort(fit.fitted[rows], kind="stable")]
+        frame = fit.design.frame
+        rows = sample_rows(frame)
+        rows = rows[np.isfinite(fit.standardised[rows])]
+        # The order of tied rows decides their folds, so it must not be the file's.
+        rows = rows[np.lexsort((frame.row_hashes[rows], fit.fitted[rows]))]
         return cls(fit.fitted[rows], fit.root_weights[rows], fit.standardised[rows] * fit.sigma)
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> "Residuals":

@@ -48,7 +48,7 @@ def _variance_coefficients(fit: GlmFit) -> tuple[float, float]:
     """The a and b of a variance aμ + bμ², by iteratively reweighted, non-negative least squares."""
     if fit.variance_factor == 1:
         return 1, 0
-    rows = sample_rows(fit.n)
+    rows = sample_rows(fit.design.frame)
     rows = rows[np.isfinite(fit.standardised[rows])]
     mean = fit.means[rows]
     least_a = 1.0 if fit.has_counts else 0.0  # counts vary at least as much as Poisson counts

@@ -45,6 +45,12 @@ def _units_of_the_design(
     if not candidates:
         return
     times, other_occasions = _occasions(fit, unused)
+    # A few labels that cross another category may be just one more factor, so for them only numbers count.
+    doses = {
+        name: column
+        for name, column in other_occasions.items()
+        if name in fit.design.formula.predictors and not fit.design.categories(name)
+    }
     for units in candidates:
         predictor = fixed_predictor(fit, units)
         if predictor:
@@ -54,8 +60,8 @@ def _units_of_the_design(
             continue
         is_many = units.count >= MANY_UNITS
         occasions = occasions_of(units, times)
-        if is_many and not occasions:
-            occasions = occasions_of(units, other_occasions, LEAST_FILLED)
+        if not occasions and (is_many or not units.is_in_model):
+            occasions = occasions_of(units, other_occasions if is_many else doses, LEAST_FILLED)
         if occasions and _has_other_predictors(fit, units):
             yield _guess(units, "panel" if occasions in times else "repeated", occasions)
         elif (
