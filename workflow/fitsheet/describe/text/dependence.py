@@ -97,6 +97,8 @@ def concern_of_errors(naming: Naming, diagnostics: Diagnostics, concern: str) ->
     if concern == "one_cluster":
         unit = naming.label(diagnostics.errors.clusters[0].column)
         return f"it sets a single {unit} against the rest, so chance cannot be told from an effect"
+    if concern == "few_clusters":
+        return "it rests on too few clusters for this interval, which is likely to be too narrow"
     if concern == "long_memory":
         return "the series drifts so slowly that it holds only a few independent values"
     return (

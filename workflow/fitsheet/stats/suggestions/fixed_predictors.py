@@ -49,18 +49,22 @@ def _is_recoded(units: Units, by_unit: Floats) -> bool:
     """Whether the predictor looks made from the column, as a dummy is from a region or a band from an age."""
     if units.is_named:
         return False
+    # No formula of a measure turns often, whereas a unit's traits have nothing to do with its number.
+    if units.may_be_measure and turns(by_unit) > 1:
+        return False
+    if units.is_time or (units.may_be_measure and _is_formula_of_a_measure(units, by_unit)):
+        return True
     units_per_value = np.unique(by_unit, return_counts=True)[1]
-    is_one_to_one = len(units_per_value) == units.count
-    if units.may_be_measure or units.is_time:
-        # No formula of a measure turns often, whereas a unit's traits have nothing to do with its number.
-        if units.may_be_measure and turns(by_unit) > 1:
-            return False
-        is_lopsided = units.effective_count < units.count / 2
-        if units.is_time or units.is_measure or is_lopsided:
-            return True
-        if len(units_per_value) > units.count / 2 and turns(by_unit) == 0:
-            return True
-    if is_one_to_one:  # labels for a score, such as a level of schooling
+    if (
+        len(units_per_value) == units.count
+    ):  # They may be the labels of a score, such as a level of schooling.
         return are_evenly_spaced(by_unit)
-    singles_out_one = units_per_value.min() == 1
-    return singles_out_one and units.count < MANY_UNITS and not units.is_balanced
+    is_dummy_of_one = units_per_value.min() == 1
+    return is_dummy_of_one and units.count < MANY_UNITS and not units.is_balanced
+
+
+def _is_formula_of_a_measure(units: Units, by_unit: Floats) -> bool:
+    """Ids may be numbered by arm too, but then a few values do not hold most of the rows."""
+    is_lopsided = units.effective_count < units.count / 2
+    is_transformed = len(np.unique(by_unit)) > units.count / 2 and turns(by_unit) == 0
+    return units.is_measure or is_lopsided or is_transformed
