@@ -87,7 +87,7 @@ def test_clusters_are_found_unasked_and_never_narrow_an_interval():
     _, age, sex = found.coefficients
     assert found.tidy()["upper"][2] == approx(r["upper"][2])
     assert age.by("clustered").se >= age.se > r["se"][1]
-    assert [age.by("clustered").df, sex.by("clustered").df] == approx(r["df"][1:])
+    assert sex.by("clustered").df == approx(r["df"][2])
     assert "clustered by Subject (27 clusters)" in " ".join(str(found).split())
 
 

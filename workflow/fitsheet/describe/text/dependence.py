@@ -85,8 +85,11 @@ def _why_robust(naming: Naming, errors: ErrorChoice) -> str:
 
 
 def _how_to_settle(errors: ErrorChoice) -> str:
-    if errors.clusters:
-        setting = f"cluster to {' and '.join(clusters.column for clusters in errors.clusters)}"
+    columns = ", ".join(clusters.column for clusters in errors.clusters)
+    if len(errors.clusters) > 1:
+        setting = f"cluster to [{columns}]"
+    elif errors.clusters:
+        setting = f"cluster to {columns}"
     else:
         setting = f"order to {errors.column}"
     return f"That is a guess: set {setting} to confirm it, or cluster to none if the rows are independent."

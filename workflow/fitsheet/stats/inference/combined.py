@@ -11,23 +11,10 @@ from fitsheet.stats.inference.covariance import Covariance
 
 
 @dataclass(frozen=True)
-class Combined(Covariance):
-    """A covariance whose standard errors and degrees of freedom come from those of its `parts`."""
+class Widest(Covariance):
+    """For each contrast and level, the widest interval of any of its `parts`, and the largest p-value."""
 
     parts: tuple[Covariance, ...]
-
-    def joint_p(self, basis: Floats, estimates: Floats) -> float:
-        """The t test of a single direction, and otherwise the largest p-value of any part."""
-        if len(estimates) > 1:
-            return max(part.joint_p(basis, estimates) for part in self.parts)
-        contrast = basis.T @ np.linalg.inv(self.bread)
-        t = np.abs(estimates) / np.maximum(self.standard_errors(contrast), TINY)
-        return float(2 * special.stdtr(self.degrees_of_freedom(contrast), -t)[0])
-
-
-@dataclass(frozen=True)
-class Widest(Combined):
-    """The largest standard error with the fewest degrees of freedom: no part is wider, at any level."""
 
     def standard_errors(self, contrasts: Floats) -> Floats:
         return np.max([part.standard_errors(contrasts) for part in self.parts], axis=0)
@@ -36,13 +23,29 @@ class Widest(Combined):
         dfs = [part.degrees_of_freedom(contrasts) for part in self.parts]
         return np.min(np.broadcast_arrays(*dfs), axis=0)
 
+    def margins(self, contrasts: Floats, level: float) -> Floats:
+        return np.max([part.margins(contrasts, level) for part in self.parts], axis=0)
+
+    def joint_p(self, basis: Floats, estimates: Floats) -> float:
+        return max(part.joint_p(basis, estimates) for part in self.parts)
+
 
 @dataclass(frozen=True)
-class TwoWay(Combined):
+class TwoWay(Covariance):
     """Cameron, Gelbach and Miller's sum for two crossed sets of clusters, and never less than either alone.
 
     A predictor that one set fixes thus gets that set's standard error, or a little more.
     """
+
+    parts: tuple[Covariance, Covariance]
+
+    def joint_p(self, basis: Floats, estimates: Floats) -> float:
+        """The t test of a single direction, and otherwise the larger p-value of the two sets."""
+        if len(estimates) > 1:
+            return max(part.joint_p(basis, estimates) for part in self.parts)
+        contrast = basis.T @ np.linalg.inv(self.bread)
+        t = np.abs(estimates) / np.maximum(self.standard_errors(contrast), TINY)
+        return float(2 * special.stdtr(self.degrees_of_freedom(contrast), -t)[0])
 
     def standard_errors(self, contrasts: Floats) -> Floats:
         one_way = [part.standard_errors(contrasts) for part in self.parts]
@@ -59,7 +62,7 @@ class TwoWay(Combined):
         )
 
 
-def no_narrower_than(guess: Covariance, others: list[Covariance]) -> Covariance:
+def no_narrower_than(guess: Covariance, others: list[Covariance]) -> Widest:
     """A guess at how rows are related, widened wherever one of the `others` would be wider."""
     return Widest(guess.bread, guess.meat, guess.df, (guess, *others))
 

@@ -10,6 +10,8 @@ from fitsheet.results.base import ByLevel, Inference, Inferred, Interval
 from fitsheet.results.fit import Estimate
 from fitsheet.stats.descriptive.arrays import finite_or_none
 from fitsheet.stats.descriptive.classical import critical_t, two_sided_p
+from fitsheet.stats.inference.combined import Widest
+from fitsheet.stats.inference.covariance import Covariance
 from fitsheet.stats.inference.model import FittedModel
 
 USUAL_LEVELS = (0.90, 0.95, 0.99)
@@ -41,11 +43,32 @@ def estimate_contrasts(
     values = contrasts @ model.fit.coefficients + offset
     estimates = [Estimate(estimate=value) for value in values]
     for name, covariance in model.covariances.items():
-        errors = covariance.standard_errors(contrasts)
-        dfs = np.broadcast_to(covariance.degrees_of_freedom(contrasts), errors.shape)
-        for estimate, se, df in zip(estimates, errors, dfs, strict=True):
-            estimate.inference[name] = _t_inference(estimate.estimate, se, df, levels)
+        for estimate, inference in zip(estimates, _infer(covariance, contrasts, values, levels), strict=True):
+            estimate.inference[name] = inference
     return estimates
+
+
+def _infer(
+    covariance: Covariance, contrasts: Floats, values: Floats, levels: Iterable[float]
+) -> list[Inference]:
+    if isinstance(covariance, Widest):
+        by_part = [_infer(part, contrasts, values, levels) for part in covariance.parts]
+        return [_widest(inferences) for inferences in zip(*by_part, strict=True)]
+    errors = covariance.standard_errors(contrasts)
+    dfs = np.broadcast_to(covariance.degrees_of_freedom(contrasts), errors.shape)
+    return [_t_inference(value, se, df, levels) for value, se, df in zip(values, errors, dfs, strict=True)]
+
+
+def _widest(inferences: tuple[Inference, ...]) -> Inference:
+    """The one that is widest at 95%, but with the widest interval at each level and the largest p-value."""
+
+    def widest_at(level: str) -> Inference:
+        return max(inferences, key=lambda inference: inference.ci[level].upper or 0)
+
+    widest = widest_at(level_key(0.95))
+    p_values = [inference.p for inference in inferences if inference.p is not None]
+    intervals = {level: widest_at(level).ci[level] for level in widest.ci}
+    return widest.model_copy(update={"ci": intervals, "p": max(p_values, default=None)})
 
 
 def _t_inference(value: float, se: float, df: float, levels: Iterable[float]) -> Inference:

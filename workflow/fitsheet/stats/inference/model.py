@@ -89,7 +89,7 @@ class FittedModel:
         if isinstance(fit, GlmFit):
             headlines = [choose_glm_covariance(self, fit)]
         names = {self._leading_if_independent(headline) for headline in headlines}
-        return [self.if_independent[name] for name in names]
+        return [self.if_independent[name] for name in sorted(names)]
 
 
 def choose_glm_covariance(model: FittedModel, fit: GlmFit) -> CovarianceName:
