@@ -1,12 +1,12 @@
 """Labels whose rows are alike, where the design alone does not show that they are clusters."""
 
 import numpy as np
-import pandas as pd
 from numpy.polynomial import Polynomial
+from scipy import stats
 
 from fitsheet.data.table import Floats
 from fitsheet.results.thresholds import P_VALUE
-from fitsheet.stats.descriptive.arrays import Codes, centred_within
+from fitsheet.stats.descriptive.arrays import centred_within
 from fitsheet.stats.descriptive.classical import f_test, one_way_anova
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.inference.correlation import (
@@ -82,17 +82,9 @@ def _restate_the_response(fit: Fit, units: Units) -> bool:
     """Whether the groups all but give the response, or cut it into bands, as a grade does a score."""
     if units.is_named:
         return False
-    y = fit.design.y
-    if np.var(centred_within(y, units.clusters)) < (1 - RESTATING_SHARE) * np.var(y):
-        return True
+    # By ranks, ten bands explain 99% whatever the shape of the response.
     is_labelled = units.codes >= 0
-    return are_bands_of(y[is_labelled], units.codes[is_labelled])
-
-
-def are_bands_of(y: Floats, groups: Codes) -> bool:
-    """Whether the groups only cut the response into bands, and therefore explain nothing."""
-    ranges = pd.Series(y).groupby(groups).agg(["min", "max"])
-    lowest, highest = ranges.sort_values(["min", "max"]).to_numpy().T
-    gaps = lowest[1:] - highest[:-1]
-    width = np.mean(highest - lowest)
-    return bool(gaps.min() >= 0 and (width == 0 or np.median(gaps) <= width / 4))
+    ranks = stats.rankdata(fit.design.y[is_labelled])
+    return bool(
+        np.var(centred_within(ranks, units.codes[is_labelled])) < (1 - RESTATING_SHARE) * np.var(ranks)
+    )

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from fitsheet.data.table import Floats
 from fitsheet.results.diagnostics import OmittedGroups
 from fitsheet.results.thresholds import P_VALUE
-from fitsheet.stats.descriptive.arrays import centred_within
+from fitsheet.stats.descriptive.arrays import Codes, centred_within
 from fitsheet.stats.descriptive.classical import one_way_anova
 from fitsheet.stats.estimation.fit import Fit
-from fitsheet.stats.suggestions.alike_rows import are_bands_of
 from fitsheet.stats.suggestions.units import MANY_UNITS
 
 MOST_OMITTED_COLUMNS = 3
@@ -26,7 +26,7 @@ def omitted_groups(fit: Fit, unused: pd.DataFrame) -> list[OmittedGroups]:
         if p >= P_VALUE.violated:
             continue
         share = 1 - np.var(centred_within(fit.residuals, groups)) / np.var(fit.residuals)
-        if share >= LEAST_SHARE and not are_bands_of(fit.design.y, groups):
+        if share >= LEAST_SHARE and not _are_bands_of(fit.design.y, groups):
             confounds = fit.p > 1 and one_way_anova(fit.fitted, groups).p < P_VALUE.violated
             omitted.append(
                 OmittedGroups(
@@ -35,3 +35,12 @@ def omitted_groups(fit: Fit, unused: pd.DataFrame) -> list[OmittedGroups]:
             )
     omitted.sort(key=lambda groups: -round(groups.share, 9))
     return omitted[:MOST_OMITTED_COLUMNS]
+
+
+def _are_bands_of(y: Floats, groups: Codes) -> bool:
+    """Whether the groups only cut the response into bands, and therefore explain nothing."""
+    ranges = pd.Series(y).groupby(groups).agg(["min", "max"])
+    lowest, highest = ranges.sort_values(["min", "max"]).to_numpy().T
+    gaps = lowest[1:] - highest[:-1]
+    width = np.mean(highest - lowest)
+    return bool(gaps.min() >= 0 and (width == 0 or np.median(gaps) <= width / 4))
