@@ -15,7 +15,7 @@ R = json.loads((REFERENCE / "absorbed.json").read_text())
 REFUSED = {
     'm.table("robust")': "undefined",
     'm.table("inverse")': "inverse",
-    'm.table("calibration")': "",
+    'm.table("calibration")': "logistic",
     'm.table("adaptive")': "",
     'm.table("coverage")': "",
     'm.say("slope")': "simple|one",
@@ -72,7 +72,8 @@ def test_what_cannot_allow_for_the_effects_is_refused(build, call):
 @pytest.mark.parametrize("name", ["weighted", "differences"])
 def test_a_report_has_fixests_numbers_and_one_line_on_the_effects(build, name):
     expected = R["models"][name]
-    files = project(expected["formula"], weights=expected["weights"], residuals=True)
+    weights = {"weights": expected["weights"]} if expected["weights"] else {}
+    files = project(expected["formula"], residuals=True, **weights)
     folder = build("Text.", files, only=["birds"], strict=False) / "private/analyses/birds"
     text = words((folder / "report.html").read_text())
     assert "unit (33 levels) and year (7 levels)" in text

@@ -32,7 +32,7 @@ write.csv(d, "data/panel.csv", row.names = FALSE, na = "")
 model <- function(formula, cluster = NULL, weights = NULL, in_r = formula) {
   first <- trimws(strsplit(strsplit(formula, "|", fixed = TRUE)[[1]][2], "+", fixed = TRUE)[[1]][1])
   by <- if (is.null(cluster)) first else cluster
-  errors <- if (by == "none") "iid" else as.formula(paste("~", by))
+  errors <- if (by[1] == "none") "iid" else reformulate(by)
   fit <- if (is.null(weights)) {
     feols(as.formula(in_r), d, vcov = errors, fixef.tol = 1e-11)
   } else {
@@ -40,7 +40,7 @@ model <- function(formula, cluster = NULL, weights = NULL, in_r = formula) {
   }
   table <- coeftable(fit)
   list(
-    formula = unbox(formula), cluster = unbox(cluster), weights = unbox(weights), n = unbox(nobs(fit)),
+    formula = unbox(formula), cluster = if (length(cluster) > 1) cluster else unbox(cluster), weights = unbox(weights), n = unbox(nobs(fit)),
     levels = unname(fit$fixef_sizes), terms = rownames(table), estimate = unname(table[, 1]),
     se = unname(table[, 2]), p = unname(table[, 4]), lower = confint(fit)[, 1], upper = confint(fit)[, 2],
     df = unbox(degrees_freedom(fit, "t")), sigma = unbox(sigma(fit)),
@@ -57,6 +57,8 @@ models <- list(
   dates = model("y ~ x | unit + day"),
   independent = model("y ~ x + z | unit + year", "none"),
   by_region = model("y ~ x + z | unit + year", "region"),
+  by_both = model("y ~ x + z | unit + year", c("unit", "year")),
+  by_region_and_shift = model("y ~ x | unit + year", c("region", "shift")),
   by_shift = model("y ~ x | unit + year", "shift"),
   weighted = model("y ~ x + g | unit + year", weights = "w"),
   weighted_independent = model("y ~ x | unit", "none", "w"),

@@ -37,7 +37,7 @@ COVARIANCES: dict[CovarianceName, CovarianceWording] = {
     "quasi": CovarianceWording("scaled ", "scaled (quasi-likelihood) ", "Scaled"),
     "hc2": CovarianceWording("robust ", "robust (HC2) ", "Robust (HC2)"),
     "hc3": CovarianceWording("robust ", "robust (HC3) ", "Robust (HC3)"),
-    "clustered": CovarianceWording("cluster-robust ", "cluster-robust (CR2) ", "Cluster-robust"),
+    "clustered": CovarianceWording("cluster-robust ", "cluster-robust ", "Cluster-robust"),
     "two_way": CovarianceWording("cluster-robust ", "two-way cluster-robust ", "Cluster-robust"),
     "serial": CovarianceWording("series-robust ", "series-robust ", "Series-robust"),
     "survey": CovarianceWording("design-based ", "design-based ", "Design-based"),

@@ -16,7 +16,7 @@ from fitsheet.stats.descriptive.arrays import Codes, lag_one
 from fitsheet.stats.descriptive.classical import one_way_anova
 from fitsheet.stats.estimation.absorbed import AbsorbedFit
 from fitsheet.stats.estimation.fit import Fit, once_per_fit
-from fitsheet.stats.inference.absorbed import fixest_clustered
+from fitsheet.stats.inference.absorbed import fixest_clustered, fixest_two_way
 from fitsheet.stats.inference.added_terms import Directions, added_terms_test, residuals_after_adding
 from fitsheet.stats.inference.clustered import block_jackknife, cluster_robust
 from fitsheet.stats.inference.combined import two_way
@@ -74,6 +74,8 @@ class ErrorCorrelation:
             return block_jackknife(fit, self.units, self.design_effect_of_mean(fit))
         if not self.crossed:
             return self.cluster_robust(fit)
+        if isinstance(fit, AbsorbedFit):
+            return fixest_two_way(fit, self.units, self.crossed.units, self.cells_with(self.crossed))
         cells = _one_way(fit, self.cells_with(self.crossed))
         return two_way(self.cluster_robust(fit), self.crossed.cluster_robust(fit), cells)
 
