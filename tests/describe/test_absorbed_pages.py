@@ -96,6 +96,6 @@ def test_students_can_have_samples_but_no_simulated_rows(build):
         template = '{% question %}{{ blank(m.coefficient("x")) }}{% endquestion %}'
         return build(template, project("y ~ x | unit", document), strict=False)
 
-    assert list(draw("sample").rglob("*.html"))
     with pytest.raises(InputError, match="absorbed effects cannot be simulated"):
         draw("simulate")
+    assert list(draw("sample").rglob("*.html"))

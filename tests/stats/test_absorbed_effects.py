@@ -98,3 +98,15 @@ def test_an_estimate_that_rests_on_few_clusters_is_a_concern(units, treated, con
     result = fitsheet.fit(rows, "y ~ policy | unit + year")
     assert (result.errors.reason, result.errors.concerns) == ("absorbed", concerns)
     assert (result.trust["inference"].status == "no") == bool(concerns)
+
+
+@pytest.mark.parametrize(("square", "most", "fewest"), [(0, 1, 0), (0.3, 8, 8)])
+def test_errors_that_drift_within_units_are_not_taken_for_a_curve(square, most, fewest):
+    rng = np.random.default_rng(1)
+    unit, year = np.divmod(np.arange(60 * 30), 30)
+    curves = 0
+    for _ in range(8):
+        x, errors = rng.normal(size=(2, 60, 30)).cumsum(axis=2).reshape(2, -1) / 3
+        rows = {"unit": unit, "year": year, "x": x, "y": x + square * x**2 + errors}
+        curves += fitsheet.fit(rows, "y ~ x | unit + year").verdicts["linearity"].status != "ok"
+    assert fewest <= curves <= most

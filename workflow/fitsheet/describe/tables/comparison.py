@@ -100,7 +100,7 @@ class ComparisonTables:
     def verdicts(self) -> ResultTable:
         """Each model's verdicts, and the coverage of its prediction interval if any model has one."""
         checks = [check for check in CHECK_NAMES if self._has_column(check)]
-        has_coverage = any(family.new_cases for family in self._families)
+        has_coverage = any(model.coverage for model in self._models)
         rows = []
         for model in self._models:
             row = [self._labels[model.name]]

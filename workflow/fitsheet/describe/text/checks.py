@@ -48,6 +48,7 @@ _WHY_UNKNOWN = {
     "omitted": "Rows are alike within groups that the model leaves out; beyond that, this depends on how the "
     "data were gathered.",
     "survey": "Design-based errors do not suppose this, beyond the clusters that were declared.",
+    "absorbed": "The errors allow for any correlation within a cluster, and suppose none between clusters.",
     "many_levels": "So many levels are absorbed that the pull of single rows was not worked out.",
     "declared": "The rows were declared independent, so this was not checked.",
     "ties": "Rows share their place in the declared order, so it cannot show that they are independent. "

@@ -80,6 +80,9 @@ def _of_series(fit: Fit, series: ErrorCorrelation, status: Status) -> Verdict:
 
 def _of_clusters(fit: Fit, clusters: ErrorCorrelation) -> Verdict:
     frame = fit.design.frame
+    if fit.design.absorbed:  # The effects leave each level's residuals a mean of zero.
+        measures: dict[str, float] = {"groups": clusters.unit_count}
+        return Verdict(status="unknown", basis="absorbed", measures=measures, predictor=clusters.column)
     has_repeats = clusters.unit_count < fit.n
     p = one_way_anova(residuals_to_compare(fit), clusters.units).p if has_repeats else 1
     measures = {"groups": clusters.unit_count, "correlation": clusters.intraclass_correlation(fit.residuals)}

@@ -1,10 +1,12 @@
 """The clustered covariances of a model with absorbed effects, as R's fixest gives them."""
 
 import numpy as np
+from scipy import special
 
 from fitsheet.data.table import Floats
 from fitsheet.stats.descriptive.arrays import Codes
 from fitsheet.stats.estimation.absorbed import AbsorbedFit
+from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.inference.covariance import Covariance
 
 
@@ -21,6 +23,14 @@ def fixest_two_way(fit: AbsorbedFit, first: Codes, second: Codes, cells: Codes) 
         # fixest would make the negative variances zero, and so claim a certainty that the data do not give.
         meat = both
     return _corrected(fit, meat, [first, second])
+
+
+def clustered_score_p(fit: Fit, directions: list[Floats], clusters: Codes) -> float:
+    """The p-value of the cluster-robust score test for adding some directions to a model."""
+    scores = np.array([np.bincount(clusters, direction * fit.residuals) for direction in directions])
+    totals = scores.sum(axis=1)
+    statistic = totals @ np.linalg.pinv(scores @ scores.T, hermitian=True) @ totals
+    return float(special.chdtrc(len(directions), statistic))
 
 
 def _meat(fit: AbsorbedFit, clusters: Codes) -> Floats:
@@ -49,7 +59,9 @@ def _nested_levels(fit: AbsorbedFit, ways: list[Codes]) -> int:
     nested = fit.design.frame.clusters
     if not set(nested) <= set(absorbed.sizes):  # Otherwise fixest looks no further.
         nested = [
-            name for name, codes in absorbed.codes.items() if any(_is_nested(codes, clusters) for clusters in ways)
+            name
+            for name, codes in absorbed.codes.items()
+            if any(_is_nested(codes, clusters) for clusters in ways)
         ]
     return sum(absorbed.sizes[name] - 1 for name in nested)
 

@@ -16,7 +16,7 @@ from fitsheet.stats.descriptive.arrays import Codes, lag_one
 from fitsheet.stats.descriptive.classical import one_way_anova
 from fitsheet.stats.estimation.absorbed import AbsorbedFit
 from fitsheet.stats.estimation.fit import Fit, once_per_fit
-from fitsheet.stats.inference.absorbed import fixest_clustered, fixest_two_way
+from fitsheet.stats.inference.absorbed import clustered_score_p, fixest_clustered, fixest_two_way
 from fitsheet.stats.inference.added_terms import Directions, added_terms_test, residuals_after_adding
 from fitsheet.stats.inference.clustered import block_jackknife, cluster_robust
 from fitsheet.stats.inference.combined import two_way
@@ -134,6 +134,8 @@ class ErrorCorrelation:
         test = added_terms_test(fit, directions)
         if test is None:
             return None
+        if fit.design.absorbed:  # The effects hide the correlation that a design effect is worked out from.
+            return test.model_copy(update={"p": max(test.p, clustered_score_p(fit, directions, self.units))})
         effect = max(1, self.design_effect(directions, residuals_after_adding(fit.residuals, directions)))
         if self.kind == "clustered" and effect > NOTICEABLE_DESIGN_EFFECT:
             effective_n = self.unit_count
