@@ -193,3 +193,11 @@ def test_clusters_that_cannot_be_honoured_are_refused(rng, options, message):
     data, formula = study("20 subjects × 6 items", rng)
     with pytest.raises(InputError, match=message):
         fitsheet.fit(data, formula, **options)
+
+
+@pytest.mark.parametrize("sd", [1, 2])
+def test_a_small_group_gets_a_prediction_interval_as_wide_as_its_own_spread(rng, sd):
+    group = 1.0 * (np.arange(4000) < 400)
+    data = line(rng.uniform(1, 10, 4000), np.where(group, sd, 1) * rng.normal(size=4000), g=group)
+    [new] = fitsheet.fit(data, "y ~ x + g").predict({"x": [5], "g": [1]}).itertuples()
+    assert new.pi_upper - new.pi_lower == approx(2 * 1.96 * sd, rel=0.15)

@@ -163,7 +163,7 @@ def score_test(
     is_scaled = fit.variance_factor != 1 and fit.df > df
     variance = _variance_of_scores(fit, directions, scores) if is_scaled else fit.variance_factor
     if correlation:
-        variance *= max(1, correlation.design_effect(directions, fit.residuals))
+        variance *= max(1, *(way.design_effect(directions, fit.residuals) for way in correlation.ways))
 
     statistic = float(scores @ scores) / variance
     p = special.fdtrc(df, fit.df - df, statistic / df) if is_scaled else special.chdtrc(df, statistic)

@@ -132,6 +132,9 @@ class ErrorCorrelation:
         test = added_terms_test(fit, directions)
         if test is None:
             return None
+        return max((way._discounted(test, fit, directions) for way in self.ways), key=lambda cut: cut.p)
+
+    def _discounted(self, test: FTest, fit: Fit, directions: Directions) -> FTest:
         effect = max(1, self.design_effect(directions, residuals_after_adding(fit.residuals, directions)))
         if self.kind == "clustered" and effect > NOTICEABLE_DESIGN_EFFECT:
             effective_n = self.unit_count

@@ -171,6 +171,11 @@ class AdaptiveInterval:
         local = np.interp(fitted, self._knots, self._spread.at_knots) + self._growth(fitted)
         return np.interp(fitted, *self._bend) + tails * self._spread.shrunk(local) * scale
 
+    def scores(self, fitted: Floats, residuals: Floats) -> Floats:
+        """Some residuals less the bend, over the spread at their fitted values."""
+        spreads = self._spread.shrunk(np.interp(fitted, self._knots, self._spread.at_knots))
+        return (residuals - np.interp(fitted, *self._bend)) / spreads
+
     def _tails(self, level: float) -> Floats:
         """The lower and the upper quantile of the scores at each knot."""
         tail = (1 - level) / 2

@@ -13,6 +13,7 @@ from fitsheet.stats.inference.model import FittedModel, choose_glm_covariance
 from fitsheet.stats.prediction.adaptive import ROUNDING, adaptive_interval, has_adaptive_interval
 from fitsheet.stats.prediction.bounds import clip_to_possible
 from fitsheet.stats.prediction.counts import count_limits
+from fitsheet.stats.prediction.extra_spread import extra_spread
 
 # A fitted value is still within the data if it passes their range by no more than this share of it.
 RANGE_MARGIN = 0.01
@@ -75,6 +76,9 @@ def adaptive_limits(
     if model.correlation:
         errors_of_mean = model.covariances[model.correlation.covariance_name].standard_errors(encoded)
         errors = np.maximum(errors, np.hypot(errors_of_mean, fit.sigma / np.sqrt(weights)))
+    # A few rows with a spread of their own hardly show among those with the same fitted value.
+    if fit.design.weights is None and not fit.design.frame.is_drawn and model.imbalance:
+        errors = errors * extra_spread(fit, encoded)
     interval = adaptive_interval(fit)
     lower, upper = interval.offsets(linear, errors / fit.sigma, level)
 
