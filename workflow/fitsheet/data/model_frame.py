@@ -69,12 +69,12 @@ class ModelFrame(Rows):
         return self.data.index.to_numpy()
 
     @cached_property
-    def row_hashes(self) -> NDArray[np.uint64]:
-        """A hash of each row's values, which shuffles the rows alike in whatever order they came."""
+    def shuffled(self) -> NDArray[np.intp]:
+        """The rows' positions in order of a hash of their values, so in whatever order they came."""
         hashes = np.zeros(len(self), dtype=np.uint64)
         for name in sorted(self.data):
             hashes = pd.util.hash_array(hashes ^ (self.coded(name) + 0.0).view(np.uint64))
-        return hashes
+        return np.argsort(hashes)
 
     @property
     def clusters(self) -> list[str]:

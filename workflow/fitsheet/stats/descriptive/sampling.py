@@ -19,10 +19,10 @@ def fifths(values: Floats) -> NDArray[np.int8]:
 
 
 def sample_rows(frame: ModelFrame, size: int = SAMPLE_SIZE) -> NDArray[np.intp]:
-    """The positions of all the rows, or of `size` of them, chosen by their values and not their order."""
+    """The positions of all the rows or of `size` of them, chosen and ordered by a hash of their values."""
     n = len(frame)
     if n <= size:
-        return np.arange(n)
+        return frame.shuffled
     # Even steps through the hashes give rows that are equal their due share of the sample.
     steps = (2 * np.arange(size) + 1) * n // (2 * size)
-    return np.sort(np.argsort(frame.row_hashes)[steps])
+    return frame.shuffled[steps]

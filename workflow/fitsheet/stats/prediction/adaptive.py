@@ -41,11 +41,10 @@ class Residuals:
     @classmethod
     def of(cls, fit: Fit) -> "Residuals":
         """Those of the rows that can be left out, or of a fixed sample if there are very many."""
-        frame = fit.design.frame
-        rows = sample_rows(frame)
+        rows = sample_rows(fit.design.frame)
         rows = rows[np.isfinite(fit.standardised[rows])]
-        # The order of tied rows decides their folds, so it must not be the file's.
-        rows = rows[np.lexsort((frame.row_hashes[rows], fit.fitted[rows]))]
+        # Tied rows keep the sample's order and not the file's, since it decides their folds.
+        rows = rows[np.argsort(fit.fitted[rows], kind="stable")]
         return cls(fit.fitted[rows], fit.root_weights[rows], fit.standardised[rows] * fit.sigma)
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> "Residuals":

@@ -100,7 +100,7 @@ def _sample(frame: ModelFrame, coefficients: int, diagnostics: Diagnostics) -> M
     if len(frame) > size and frame.formula.absorbed:
         frame = _whole_levels(frame, size)
     elif len(frame) > size:
-        frame = frame.take(sample_rows(frame, size))
+        frame = frame.take(np.sort(sample_rows(frame, size)))
     if frame.others is None:
         return frame
     telling = {diagnostics.errors.column, *(clusters.column for clusters in diagnostics.errors.clusters)}
@@ -118,7 +118,7 @@ def _whole_levels(frame: ModelFrame, size: int) -> ModelFrame:
     codes = max(columns, key=np.max)
     levels = int(codes.max()) + 1
     if levels * size < FEWEST_SAMPLED_LEVELS * len(frame):  # The levels are large, so any rows will do.
-        return frame.take(sample_rows(frame, size))
+        return frame.take(np.sort(sample_rows(frame, size)))
     kept = np.random.default_rng(0).permutation(levels)[: levels * size // len(frame)]
     return frame.take(np.isin(codes, kept))
 
