@@ -9,10 +9,11 @@ from fitsheet.data.screening import NAMES_A_TIME
 from fitsheet.data.table import Floats
 from fitsheet.stats.descriptive.arrays import Codes, lag_one
 
-NAMES_A_UNIT = re.compile(
-    r"(?i:(^|[\W_])id|subject|participant|patient|person|cluster|site|school|classroom|clinic|hospital"
-    r"|cent(er|re)|firm|batch|block|plot|litter|household|village|county|district|state|country)$|[a-z]I[Dd]$"
+_UNITS = (
+    "subject|participant|patient|person|cluster|site|school|classroom|clinic|hospital|centre|center|firm|batch"
+    "|block|plot|litter|household|village|county|district|state|country"
 )
+NAMES_A_UNIT = re.compile(rf"(?i:(^|[\W_])id|({_UNITS})[\W_]?(id|no|nr|num|number|code|name)?)$|[a-z]I[Dd]$")
 FIRST_YEAR = 1500
 LAST_YEAR = 2100
 # Values are evenly spaced if this share of their gaps are within this share of the median gap.
