@@ -77,7 +77,7 @@ def test_a_report_has_fixests_numbers_and_one_line_on_the_effects(build, name):
     folder = build("Text.", files, only=["birds"], strict=False) / "private/analyses/birds"
     text = words((folder / "report.html").read_text())
     assert "unit (33 levels) and year (7 levels)" in text
-    for wrong in ("Intercept", "CR2", "Satterthwaite", "u01"):
+    for wrong in ("Intercept", "CR2", "Satterthwaite", "u01", "rows are independent"):
         assert wrong not in text
     results = json.loads((folder / "results.json").read_text())
     assert results["absorbed"] == {"unit": 33, "year": 7}
@@ -94,8 +94,8 @@ def test_students_can_have_samples_but_no_simulated_rows(build):
     def draw(how):
         document = {"variant": {"model": "birds", "rows": 120, "draw": how}, "versions": ["A"]}
         template = '{% question %}{{ blank(m.coefficient("x")) }}{% endquestion %}'
-        return build(template, project("y ~ x | unit", document), strict=False)
+        return build(template, project("y ~ x | unit", document), formats=["pdf"], strict=False)
 
     with pytest.raises(InputError, match="absorbed effects cannot be simulated"):
         draw("simulate")
-    assert list(draw("sample").rglob("*.html"))
+    assert list(draw("sample").rglob("*.pdf"))

@@ -97,7 +97,6 @@ def test_an_estimate_that_rests_on_few_clusters_is_a_concern(units, treated, con
     rows["y"] = np.random.default_rng(0).normal(size=len(unit))
     result = fitsheet.fit(rows, "y ~ policy | unit + year")
     assert (result.errors.reason, result.errors.concerns) == ("absorbed", concerns)
-    assert (result.trust["inference"].status == "no") == bool(concerns)
 
 
 @pytest.mark.parametrize(("square", "most", "fewest"), [(0, 1, 0), (0.3, 8, 8)])

@@ -129,7 +129,9 @@ def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
     sentences = [_on_estimates(diagnostics), _on_standard_errors(naming, diagnostics)]
     if "prediction_interval" in diagnostics.trust:
         sentences.append(_on_predictions(naming, diagnostics))
-    is_unchecked = diagnostics.verdicts["independence"].status == "unknown"
+    is_unchecked = (
+        diagnostics.verdicts["independence"].status == "unknown" and not diagnostics.errors.clusters
+    )
     if naming.fit.sampling_weights:
         sentences.append(_on_the_design(naming))
     elif is_unchecked and diagnostics.trust["estimates"].status != "no":

@@ -134,6 +134,9 @@ class ErrorCorrelation:
         test = added_terms_test(fit, directions)
         if test is None:
             return None
+        return max((way._discounted(test, fit, directions) for way in self.ways), key=lambda cut: cut.p)
+
+    def _discounted(self, test: FTest, fit: Fit, directions: Directions) -> FTest:
         if fit.design.absorbed:  # The effects hide the correlation that a design effect is worked out from.
             return test.model_copy(update={"p": max(test.p, clustered_score_p(fit, directions, self.units))})
         effect = max(1, self.design_effect(directions, residuals_after_adding(fit.residuals, directions)))
