@@ -13,7 +13,7 @@ from fitsheet.describe.text.summary import summary
 
 SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 BOUNDS = {"over": 1, ">": 1, "under": -1, "below": -1, "<": -1}
-NUMBER = r"(?:(?:over|under|below|<|>) )?−?\d+(?:,\d{3})*(?:\.\d+)?(?: × 10[⁻⁰¹²³⁴-⁹]+)?%?"
+NUMBER = r"(?:(?:over|under|below|<|>) )?[−+]?\d+(?:,\d{3})*(?:\.\d+)?(?: × 10[⁻⁰¹²³⁴-⁹]+)?%?"
 
 
 class Number:
@@ -156,17 +156,8 @@ def _check_intervals_in_tables(report):
 
 
 def _check_intervals_in_sentences(report):
-    claim = (
-        rf"({NUMBER})(?: percentage points?)? (higher|lower)(?:, {NUMBER} against {NUMBER})? "
-        rf"\([^():]*interval[^():]*: ({NUMBER})( lower)? to ({NUMBER})( higher)?[;)]"
-    )
-    for size, direction, first, spans_zero, second, _ in re.findall(claim, report.text):
-        if spans_zero:
-            assert Number(size).value <= Number(first if direction == "lower" else second).value
-        else:
-            assert Number(first).value <= Number(size).value <= Number(second).value
-    others = report.find("ratio #, # to #") + report.find(r"(?:at|is) # \([^():]*interval: # to #\)")
-    for estimate, lower, upper in others:
+    claim = r"#(?: percentage points?)? \((?:[^():]*interval[^():]*: )?# to #[;)]"
+    for estimate, lower, upper in report.find(claim):
         assert lower.value <= estimate.value <= upper.value
 
 

@@ -160,15 +160,30 @@ class Generalised(Estimates):
         self.deviance = 2 * np.sum(law.logpmf(y, y) - law.logpmf(y, self.fitted))
 
 
-def sizes(interval):
-    """An estimate and its limits as a sentence gives them: without signs, and the smaller limit first."""
-    estimate, *limits = np.abs(interval)
-    return [estimate, *sorted(limits)]
+def agreeing_limits(model, contrast, difference, level=LEVEL):
+    """A difference and its limits: the range of contrast × slope over the ellipse of contrast and log slope.
+
+    `difference` is a function of the coefficients.
+    """
+
+    def coordinates(coefficients):
+        linear = np.dot(contrast, coefficients)
+        return np.array([linear, np.log(abs(difference(coefficients) / linear))])
+
+    at = model.coefficients
+    steps = 1e-6 * np.eye(len(at))
+    jacobian = np.array([coordinates(at + step) - coordinates(at - step) for step in steps]).T / 2e-6
+    root = np.linalg.cholesky(jacobian @ model.covariance @ jacobian.T)
+    angles = np.linspace(0, 2 * np.pi, 10_000)
+    circle = model.distribution.ppf((1 + level) / 2) * np.array([np.cos(angles), np.sin(angles)])
+    linear, log_slope = coordinates(at)[:, None] + root @ circle
+    values = np.sign(difference(at) * np.dot(contrast, at)) * linear * np.exp(log_slope)
+    return np.array([difference(at), values.min(), values.max()])
 
 
 # Reading a page
 
-NUMBER = r"(?:< ?)?[−-]?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
+NUMBER = r"(?:< ?)?[−+-]?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
 WITHIN_A_SENTENCE = r"(?:(?!\. ).)*?"
 
 

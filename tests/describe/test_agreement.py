@@ -124,7 +124,7 @@ def test_differences_between_percentages_are_in_points(build):
     template = "{{ m.slope.meaning }}\n\n" + say("finding", "explained") + tabulate("effects")
     page = render(build, template, "y ~ x", straight_line(1.7), {"x": {"unit": "%"}, "y": {"unit": "%"}})
     assert page.quotes("higher by 1 percentage point, the mean y is # percentage points higher") == [1.7]
-    assert page.says("percentage points higher (90% interval: # to #)")
+    assert page.says("# percentage points (90% interval: # to #")
     assert page.says("standard deviation is # percentage points")
     assert page.tables[0].labels == ["x + 1 percentage point"]
     assert page.tables[0].caption.says("mean y (percentage points)")

@@ -55,4 +55,4 @@ def test_a_coefficient_of_a_logged_response_has_no_unit_and_multiplies(build, fu
     y = base ** (3 + 0.2 * sign * X + noise(X) / 10)
     page = render(build, "{{ m.slope.meaning }}", f"{function}(y) ~ x", {"x": X, "y": y})
     assert page.quotes(f"mean {function}(length) is # {word}") == [0.2]
-    assert page.quotes("multiplies the typical length by #") == [base ** (0.2 * sign)]
+    assert page.quotes("multiplies length by #") == [base ** (0.2 * sign)]

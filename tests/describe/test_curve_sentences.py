@@ -12,7 +12,7 @@ def finding(build, terms, curve):
 @pytest.mark.parametrize(("sign", "word"), [(1, "lowest"), (-1, "highest")])
 def test_a_parabola_turns_at_its_vertex(build, sign, word):
     page = finding(build, "x + I(x^2)", sign * (X - 4.3) ** 2)
-    assert page.quotes(f"length is {word} where weight is about # g") == [4.3]
+    assert page.quotes(f"curve turns, and is {word} where weight is about # g") == [4.3]
 
 
 @pytest.mark.parametrize(("sign", "verb"), [(1, "rises"), (-1, "falls")])
@@ -28,7 +28,7 @@ def test_a_parabola_turns_at_its_vertex(build, sign, word):
 )
 def test_a_curve_with_no_turn_rises_or_falls(build, curve, bend, sign, verb):
     page = finding(build, "poly(x, 3)", sign * curve)
-    assert page.says(f"as weight increases … length {verb} … {bend}")
+    assert page.says(f"range of weight, the fitted curve {verb} … {bend}")
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from describe.claims import (
     Generalised,
     N,
     X,
+    agreeing_limits,
     quantiles,
     render,
     say,
-    sizes,
     tabulate,
 )
 from pytest import approx
@@ -41,32 +41,37 @@ def counts(means):
     return stats.poisson.ppf(UNIFORM, means).astype(int)
 
 
-def average_difference(model, step, invert, derivative):
-    """The mean change in the fitted value when each row moves by `step`, with delta-method limits."""
-    moved = model.design + step
-    before = model.design @ model.coefficients
-    after = moved @ model.coefficients
-    gradient = (derivative(after) @ moved - derivative(before) @ model.design) / N
-    margins = model.interval(gradient) - gradient @ model.coefficients
-    return np.mean(invert(after) - invert(before)) + margins
+def average_difference(model, step, invert):
+    """The mean change in the fitted value when each row moves by `step`, with its limits."""
+
+    def difference(coefficients):
+        return np.mean(invert((model.design + step) @ coefficients) - invert(model.design @ coefficients))
+
+    return agreeing_limits(model, step, difference)
+
+
+def difference_in_shares(a, b):
+    """The difference between two groups of 30 with so many events, and its limits, in percentage points."""
+
+    def difference(coefficients):
+        return 100 * (special.expit(coefficients.sum()) - special.expit(coefficients[0]))
+
+    return agreeing_limits(Generalised("binomial", survival_by_group(a, b), IS_B), [0, 1], difference)
 
 
 @both_ways
 def test_a_logistic_slope_is_in_percentage_points_beside_its_odds_ratio(build, sign, word):
     alive = survival(sign)
     model = Generalised("binomial", alive, X)
-    points = 100 * average_difference(model, [0, 1], special.expit, stats.logistic.pdf)
+    points = 100 * average_difference(model, [0, 1], special.expit)
     ratios = np.exp(model.interval([0, 1]))
     template = say("finding") + "{{ m.coefficient('x').meaning }}\n\n" + tabulate("effects", "coefficients")
     page = render(build, template, "alive ~ x", {"x": X, "alive": yes_or_no(alive)})
-    claim = (
-        f"higher by 1 g, the probability of alive = yes … # percentage points {word} … 90% interval: # to #"
-    )
-    assert page.quotes(claim) == sizes(points)
-    assert page.quotes("odds ratio #, # to #") == [*ratios]
-    assert page.quotes(f"log odds of alive = yes is # {word}") == [abs(model.coefficients[1])]
+    assert page.quotes("1 g in weight, the odds ratio for alive is # (90% interval: # to #") == [*ratios]
+    assert page.quotes("probability of alive is # percentage points (90% interval: # to #)") == [*points]
+    assert page.quotes(f"log odds of alive is # {word}") == [abs(model.coefficients[1])]
     effects, coefficients = page.tables
-    assert effects.caption.says("alive = yes, in percentage points … 90% intervals")
+    assert effects.caption.says("alive, in percentage points … 90% intervals")
     assert effects.row("weight + 1 g", *(f"Difference: {name}" for name in LIMITS)) == [*points]
     assert effects.row("weight + 1 g", *(f"Odds ratio: {name}" for name in LIMITS)) == [*ratios]
     assert coefficients.caption.says("log odds … odds ratios with 90% intervals")
@@ -76,18 +81,18 @@ def test_a_logistic_slope_is_in_percentage_points_beside_its_odds_ratio(build, s
 
 
 @pytest.mark.parametrize(
-    ("response", "event", "word", "shares", "events"),
+    ("response", "event", "gap", "shares", "events"),
     [
-        ("alive", "alive = yes", "higher", [80, 30], 33),
-        ("relevel(alive, ref = 'yes')", "alive = no", "lower", [20, 70], 27),
-        ("I(alive == 'no')", "alive = no", "lower", [20, 70], 27),
+        ("alive", "alive", 50, [80, 30], 33),
+        ("relevel(alive, ref = 'yes')", "alive = no", -50, [20, 70], 27),
+        ("I(alive == 'no')", "alive = no", -50, [20, 70], 27),
     ],
 )
-def test_the_event_that_is_named_is_the_one_that_is_counted(build, response, event, word, shares, events):
+def test_the_event_that_is_named_is_the_one_that_is_counted(build, response, event, gap, shares, events):
     data = {"g": TWO_GROUPS, "alive": yes_or_no(survival_by_group(a=9, b=24))}
     page = render(build, say("finding", "explained") + "{{ m.equation() }}", f"{response} ~ g", data)
-    claim = f"b rather than a … probability of {event} … # percentage points {word}, #% against #%"
-    assert page.quotes(claim) == [50, *shares]
+    claim = f"probability of {event} is #% against #%, a difference of # percentage points"
+    assert page.quotes(claim) == [*shares, gap]
     assert page.quotes(f"event {event} … # of # birds") == [events, N]
     assert page.quotes(f"log odds({event}) = #") == [special.logit(shares[1] / 100)]
 
@@ -95,16 +100,14 @@ def test_the_event_that_is_named_is_the_one_that_is_counted(build, response, eve
 def test_the_first_column_of_a_pair_holds_the_events(build):
     data = {"g": ["a", "a", "b", "b"], "dead": [4, 6, 14, 16], "alive": [16, 14, 6, 4]}
     page = render(build, say("finding", "explained"), "cbind(dead, alive) ~ g", data)
-    assert page.quotes("probability of dead … # percentage points higher, #% against #%") == [50, 75, 25]
-    assert page.quotes("odds ratio #") == [9]
+    assert page.quotes("probability of dead is #% against #% … # percentage points") == [75, 25, 50]
+    assert page.quotes("odds ratio for dead is #") == [9]
 
 
-def test_an_unclear_difference_in_probability_gives_each_limit_its_direction(build):
+def test_an_unclear_difference_in_probability_has_its_numbers(build):
     data = {"g": TWO_GROUPS, "alive": yes_or_no(survival_by_group(a=15, b=12))}
-    margin = 100 * stats.norm.ppf(0.95) * np.sqrt((0.5 * 0.5 + 0.4 * 0.6) / 30)
     page = render(build, say("finding"), "alive ~ g", data)
-    assert page.says("no clear link")
-    assert page.quotes("# percentage points lower … # lower to # higher") == [10, 10 + margin, margin - 10]
+    assert page.quotes("# percentage points (90% interval: # to #)") == [*difference_in_shares(15, 12)]
 
 
 def test_a_logistic_fit_is_measured_by_its_deviance_and_its_ranking(build):
@@ -131,11 +134,11 @@ def test_groups_have_probabilities_in_percent_and_an_odds_ratio(build):
     template = tabulate("means", "pairs") + "{{ m.figure('means') }}"
     page = render(build, template, "alive ~ g", {"g": TWO_GROUPS, "alive": yes_or_no(alive)})
     means, pairs = page.tables
-    assert means.caption.says("probability of alive = yes")
+    assert means.caption.says("probability of alive")
     assert means.row("b", *LIMITS) == [*shares]
     assert pairs.row("b vs a", "Odds ratio", "Lower", "Upper") == [*np.exp(model.interval([0, 1]))]
     [panel] = page.panels
-    assert panel.x_label.says("probability of alive = yes (%)")
+    assert panel.x_label.says("probability of alive (%)")
     assert panel.intervals()["b"] == approx(shares)
 
 
@@ -144,7 +147,7 @@ def test_a_predicted_probability_is_of_the_event(build):
     shares = 100 * special.expit(Generalised("binomial", alive, X).interval([1, 8]))
     template = "{{ m.points[0].sentence }}\n\n" + tabulate("predictions")
     page = render(build, template, "alive ~ x", {"x": X, "alive": yes_or_no(alive)}, predict=[{"x": 8}])
-    assert page.quotes("8 g, the probability of alive = yes … #% … 90% interval: #% to #%") == [*shares]
+    assert page.quotes("8 g, the probability of alive … #% … 90% interval: #% to #%") == [*shares]
     assert page.tables[0].row("weight = 8 g", *LIMITS) == [*shares]
 
 
@@ -152,27 +155,27 @@ def test_the_value_at_which_a_probability_is_reached(build):
     alive = survival(-1)
     intercept, slope = Generalised("binomial", alive, X).coefficients
     page = render(build, say("finding"), "alive ~ x", {"x": X, "alive": yes_or_no(alive)}, inverse=[0.7])
-    assert page.quotes("alive = yes is 70%, weight … # g") == [(special.logit(0.7) - intercept) / slope]
+    assert page.quotes("alive is 70%, weight … # g") == [(special.logit(0.7) - intercept) / slope]
 
 
 @pytest.mark.parametrize(("events", "word"), [(30, "always"), (0, "never")])
 def test_separation_says_which_outcome_a_group_always_has(build, events, word):
     data = {"g": TWO_GROUPS, "alive": yes_or_no(survival_by_group(a=15, b=events))}
     page = render(build, say("finding"), "alive ~ g", data)
-    assert page.says(f"30 rows with diet = b … alive = yes {word} occurs")
+    assert page.says(f"30 rows with diet = b … alive {word} occurs")
 
 
 @both_ways
 def test_a_poisson_slope_is_in_counts_beside_its_rate_ratio(build, sign, word):
     eggs = counts(12 * np.exp(0.15 * sign * (X - 5)))
     model = Generalised("poisson", eggs, X)
-    difference = average_difference(model, [0, 1], np.exp, np.exp)
+    difference = average_difference(model, [0, 1], np.exp)
     ratios = np.exp(model.interval([0, 1]))
     template = say("finding") + "{{ m.coefficient('x').meaning }}\n\n{{ m.equation() }}\n\n"
     template += tabulate("coefficients", "predictions")
     page = render(build, template, "eggs ~ x", {"x": X, "eggs": eggs}, family="poisson", predict=[{"x": 8}])
-    assert page.quotes(f"higher by 1 g, the mean of eggs … # {word} … # to #") == sizes(difference)
-    assert page.quotes("rate ratio #, # to #") == [*ratios]
+    assert page.quotes("difference in the mean of eggs is # (90% interval: # to #)") == [*difference]
+    assert page.quotes("1 g in weight, the rate ratio for eggs is # (90% interval: # to #") == [*ratios]
     assert page.quotes(f"log of the mean eggs is # {word}") == [abs(model.coefficients[1])]
     assert page.quotes("log(mean eggs) = #") == [model.coefficients[0]]
     coefficients, predictions = page.tables
@@ -189,8 +192,8 @@ def test_a_rate_is_per_the_amount_that_is_named(build):
     data = {"g": TWO_GROUPS, "hours": hours, "eggs": eggs}
     page = render(build, say("finding"), "eggs ~ g + offset(log(hours))", data, family="poisson")
     a, b = (100 * eggs[group == TWO_GROUPS].sum() / hours[group == TWO_GROUPS].sum() for group in "ab")
-    assert page.quotes("rate of eggs per 100 hours … # higher, # against #") == [b - a, b, a]
-    assert page.quotes("rate ratio #") == [b / a]
+    assert page.quotes("rate of eggs per 100 hours is # against #, a difference of #") == [b, a, b - a]
+    assert page.quotes("rate ratio for eggs is #") == [b / a]
 
 
 @pytest.mark.parametrize(("ratio", "bound"), [(1e5, "over 10,000"), (1e-5, "under 0.0001")])
@@ -258,9 +261,9 @@ def test_the_fitted_probability_is_drawn_against_an_axis_in_percent(build, sign)
     alive = survival(sign)
     page = render(build, "{{ m.figure('bands') }}", "alive ~ x", {"x": X, "alive": yes_or_no(alive)})
     [panel] = page.panels
-    assert page.says("probability of alive = yes against weight … 80%")
+    assert page.says("probability of alive against weight … 80%")
     assert panel.x_label.says("weight (g)")
-    assert panel.y_label.says("probability of alive = yes")
+    assert panel.y_label.says("probability of alive")
     assert [f"{height:.0%}" for height in panel.y_ticks.values()] == list(panel.y_ticks)
     x, y = panel.lines[0]
     assert y == approx(special.expit(np.polyval(Generalised("binomial", alive, X).coefficients[::-1], x)))
@@ -269,6 +272,5 @@ def test_the_fitted_probability_is_drawn_against_an_axis_in_percent(build, sign)
 def test_differences_in_probability_are_drawn_in_points(build):
     data = {"g": TWO_GROUPS, "alive": yes_or_no(survival_by_group(a=24, b=9))}
     [panel] = render(build, "{{ m.figure('coefficients') }}", "alive ~ g", data).panels
-    margin = 100 * stats.norm.ppf(0.95) * np.sqrt((0.8 * 0.2 + 0.3 * 0.7) / 30)
     assert panel.x_label.says("probability (points)")
-    assert panel.intervals() == {"diet: b vs a": approx([-50, -50 - margin, -50 + margin])}
+    assert panel.intervals() == {"diet: b vs a": approx(difference_in_shares(24, 9), rel=1e-4)}

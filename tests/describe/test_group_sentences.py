@@ -71,19 +71,6 @@ def test_pairs_in_python_are_second_minus_first():
     assert differences == approx({("b", "a"): 5.2, ("c", "a"): -2.9, ("c", "b"): -8.1})
 
 
-@pytest.mark.parametrize(
-    ("means", "claim"),
-    [((20, 25.2, 17.1), "b rather than c"), ((20, 17.1, 25.2), "c rather than b")],
-)
-def test_the_widest_gap_is_from_the_lowest_group_to_the_highest(build, means, claim):
-    data = three_groups(*means)
-    margin = TUKEY * Linear(data["y"], *INDICATORS).se(PAIRS["c vs b"])
-    page = render(build, say("finding"), "y ~ g", data)
-    assert page.says("3 levels of diet differ in length")
-    quoted = page.quotes(f"widest gap … {claim} … # cm higher … 3 comparisons: # cm to # cm")
-    assert quoted == [8.1, 8.1 - margin, 8.1 + margin]
-
-
 @pytest.mark.parametrize(("means", "clear_pairs"), [((20, 25, 30), 3), ((20, 20, 25), 2)])
 def test_the_pairs_that_clearly_differ_are_counted(build, means, clear_pairs):
     page = render(build, say("groups"), "y ~ g", three_groups(*means))

@@ -43,19 +43,16 @@ def test_evidence(p, evidence):
 
 def test_a_predictor():
     result = fitted("y ~ g")
-    assert "The 3 levels of g differ" in finding(result)
-    forget_p(result.predictors[0])
-    assert finding(result).startswith("There is no test of a link between y and g.")
-    assert "differ" not in finding(result)
+    assert "test of any difference among the 3 groups" in finding(result)
+    forget_p(result.effect_tests[0])
+    assert "test" not in finding(result)
 
 
 def test_an_interaction():
     result = fitted("y ~ x * g")
-    assert "There is evidence that the link" in finding(result)
-    for predictor in result.predictors:
-        forget_p(predictor.interaction)
-    assert "There is no test of whether the link" in finding(result)
-    assert "evidence" not in finding(result)
+    assert "test of an interaction with g" in finding(result)
+    forget_p(result.predictors[0].interaction)
+    assert "test" not in finding(result)
 
 
 def test_groups_and_their_pairs():

@@ -100,7 +100,7 @@ def test_a_series():
 
 def test_the_widest_gap_is_tukeys():
     result = fitsheet.fit(HERE / "data/chick_weight.csv", "weight ~ factor(Diet)", where="Time == 10")
-    [gap] = (effect for effect in result.effects if effect.change == "widest")
+    gap = max(result.groups[0].pairs, key=lambda pair: abs(pair.estimate))
     ends = gap.ci["0.95"]
     # R's qtukey is good to four figures.
     assert [gap.estimate, ends.lower, ends.upper, gap.p] == approx(R["widest"], rel=1e-4)

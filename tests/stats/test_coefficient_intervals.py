@@ -83,15 +83,15 @@ def test_overdispersed_counts_scale_the_errors_and_use_t():
     assert_intervals(fit(y, family="poisson"), "quasi", expected)
 
 
-def test_an_average_difference_in_probability_is_by_the_delta_method():
+def test_an_average_difference_in_probability_has_the_error_of_the_delta_method():
     logistic = glm(DESIGN, EVENTS, "binomial")
     moved = with_intercept(X + 1)
     before = special.expit(DESIGN @ logistic.coefficients)
     after = special.expit(moved @ logistic.coefficients)
     gradient = (after * (1 - after) @ moved - before * (1 - before) @ DESIGN) / N
-    margins = logistic.interval(gradient) - logistic.coefficients @ gradient
     [effect] = fit(EVENTS, family="binomial").effects
-    assert ends(effect.absolute.ci[KEY]) == pytest.approx(np.mean(after - before) + margins)
+    assert effect.absolute.estimate == pytest.approx(np.mean(after - before))
+    assert effect.absolute.se == pytest.approx(np.sqrt(gradient @ logistic.covariance @ gradient))
 
 
 def test_an_effect_is_the_interval_of_a_difference_between_two_predictions():

@@ -21,7 +21,7 @@ def test_the_second_label_is_the_event():
     result = fitsheet.fit(table, "y ~ g")
     [effect] = result.effects
     assert (effect.before, effect.after, effect.ratio.estimate) == approx((0.25, 0.75, 9))
-    assert "probability of y = yes is on average 50 percentage points higher" in said(result)
+    assert "probability of y is 75.0% against 25.0%, a difference of +50.0 percentage points" in said(result)
     assert fitsheet.fit(table, 'relevel(y, ref = "yes") ~ g').effects[0].ratio.estimate == approx(1 / 9)
     assert fitsheet.fit({**table, "y": [each == "yes" for each in table["y"]]}, "y ~ g").event == "TRUE"
 
@@ -30,7 +30,7 @@ def test_a_table_may_have_a_coefficient_for_every_row():
     result = fitsheet.fit({"dead": [10, 30], "alive": [40, 20], "g": ["a", "b"]}, "cbind(dead, alive) ~ g")
     slope = result.coefficients[1]
     assert (slope.estimate, slope.se) == approx((np.log(6), np.sqrt(1 / 10 + 1 / 40 + 1 / 30 + 1 / 20)))
-    assert "odds ratio 6.00" in said(result)
+    assert "odds ratio for dead is 6.00" in said(result)
 
 
 def test_a_level_without_events_gets_firths_estimate():
@@ -48,7 +48,7 @@ def test_complete_separation_has_no_coefficient(rng):
     x = rng.normal(size=500)
     result = fitsheet.fit({"x": x, "y": x > 0.3}, "y ~ x")
     assert result.tidy()["estimate"].isna().all()
-    assert (result.trust["estimates"].status, "x predicts y = TRUE perfectly" in said(result)) == ("no", True)
+    assert (result.trust["estimates"].status, "x predicts y perfectly" in said(result)) == ("no", True)
     # One row on the wrong side gives the likelihood a maximum, however steep.
     assert not fitsheet.fit({"x": x, "y": (x > 0.3) ^ (x == np.sort(x)[280])}, "y ~ x").separation
 

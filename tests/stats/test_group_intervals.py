@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy import stats
 from stats.derivations import KEY, LEVEL, classical, ends, glm, hc3, with_intercept
 
 import fitsheet
@@ -50,12 +49,6 @@ def test_pairs_have_tukeys_intervals(linear):
     assert limits(linear.pairs("g")) == pytest.approx(expected, rel=1e-5)
 
 
-def test_the_widest_gap_has_tukeys_interval(linear):
-    [widest] = [effect for effect in linear.effects if effect.change == "widest"]
-    expected = classical(DESIGN, Y).tukey_interval(MEANS[2] - MEANS[1], means=3)
-    assert ends(widest.ci[KEY]) == pytest.approx(expected, rel=1e-5)
-
-
 def test_a_logged_responses_means_go_back_to_its_units_and_its_pairs_are_ratios():
     result = fit("log(y) ~ x + g")
     logged = classical(DESIGN, np.log(Y))
@@ -69,25 +62,3 @@ def test_mean_counts():
     for mean, row in zip(means, MEANS, strict=True):
         expected = np.exp(glm(DESIGN, COUNTS, "poisson").interval(row))
         assert ends(mean.original.ci[KEY]) == pytest.approx(expected)
-
-
-def test_the_widest_gap_between_mean_counts_has_tukeys_interval():
-    counts = [COUNTS[name == GROUP] for name in "abc"]
-    lowest, _, highest = sorted(counts, key=np.mean)
-    se = np.sqrt(lowest.mean() / len(lowest) + highest.mean() / len(highest))
-    margin = stats.studentized_range.ppf(LEVEL, 3, np.inf) / np.sqrt(2) * se
-    gap = highest.mean() - lowest.mean()
-    effects = fit("y ~ g", COUNTS, family="poisson").effects
-    [widest] = [effect for effect in effects if effect.change == "widest"]
-    assert ends(widest.absolute.ci[KEY]) == pytest.approx([gap - margin, gap + margin], rel=1e-5)
-
-
-def test_the_extreme_slopes_of_four_groups_have_bonferronis_intervals():
-    group = np.resize(list("abcd"), N)
-    indicators = group[:, None] == np.array(list("abcd"))
-    y = Y + X * (indicators @ [0, -3, 3, 1])
-    own_lines = classical(np.hstack([indicators * X[:, None], indicators]), y)
-    effects = fitsheet.fit({"x": X, "g": group, "y": y}, "y ~ x * g", level=LEVEL).effects
-    picked = [effect for effect in effects if effect.predictor == "x" and effect.picked_from]
-    for effect, slope in zip(picked, np.eye(8)[[1, 2]], strict=True):
-        assert ends(effect.ci[KEY]) == pytest.approx(own_lines.interval(slope, 1 - (1 - LEVEL) / 4))

@@ -22,7 +22,8 @@ def interactive_plot(relation: Relation, naming: Naming) -> dict[str, Any]:
     fitted = series.mean["classical"].centre
     line = [round(((end or 0) - bottom) / height, 3) for end in (fitted[0], fitted[-1])]
 
-    points = sorted(zip(cloud.x, cloud.y, strict=True))
+    across = map(round, cloud.x) if relation.levels else cloud.x  # A figure spreads 0 and 1 sideways.
+    points = sorted(zip(across, cloud.y, strict=True))
     return {
         "xLabel": naming.axis(relation.variable),
         "yLabel": naming.axis(naming.response),

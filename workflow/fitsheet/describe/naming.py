@@ -34,12 +34,12 @@ class CovarianceWording(NamedTuple):
 
 COVARIANCES: dict[CovarianceName, CovarianceWording] = {
     "classical": CovarianceWording("", "", "Classical"),
-    "quasi": CovarianceWording("scaled ", "scaled (quasi-likelihood) ", "Scaled"),
+    "quasi": CovarianceWording("quasi-likelihood ", "scaled (quasi-likelihood) ", "Scaled"),
     "hc2": CovarianceWording("robust ", "robust (HC2) ", "Robust (HC2)"),
     "hc3": CovarianceWording("robust ", "robust (HC3) ", "Robust (HC3)"),
     "clustered": CovarianceWording("cluster-robust ", "cluster-robust (CR2) ", "Cluster-robust"),
     "two_way": CovarianceWording("cluster-robust ", "two-way cluster-robust ", "Cluster-robust"),
-    "serial": CovarianceWording("series-robust ", "series-robust ", "Series-robust"),
+    "serial": CovarianceWording("autocorrelation-robust ", "autocorrelation-robust ", "Robust"),
     "survey": CovarianceWording("design-based ", "design-based ", "Design-based"),
 }
 # The covariances that allow for rows being related.

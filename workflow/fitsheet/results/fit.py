@@ -111,6 +111,8 @@ class Prediction(Inferred):
     """A prediction at one point, on the model's scale. Its inference is on the mean."""
 
     at: Point
+    # What any ratios of those columns come to.
+    derived: Point = {}
     weight: float
     weight_assumed: bool
     fit: float
@@ -140,8 +142,6 @@ class Predictor(Inferred):
     # Whether some of its dates have a time of day.
     has_times: bool = False
     levels: list[str] = []
-    # The share of variation that is lost without those terms.
-    importance: float = 0
     # The predictors that it interacts with, and the test of those interactions.
     partners: list[str] = []
     interaction: Inferred = Field(default_factory=Inferred)
@@ -186,6 +186,8 @@ class Effect(Estimate, PredictorChange):
     ratio: Estimate | None = None
     # For those, and on a scale such as the square root: the difference of `after` and `before`.
     absolute: Estimate | None = None
+    # None of these is picked for its size. Only a leading effect can be.
+    picked_from: Literal[0] = 0
 
 
 class EffectTest(Inferred):

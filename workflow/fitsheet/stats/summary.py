@@ -14,7 +14,7 @@ from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.anova import overall_anova, sequential_anova, type2_anova
 from fitsheet.stats.inference.collinearity import variance_inflation
 from fitsheet.stats.inference.contrasts import estimate_contrasts
-from fitsheet.stats.inference.derived import in_raw_columns, with_derived_columns
+from fitsheet.stats.inference.derived import derived_at, in_raw_columns, with_derived_columns
 from fitsheet.stats.inference.effects import EffectEstimator
 from fitsheet.stats.inference.goodness import goodness_of_fit
 from fitsheet.stats.inference.leading import effect_tests, leading_effects
@@ -48,6 +48,8 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
         chosen = [read_point(design, given) for given in analysis.predict or ()]
         points = chosen or [in_raw_columns(design, point) for point in default_points(derived.fit)]
         predictions = predict(model, points, levels)
+    for prediction, point in zip(predictions, points, strict=True):
+        prediction.derived = derived_at(design, point)
     with blaming("inverse"):
         inverse = [inverse_prediction(model, readings, analysis.level) for readings in analysis.inverse or ()]
     practice = []

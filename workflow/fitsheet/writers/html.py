@@ -289,10 +289,17 @@ class HtmlWriter(ABC):
         """Write a labelled line of blanks. A currency's sign goes before each, and any other unit after."""
         unit = node.blanks[0].unit
         currency = fmt.CURRENCIES.get(unit, "")
-        gaps = [Markup(self.gap(blank)) for blank in node.blanks]
+        gaps = [self._gap_after(currency, blank) for blank in node.blanks]
         return self.components.answer_line(
-            self.write(node.label), gaps, currency, "" if currency else unit, marking_note(node.blanks)
+            self.write(node.label), gaps, "", "" if currency else unit, marking_note(node.blanks)
         )
+
+    def _gap_after(self, currency: str, blank: tree.Blank) -> Markup:
+        """A key's minus sign goes before the currency's."""
+        gap = Markup(self.gap(blank))
+        if tree.plain(blank.answer).startswith(fmt.MINUS) and fmt.MINUS in gap:
+            return gap.replace(fmt.MINUS, fmt.MINUS + currency, 1)
+        return currency + gap
 
     def choice(self, node: tree.Choice) -> str:
         """Write the options to pick from. A key marks the right ones."""

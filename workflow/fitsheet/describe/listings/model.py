@@ -102,7 +102,7 @@ class ModelListing:
         language = self._language
         self.y = language.code(language.parsed.response) if fit.simple else None
         self.x = language.code(language.parsed.variables[0]) if fit.simple else None
-        self.x_name = language.key(fit.predictors[0].name) if fit.predictors else ""
+        self.x_name = language.key(fit.predictors[0].name) if fit.simple else ""
 
         self.dates: list[DateColumn] = []
         # Those of them whose times end in their offsets from UTC.

@@ -21,7 +21,7 @@ from fitsheet.describe.text.predictions import EXTRAPOLATION, inverse_texts
 from fitsheet.describe.text.trust import do_not_rely
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import Name
-from fitsheet.results.base import Interval
+from fitsheet.results.base import Interval, Point
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import Bounds, Prediction
 
@@ -47,6 +47,9 @@ def _point_labels(naming: Naming) -> _PointLabels:
     for point in points:
         label = naming.point({name: value for name, value in point.at.items() if name not in shared})
         label = label or "Any row"
+        if point.derived:
+            ratios: Point = {name: float(f"{value:.4g}") for name, value in point.derived.items()}
+            label += f", so {naming.point(ratios)}"
         if point.extrapolation != "none":
             label += f" ({EXTRAPOLATION[point.extrapolation]})"
         labels.append(label)

@@ -5,7 +5,7 @@ from itertools import groupby
 from fitsheet import formatting as fmt
 from fitsheet.describe import phrases
 from fitsheet.describe.estimates import is_separated, with_ends
-from fitsheet.describe.naming import COVARIANCES, Naming
+from fitsheet.describe.naming import Naming
 from fitsheet.describe.precision import fitted_text
 from fitsheet.describe.text import curves, predictions
 from fitsheet.describe.text.effects import step_text
@@ -69,7 +69,7 @@ class _Answer:
         """The sentence that holds the leading estimate."""
         if not self.effects:
             subject = " × ".join(map(self.naming.label, self.test.predictors))
-            test = self._test_of(f"any link with {self.naming.y}", self.test)
+            test = self._test_of(f"any association with {self.naming.y}", self.test)
             return (
                 f"The rows do not allow the effect of {subject} to be given as one comparison. {test}".strip()
             )
@@ -98,7 +98,10 @@ class _Answer:
         is_clear = phrases.evidence(self.test.by(self.covariance).p, 1 - self.naming.fit.level) == "clear"
         if predictor.rises is not None and (is_clear or self.naming.fit.exact):
             return curves.shape(predictor, self.naming)
-        return self._test_of(f"any link with {self.naming.label(predictor.name)}", self.test)
+        return self._test_of(f"any association with {self.naming.label(predictor.name)}", self.test)
+
+    def _quoter(self, effects: list[LeadingEffect]) -> Quoter:
+        return Quoter(self.naming, self.covariance, effects, is_first=effects[0] is self.effects[0])
 
     def _plain_effects(self) -> str:
         """One predictor's effects: each of its changes, in each group that it interacts with."""
@@ -106,7 +109,7 @@ class _Answer:
         first = self.plain[0]
         [change] = first.changes
         has_several = any(effect.changes != first.changes for effect in self.plain)
-        quoter = Quoter(naming, self.covariance)
+        quoter = self._quoter(self.plain)
         # A ratio that has no limit says nothing, but the difference does.
         as_difference = self.is_separated and all(effect.absolute for effect in self.plain)
         quote = quoter.absolute if as_difference else quoter.effect
@@ -118,13 +121,18 @@ class _Answer:
                 + (f" {self._which(effect.changes[0])}" if has_several else "")
                 for effect in effects
             ]
-            clauses.append(fmt.series(quotes) + (f" at {naming.point(context)}" if context else ""))
-        told = ", and ".join(clauses) if has_several else fmt.series(clauses)
+            if context and has_several:
+                clauses.append(f"at {naming.point(context)}, {fmt.series(quotes)}")
+            else:
+                clauses.append(fmt.series(quotes) + (f" at {naming.point(context)}" if context else ""))
+        told = "; and ".join(clauses) if has_several else fmt.series(clauses)
+        verb = "is," if has_several and first.context else "is"
 
-        name = measure_name(first, naming, is_causal=naming.fit.design == "randomised")
+        is_causal = naming.fit.design == "randomised" and not first.picked_from
+        name = measure_name(first, naming, is_causal)
         if as_difference:
             name = f"difference in the {naming.outcome}"
-        claim = f"the {'average ' if first.is_averaged else ''}{name} is {told}."
+        claim = f"the {'average ' if first.is_averaged else ''}{name} {verb} {told}."
         if first.picked_from:
             lowest, highest = (
                 bare_value(change.predictor, end, naming) for end in (change.start, change.end)
@@ -153,14 +161,13 @@ class _Answer:
             if any(effect.changes[index] != change for effect in self.crossed)
         ]
         factors = [
-            naming.label(change.predictor) + ("" if index in varying else f" ({self._briefly(change)})")
-            for index, change in enumerate(first.changes)
+            self._factor(change, is_varying=index in varying) for index, change in enumerate(first.changes)
         ]
         subject = f"For {' by '.join(factors)}"
         if first.context:
             subject += f", at {naming.point(first.context)}"
 
-        quoter = Quoter(naming, self.covariance)
+        quoter = self._quoter(self.crossed)
         name = self._interaction_name(first)
         if not varying:
             return f"{subject}, the {name} is {quoter.effect(first, with_p=True)}{self._in_logs(first)}."
@@ -172,12 +179,17 @@ class _Answer:
             return f"{subject}, the {name} ranges from {' to '.join(quotes)}."
         return f"{subject}, the {name} is {fmt.series(quotes)}."
 
+    def _factor(self, change: PredictorChange, is_varying: bool) -> str:
+        label = self.naming.label(change.predictor)
+        is_condition = change.predictor in self.naming.derived and change.end == "TRUE"
+        return label if is_varying or is_condition else f"{label} ({self._briefly(change)})"
+
     def _interaction_name(self, effect: LeadingEffect) -> str:
         if effect.measure == "ratio":
             return f"ratio of {self.naming.family.ratio_name}s for {self.naming.y}"
         slopes = [change for change in effect.changes if change.change in ("step", "percent")]
-        if len(effect.changes) > 2 or len(slopes) > 1:
-            return f"interaction in {measured(effect, self.naming)}"
+        if len(effect.changes) > 2:
+            return f"{len(effect.changes)}-way interaction in {measured(effect, self.naming)}"
         kind = "slopes of" if slopes else "differences in"
         return f"difference in {kind} {measured(effect, self.naming)}"
 
@@ -185,7 +197,8 @@ class _Answer:
         if change.change == "percent":
             return "per 10%"
         if change.change == "step":
-            return f"per {step_text(change, self.naming)}"
+            step = step_text(change, self.naming)
+            return "per unit" if step == "1" else f"per {step}"
         end, start = (bare_value(change.predictor, end, self.naming) for end in (change.end, change.start))
         return f"{end} vs {start}"
 
@@ -199,7 +212,9 @@ class _Answer:
         if len(self.plain) != 2 or len(self.crossed) != 1:
             return self._interaction()
         [effect] = self.crossed
-        quoted = Quoter(self.naming, self.covariance).effect(effect, with_p=True)
+        quoted = Quoter(self.naming, self.covariance, self.effects, is_first=False).effect(
+            effect, with_p=True
+        )
         relation = {"ratio": "divided by", "relative": "relative to"}.get(effect.measure, "less")
         return f"The interaction, which is the second {relation} the first, is {quoted}."
 
@@ -211,14 +226,14 @@ class _Answer:
         if not effect.absolute:
             if is_slope or has_controls or not naming.family.is_linear:
                 return ""
-            centres = "geometric means" if effect.measure == "relative" else f"{naming.centre}s"
+            centre = "geometric mean" if effect.measure == "relative" else naming.centre
             if effect.measure == "relative":
                 decimals = fmt.decimals_for(min(effect.before or 0, effect.after or 0), 3)
             else:
                 decimals = shared_decimals(with_ends(naming, effect, self.covariance))
-            return f"The fitted {centres} are {self._after_and_before(effect, decimals)}."
+            return f"The fitted {centre} is {self._after_and_before(effect, decimals)}."
 
-        quoted = Quoter(naming, self.covariance).absolute(effect)
+        quoted = Quoter(naming, self.covariance, [effect], is_first=False).absolute(effect)
         averaged = f"Averaged over the {naming.cases}, the" if is_slope or has_controls else "The"
         if is_slope:
             return f"{averaged} difference in the {naming.outcome} is {quoted}."
@@ -244,9 +259,7 @@ class _Answer:
         p = test.by(self.covariance).p
         if p is None:
             return ""
-        return (
-            f"The {COVARIANCES[self.covariance].in_sentence}test of {hypothesis} gives {fmt.p_statement(p)}."
-        )
+        return f"The test of {hypothesis} gives {fmt.p_statement(p)}."
 
 
 def _design_and_controls(naming: Naming) -> str:
@@ -259,7 +272,7 @@ def _design_and_controls(naming: Naming) -> str:
     if fit.design == "randomised":
         these = "this estimates" if is_one else "these estimate"
         adjusted = f", adjusted for {controls}" if controls else ""
-        return f"The treatment was assigned at random, so {these} its effect{adjusted}."
+        return f"The treatment was assigned at random, so {these} its causal effect{adjusted}."
     these = "This is an association" if is_one else "These are associations"
     adjusted = f", adjusted for {controls}," if controls else ""
     return f"{these}{adjusted} and need not be causal."
@@ -274,6 +287,13 @@ def _controls(naming: Naming) -> str:
     if len(fit.effect_tests) > 1:
         labels.insert(0, "each other")
     clauses = [_few(labels)] if labels else []
+    # On such a scale the size of a difference depends on where the others are.
+    if (
+        labels
+        and any(effect.measure == "difference" for effect in fit.leading_effects)
+        and fit.scale != "identity"
+    ):
+        clauses[0] += " at typical values"
     if fit.absorbed:
         clauses.append(f"the fixed effects of {fmt.series(map(naming.label, fit.absorbed))}")
     return " and for ".join(clauses)

@@ -64,7 +64,13 @@ def adjustment(naming: Naming) -> str:
     elif held:
         sentences.append(f"They are at {naming.point(held)}.")
     if grouping.averaged:
-        sentences.append("The levels of other categories count equally.")
+        averaged = fmt.series(map(naming.label, grouping.averaged))
+        if len(grouping.averaged) > MOST_HELD:
+            averaged = "other categories"
+        sentences.append(
+            f"The levels of {averaged} count equally, however rare, "
+            f"so these can be far from the averages over the {naming.cases}."
+        )
     return " ".join(sentences)
 
 

@@ -1,5 +1,7 @@
 """A leading effect in words: what it compares, what it measures, and its estimate beside its interval."""
 
+from collections.abc import Sequence
+
 from fitsheet import formatting as fmt
 from fitsheet.describe import phrases
 from fitsheet.describe.estimates import WithEnds, with_ends
@@ -71,9 +73,18 @@ def bare_value(name: str, value: float | str, naming: Naming) -> str:
 class Quoter:
     """Quotes the estimates of one sentence. The first names its interval, and the rest follow its form."""
 
-    def __init__(self, naming: Naming, covariance: CovarianceName) -> None:
+    def __init__(
+        self,
+        naming: Naming,
+        covariance: CovarianceName,
+        effects: Sequence[LeadingEffect],
+        is_first: bool = True,
+    ) -> None:
+        """The `effects` share their decimals. Only a sentence that `is_first` names the kind of error."""
         self._naming = naming
         self._covariance = covariance
+        self._all_values = [with_ends(naming, effect, covariance) for effect in effects]
+        self._interval_name = interval_name(naming, covariance if is_first else "classical")
         self._has_named_interval = False
 
     def effect(self, effect: LeadingEffect, with_p: bool = False) -> str:
@@ -82,9 +93,10 @@ class Quoter:
         if effect.measure == "ratio":
             texts = ratio_texts(values)
         elif effect.measure == "relative":
-            texts = _percentages(values)
+            texts = _percentages(values, self._decimals(values, 100))
         else:
-            texts = _differences(values, self._naming.y_unit if effect.measure == "difference" else None)
+            unit = self._naming.y_unit if effect.measure == "difference" else None
+            texts = _differences(values, self._decimals(values), unit)
         return self._with_interval(texts, effect, effect.picked_from, with_p)
 
     def absolute(self, effect: LeadingEffect, with_p: bool = False) -> str:
@@ -93,10 +105,16 @@ class Quoter:
         values = with_ends(self._naming, effect.absolute, self._covariance)
         if self._naming.family.is_probability:
             points = [None if value is None else 100 * max(-1, min(1, value)) for value in values]
-            texts = _differences(WithEnds(points[0] or 0, *points[1:]), "%")
-        else:
-            texts = _differences(values, self._naming.y_unit)
+            values = WithEnds(points[0] or 0, *points[1:])
+        unit = "%" if self._naming.family.is_probability else self._naming.y_unit
+        texts = _differences(values, shared_decimals(values), unit)
         return self._with_interval(texts, effect.absolute, effect.picked_from, with_p)
+
+    def _decimals(self, values: WithEnds, factor: float = 1) -> int:
+        """One decimal is given up where that matches the others."""
+        own = shared_decimals(values, factor)
+        fewest = min(shared_decimals(other, factor) for other in self._all_values)
+        return _showing_sides(values, factor, max(fewest, own - 1))
 
     def _with_interval(self, texts: list[str], estimate: Estimate, picked_from: int, with_p: bool) -> str:
         centre, lower, upper = (phrases.NO_LIMIT if text == fmt.UNDEFINED else text for text in texts)
@@ -105,7 +123,7 @@ class Quoter:
         details = f"{lower} to {upper}"
         if not self._has_named_interval:
             allowance = f", allowing for {picked_from:,} comparisons" if picked_from else ""
-            details = f"{interval_name(self._naming, self._covariance)}{allowance}: {details}"
+            details = f"{self._interval_name}{allowance}: {details}"
             self._has_named_interval = True
         p = estimate.by(self._covariance).p
         if with_p and p is not None:
@@ -114,23 +132,26 @@ class Quoter:
 
 
 def shared_decimals(values: WithEnds, factor: float = 1) -> int:
-    """Return decimals for an estimate and its ends. No end is rounded to zero, which would hide its side."""
+    """Return decimals for an estimate and its ends."""
     estimate, lower, upper = (factor * (value or 0) for value in values)
-    decimals = difference_decimals(estimate, upper - lower, figures=3)
-    return max(min(decimals_apart(end, 0, decimals), decimals + 2) for end in (lower, upper))
+    return _showing_sides(values, factor, difference_decimals(estimate, upper - lower, figures=3))
 
 
-def _percentages(values: WithEnds) -> list[str]:
-    decimals = shared_decimals(values, 100)
+def _showing_sides(values: WithEnds, factor: float, decimals: int) -> int:
+    """More decimals if an end would be rounded to zero, which would hide its side."""
+    ends = (factor * (end or 0) for end in (values.lower, values.upper))
+    return max(min(decimals_apart(end, 0, decimals), decimals + 2) for end in ends)
+
+
+def _percentages(values: WithEnds, decimals: int) -> list[str]:
     return [
         fmt.UNDEFINED if value is None else f"{fmt.signed(per_cent_change_text(value, decimals))}%"
         for value in values
     ]
 
 
-def _differences(values: WithEnds, unit: str | None) -> list[str]:
+def _differences(values: WithEnds, decimals: int, unit: str | None) -> list[str]:
     """The estimate with its unit, and the ends with only a currency's sign."""
-    decimals = shared_decimals(values)
     is_money = unit in fmt.CURRENCIES
     if is_money and decimals == 1:
         decimals = 2

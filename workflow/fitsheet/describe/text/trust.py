@@ -30,7 +30,7 @@ _REASONS_FOR_CARE = {
     "parallel": "the groups’ slopes are not parallel",
     "clustered": "the rows come in groups, so use the cluster-robust version",
     "two_way": "the rows come in groups, so use the cluster-robust version",
-    "serial": "neighbouring rows are related, so use the series-robust version",
+    "serial": "neighbouring rows are related, so use the autocorrelation-robust version",
     "few_carry": "a few rows carry most of an estimate, too few to show their own spread",
     "few_units": "the sample holds few clusters, or a few rows carry most of its weight",
     "few_misses": "there are too few rows to measure its ends well",

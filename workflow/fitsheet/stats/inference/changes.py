@@ -7,6 +7,7 @@ import numpy as np
 
 from fitsheet.data.design import Design
 from fitsheet.data.variables import Variable
+from fitsheet.formatting import decimals_for
 from fitsheet.formula.expression import Call, Name, names
 from fitsheet.formula.functions import is_affine
 from fitsheet.formula.terms import reads, unscale
@@ -29,6 +30,8 @@ TEN_PERCENT_MORE = 1.1
 # How many steps there should be between the 10th and the 90th percentile.
 FEWEST_STEPS = 2
 MOST_STEPS = 100
+# The values that are compared keep this many figures of the gap between them.
+FIGURES = 3
 
 
 def changes_in(design: Design, name: str, typical: Point) -> list[Change]:
@@ -106,6 +109,13 @@ def _round_step(design: Design, name: str) -> float:
 
 
 def _distinct_quantiles(design: Design, name: str, shares: Sequence[float]) -> list[float]:
-    """Those quantiles that differ, or the range if they are all the same."""
+    """Those quantiles that differ, without needless decimals, or the range if they are all the same."""
     values = list(dict.fromkeys(observed_quantiles(design, name, shares)))
-    return values if len(values) > 1 else list(observed_range(design, name))
+    if len(values) == 1:
+        return list(observed_range(design, name))
+    if name in design.frame.timelines:
+        return values
+    low, high = observed_range(design, name)
+    decimals = decimals_for(min(np.diff(values)), FIGURES)
+    shortened = [round(value, decimals) for value in values]
+    return [short if low <= short <= high else value for short, value in zip(shortened, values, strict=True)]

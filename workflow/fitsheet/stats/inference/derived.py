@@ -12,7 +12,7 @@ from fitsheet.data.design import Design
 from fitsheet.data.evaluate import Rows
 from fitsheet.formula.derived import as_columns, derived_predictors, term_as_columns
 from fitsheet.formula.effect import terms_of
-from fitsheet.formula.expression import Expression, names
+from fitsheet.formula.expression import Expression, is_logical, names
 from fitsheet.formula.terms import reads
 from fitsheet.results.base import Point
 from fitsheet.stats.inference.model import FittedModel
@@ -61,6 +61,13 @@ def derived_design(design: Design) -> Design:
 
 def _with_columns(rows: Rows, derived: Mapping[str, Expression]) -> pd.DataFrame:
     return rows.data.assign(**{name: rows.values(quantity) for name, quantity in derived.items()})
+
+
+def derived_at(design: Design, point: Point) -> Point:
+    """What a model's ratios come to at a point. A condition is plain from its columns, and is left out."""
+    derived = derived_predictors(design.formula)
+    ratios = {name: quantity for name, quantity in derived.items() if not is_logical(quantity)}
+    return {name: float(design.rows_at([point]).numbers(ratio)[0]) for name, ratio in ratios.items()}
 
 
 def in_raw_columns(design: Design, point: Point) -> Point:

@@ -76,7 +76,7 @@ class EffectEstimator:
         absolute = None
         if not fit.family.is_linear or not (fit.design.scale == "identity" or fit.scale.log_of_base):
             absolute = difference_of(self.model, before, after, self.levels)
-        if absolute and not self._is_separated(change.predictor):
+        if absolute and not self.is_separated(change.predictor):
             absolute = agreeing_with(linear, contrast, absolute, after.gradient - before.gradient, self.model)
         return Effect(
             **dict(linear),
@@ -105,7 +105,7 @@ class EffectEstimator:
             slopes = (fit.to_data_units(linear + step) - fit.to_data_units(linear - step)) / (2 * step)
             return list(map(Average, fit.to_data_units(linear), slopes[:, None] * rows))
 
-    def _is_separated(self, name: str) -> bool:
+    def is_separated(self, name: str) -> bool:
         """Whether its ratio has no limit, and so no interval for the difference to agree with."""
         separation = self.fit.solution.separation
         return separation is not None and name in separation.predictors

@@ -119,6 +119,8 @@ class _Question:
         """One change in one predictor, which may be the widest gap among so many `groups`."""
         linear = self._gap(rows, groups)
         effect = self.estimator.effect(change, rows, linear)
+        if effect.absolute and groups and self.estimator.is_separated(change.predictor):
+            effect.absolute = self._among(groups, effect.absolute)
         if effect.absolute and self.fit.family.is_linear:
             leading = self._record("difference", effect.absolute, linear, rows[1] - rows[0], [change])
         else:
@@ -132,9 +134,10 @@ class _Question:
 
     def _gap(self, rows: Floats, groups: int) -> Estimate:
         [linear] = self._estimates(np.diff(rows, axis=0))
-        if groups:
-            return adjust_for_multiplicity(linear, self.estimator.levels, comb(groups, 2), means=groups)
-        return linear
+        return self._among(groups, linear) if groups else linear
+
+    def _among(self, groups: int, widest_gap: Estimate) -> Estimate:
+        return adjust_for_multiplicity(widest_gap, self.estimator.levels, comb(groups, 2), means=groups)
 
     def _in_contexts(self, changes: list[Change]) -> list[LeadingEffect]:
         return [self._simple(change, rows) for change, rows in self.estimator.supported(changes)]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fitsheet.data.design import Design
 from fitsheet.data.evaluate import Rows
 from fitsheet.data.table import Floats
+from fitsheet.data.variables import Variable
 from fitsheet.families import FAMILIES
 from fitsheet.formula.expression import Call, Name, names
 from fitsheet.formula.terms import reads
@@ -55,6 +56,14 @@ def levels_of(design: Design, name: str) -> Sequence[float | str]:
         return values.remove_unused_categories().categories.tolist()
     extremes = two_values_of(values)
     return extremes if extremes == [0, 1] else ()
+
+
+def as_category(design: Design, name: str) -> Variable | None:
+    """The category that a predictor is, or that it stands for if it is coded as 0 and 1."""
+    category = design.categories(name)
+    if not category and design.frame.kind(name) == "number" and levels_of(design, name):
+        return Variable(Name(name), keys=(0.0, 1.0), levels=("0", "1"))
+    return category
 
 
 def groups_of(design: Design, name: str) -> Sequence[float | str]:

@@ -1,4 +1,4 @@
-"""What a model says of each predictor as a whole: its range, its test, its importance and its curve."""
+"""What a model says of each predictor as a whole: its range, its test and its curve."""
 
 from fitsheet.data.design import Design
 from fitsheet.formula.terms import reads
@@ -15,7 +15,6 @@ def describe_predictors(model: FittedModel) -> list[Predictor]:
     design = fit.design
     typical = typical_point(design)
     shown = design.shown(typical)
-    total_sum_of_squares = fit.regression_sum_of_squares + fit.sse
 
     predictors = []
     for name in design.formula.predictors:
@@ -24,10 +23,6 @@ def describe_predictors(model: FittedModel) -> list[Predictor]:
         predictor = _describe_values(design, name, shown[name])
         predictor.inference = joint_test(model, columns).inference
         predictor.partners = interacting_with(design, name)
-
-        others = [index for index in range(fit.p) if index not in columns]
-        if total_sum_of_squares:
-            predictor.importance = fit.extra_sum_of_squares(columns, others) / total_sum_of_squares
 
         has_levels = any(variable.keys for variable in design.uses[name])
         if (

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fitsheet.data.design import Design
 from fitsheet.formula.expression import Name, show
 from fitsheet.results.fit import Predictor
 from fitsheet.results.plots import Cloud, PlotData
@@ -14,6 +15,7 @@ from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.derived import with_derived_columns
 from fitsheet.stats.inference.model import FittedModel
+from fitsheet.stats.inference.points import as_category, effect_first
 from fitsheet.stats.plots.relations import relation
 
 MOST_PANELS = 6
@@ -26,9 +28,9 @@ def plot_data(model: FittedModel, predictors: list[Predictor], level: float) -> 
     fit = model.fit
     model = with_derived_columns(model)
     design = model.fit.design
-    shown = _leading_predictors([each for each in predictors if each.name not in design.absorbed_predictors])
+    shown = _leading_predictors(design, predictors)
     relations = [relation(model, name, level) for name in shown]
-    has_one_number = len(predictors) == len(shown) == 1 and not design.categories(shown[0])
+    has_one_number = len(predictors) == len(shown) == 1 and not as_category(design, shown[0])
 
     original = None
     if has_one_number and (design.scale != "identity" or relations[0].variable != show(Name(shown[0]))):
@@ -60,12 +62,12 @@ def plot_data(model: FittedModel, predictors: list[Predictor], level: float) -> 
     )
 
 
-def _leading_predictors(predictors: list[Predictor]) -> list[str]:
-    """The most important of those that can be drawn, in the order of the formula."""
-    drawable = [predictor for predictor in predictors if predictor.levels or predictor.minimum is not None]
-    ranked = sorted(drawable, key=lambda predictor: -predictor.importance)
-    leading = {predictor.name for predictor in ranked[:MOST_PANELS]}
-    return [predictor.name for predictor in drawable if predictor.name in leading]
+def _leading_predictors(design: Design, predictors: list[Predictor]) -> list[str]:
+    """The first few of those that can be drawn, from the effect's on."""
+    drawable = {each.name for each in predictors if each.levels or each.minimum is not None}
+    return [name for name in effect_first(design) if name in drawable - design.absorbed_predictors][
+        :MOST_PANELS
+    ]
 
 
 def _binned_residuals(fit: GlmFit) -> Cloud:

@@ -17,7 +17,7 @@ from fitsheet.stats.descriptive.binning import band, cloud, pool, smoother
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.model import FittedModel
-from fitsheet.stats.inference.points import interacting_with, linear_predictor, typical_point
+from fitsheet.stats.inference.points import as_category, interacting_with, linear_predictor, typical_point
 from fitsheet.stats.prediction.intervals import leading_limits, textbook_margins, weights_at
 
 # A category gets a line for each level if it has no more than this many.
@@ -57,7 +57,7 @@ def relation(model: FittedModel, name: str, level: float, in_data_units: bool = 
         is_jittered = axis.category is not None and not fit.is_binary
         return Series(level=label, cloud=_scatter(*points, is_jittered), **bands._asdict())
 
-    groups = design.categories(grouped_by) if grouped_by else None
+    groups = as_category(design, grouped_by) if grouped_by else None
     if grouped_by and groups:
         all_series = [
             series(label, frame.column(grouped_by) == key, {grouped_by: key})
@@ -82,7 +82,7 @@ class _Axis:
     def __init__(self, design: Design, name: str, in_data_units: bool) -> None:
         self.frame = design.frame
         self.name = name
-        self.category = design.categories(name)
+        self.category = as_category(design, name)
         # A predictor that enters only as log(x) is drawn as log(x), so that the fit is a straight line.
         self.variable: Variable | None = None
         uses = design.uses[name]
@@ -110,7 +110,7 @@ def _grouping_predictor(design: Design, name: str) -> str | None:
     others = [other for other in design.formula.predictors if other != name]
     candidates = interacting_with(design, name) or (others if len(others) == 1 else [])
     candidates = [other for other in candidates if other not in design.absorbed_predictors]
-    category = design.categories(candidates[0]) if candidates else None
+    category = as_category(design, candidates[0]) if candidates else None
     return candidates[0] if category and len(category.keys) <= MOST_GROUPS else None
 
 

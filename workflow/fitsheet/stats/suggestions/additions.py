@@ -18,6 +18,7 @@ from fitsheet.stats.diagnostics.grading import is_faulty
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.solvers import fit_model
 from fitsheet.stats.inference.anova import joint_test
+from fitsheet.stats.inference.points import effect_first
 from fitsheet.stats.suggestions.related_rows import with_dependence
 
 # Interactions are tried among this many of the most important predictors.
@@ -55,7 +56,7 @@ def _add_groups(fit: Fit, omitted: OmittedGroups, curve: Verdict) -> AddedTerm |
 
 
 def _best_interaction(fit: Fit, summary: FitResult, curve: Verdict, is_unparallel: bool) -> AddedTerm | None:
-    interactions = _interactions_to_try(fit, summary)
+    interactions = _interactions_to_try(fit)
     useful = []
     for term in interactions:
         added = _add(fit, fit.design.frame, term, curve, comparisons=len(interactions))
@@ -64,14 +65,13 @@ def _best_interaction(fit: Fit, summary: FitResult, curve: Verdict, is_unparalle
     return min(useful, key=lambda added: added.result.p, default=None)
 
 
-def _interactions_to_try(fit: Fit, summary: FitResult) -> list[Term]:
+def _interactions_to_try(fit: Fit) -> list[Term]:
     formula = fit.design.formula
     main_effects: dict[str, Expression] = {}
     for term in formula.terms:
         if len(term) == 1:
             main_effects.setdefault(names(term[0])[0], term[0])
-    leading = sorted(summary.predictors, key=lambda predictor: -predictor.importance)[:MOST_INTERACTING]
-    wanted = [main_effects.get(predictor.name) for predictor in leading]
+    wanted = [main_effects.get(name) for name in effect_first(fit.design)[:MOST_INTERACTING]]
     variables = [variable for variable in formula.variables if variable in wanted]
     return [pair for pair in combinations(variables, 2) if pair not in formula.terms]
 
