@@ -85,8 +85,11 @@ def _why_robust(naming: Naming, errors: ErrorChoice) -> str:
 
 
 def _how_to_settle(errors: ErrorChoice) -> str:
-    if errors.clusters:
-        setting = f"cluster to {' and '.join(clusters.column for clusters in errors.clusters)}"
+    columns = ", ".join(clusters.column for clusters in errors.clusters)
+    if len(errors.clusters) > 1:
+        setting = f"cluster to [{columns}]"
+    elif errors.clusters:
+        setting = f"cluster to {columns}"
     else:
         setting = f"order to {errors.column}"
     return f"That is a guess: set {setting} to confirm it, or cluster to none if the rows are independent."
@@ -97,6 +100,8 @@ def concern_of_errors(naming: Naming, diagnostics: Diagnostics, concern: str) ->
     if concern == "one_cluster":
         unit = naming.label(diagnostics.errors.clusters[0].column)
         return f"it sets a single {unit} against the rest, so chance cannot be told from an effect"
+    if concern == "few_clusters":
+        return "it rests on too few clusters for this interval, which is likely to be too narrow"
     if concern == "long_memory":
         return "the series drifts so slowly that it holds only a few independent values"
     return (
