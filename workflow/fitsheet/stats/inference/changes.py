@@ -30,7 +30,7 @@ TEN_PERCENT_MORE = 1.1
 # How many steps there should be between the 10th and the 90th percentile.
 FEWEST_STEPS = 2
 MOST_STEPS = 100
-# The values that are compared keep this many figures of the gap between them.
+# Long values that are compared are rounded to this many figures of the gap between them.
 FIGURES = 3
 
 
@@ -117,5 +117,5 @@ def _distinct_quantiles(design: Design, name: str, shares: Sequence[float]) -> l
         return values
     low, high = observed_range(design, name)
     decimals = decimals_for(min(np.diff(values)), FIGURES)
-    shortened = [round(value, decimals) for value in values]
+    shortened = [value if float(f"{value:.4g}") == value else round(value, decimals) for value in values]
     return [short if low <= short <= high else value for short, value in zip(shortened, values, strict=True)]
