@@ -175,11 +175,11 @@ def fit(
     solved = fit_model(select(table, analysis, orders))
     model = FittedModel(solved, find_dependence(solved))
     estimates = summarise(model, analysis)
-    diagnostics = diagnose(model, analysis.level, analysis.band_level)
+    diagnostics = diagnose(model, analysis.level, analysis.band_level, estimates.leading_effects)
     diagnostics = explain_diagnostics(diagnostics, Naming(estimates))
     result = Regression.model_construct(**dict(estimates), **dict(diagnostics))
-    # Its default would hide that the search has not run.
-    del result.__dict__["additions"]
+    # Their defaults would hide that the search has not run.
+    del result.__dict__["additions"], result.__dict__["remedy"]
     dataset = Dataset(
         file=Path(data).name if isinstance(data, str | PathLike) else "data.csv",
         **dict(reading),

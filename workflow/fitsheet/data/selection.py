@@ -11,6 +11,7 @@ from fitsheet import formatting as fmt
 from fitsheet.config.schema import Analysis, Levels
 from fitsheet.data.categories import simplified
 from fitsheet.data.evaluate import Rows
+from fitsheet.data.missing import missing_rows
 from fitsheet.data.model_frame import ModelFrame, Survey
 from fitsheet.data.table import Table, label
 from fitsheet.data.table_rows import rows_of
@@ -73,6 +74,9 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
 
     is_wanted = _meets_condition(table, analysis.where, levels, as_text)
     is_used, usage = _complete_rows(table, rows, formula, is_wanted)
+    if usage.missing_by_column:
+        effect_columns = [name for name in formula.predictors if any(name in effect for effect in effects)]
+        usage.missing = missing_rows(rows, effect_columns, is_wanted, is_used)
     _refuse_suspected_codes(table, _subset(rows.data, is_used), as_text)
     with blaming(weights_setting):
         is_empty = is_used & _stands_for_no_case(rows, formula, weights)

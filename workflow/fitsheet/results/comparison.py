@@ -14,6 +14,7 @@ from fitsheet.scales import ScaleName
 Obstacle = Literal["family", "scale", "weights", "absorbed", "not_nested", "same", "exact"]
 # Why a model that scores better is not recommended: it bends to a few rows, or imitates a missing term.
 Objection = Literal["rows", "term"]
+RemedyKind = Literal["curve", "scale", "interaction"]
 
 
 class CandidateModel(Result):
@@ -85,7 +86,7 @@ class Transformations(Result):
 
 
 class Addition(Result):
-    """The model with one more term, which is in one column or is the interaction of two."""
+    """The model with the interaction of two of its columns."""
 
     formula: str
     columns: list[str]
@@ -95,9 +96,19 @@ class Addition(Result):
     coefficients: dict[str, float]
 
 
+class Remedy(Result):
+    """A formula under which the leading effect misses no curve or interaction."""
+
+    formula: str
+    kind: RemedyKind
+    # Whether its first term is not the effect, which must then be named.
+    must_name_effect: bool
+
+
 class Search(Result):
     """All that the search for a better model found."""
 
     box_cox: BoxCox | None
     transformations: Transformations
     additions: list[Addition] = []
+    remedy: Remedy | None = None

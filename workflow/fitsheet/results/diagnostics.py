@@ -84,11 +84,28 @@ class Verdict(Result):
     reason: str = ""
 
 
+# What a mark takes for granted, since the data cannot confirm it.
+Supposition = Literal[
+    "straight_line", "fitted_curve", "independent_rows", "independent_clusters", "missing_at_random"
+]
+# The concerns that another formula might mend.
+CONCERNS_OF_SHAPE = ("linearity", "control_curve", "pattern", "parallel", "calibration")
+# The concerns that bear on an estimate itself, and not only on its interval.
+OF_ESTIMATES = (*CONCERNS_OF_SHAPE, "separation", "influence", "lone_row", "missing")
+
+
 class Trust(Result):
-    """How far one kind of result can be relied on, and the concerns that decided it."""
+    """How far a coefficient or a kind of result can be relied on, and the concerns that decided it."""
 
     status: Literal["yes", "caution", "no"]
     because: list[str]
+    # Concerns that are less grave than those.
+    also: list[str] = []
+    supposes: list[Supposition] = []
+
+    def has(self, *concerns: str) -> bool:
+        """Whether any of these concerns bears on the result, however gravely."""
+        return any(concern in (*self.because, *self.also) for concern in concerns)
 
 
 class Fifth(Result):
@@ -128,6 +145,14 @@ class OmittedGroups(Result):
     p: float
     # Whether the predictors differ between them too.
     confounds: bool
+
+
+class Sensitivity(Result):
+    """An unused column, with the leading estimate on the model's scale before and after adjusting for it."""
+
+    column: str
+    estimate: float
+    adjusted: float
 
 
 # Why the leading covariance leads. docs/intervals.md gives the rules.
@@ -197,7 +222,12 @@ class Diagnostics(Result):
     verdicts: dict[str, Verdict]
     # Of an analysis of covariance: whether the groups' slopes are alike.
     parallel: Verdict | None = None
+    # Each predictor that has a curve of its own which the model misses.
+    curves: list[Verdict] = []
+    sensitivity: Sensitivity | None = None
+    # The mark of each kind of result, and that of each coefficient by its term.
     trust: dict[str, Trust]
+    marks: dict[str, Trust] = {}
     # The covariance to report, and the one that would be if the rows were independent.
     leading: CovarianceName
     headline: CovarianceName

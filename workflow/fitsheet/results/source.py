@@ -6,6 +6,7 @@ from typing import Literal
 from fitsheet.delimited import find_name
 from fitsheet.errors import listing
 from fitsheet.results.base import Kind, Result
+from fitsheet.results.thresholds import MISSING_SHARE
 from fitsheet.timeline import Period, Timeline, Zone
 
 DateOrder = Literal["day first", "month first"]
@@ -76,12 +77,43 @@ class Source(Result):
         return next((self.columns[index] for index in self.find(name)), None)
 
 
+class MissingInGroup(Result):
+    """One group of the effect: how many rows it has, and how many of them lack a value."""
+
+    level: str
+    total: int
+    rows: int
+
+
+class MissingRows(Result):
+    """How many `rows` lack a value, of the `total` that meet the model's condition."""
+
+    rows: int
+    total: int
+    # The first column of the effect that has a few groups, if any has.
+    column: str | None = None
+    groups: list[MissingInGroup] = []
+    # Whether the groups lose shares that differ by much, and by more than chance.
+    is_uneven: bool = False
+
+    @property
+    def is_notable(self) -> bool:
+        """Whether enough rows are lost for a result to depend on what they were like."""
+        return self.rows >= MISSING_SHARE.mild * self.total
+
+    @property
+    def may_bias(self) -> bool:
+        """Whether so many are lost, or so unevenly, that every estimate needs care."""
+        return self.rows >= MISSING_SHARE.violated * self.total or (self.is_notable and self.is_uneven)
+
+
 class Usage(Result):
     """Which of a file's rows a model left out, and why."""
 
     source: Source
     filtered_out: int
     missing_by_column: dict[str, int]
+    missing: MissingRows | None = None
     # For a category whose levels lost all their rows: those levels, and the columns that were missing.
     lost_levels: dict[str, tuple[list[str], list[str]]] = {}
 

@@ -21,6 +21,8 @@ AUTOCORRELATION = Limits(0.15, 0.3)
 DISPERSION = Limits(1.1, 1.5)
 # The root mean square by which a logistic or Poisson fit is off, on the scale of its link.
 MISFIT = Limits(0.1, 0.2)
+# The share of rows lost to missing values that is worth stating as a supposition, and that calls for care.
+MISSING_SHARE = Limits(0.05, 0.2)
 
 # The adaptive interval leads from FEW_ROWS, and is trusted from this.
 ROWS_TO_ADAPT = 50

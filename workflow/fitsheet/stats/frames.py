@@ -20,7 +20,7 @@ from fitsheet.stats.inference.points import levels_of
 
 
 def tidy(report: Report) -> pd.DataFrame:
-    """A row for each coefficient, with the inference that the report leads with."""
+    """A row for each coefficient, with the inference that the report leads with and its mark."""
     rows = []
     for coefficient in report.coefficients:
         inference = coefficient.by(report.leading)
@@ -29,7 +29,8 @@ def tidy(report: Report) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=["estimate", "se", "statistic", "p", "lower", "upper"], dtype=float)
     table.loc[[report.is_unbounded(coefficient) for coefficient in report.coefficients]] = np.nan
     table.insert(0, "term", [coefficient.term for coefficient in report.coefficients])
-    return table.assign(method=report.leading)
+    marks = [report.marks[coefficient.term].status for coefficient in report.coefficients]
+    return table.assign(method=report.leading, trust=marks)
 
 
 def glance(report: Report, model: FittedModel) -> pd.DataFrame:

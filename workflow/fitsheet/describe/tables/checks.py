@@ -39,6 +39,8 @@ def what_to_trust(naming: Naming, diagnostics: Diagnostics) -> ResultTable:
     """Tabulate whether each kind of result can be relied on, and why."""
     rows = []
     for item, trust in diagnostics.trust.items():
+        if item == "at_the_edge":  # The reason of each interval says so.
+            continue
         name = TRUST_NAMES[item]
         if not diagnostics.adaptive_coverage:
             # There is no other prediction interval to tell it from.

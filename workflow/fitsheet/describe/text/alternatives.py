@@ -26,21 +26,17 @@ _WHY_WITHHELD = {
 
 
 def brief_formula(formula: str, base: str) -> str:
-    """Return a formula as it is if it is short, and otherwise say how it differs from `base`."""
+    """Label a model in a table: by its formula if that is short, or else by how it differs from `base`."""
     if len(formula) <= LONGEST_FORMULA:
         return formula
     parsed = parse_formula(formula)
     parsed_base = parse_formula(base)
-    response = show(parsed.response)
-    new_terms = [term_name(term) for term in parsed.terms if term not in parsed_base.terms]
-    if not new_terms:
-        which = "given" if parsed.response == parsed_base.response else "same"
-        return f"{response} ~ the {which} terms"
-    if len(new_terms) > 2:
-        new_terms = [new_terms[0], "…", new_terms[-1]]
-    if len(parsed.terms) > len(parsed_base.terms):
-        return f"{response} ~ the same terms + {', '.join(new_terms)}"
-    return f"{response} ~ the terms rescaled as {', '.join(new_terms)}"
+    changes = [term_name(term) for term in parsed.terms if term not in parsed_base.terms]
+    if len(changes) > 2:
+        changes = [changes[0], fmt.count(len(changes) - 1, "other new term")]
+    if parsed.response != parsed_base.response:
+        changes.insert(0, show(parsed.response))
+    return f"With {fmt.series(changes)}" if changes else "As given"
 
 
 def naming_of_recommended(naming: Naming, search: Search) -> Naming:
@@ -90,7 +86,7 @@ def use_family(model: CandidateModel, naming: Naming) -> str:
     """Say why a model of another family suits the response, and how to fit it."""
     family = FAMILIES[model.family]
     is_binary = family.is_probability and naming.fit.two_valued
-    reason = "takes only two values" if is_binary else f"is {family.response_name}"
+    reason = "takes only two values" if is_binary else f"looks like {family.response_name}"
     is_same = model.formula == str(parse_formula(naming.fit.formula))
     formula = "the same formula" if is_same else model.formula
     return (
@@ -120,8 +116,7 @@ def transformation(naming: Naming, search: Search) -> str:
             f"{_error(better.rmse, naming, decimals)} against {_error(present.rmse, naming, decimals)}."
         )
     return (
-        f"{of_several or 'The model'} {brief_formula(better.formula, present.formula)} is clearly better. "
-        f"{_merits(better, present, naming)}"
+        f"{of_several or 'The model'} {better.formula} is clearly better. {_merits(better, present, naming)}"
     )
 
 

@@ -45,8 +45,6 @@ _WHY_UNKNOWN = {
     "no_order": "No order of collection was declared, so this depends on how the data were gathered.",
     "no_sign": "The file’s order and other columns show no sign of related rows, but this still depends on "
     "how the data were gathered.",
-    "omitted": "Rows are alike within groups that the model leaves out; beyond that, this depends on how the "
-    "data were gathered.",
     "survey": "Design-based errors do not suppose this, beyond the clusters that were declared.",
     "many_levels": "So many levels are absorbed that the pull of single rows was not worked out.",
     "declared": "The rows were declared independent, so this was not checked.",

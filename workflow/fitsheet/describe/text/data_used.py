@@ -1,9 +1,11 @@
 """Which rows and columns of its file a model used."""
 
 from fitsheet import formatting as fmt
+from fitsheet.describe.naming import Naming
 from fitsheet.results.fit import FitResult
 
 MOST_CELLS_NAMED = 4
+MOST_COLUMNS_NAMED = 4
 
 
 def data_used(fit: FitResult) -> list[str]:
@@ -16,6 +18,36 @@ def data_used(fit: FitResult) -> list[str]:
     rows = fmt.count(fit.n, "row")
     sentences.append(f"The model uses all {rows}." if fit.n == source.rows else f"The model uses {rows}.")
     return sentences + absorbed_effects(fit) + _empty_cells(fit) + _about_columns(fit)
+
+
+def missing_rows(naming: Naming) -> list[str]:
+    """Say briefly how many rows lack a value, by column and by group of the effect. Empty if none does."""
+    usage = naming.fit.usage
+    missing = usage.missing
+    if not missing:
+        return []
+    by_size = sorted(usage.missing_by_column.items(), key=lambda item: -item[1])
+    if len(by_size) == 1:
+        cause = f"{naming.label(by_size[0][0])} is missing"
+    else:
+        counts = [f"{naming.label(name)} in {n:,}" for name, n in by_size[:MOST_COLUMNS_NAMED]]
+        if len(by_size) > MOST_COLUMNS_NAMED:
+            counts.append(fmt.count(len(by_size) - MOST_COLUMNS_NAMED, "other column"))
+        cause = f"values are missing: {fmt.series(counts)}"
+    verb = "was" if missing.rows == 1 else "were"
+    share = _share(missing.rows, missing.total)
+    sentences = [f"Of {missing.total:,} rows, {missing.rows:,} ({share}) {verb} left out because {cause}."]
+    if missing.column and any(group.rows for group in missing.groups):
+        groups = fmt.series(
+            f"{group.rows:,} of {group.total:,} ({_share(group.rows, group.total)}) for {group.level}"
+            for group in missing.groups
+        )
+        sentences.append(f"By {naming.label(missing.column)}, that is {groups}.")
+    return sentences
+
+
+def _share(part: int, whole: int) -> str:
+    return "under 1%" if 0 < 100 * part < whole else fmt.percent(part / whole, 0)
 
 
 def absorbed_effects(fit: FitResult) -> list[str]:

@@ -1,60 +1,70 @@
 """Which of a model's results can be relied on, and why."""
 
+from collections.abc import Callable
+
 from fitsheet import formatting as fmt
-from fitsheet.describe.naming import COVARIANCES, FOR_RELATED_ROWS, FOR_UNEVEN_SPREAD, Naming
+from fitsheet.describe.naming import Naming
 from fitsheet.describe.precision import share_text
 from fitsheet.describe.text import dependence
-from fitsheet.results.diagnostics import Coverage, Diagnostics, Trust
+from fitsheet.describe.text.leading import Quoter
+from fitsheet.results.diagnostics import OF_ESTIMATES, Coverage, Diagnostics, Trust
 
 TRUST_NAMES = {
+    "effect": "The leading effect",
     "estimates": "The estimates",
     "inference": "Their intervals and p-values",
     "mean_interval": "The interval for the mean",
     "prediction_interval": "The textbook prediction interval",
     "adaptive_interval": "The adaptive prediction interval",
+    "at_the_edge": "Any interval at the edge of the data",
 }
 TRUST_STATUS_NAMES = {"yes": "Yes", "caution": "With care", "no": "No"}
 FIFTH_NAMES = ("lowest", "second", "middle", "fourth", "highest")
+MOST_TERMS_NAMED = 3
 
 # Each concern as a reason to use a result with care.
 _REASONS_FOR_CARE = {
-    "influence": "one row stands out",
-    "linearity": "the pattern may be curved",
     "variance": "the spread is somewhat uneven",
     "normality": "the errors do not look normal",
-    "independence": "the rows may be related",
+    "independence": "residuals that are neighbours in the declared order are correlated",
+    "file_order": (
+        "neighbouring rows of the file have similar residuals, so the interval may be too narrow (set order "
+        "to a column of times, cluster to a column of groups, or cluster to none if the file was only sorted)"
+    ),
+    "new_cluster": "it holds on average over the clusters, and not within any one",
     "separation": "some rows are predicted perfectly",
+    "lone_row": "part of the fit rests on a single row",
+    "pattern": "the predictors’ effects do not simply add up on this scale",
     "calibration": "the fitted values stray from the observed ones",
-    "dispersion": "the rows vary more than the distribution allows, so use the version that allows for that",
     "few_events": "there are few events for so many coefficients",
-    "parallel": "the groups’ slopes are not parallel",
-    "clustered": "the rows come in groups, so use the cluster-robust version",
-    "two_way": "the rows come in groups, so use the cluster-robust version",
-    "serial": "neighbouring rows are related, so use the series-robust version",
-    "few_carry": "a few rows carry most of an estimate, too few to show their own spread",
+    "few_carry": "a few rows carry most of the estimate, too few to show their own spread",
     "few_units": "the sample holds few clusters, or a few rows carry most of its weight",
     "few_misses": "there are too few rows to measure its ends well",
-    "robust": "the spread is uneven, so use the robust version",
     "few_rows": "there are too few rows to check the assumptions well",
+    "missing": "the rows left out for missing values may differ from those that remain",
+    "sparse": "in a small group or at a remote value, there are too few rows to show the spread there",
+    "edge": "a curve or a change in spread that is too slight to detect would matter there",
 }
 # Each concern as a reason not to rely on a result at all.
 _REASONS_FOR_FAILURE = {
-    "influence": "one row decides the fit",
-    "linearity": "the model misses a curve in the data",
     "variance": "the spread is far from constant",
     "normality": "the errors are far from normal",
-    "independence": "the rows are related",
-    "separation": "the predictors separate the outcomes",
+    "separation": "some outcomes are predicted perfectly, so the data set no limit on one side",
     "calibration": "the fitted values miss the observed ones",
     "long_memory": "the series drifts so slowly that it holds only a few independent values",
     "two_values": "the response takes only two values",
     "narrow_band": "with so many rows it is narrower than the slight curve that the model misses",
     "exact": "an exact fit gives no measure of error",
 }
-_NO_CONCERN = {
-    "estimates": "No check found a missed curve or a row that dominates.",
-    "inference": "No check found anything that would distort them.",
+_SUPPOSITIONS = {
+    "straight_line": "the line is straight out to the edges of the data",
+    "fitted_curve": "the fitted curve has the right shape",
+    "independent_rows": "the rows are independent",
+    "independent_clusters": "the clusters are independent of one another",
+    "missing_at_random": "the rows with missing values are like the rest",
 }
+
+Label = Callable[[str], str]
 
 
 def worst_coverage(coverage: Coverage) -> str:
@@ -65,35 +75,72 @@ def worst_coverage(coverage: Coverage) -> str:
     return f"{share_text(share, 0)} of rows in the {FIFTH_NAMES[index]} fifth of fitted values"
 
 
-def concerns(trust: Trust, diagnostics: Diagnostics) -> str:
-    """Say why a result needs care or cannot be relied on, as a clause."""
-    *others, last = [_concern(name, trust.status == "no", diagnostics) for name in trust.because]
+def concerns(trust: Trust, diagnostics: Diagnostics, label: Label = str) -> str:
+    """Say why a result needs care or cannot be relied on, as a clause. `label` names a column."""
+    clauses = [_concern(name, trust.status == "no", diagnostics, label) for name in trust.because]
+    *others, last = dict.fromkeys(clauses)
     return f"{', '.join(others)}, and {last}" if others else last
 
 
-def _concern(name: str, has_failed: bool, diagnostics: Diagnostics) -> str:
-    verdicts = diagnostics.verdicts
-    coverage = {"coverage": diagnostics.coverage, "adaptive_coverage": diagnostics.adaptive_coverage}.get(
-        name
-    )
-    if coverage:
-        return f"it covers only {worst_coverage(coverage)}"
-    if name == "omitted":
-        return f"the model leaves out {fmt.series(omitted.column for omitted in diagnostics.omitted)}"
-    if name == "influence" and verdicts["influence"].lines:
-        return "a few rows decide the fit" if has_failed else "a few rows pull hard on the fit"
-    if name == "influence" and verdicts["influence"].basis == "leverage_one" and not has_failed:
-        if verdicts["influence"].measures["rows"] > 1:
-            return "some coefficients rest on a single row each"
-        return "one coefficient rests on a single row"
-    if name == "influence" and "other_line" in verdicts["influence"].measures and not has_failed:
-        return "two rows stand out"
-    if name == "linearity" and verdicts["linearity"].basis == "pattern":
-        return f"the model {'misses' if has_failed else 'may miss'} a pattern in the data"
+def _concern(name: str, has_failed: bool, diagnostics: Diagnostics, label: Label) -> str:
+    match name:
+        case "coverage" if diagnostics.coverage:
+            return f"it covers only {worst_coverage(diagnostics.coverage)}"
+        case "adaptive_coverage" if diagnostics.adaptive_coverage:
+            return f"it covers only {worst_coverage(diagnostics.adaptive_coverage)}"
+        case "influence":
+            return _on_influence(has_failed, diagnostics)
+        case "linearity" | "control_curve":
+            return _on_curves(name, has_failed, diagnostics, label)
+        case "parallel":
+            column = diagnostics.parallel.predictor if diagnostics.parallel else None
+            return f"the slopes differ between the groups{f' of {label(column)}' if column else ''}"
+        case "one_cluster" | "few_clusters":
+            return _on_clusters(name, diagnostics, label)
     # A concern with only one wording has it at either status.
     if has_failed:
         return _REASONS_FOR_FAILURE.get(name) or _REASONS_FOR_CARE[name]
     return _REASONS_FOR_CARE.get(name) or _REASONS_FOR_FAILURE[name]
+
+
+def _on_influence(has_failed: bool, diagnostics: Diagnostics) -> str:
+    influence = diagnostics.verdicts["influence"]
+    if influence.lines:
+        return "a few rows decide the fit" if has_failed else "a few rows pull hard on the fit"
+    if has_failed:
+        return "one row decides the fit"
+    if "other_line" in influence.measures and influence.basis != "leverage_one":
+        return "two rows pull hard on the fit"
+    return "one row pulls hard on the fit"
+
+
+def _on_curves(concern: str, has_failed: bool, diagnostics: Diagnostics, label: Label) -> str:
+    curves = diagnostics.curves
+    if concern == "linearity":
+        curves = [curve for curve in curves if curve.status == ("violated" if has_failed else "mild")]
+    names = fmt.series(label(curve.predictor) for curve in curves if curve.predictor)
+    if concern == "control_curve":
+        far = "a long way" if has_failed else "noticeably"
+        return f"the model misses a curve in {names}, and following it would move the estimate {far}"
+    verb = "misses" if has_failed else "may miss"
+    return f"the model {verb} a curve in {names}" if names else f"the model {verb} a pattern in the data"
+
+
+def _on_clusters(concern: str, diagnostics: Diagnostics, label: Label) -> str:
+    errors = diagnostics.errors
+    unit = label(errors.clusters[0].column) if errors.clusters else "cluster"
+    if concern == "one_cluster":
+        return (
+            f"it rests on a single {unit}, so an effect cannot be told from whatever else sets that one apart"
+        )
+    return (
+        "it rests on too few clusters for this interval to hold (for one that allows for that, move the "
+        "absorbed columns before the | as factors, and set cluster)"
+    )
+
+
+def _supposing(trust: Trust) -> str:
+    return fmt.series(_SUPPOSITIONS[supposition] for supposition in trust.supposes)
 
 
 def do_not_rely(subject: str, trust: Trust, diagnostics: Diagnostics) -> str:
@@ -101,43 +148,92 @@ def do_not_rely(subject: str, trust: Trust, diagnostics: Diagnostics) -> str:
     return f"Do not rely on {subject}: {concerns(trust, diagnostics)}."
 
 
+def mark_reason(trust: Trust, diagnostics: Diagnostics, label: Label = str) -> str:
+    """Give the reason for any mark, such as a coefficient's. A "Yes" says what it supposes."""
+    if trust.because:
+        return f"{fmt.sentence_case(concerns(trust, diagnostics, label))}."
+    supposing = f" It supposes that {_supposing(trust)}." if trust.supposes else ""
+    return f"No check found anything that would distort it.{supposing}"
+
+
 def trust_reason(item: str, diagnostics: Diagnostics) -> str:
     """Give the reason for the mark of one kind of result, which is a key of `TRUST_NAMES`."""
     trust = diagnostics.trust[item]
-    if trust.because:
-        return f"{fmt.sentence_case(concerns(trust, diagnostics))}."
+    if item in ("estimates", "inference"):
+        return _on_coefficients(item, diagnostics)
+    if trust.because or item == "effect":
+        return mark_reason(trust, diagnostics)
     coverage = {
         "prediction_interval": diagnostics.coverage,
         "adaptive_interval": diagnostics.adaptive_coverage,
     }.get(item)
+    reason = "No check found anything that would distort it."
     if coverage:
-        return f"It covers {share_text(coverage.overall, 1)} of rows, each predicted from the others."
-    if item == "estimates" and diagnostics.verdicts["influence"].status == "mild":
-        return "No check found a missed curve, and no row that stands out distorts the fit."
-    if diagnostics.coverage or diagnostics.calibration or diagnostics.leading == "survey":
-        return _NO_CONCERN.get(item, "No check found anything that would distort it.")
-    return "They describe these rows exactly."
+        reason = f"It covers {share_text(coverage.overall, 1)} of rows, each predicted from the others."
+    if "at_the_edge" not in diagnostics.trust:
+        return reason
+    shape = "a straight line" if "straight_line" in trust.supposes else "the fitted curve"
+    return (
+        f"{reason} Use it with care at the edge of the data, where it supposes {shape} that few rows confirm."
+    )
+
+
+def _on_coefficients(item: str, diagnostics: Diagnostics) -> str:
+    """The reason for the worst of the coefficients' marks, and the terms that it spares, if there are any."""
+    trust = diagnostics.trust[item]
+    if not trust.because:
+        if diagnostics.trust["inference"].has("exact"):
+            return "They describe these rows exactly."
+        if item == "estimates":
+            return "No check found a missed curve or a row that would distort them."
+        return "No check found anything that would distort them."
+    slopes = {term: mark for term, mark in diagnostics.marks.items() if term != "(Intercept)"}
+    affected = [term for term, mark in slopes.items() if set(mark.because) & set(trust.because)]
+    reason = mark_reason(trust, diagnostics)
+    if not 0 < len(affected) < len(slopes):
+        return reason
+    if len(affected) > MOST_TERMS_NAMED:
+        return f"{reason} This concerns {len(affected):,} of the coefficients."
+    return f"{reason} This concerns {fmt.series(affected)}."
 
 
 def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
-    """Say how far to trust the model as a whole."""
+    """Say in one to three sentences how far to trust the leading effect, and which errors lead and why."""
     if naming.fit.exact:
         return [
             "Measurements rarely fit exactly. "
             "The response is probably constant or calculated from the predictors."
         ]
-    sentences = [_on_estimates(diagnostics), _on_standard_errors(naming, diagnostics)]
-    if "prediction_interval" in diagnostics.trust:
-        sentences.append(_on_predictions(naming, diagnostics))
-    is_unchecked = diagnostics.verdicts["independence"].status == "unknown"
     if naming.fit.sampling_weights:
-        sentences.append(_on_the_design(naming))
-    elif is_unchecked and diagnostics.trust["estimates"].status != "no":
-        sentences.append("All of this supposes that the rows are independent of one another.")
-    return [sentence for sentence in sentences if sentence]
+        errors = _on_the_survey(naming)
+    else:
+        errors = dependence.choice_of_errors(naming, diagnostics)
+    return [sentence for sentence in (_on_the_effect(naming, diagnostics), errors) if sentence]
 
 
-def _on_the_design(naming: Naming) -> str:
+def _on_the_effect(naming: Naming, diagnostics: Diagnostics) -> str:
+    trust = diagnostics.trust["effect"]
+    is_one = len(naming.fit.leading_effects) <= 1
+    if trust.status == "yes":
+        subject = "this estimate or its interval" if is_one else "these estimates or their intervals"
+        supposing = f", supposing that {_supposing(trust)}" if trust.supposes else ""
+        return f"The checks found no reason to doubt {subject}{supposing}."
+
+    # Only the curves of the effect's own predictors are its fault.
+    if trust.has("linearity") and not trust.has("control_curve"):
+        own = {name for test in naming.fit.effect_tests for name in test.predictors}
+        curves = [curve for curve in diagnostics.curves if curve.predictor in own]
+        diagnostics = diagnostics.model_copy(update={"curves": curves or diagnostics.curves})
+    reasons = concerns(trust, diagnostics, naming.label)
+    subject = "this estimate" if is_one else "these estimates"
+    if trust.status == "caution":
+        return f"Use {subject} with care: {reasons}."
+    if not set(trust.because) & set(OF_ESTIMATES):
+        subject = "the interval or the p-value" if is_one else "the intervals or the p-values"
+    return f"Do not rely on {subject}: {reasons}."
+
+
+def _on_the_survey(naming: Naming) -> str:
     fit = naming.fit
     design = (
         f"the sampling weights and the clusters of {fit.cluster}" if fit.cluster else "the sampling weights"
@@ -149,54 +245,27 @@ def _on_the_design(naming: Naming) -> str:
     )
 
 
-def _on_estimates(diagnostics: Diagnostics) -> str:
-    estimates = diagnostics.trust["estimates"]
-    inference = diagnostics.trust["inference"]
-    if estimates.status == "no":
-        return (
-            f"Treat this as a rough summary only: {concerns(estimates, diagnostics)}. "
-            "Do not rely on its coefficients or their intervals."
-        )
-    if inference.status == "no":
-        return do_not_rely("the intervals or p-values", inference, diagnostics)
-    allowed_for = ("robust", "dispersion", diagnostics.leading)
-    doubts = [name for name in inference.because if name not in allowed_for]
-    if doubts:
-        remaining = Trust(status=inference.status, because=doubts)
-        return f"Use the result with care: {concerns(remaining, diagnostics)}."
-    if diagnostics.leading in FOR_RELATED_ROWS:
+def unused_column(naming: Naming, diagnostics: Diagnostics) -> str:
+    """Note a column that would move the leading estimate a long way. Empty if there is none."""
+    found = diagnostics.sensitivity
+    if not (found and found.estimate and naming.fit.leading_effects):
         return ""
-    return "The checks found no reason to doubt the estimates."
-
-
-def _on_standard_errors(naming: Naming, diagnostics: Diagnostics) -> str:
-    """Why the leading errors are not the classical ones, if they are not."""
-    leading = diagnostics.leading
-    if leading in FOR_RELATED_ROWS:
-        return dependence.allowance(naming, diagnostics)
-    dispersion = diagnostics.verdicts.get("dispersion")
-    if dispersion and dispersion.status in ("mild", "violated"):
-        return (
-            f"The rows vary {fmt.number(naming.fit.fit.dispersion, digits=3)} times as much as the "
-            f"{naming.family.distribution_name} distribution allows (overdispersion), so the intervals and "
-            f"p-values given first are {COVARIANCES[leading].in_caption}ones, which allow for that."
-        )
-    if leading in FOR_UNEVEN_SPREAD and diagnostics.trust["estimates"].status != "no":
-        return dependence.choice_of_errors(naming, diagnostics)
-    return ""
-
-
-def _on_predictions(naming: Naming, diagnostics: Diagnostics) -> str:
-    interval = f"prediction interval for a single {naming.case}"
-    textbook = diagnostics.trust["prediction_interval"]
-    offered = diagnostics.trust.get("adaptive_interval", textbook)
-    if offered.status == "no":
-        return do_not_rely(f"the {interval}", offered, diagnostics)
-    if naming.fit.two_valued:
-        return f"A {interval} says little, since {naming.y} takes only two values."
-    if textbook.status == "no":
-        care = ", with care" if offered.status == "caution" else ""
-        return f"The textbook {interval} cannot be relied on here, so use the adaptive one{care}."
-    if offered.status == "yes":
-        return "Prediction intervals passed their coverage check."
-    return ""
+    effect = naming.fit.leading_effects[0]
+    factor = found.adjusted / found.estimate
+    if effect.measure == "ratio":
+        adjusted = effect.estimate**factor
+    elif effect.measure == "relative":
+        adjusted = (1 + effect.estimate) ** factor - 1
+    else:
+        adjusted = effect.estimate * factor
+    quoter = Quoter(naming, diagnostics.leading)
+    before, after = (
+        quoter.effect(effect.model_copy(update={"estimate": estimate, "inference": {}}))
+        for estimate in (effect.estimate, adjusted)
+    )
+    column = naming.label(found.column)
+    which = "the estimate" if len(naming.fit.leading_effects) == 1 else "the first estimate"
+    return (
+        f"Adjusting for {column}, which the model does not use, would move {which} from {before} to about "
+        f"{after}. Whether to adjust depends on the question: do not if {column} is itself an outcome."
+    )

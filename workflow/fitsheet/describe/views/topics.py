@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from fitsheet.describe.text import alternatives, groups, patterns
-from fitsheet.describe.text.data_used import data_used
+from fitsheet.describe.text.data_used import data_used, missing_rows
 from fitsheet.describe.text.effects import slope_meaning
 from fitsheet.describe.text.equation import equation_notes
 from fitsheet.describe.text.findings import findings
 from fitsheet.describe.text.goodness import variation_explained
 from fitsheet.describe.text.next_steps import next_steps, without_row
 from fitsheet.describe.text.predictions import adaptive_method
-from fitsheet.describe.text.trust import reliability
+from fitsheet.describe.text.trust import reliability, unused_column
 from fitsheet.describe.views.base import choose
 from fitsheet.describe.views.results import ModelResults
 from fitsheet.errors import InputError
@@ -54,6 +54,8 @@ TOPICS: dict[str, Callable[[ModelResults], list[str]]] = {
     "explained": lambda model: [variation_explained(model.naming)],
     "slope": _slope,
     "reliability": lambda model: reliability(model.naming, model.diagnostics),
+    "missing": lambda model: missing_rows(model.naming),
+    "unused_column": lambda model: [unused_column(model.naming, model.diagnostics)],
     "next_steps": lambda model: next_steps(model.naming, model.diagnostics, model.required_search()),
     "adaptive": lambda model: adaptive_method(model.diagnostics),
     "without_row": lambda model: [without_row(model.naming, model.diagnostics)],

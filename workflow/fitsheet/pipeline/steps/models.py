@@ -44,7 +44,8 @@ def diagnose(inputs: Files, outputs: Files, settings: Model) -> None:
     """Check the model's assumptions, and work out what its figures show."""
     model = with_dependence(restored(inputs, settings))
     summary = FitResult.load(inputs["fit"])
-    diagnose_model(model, summary.level, summary.band_level).save(outputs["diagnostics"])
+    diagnostics = diagnose_model(model, summary.level, summary.band_level, summary.leading_effects)
+    diagnostics.save(outputs["diagnostics"])
     plot_data(model, summary.predictors, summary.band_level).save(outputs["plots"])
 
 

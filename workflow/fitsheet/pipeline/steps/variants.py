@@ -163,7 +163,7 @@ def _analyse(table: Table, model: Model, settings: Draw, avoid_impossible: bool)
     frame = _frame(table, model)
     fitted = with_dependence(fit_model(frame))
     summary = summarise(fitted, model.analysis, avoid_impossible)
-    diagnostics = diagnose(fitted, summary.level, summary.band_level)
+    diagnostics = diagnose(fitted, summary.level, summary.band_level, summary.leading_effects)
     results: dict[str, Result] = {
         "fit": summary,
         "diagnostics": diagnostics,

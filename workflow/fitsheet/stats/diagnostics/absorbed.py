@@ -21,7 +21,7 @@ FEWEST_CLUSTERS = 6
 def for_absorbed(diagnostics: Diagnostics, model: FittedModel) -> Diagnostics:
     """The diagnostics without intervals for new cases, or measures of rows if their leverage is unknown."""
     trust = {result: mark for result, mark in diagnostics.trust.items() if result not in FOR_NEW_CASES}
-    diagnostics = diagnostics.model_copy(update={"trust": trust, "errors": absorbed_errors(model)})
+    diagnostics = diagnostics.model_copy(update={"trust": trust})
     if not model.fit.has_leverage:
         diagnostics.influence = None
         diagnostics.unusual_rows = []

@@ -76,8 +76,8 @@ def _assess_linear_model(model: FittedModel) -> Assessment:
     curve = verdicts["linearity"]
     if model.correlation and is_faulty(curve) and not curve.lines:
         curve = verdicts["linearity"] = linearity(fit, model.correlation.added_terms_test)
-    if is_faulty(curve) and (len(fit.design.formula.predictors) > 1 or model.dependence.omitted):
-        curve.basis = "pattern"  # it may be an interaction or a group
+    if is_faulty(curve) and len(fit.design.formula.predictors) > 1:
+        curve.basis = "pattern"  # it may be an interaction
 
     verdicts["independence"] = independence_given_dependence(model, verdicts["independence"])
     if fit.design.absorbed:  # As in fixest, errors are classical unless they are clustered.

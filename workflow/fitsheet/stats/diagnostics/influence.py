@@ -48,7 +48,7 @@ def unusual_rows(fit: Fit, influence: Verdict) -> list[UnusualRow]:
     heavy = np.clip(10 / fit.n, 0.1, 0.5)
     lines = fit.design.frame.lines
 
-    named = [np.argmax(lines == line) for line in _named_lines(influence)]
+    named = [np.argmax(lines == line) for line in named_lines(influence)]
     masked = np.flatnonzero(np.isin(lines, influence.lines))
     masked = masked[np.argsort(-np.nan_to_num(distances[masked]), kind="stable")]
     # In a saturated model every row has leverage 1.
@@ -77,7 +77,7 @@ def unusual_rows(fit: Fit, influence: Verdict) -> list[UnusualRow]:
     ]
 
 
-def _named_lines(influence: Verdict) -> list[float]:
+def named_lines(influence: Verdict) -> list[float]:
     """The lines of the single rows that a verdict tells the reader to check, the foremost first."""
     if not is_faulty(influence):
         return []

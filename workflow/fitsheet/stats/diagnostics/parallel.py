@@ -51,19 +51,24 @@ def parallel_slopes(model: FittedModel, leading: CovarianceName) -> Verdict | No
         )
         directions = new_directions(fit, interactions)
         if directions:
-            verdicts.append(_verdict(model, directions, leading).model_copy(update={"predictor": name}))
+            verdict = verdict_on_added_terms(model, directions, leading)
+            verdicts.append(verdict.model_copy(update={"predictor": name}))
     return min(verdicts, key=weakest_last, default=None)
 
 
-def _verdict(model: FittedModel, directions: Directions, leading: CovarianceName) -> Verdict:
+def verdict_on_added_terms(
+    model: FittedModel, directions: Directions, leading: CovarianceName, comparisons: int = 1
+) -> Verdict:
+    """Whether the model needs some directions, by a test that allows for what the leading errors do."""
     fit = model.fit
     if isinstance(fit, GlmFit):
-        return score_test(fit, directions, model.correlation, basis="slopes")
+        return score_test(fit, directions, model.correlation, basis="slopes", comparisons=comparisons)
     test_of = model.correlation.added_terms_test if model.correlation else added_terms_test
     test = test_of(fit, directions)
     assert test
     is_robust = leading in ("hc2", "hc3")
     p = _robust_p(fit, directions, test.df2) if is_robust else test.p
+    p = min(1, p * comparisons)
     share = adjusted_share(test)
     return Verdict(
         status=grade(p, (share, CURVE_SHARE)),

@@ -8,6 +8,8 @@ from dataclasses import replace
 
 from fitsheet.results.diagnostics import Diagnostics, ErrorChoice, Trust
 from fitsheet.results.thresholds import FEW_DF, FEW_ROWS
+from fitsheet.stats.diagnostics.absorbed import FOR_NEW_CASES
+from fitsheet.stats.diagnostics.concerns import care_if, concerns_of, mark
 from fitsheet.stats.diagnostics.grading import unknown
 from fitsheet.stats.estimation.fit import Fit, once_per_fit
 from fitsheet.stats.estimation.solvers import fit_model
@@ -15,6 +17,7 @@ from fitsheet.stats.inference.correlation import Dependence, declared_clusters
 from fitsheet.stats.inference.model import FittedModel
 
 NOT_ASSUMED = ("variance", "normality", "dispersion", "independence")
+ALLOWED_FOR = (*NOT_ASSUMED, "few_rows", "few_carry")
 
 
 @once_per_fit
@@ -32,13 +35,16 @@ def for_survey(unweighted: Diagnostics, model: FittedModel) -> Diagnostics:
         check: unknown("survey") if check in NOT_ASSUMED else verdict
         for check, verdict in unweighted.verdicts.items()
     }
-    estimates = unweighted.trust["estimates"]
-    inference = estimates
-    if estimates.status != "no" and _rests_on_little(model):
-        inference = Trust(status="caution", because=[*estimates.because, "few_units"])
+    rests_on_little = _rests_on_little(model)
+    trust = {
+        result: _for_design(old, rests_on_little and result != "estimates")
+        for result, old in unweighted.trust.items()
+        if result not in FOR_NEW_CASES
+    }
     changes = {
         "verdicts": verdicts,
-        "trust": {"estimates": estimates, "inference": inference, "mean_interval": inference},
+        "trust": trust,
+        "marks": {term: _for_design(old, rests_on_little) for term, old in unweighted.marks.items()},
         "leading": "survey",
         "headline": "survey",
         "errors": ErrorChoice(reason="survey", clusters=unweighted.errors.clusters),
@@ -50,6 +56,12 @@ def for_survey(unweighted: Diagnostics, model: FittedModel) -> Diagnostics:
         "adaptive_coverage": None,
     }
     return unweighted.model_copy(update=changes)
+
+
+def _for_design(unweighted: Trust, rests_on_little: bool) -> Trust:
+    """A mark without the concerns that design-based errors allow for."""
+    concerns = {name: gravity for name, gravity in concerns_of(unweighted).items() if name not in ALLOWED_FOR}
+    return mark(concerns | {"few_units": care_if(rests_on_little)}, unweighted.supposes)
 
 
 def _rests_on_little(model: FittedModel) -> bool:

@@ -70,3 +70,14 @@ def added_terms_test(fit: Fit, directions: Directions) -> FTest | None:
 def residuals_after_adding(residuals: Floats, directions: Directions) -> Floats:
     """What would be left of some residuals if the model had these directions."""
     return residuals - sum(direction * (direction @ residuals) for direction in directions)
+
+
+def shift_from_adding(fit: Fit, columns: Floats) -> Floats:
+    """How far each coefficient would move if the model had these weighted columns too.
+
+    It is exact for a linear model, and one Newton step for any other.
+    """
+    remainders = fit.unexplained(columns)
+    is_new = np.linalg.norm(remainders, axis=0) > LEAST_NEW_SHARE * np.linalg.norm(columns, axis=0)
+    added = np.linalg.lstsq(remainders[:, is_new], fit.residuals, rcond=LEAST_NEW_SHARE)[0]
+    return -fit.inverse @ fit.project(columns[:, is_new] @ added)

@@ -1,16 +1,14 @@
-"""Terms that the model lacks: the groups of an unused column, or an interaction that passes for a curve."""
+"""An interaction that the model lacks, which shows as a curve or as slopes that are not parallel."""
 
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
-from fitsheet.data.model_frame import ModelFrame
-from fitsheet.data.table import labels
 from fitsheet.errors import InputError
-from fitsheet.formula.expression import Call, Expression, Name, names
+from fitsheet.formula.expression import Expression, names
 from fitsheet.formula.terms import Term
 from fitsheet.results.comparison import Addition
-from fitsheet.results.diagnostics import Diagnostics, OmittedGroups, Verdict
+from fitsheet.results.diagnostics import Diagnostics, Verdict
 from fitsheet.results.fit import FitResult
 from fitsheet.results.thresholds import P_VALUE
 from fitsheet.stats.diagnostics.assessment import assess
@@ -32,33 +30,20 @@ class AddedTerm(NamedTuple):
 
 
 def terms_to_add(fit: Fit, summary: FitResult, diagnostics: Diagnostics) -> list[AddedTerm]:
-    """The omitted groups that explain most, and the clearest interaction that accounts for a fault."""
+    """The clearest interaction that accounts for a fault, if any does."""
     curve = diagnostics.verdicts["linearity"]
-    additions = []
-    if diagnostics.omitted:
-        additions.append(_add_groups(fit, diagnostics.omitted[0], curve))
     is_unparallel = diagnostics.parallel is not None and diagnostics.parallel.status == "violated"
-    if is_faulty(curve) or is_unparallel:
-        additions.append(_best_interaction(fit, summary, curve, is_unparallel))
-    return [addition for addition in additions if addition]
-
-
-def _add_groups(fit: Fit, omitted: OmittedGroups, curve: Verdict) -> AddedTerm | None:
-    frame = fit.design.frame
-    name = omitted.column
-    column = frame.unused()[name]
-    variable: Expression = Name(name)
-    if column.dtype.kind in "fM" and omitted.groups > 2:  # numbers or dates
-        variable = Call("factor", (variable,))
-    with_column = replace(frame, data=frame.data.assign(**{name: labels(column).array}), others=None)
-    return _add(fit, with_column.take(column.notna().to_numpy()), (variable,), curve, comparisons=1)
+    if not (is_faulty(curve) or is_unparallel):
+        return []
+    interaction = _best_interaction(fit, summary, curve, is_unparallel)
+    return [interaction] if interaction else []
 
 
 def _best_interaction(fit: Fit, summary: FitResult, curve: Verdict, is_unparallel: bool) -> AddedTerm | None:
     interactions = _interactions_to_try(fit, summary)
     useful = []
     for term in interactions:
-        added = _add(fit, fit.design.frame, term, curve, comparisons=len(interactions))
+        added = _add(fit, term, curve, comparisons=len(interactions))
         if added and added.result.p < P_VALUE.mild and (added.result.explains_curve or is_unparallel):
             useful.append(added)
     return min(useful, key=lambda added: added.result.p, default=None)
@@ -76,8 +61,9 @@ def _interactions_to_try(fit: Fit, summary: FitResult) -> list[Term]:
     return [pair for pair in combinations(variables, 2) if pair not in formula.terms]
 
 
-def _add(fit: Fit, frame: ModelFrame, term: Term, curve: Verdict, comparisons: int) -> AddedTerm | None:
+def _add(fit: Fit, term: Term, curve: Verdict, comparisons: int) -> AddedTerm | None:
     """Refit with one more term, or return None if that cannot be wholly estimated and tested."""
+    frame = fit.design.frame
     formula = replace(frame.formula, terms=tuple(sorted((*frame.formula.terms, term), key=len)))
     try:
         wider = fit_model(replace(frame, formula=formula))
@@ -93,10 +79,9 @@ def _add(fit: Fit, frame: ModelFrame, term: Term, curve: Verdict, comparisons: i
         return None
 
     remaining = assessment.verdicts["linearity"]
-    is_interaction = len(term) > 1
     half_the_curve = _size_of(curve) / 2
-    halves_it = _size_of(remaining) < half_the_curve and (is_interaction or remaining.status != "violated")
-    explains_as_much = is_interaction and 1 - (wider.sigma / fit.sigma) ** 2 > half_the_curve
+    halves_it = _size_of(remaining) < half_the_curve
+    explains_as_much = 1 - (wider.sigma / fit.sigma) ** 2 > half_the_curve
     after = wider.named(wider.coefficients)
     result = Addition(
         formula=str(formula),

@@ -120,8 +120,33 @@ def _most_curved(fit: Fit) -> Expression | None:
 def spline_formulas(fit: Fit) -> list[Formula]:
     """The model with a natural spline in each curved predictor, at each flexibility that its rows allow."""
     curved = _curved_predictors(fit)
-    if not curved:
-        return []
+    return _at_each_flexibility(fit, curved) if curved else []
+
+
+def formulas_with_curves(fit: Fit, curved: list[str]) -> list[Formula]:
+    """The model with a spline in each of these predictors, or else with their squares."""
+    formula = fit.design.formula
+    uses = {name: fit.design.uses[name] for name in curved if name in fit.design.uses}
+    squares = [
+        (Call("I", (Call("^", (use.expression, Literal(2.0))),)),)
+        for use, *_ in uses.values()
+        if _is_only_use(formula, use.expression)
+    ]
+    formulas = [replace(formula, terms=tuple(sorted((*formula.terms, *squares), key=len)))] if squares else []
+    if all(_can_be_a_spline(fit, name) for name in curved):
+        formulas += _at_each_flexibility(fit, curved)
+    return formulas
+
+
+def _can_be_a_spline(fit: Fit, name: str) -> bool:
+    """Whether every term that reads a column reads only it, and as a number."""
+    uses = fit.design.uses.get(name)
+    if not uses or interacting_with(fit.design, name):
+        return False
+    return not any(use.keys or _is_periodic(use.expression) for use in uses)
+
+
+def _at_each_flexibility(fit: Fit, curved: list[str]) -> list[Formula]:
     dfs = [df for df in SPLINE_DFS if ROWS_PER_SPLINE_COEFFICIENT * df * len(curved) <= fit.n]
     return [_with_splines(fit, curved, df) for df in dfs]
 
@@ -130,8 +155,8 @@ def _curved_predictors(fit: Fit) -> list[str]:
     """The most curved predictor, and the next ones if their curves are clear."""
     design = fit.design
     tests: dict[str, FTest] = {}
-    for name, uses in design.uses.items():
-        if interacting_with(design, name) or any(use.keys or _is_periodic(use.expression) for use in uses):
+    for name in design.uses:
+        if not _can_be_a_spline(fit, name):
             continue
         test = _spline_test(fit, name)
         if test:

@@ -1,4 +1,4 @@
-"""Unused columns with a few large groups that explain some of the residuals."""
+"""Complete, unused columns with a few large groups that explain some of the residuals."""
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,12 @@ LEAST_SHARE = 0.02
 
 def omitted_groups(fit: Fit, unused: pd.DataFrame) -> list[OmittedGroups]:
     """Those that explain most. They have no bearing on which errors lead."""
+    if fit.design.frame.is_randomised:  # Chance alone links them with the treatment.
+        return []
     omitted = []
     for name in sorted(unused):
-        groups = pd.factorize(unused[name], use_na_sentinel=False)[0]
-        if not 2 <= groups.max() + 1 < min(MANY_UNITS, fit.n / 2):
+        groups = pd.factorize(unused[name])[0]
+        if groups.min() < 0 or not 2 <= groups.max() + 1 < min(MANY_UNITS, fit.n / 2):
             continue
         p = min(1, one_way_anova(fit.residuals, groups).p * unused.shape[1])
         if p >= P_VALUE.violated:

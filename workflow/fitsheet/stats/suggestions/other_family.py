@@ -18,7 +18,7 @@ _NAMES_A_COUNT = re.compile(
     r"|claims|events|accidents|incidents|species|defects|calls|goals"
 )
 # Whole numbers look like counts if this share of at least so many rows are 0 or 1.
-SHARE_NEAR_ZERO = 0.05
+SHARE_NEAR_ZERO = 0.25
 FEWEST_ROWS = 20
 # Another family respects what the response can be, so it wins even with this many times the error.
 ALLOWED_ERROR_RATIO = 1.1

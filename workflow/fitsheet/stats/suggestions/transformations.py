@@ -30,6 +30,7 @@ from fitsheet.stats.suggestions.candidates import candidate_formulas, spline_for
 from fitsheet.stats.suggestions.compare import compare_models
 from fitsheet.stats.suggestions.other_family import fit_other_family, other_family_is_better
 from fitsheet.stats.suggestions.related_rows import with_dependence
+from fitsheet.stats.suggestions.remedies import find_remedy
 
 # Choosing a scale does not need a million rows, so a sample stands for them: of at most this many rows ×
 # coefficients, but with this many rows for each coefficient.
@@ -91,7 +92,9 @@ def search_alternatives(frame: ModelFrame, summary: FitResult, diagnostics: Diag
         transformations.recommended = str(better.fit.design.formula)
         transformations.diagnostics = diagnose(better, summary.level)
         transformations.predictions = _predict_again(better, summary)
-    return Search(box_cox=power, transformations=transformations, additions=[term.result for term in added])
+    additions = [term.result for term in added]
+    remedy = find_remedy(fit, diagnostics, transformations, additions)
+    return Search(box_cox=power, transformations=transformations, additions=additions, remedy=remedy)
 
 
 def _sample(frame: ModelFrame, coefficients: int, diagnostics: Diagnostics) -> ModelFrame:
@@ -104,7 +107,6 @@ def _sample(frame: ModelFrame, coefficients: int, diagnostics: Diagnostics) -> M
     if frame.others is None:
         return frame
     telling = {diagnostics.errors.column, *(clusters.column for clusters in diagnostics.errors.clusters)}
-    telling.update(groups.column for groups in diagnostics.omitted)
     return replace(
         frame, others=frame.others.filter(items=[name for name in frame.others if name in telling])
     )
@@ -162,7 +164,7 @@ def _objection(
     if influence.lines and influence.status == "violated" and not is_curved:
         is_sound = rival.fit.p == fit.p and not any(map(is_faulty, assess(rival).verdicts.values()))
         return None if is_sound else "rows"
-    explanations = [term.fit for term in added if term.result.explains_curve and term.fit.n == fit.n]
+    explanations = [term.fit for term in added if term.result.explains_curve]
     if rival.fit.p > fit.p and any(_criterion(wider) < _criterion(rival.fit) for wider in explanations):
         return "term"
     return None

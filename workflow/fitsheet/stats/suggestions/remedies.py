@@ -1,0 +1,82 @@
+"""Another formula that mends what spoils the leading effect. It is fitted and checked before it is advised."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from fitsheet.errors import InputError
+from fitsheet.formula.effect import find_effects
+from fitsheet.formula.terms import Formula, parse_formula
+from fitsheet.results.comparison import Addition, Remedy, RemedyKind, Transformations
+from fitsheet.results.diagnostics import CONCERNS_OF_SHAPE, Diagnostics, Trust
+from fitsheet.stats.diagnostics.concerns import gravity_of
+from fitsheet.stats.diagnostics.diagnose import mark_of_effect
+from fitsheet.stats.diagnostics.grading import SEVERITY
+from fitsheet.stats.estimation.fit import Fit
+from fitsheet.stats.estimation.solvers import fit_model
+from fitsheet.stats.suggestions.candidates import formulas_with_curves
+from fitsheet.stats.suggestions.related_rows import with_dependence
+
+MOST_TRIED = 6
+# A change of scale that follows a curve will do if its error is at most this multiple of the present one.
+TOLERABLE_ERROR_RATIO = 1.1
+
+
+def find_remedy(
+    fit: Fit, diagnostics: Diagnostics, transformations: Transformations, additions: Sequence[Addition]
+) -> Remedy | None:
+    """The first formula whose effect has no concern of shape, so that it leads to no further formula."""
+    effect = diagnostics.trust["effect"]
+    if not effect.has(*CONCERNS_OF_SHAPE):
+        return None
+    frame = fit.design.frame
+    candidates = dict(_candidates(fit, diagnostics, transformations, additions))
+    for text, kind in islice(candidates.items(), MOST_TRIED):
+        formula = parse_formula(text)
+        if text == transformations.recommended and transformations.diagnostics:
+            after = transformations.diagnostics.trust["effect"]
+        else:
+            try:
+                after = mark_of_effect(with_dependence(fit_model(replace(frame, formula=formula))))
+            except InputError:
+                continue
+        if _mends(effect, after):
+            is_default = find_effects(formula, named=()) == frame.effects
+            return Remedy(formula=text, kind=kind, must_name_effect=not is_default)
+    return None
+
+
+def _mends(before: Trust, after: Trust) -> bool:
+    return not after.has(*CONCERNS_OF_SHAPE) and gravity_of(after) <= gravity_of(before)
+
+
+def _candidates(
+    fit: Fit, diagnostics: Diagnostics, transformations: Transformations, additions: Sequence[Addition]
+) -> Iterator[tuple[str, RemedyKind]]:
+    """In order of preference. A control's curve is followed without a change to what the effect measures."""
+    effect = diagnostics.trust["effect"]
+    curved = [curve.predictor for curve in diagnostics.curves if curve.predictor]
+    curves: list[Formula] = formulas_with_curves(fit, curved) if curved else []
+    if not effect.has("linearity", "pattern"):
+        yield from ((str(formula), "curve") for formula in curves[:2])
+    if transformations.recommended and not transformations.family:
+        yield transformations.recommended, _kind(fit, transformations.recommended)
+    yield from ((addition.formula, "interaction") for addition in additions)
+
+    comparison = transformations.comparison
+    if comparison and not transformations.withheld:
+        present, *others = comparison.models
+        straighter = [
+            model
+            for model in others
+            if model.family == present.family
+            and not SEVERITY[model.verdicts["linearity"]]
+            and 0 < (model.mae or 0) <= TOLERABLE_ERROR_RATIO * (present.mae or 0)
+        ]
+        for model in sorted(straighter, key=lambda model: model.mae or 0)[:1]:
+            yield model.formula, _kind(fit, model.formula)
+    yield from ((str(formula), "curve") for formula in curves)
+
+
+def _kind(fit: Fit, formula: str) -> RemedyKind:
+    return "curve" if parse_formula(formula).response == fit.design.formula.response else "scale"
