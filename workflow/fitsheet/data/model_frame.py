@@ -68,6 +68,14 @@ class ModelFrame(Rows):
         """Each row's line in the data file."""
         return self.data.index.to_numpy()
 
+    @cached_property
+    def shuffled(self) -> NDArray[np.intp]:
+        """The rows' positions in order of a hash of their values, so in whatever order they came."""
+        hashes = np.zeros(len(self), dtype=np.uint64)
+        for name in sorted(self.data):
+            hashes = pd.util.hash_array(hashes ^ (self.coded(name) + 0.0).view(np.uint64))
+        return np.argsort(hashes)
+
     @property
     def clusters(self) -> list[str]:
         """The one or two columns of clusters, if there are any."""

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from fitsheet.data.table import Floats
-from fitsheet.results.diagnostics import ClusterCount, Diagnostics, ErrorChoice
+from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.stats.descriptive.arrays import TINY, Codes
 from fitsheet.stats.descriptive.classical import critical_t
 from fitsheet.stats.estimation.fit import Fit
@@ -28,28 +28,17 @@ def for_absorbed(diagnostics: Diagnostics, model: FittedModel) -> Diagnostics:
     return diagnostics
 
 
-def absorbed_errors(model: FittedModel) -> ErrorChoice:
-    """The clusters, and the coefficients that rest on too few of them."""
-    fit = model.fit
-    cluster = fit.design.frame.cluster
-    if not (cluster and model.correlation):
-        return ErrorChoice()
-    count = model.correlation.unit_count
-    choice = ErrorChoice(
-        reason="absorbed" if cluster == fit.design.formula.absorbed_columns[0] else "declared",
-        clusters=[ClusterCount(column=cluster, count=count)],
-    )
-    for column, shares in enumerate(_shares_of_variance(fit, model.correlation.units)[1:], 1):
+def resting_on_few_clusters(fit: Fit, clusters: Codes) -> tuple[list[str], list[str]]:
+    """The coefficients that rest on one cluster, and the others that rest on too few."""
+    on_one = []
+    on_few = []
+    for column, shares in enumerate(_shares_of_variance(fit, clusters)[1:], 1):
         term = fit.design.regressors[column].name
         if shares.max() >= ONE_CLUSTER_SHARE:
-            choice.one_cluster_terms.append(term)
-        elif count < FEWEST_CLUSTERS or _expected_coverage(shares) < LEAST_COVERAGE:
-            choice.few_clusters_terms.append(term)
-    if choice.one_cluster_terms:
-        choice.concerns.append("one_cluster")
-    if choice.few_clusters_terms:
-        choice.concerns.append("few_clusters")
-    return choice
+            on_one.append(term)
+        elif len(shares) < FEWEST_CLUSTERS or _expected_coverage(shares) < LEAST_COVERAGE:
+            on_few.append(term)
+    return on_one, on_few
 
 
 def _shares_of_variance(fit: Fit, clusters: Codes) -> Floats:

@@ -2,12 +2,10 @@
 
 from itertools import compress
 
-import numpy as np
-from numpy.typing import NDArray
-
 from fitsheet.formula.terms import reads
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import ClusterCount, ErrorChoice, Verdict
+from fitsheet.stats.diagnostics.absorbed import resting_on_few_clusters
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.inference.clustered import JACKKNIFE_BLOCKS, ClusterRobust
 from fitsheet.stats.inference.correlation import ErrorCorrelation
@@ -15,8 +13,6 @@ from fitsheet.stats.inference.model import FittedModel
 
 # An estimate rests on one cluster if this share of its variance is hidden from the residuals.
 HIDDEN_SHARE = 0.05
-# Or if one cluster has this share of it. One treated among four has three quarters.
-LONE_SHARE = 0.7
 
 
 def explain_errors(model: FittedModel, headline: CovarianceName, independence: Verdict) -> ErrorChoice:
@@ -44,9 +40,18 @@ def _for_related_rows(model: FittedModel, correlation: ErrorCorrelation) -> Erro
     choice.clusters = [
         ClusterCount(column=clusters.column, count=clusters.unit_count) for clusters in correlation.ways
     ]
-    choice.one_cluster_terms = _resting_on_one_cluster(model.fit, correlation)
+    for clusters in correlation.ways:
+        covariance = clusters.cluster_robust(model.fit)
+        if isinstance(covariance, ClusterRobust):
+            on_one = _resting_on_one_cluster(model.fit, covariance, choice)
+        else:
+            on_one, on_few = resting_on_few_clusters(model.fit, clusters.units)
+            choice.few_clusters_terms += [term for term in on_few if term not in choice.few_clusters_terms]
+        choice.one_cluster_terms += [term for term in on_one if term not in choice.one_cluster_terms]
     if choice.one_cluster_terms:
         choice.concerns.append("one_cluster")
+    if choice.few_clusters_terms:
+        choice.concerns.append("few_clusters")
     return choice
 
 
@@ -56,21 +61,9 @@ def _has_long_memory(fit: Fit, series: ErrorCorrelation) -> bool:
     return series.unit_count * (1 - lag) < JACKKNIFE_BLOCKS * (1 + lag)
 
 
-def _resting_on_one_cluster(fit: Fit, correlation: ErrorCorrelation) -> list[str]:
+def _resting_on_one_cluster(fit: Fit, covariance: ClusterRobust, choice: ErrorChoice) -> list[str]:
     """The slopes that set one cluster against the rest, apart from the clusters' own intercepts."""
-    columns = {clusters.column for clusters in correlation.ways}
+    columns = {clusters.column for clusters in choice.clusters}
     slopes = fit.columns_where(lambda term: bool(term) and not reads(term) & columns)
-    is_lone = np.any([_is_on_one_cluster(fit, clusters, slopes) for clusters in correlation.ways], axis=0)
-    return [fit.design.regressors[slope].name for slope in compress(slopes, is_lone)]
-
-
-def _is_on_one_cluster(fit: Fit, clusters: ErrorCorrelation, slopes: list[int]) -> NDArray[np.bool_]:
-    covariance = clusters.cluster_robust(fit)
-    if isinstance(covariance, ClusterRobust):
-        return covariance.hidden_shares(slopes) > HIDDEN_SHARE
-    # Absorbed effects are not among the columns, so there the weights of the rows must tell.
-    is_lone = []
-    for slope in slopes:
-        weights = fit.design.matrix @ (fit.inverse @ fit.inverse[slope]) * fit.root_weights
-        is_lone.append(np.bincount(clusters.units, weights**2).max() > LONE_SHARE * (weights @ weights))
-    return np.array(is_lone, dtype=bool)
+    is_hidden = covariance.hidden_shares(slopes) > HIDDEN_SHARE
+    return [fit.design.regressors[slope].name for slope in compress(slopes, is_hidden)]

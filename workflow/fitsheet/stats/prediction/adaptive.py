@@ -41,8 +41,9 @@ class Residuals:
     @classmethod
     def of(cls, fit: Fit) -> "Residuals":
         """Those of the rows that can be left out, or of a fixed sample if there are very many."""
-        rows = np.flatnonzero(np.isfinite(fit.standardised))
-        rows = rows[sample_rows(len(rows))]
+        rows = sample_rows(fit.design.frame)
+        rows = rows[np.isfinite(fit.standardised[rows])]
+        # Tied rows keep the sample's order and not the file's, since it decides their folds.
         rows = rows[np.argsort(fit.fitted[rows], kind="stable")]
         return cls(fit.fitted[rows], fit.root_weights[rows], fit.standardised[rows] * fit.sigma)
 
@@ -168,6 +169,11 @@ class AdaptiveInterval:
         tails = np.array([np.interp(fitted, self._knots, side) for side in self._tails_by_level[level]])
         local = np.interp(fitted, self._knots, self._spread.at_knots) + self._growth(fitted)
         return np.interp(fitted, *self._bend) + tails * self._spread.shrunk(local) * scale
+
+    def scores(self, fitted: Floats, residuals: Floats) -> Floats:
+        """Some residuals less the bend, over the spread at their fitted values."""
+        spreads = self._spread.shrunk(np.interp(fitted, self._knots, self._spread.at_knots))
+        return (residuals - np.interp(fitted, *self._bend)) / spreads
 
     def _tails(self, level: float) -> Floats:
         """The lower and the upper quantile of the scores at each knot."""
