@@ -142,7 +142,7 @@ def stream(*names):
 
 
 def mark_of_effect(diagnostics):
-    return diagnostics.trust.get("effect", diagnostics.trust["inference"]).status
+    return diagnostics.trust["effect"].status
 
 
 def holds(interval, truth):
@@ -182,7 +182,7 @@ def mean_at_the_edge(rng):
     edge = x.max()
     [mean] = estimate_contrasts(model, np.array([[1, edge]]), [LEVEL])
     held = holds(mean.by(diagnostics.leading).ci["0.95"], 5 + SLOPE * edge + curve(edge))
-    return held, diagnostics.trust["mean_interval"].status
+    return held, diagnostics.trust["at_the_edge"].status
 
 
 def new_case(model, row, mean, sd):

@@ -1,47 +1,66 @@
-"""An account of the rows that lack a value, by group of the effect."""
+"""Which cells stand for a missing value: the usual markers, and those that the user lists."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from fitsheet.data.evaluate import Rows
-from fitsheet.data.table import label
-from fitsheet.results.source import MissingInGroup, MissingRows
+from fitsheet.data.markers import QUOTED_NA, USUAL_MARKERS
+from fitsheet.delimited import find_name
 
-MOST_GROUPS = 6
-# Two groups lose rows unevenly if their shares differ by this much, and by this many standard errors.
-UNEVEN_GAP = 0.1
-UNEVEN_Z = 2.5
+_WHOLE_NUMBER = re.compile(r"-?\d+(\.0+)?")
+_MOST_PADDING_ZEROS = 6
 
 
-def missing_rows(
-    rows: Rows, effect_columns: Iterable[str], is_wanted: NDArray[np.bool_], is_complete: NDArray[np.bool_]
-) -> MissingRows:
-    """Count the wanted rows that are not complete, in all and in each group that the effect compares."""
-    is_lost = pd.Series(~is_complete[is_wanted])
-    missing = MissingRows(rows=int(is_lost.sum()), total=len(is_lost))
-    for name in effect_columns:
-        column = rows.data[name][is_wanted]
-        is_category = isinstance(column.dtype, pd.CategoricalDtype)
-        if name in rows.timelines or not 2 <= column.nunique() <= (MOST_GROUPS if is_category else 2):
-            continue
-        counts = is_lost.groupby(column.array, observed=True).agg(["size", "sum"])
-        missing.column = name
-        missing.groups = [
-            MissingInGroup(level=label(level), total=total, rows=lost)
-            for level, total, lost in counts.itertuples()
-        ]
-        missing.is_uneven = _is_uneven(missing.groups)
-        break
-    return missing
+class Markers(NamedTuple):
+    """The texts that may mark a missing value in one column."""
+
+    # Empty if the user has listed markers for every column, since those replace the usual ones.
+    usual: list[str]
+    # Those that the user has listed, in each of their spellings.
+    listed: list[str]
 
 
-def _is_uneven(groups: list[MissingInGroup]) -> bool:
-    totals = np.array([group.total for group in groups])
-    shares = np.array([group.rows for group in groups]) / totals
-    pooled = shares @ totals / totals.sum()
-    gaps = np.abs(np.subtract.outer(shares, shares))
-    errors = np.sqrt(pooled * (1 - pooled) * np.add.outer(1 / totals, 1 / totals))
-    return bool(np.any((gaps >= UNEVEN_GAP) & (gaps >= UNEVEN_Z * errors)))
+def markers_for(name: str, setting: Sequence[str] | None, names: Sequence[str]) -> Markers:
+    """Return a column's markers under the `missing` setting, where an entry such as age=99 is for one column.
+
+    `names` holds the names of all the file's columns.
+    """
+    for_every_column = []
+    for_this_column = []
+    for entry in setting or ():
+        _, equals, marker = entry.rpartition("=")
+        positions = find_name(column_in(entry), names) if equals else []
+        if not positions:
+            for_every_column.append(entry)
+        elif names[positions[0]] == name:
+            for_this_column.append(marker.strip())
+    usual = [] if for_every_column or setting == [] else [*USUAL_MARKERS, QUOTED_NA]
+    return Markers(usual, _spellings(for_every_column + for_this_column))
+
+
+def column_in(entry: str) -> str:
+    """Return the name before the equals sign in an entry of `missing`, or nothing if it has none."""
+    return entry.rpartition("=")[0].strip("`")
+
+
+def _spellings(markers: Collection[str]) -> list[str]:
+    """A code is the same code however many decimals it is saved with, and NA is the same in quotes."""
+    codes = [marker.split(".")[0] for marker in markers if _WHOLE_NUMBER.fullmatch(marker)]
+    spellings = [*markers, *codes]
+    for code in codes:
+        for mark in ".,":
+            spellings += [code + mark + "0" * zeros for zeros in range(1, _MOST_PADDING_ZEROS + 1)]
+    if "NA" in markers:
+        spellings.append(QUOTED_NA)
+    return spellings
+
+
+def without(cells: pa.ChunkedArray, markers: Collection[str]) -> tuple[pa.ChunkedArray, dict[str, int]]:
+    """Return the cells with blanks and those markers made null, and how often each of them occurred."""
+    is_marker = pc.is_in(cells, pa.array(["", *markers]))
+    counts = pc.value_counts(cells.filter(is_marker)).to_pylist()
+    text = pc.if_else(is_marker, None, cells) if counts else cells
+    return text, {entry["values"]: entry["counts"] for entry in counts}

@@ -11,7 +11,7 @@ from fitsheet import formatting as fmt
 from fitsheet.config.schema import Analysis, Levels
 from fitsheet.data.categories import simplified
 from fitsheet.data.evaluate import Rows
-from fitsheet.data.missing import missing_rows
+from fitsheet.data.incomplete_rows import missing_rows
 from fitsheet.data.model_frame import ModelFrame, Survey
 from fitsheet.data.table import Table, label
 from fitsheet.data.table_rows import rows_of

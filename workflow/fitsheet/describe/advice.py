@@ -83,7 +83,7 @@ def advise(fit: FitResult, diagnostics: Diagnostics, search: Search) -> list[Adv
 
 
 def _refit(fit: FitResult, diagnostics: Diagnostics, search: Search) -> Advice | None:
-    """Only a linear model is told to change its family, and a remedy leads to no other. So two refits end it."""
+    """Only a linear model changes its family, and a remedy leads to no other, so two refits end it."""
     better = better_model(search)
     effect = diagnostics.trust["effect"]
     if better and better.family != fit.family and effect.has(*CONCERNS_OF_SHAPE):

@@ -4,9 +4,6 @@ from fitsheet import formatting as fmt
 from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.results.diagnostics import Diagnostics, ErrorChoice, Verdict
 
-# The least ratio of an interval's width to the classical one's that is worth mentioning.
-NOTABLY_WIDER = 1.15
-
 
 def how_related(verdict: Verdict, naming: Naming) -> str:
     """Return a phrase such as "within each school" or "in order of date", from the independence verdict."""
@@ -93,43 +90,3 @@ def _how_to_settle(errors: ErrorChoice) -> str:
     else:
         setting = f"order to {errors.column}"
     return f"That is a guess: set {setting} to confirm it, or cluster to none if the rows are independent."
-
-
-def concern_of_errors(naming: Naming, diagnostics: Diagnostics, concern: str) -> str:
-    """Say, as a clause, what one of the concerns is that no interval can mend."""
-    if concern == "one_cluster":
-        unit = naming.label(diagnostics.errors.clusters[0].column)
-        return f"it sets a single {unit} against the rest, so chance cannot be told from an effect"
-    if concern == "few_clusters":
-        return "it rests on too few clusters for this interval, which is likely to be too narrow"
-    if concern == "long_memory":
-        return "the series drifts so slowly that it holds only a few independent values"
-    return (
-        "neighbouring rows of the file are alike; set order if that is the order of collection, "
-        "or cluster to none if the file was only sorted"
-    )
-
-
-def allowance(naming: Naming, diagnostics: Diagnostics) -> str:
-    """Say how the leading intervals allow for related rows, and how much wider that makes them."""
-    text = choice_of_errors(naming, diagnostics)
-    ratios = _width_ratios(naming, diagnostics)
-    if ratios and max(ratios) >= NOTABLY_WIDER:
-        up_to = "up to " if len(ratios) > 1 else ""
-        text += f" The intervals are {up_to}{fmt.number(max(ratios), 1)} times as wide as the textbook’s."
-    return text
-
-
-def _width_ratios(naming: Naming, diagnostics: Diagnostics) -> list[float]:
-    """The width of each leading interval over its classical one. The intercept counts only if it is alone."""
-    coefficients = naming.fit.coefficients
-    slopes = [coefficient for coefficient in coefficients if coefficient.parts]
-    ratios = []
-    for coefficient in slopes or coefficients:
-        leading = naming.interval_by(diagnostics.leading, coefficient)
-        classical = naming.interval_by("classical", coefficient)
-        if leading and classical:
-            margin = (leading.upper or 0) - coefficient.estimate
-            classical_margin = (classical.upper or 0) - coefficient.estimate
-            ratios.append(margin / (classical_margin or 1))
-    return ratios

@@ -8,7 +8,7 @@ from fitsheet.data.table import Floats
 from fitsheet.results.diagnostics import Diagnostics, ResidualSummary, Trust
 from fitsheet.results.fit import LeadingEffect
 from fitsheet.stats.descriptive.classical import moments
-from fitsheet.stats.diagnostics.absorbed import absorbed_errors, for_absorbed
+from fitsheet.stats.diagnostics.absorbed import for_absorbed
 from fitsheet.stats.diagnostics.assessment import assess
 from fitsheet.stats.diagnostics.coverage import (
     adaptive_coverage,
@@ -91,8 +91,6 @@ def mark_of_effect(model: FittedModel) -> Trust:
 
 def _marker(model: FittedModel) -> Marker:
     assessment = assess(model)
-    if model.fit.design.absorbed:
-        assessment = assessment._replace(errors=absorbed_errors(model))
     parallel = parallel_slopes(model, assessment.leading)
     return Marker(model, assessment, find_curves(model, assessment), parallel)
 

@@ -172,8 +172,8 @@ class Marker:
             return concerns  # Its average effect is estimated fairly, however the controls are modelled.
 
         if not own:
-            shift = abs(contrast @ self.curves.shift)
-            size = abs(contrast @ self.fit.coefficients)
+            shift = abs(float(contrast @ self.curves.shift))
+            size = abs(float(contrast @ self.fit.coefficients))
             concerns["control_curve"] = min(
                 _reached(shift, error, SHIFT), _reached(shift, size, RELATIVE_SHIFT)
             )
@@ -200,7 +200,7 @@ class Marker:
         """How far the rows that the verdict names move an estimate, or widen its interval."""
         gravity = NONE
         for deletion in self._deletions:
-            shift = abs(contrast @ deletion.shift)
+            shift = abs(float(contrast @ deletion.shift))
             # A far row widens the interval by which it would be judged, so its own part is taken out.
             error_without = deletion.sigma * float(np.linalg.norm(contrast @ self.fit.inverse))
             if self.assessment.leading not in ("classical", "quasi"):

@@ -9,6 +9,7 @@ from fitsheet.results.diagnostics import OF_ESTIMATES, Coverage, Trust, Verdict
 from fitsheet.results.thresholds import ROWS_TO_ADAPT
 from fitsheet.stats.diagnostics.concerns import (
     CARE,
+    NONE,
     UNRELIABLE,
     Concerns,
     care_if,
@@ -88,8 +89,8 @@ def _of_fitted_values(
     checks = {check: severity(verdict) for check, verdict in verdicts.items()}
     shape = {
         "linearity": max(checks["linearity"], estimates["linearity"]),
-        "control_curve": 0,
-        "pattern": 0,
+        "control_curve": NONE,
+        "pattern": NONE,
     }
     mean = inference | shape
     if fit.family.is_linear:
@@ -97,6 +98,7 @@ def _of_fitted_values(
         mean["narrow_band"] = unreliable_if(is_slight and _curve_leaves_the_band(fit, verdicts["linearity"]))
         prediction = estimates | checks | shape | _of_new_cases(marker)
         prediction["influence"] = max(estimates["influence"], min(checks["influence"], CARE))
+        prediction["sparse"] = care_if(marker.model.imbalance)
         prediction["two_values"] = unreliable_if(has_two_values(fit.design))
     else:
         mean["calibration"] = unreliable_if(checks.get("calibration") == UNRELIABLE)
@@ -117,7 +119,7 @@ def _of_fitted_values(
 
 def _of_new_cases(marker: Marker) -> Concerns:
     """What bears on either interval for a new case."""
-    concerns = {"sparse": care_if(marker.model.imbalance), "independence": 0}
+    concerns = {"independence": NONE}
     if marker.assessment.errors.clusters:
         concerns["new_cluster"] = CARE
     elif "file_order" in marker.assessment.errors.concerns:

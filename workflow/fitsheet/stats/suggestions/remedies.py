@@ -1,4 +1,4 @@
-"""Another formula that mends what spoils the leading effect. It is fitted and checked before it is advised."""
+"""Another formula that mends what spoils the leading effect. It is checked before it is advised."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
