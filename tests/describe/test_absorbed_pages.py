@@ -99,3 +99,12 @@ def test_students_can_have_samples_but_no_simulated_rows(build):
     with pytest.raises(InputError, match="absorbed effects cannot be simulated"):
         draw("simulate")
     assert list(draw("sample").rglob("*.pdf"))
+
+
+@pytest.mark.slow
+def test_a_report_needs_neither_leverage_nor_a_predictor_to_plot(build, monkeypatch):
+    monkeypatch.setattr("fitsheet.data.absorbed.MOST_INVERTED", 0)
+    reports = build("Text.", project("y ~ treated:factor(year) | unit + year"), only=["birds"], strict=False)
+    text = words((reports / "private/analyses/birds/report.html").read_text())
+    assert "the pull of single rows was not worked out" in text
+    assert "No row lies unusually far" not in text
