@@ -1,4 +1,4 @@
-"""Spread that goes with the predictors and not with the fitted value, as in a small group that varies more."""
+"""Spread that goes with the predictors and not the fitted value, as in a small group that varies more."""
 
 import numpy as np
 

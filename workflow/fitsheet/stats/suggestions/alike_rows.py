@@ -34,6 +34,8 @@ def most_alike(fit: Fit, candidates: list[Units]) -> Units | None:
         is_many = units.count >= MANY_UNITS and units.effective_count > FEWEST_UNITS
         if not is_many or units.is_in_model or units.is_measure or units.is_time:
             continue
+        if units.may_be_measure and np.median(units.sizes) == 1:  # amounts, some of which happen to tie
+            continue
         clusters = ErrorCorrelation("clustered", units.name, units.clusters)
         is_alike = _share_residuals(fit, units, clusters) or _share_a_predictor(fit, units, clusters)
         if is_alike and not _follow_the_model(fit, units) and not _restate_the_response(fit, units):
