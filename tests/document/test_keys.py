@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT, words
 from scipy import stats
+from stats.derivations import Hc2
 from textbook import Shape, Textbook
 
 import fitsheet
@@ -17,7 +18,7 @@ from fitsheet.writers.gradebook import answer_rows
 
 
 def fanning(n=90):
-    """Data whose spread grows so fast that a report leads with HC3."""
+    """Data whose spread grows so fast that a report leads with robust errors."""
     rng = np.random.default_rng(4)
     x = rng.uniform(1, 10, n).round(2)
     g = np.resize(list("abc"), n)
@@ -59,12 +60,12 @@ def answers():
 @pytest.mark.parametrize(
     ("opening", "covariance"),
     [
-        ("", "hc3"),
+        ("", "hc2"),
         ('{% set m = m.using("textbook") %}', "classical"),
         ("{% question %}Why?{% endquestion %}", "classical"),
         ('{{ m.code("fit") }}', "classical"),
         ('{% question %}Why?{% endquestion %}{% set m = m.using("robust") %}', "hc3"),
-        ('{{ m.code("fit") }}{% set m = m.using("leading") %}', "hc3"),
+        ('{{ m.code("fit") }}{% set m = m.using("leading") %}', "hc2"),
     ],
 )
 def test_every_quotation_follows_the_documents_method(page, opening, covariance):
@@ -72,10 +73,16 @@ def test_every_quotation_follows_the_documents_method(page, opening, covariance)
 {{ m.say("finding") }} {{ m.table("coefficients") }} {{ m.table("effects") }}"""
     text = page(opening + quotations, fanning(), "y ~ x")
     fit = Textbook(Shape(["x"]), fanning())
-    matrix = getattr(fit, covariance)
-    assert f"{fit.inference(matrix)[1][1]:.5f}".replace("-", "−") in text
-    assert f"{fit.predict({'x': 9}, matrix)[2]:.5f}" in text
-    assert ("robust" in text) == (covariance == "hc3")
+    if covariance == "hc2":
+        robust = Hc2(fit.design(fanning()), fit.y)
+        lower = robust.interval([0, 1], 0.95)[0]
+        upper = robust.interval([1, 9], 0.95)[1]
+    else:
+        lower = fit.inference(getattr(fit, covariance))[1][1]
+        upper = fit.predict({"x": 9}, getattr(fit, covariance))[2]
+    assert f"{lower:.5f}".replace("-", "−") in text
+    assert f"{upper:.5f}" in text
+    assert ("robust" in text) == (covariance != "classical")
 
 
 @pytest.mark.slow
@@ -115,7 +122,7 @@ def test_pairs_are_keyed_by_tukeys_method_with_a_row_for_each_blank(page):
         data,
         "y ~ g",
     )
-    assert "hc3" in text
+    assert "hc2" in text
     tukey = stats.tukey_hsd(*groups)
     columns = (tukey.statistic, *tukey.confidence_interval(), tukey.pvalue)
     right = [column[pair] for pair in ((1, 0), (2, 0), (2, 1)) for column in columns]
