@@ -124,6 +124,11 @@ class Fit(ABC):
         return None if self.design.frame.survey or self.design.absorbed else self.family.new_cases
 
     @property
+    def fitted_by_predictors(self) -> Floats:
+        """The linear predictor without any absorbed effects, each of which holds its own rows' mean error."""
+        return self.fitted
+
+    @property
     def has_leverage(self) -> bool:
         """Whether `leverage`, and every measure of influence that rests on it, is exact."""
         return True
