@@ -201,3 +201,13 @@ def test_a_small_group_gets_a_prediction_interval_as_wide_as_its_own_spread(rng,
     data = line(rng.uniform(1, 10, 4000), np.where(group, sd, 1) * rng.normal(size=4000), g=group)
     [new] = fitsheet.fit(data, "y ~ x + g").predict({"x": [5], "g": [1]}).itertuples()
     assert new.pi_upper - new.pi_lower == approx(2 * 1.96 * sd, rel=0.15)
+
+
+def test_a_guess_does_not_narrow_the_intervals_for_pairs(rng):
+    unit, group = np.divmod(np.arange(160), 4)
+    y = rng.normal(size=40)[unit] + (1 + 3 * (group == 3)) * rng.normal(size=160)
+    data = {"g": labels(group, "G"), "subject": unit, "y": y}
+    guessed = fitsheet.fit(data, "y ~ g")
+    alone = fitsheet.fit(data, "y ~ g", cluster="none")
+    assert (guessed.leading, alone.leading) == ("clustered", "hc2")
+    assert np.all(guessed.pairs("g")["upper"] >= alone.pairs("g")["upper"] - 1e-9)

@@ -33,6 +33,6 @@ def _has_fractions(column: pd.Series) -> bool:
 def screened_columns(source: Source) -> list[str]:
     """Return the names of the columns to search. If there are too many, numbers are left out first."""
     candidates = [info for info in source.columns if info.may_relate]
-    candidates.sort(key=lambda info: info.kind == "number")
+    candidates.sort(key=lambda info: (info.kind == "number", info.name))
     most = min(MOST_SCREENED_COLUMNS, MOST_SCREENED_CELLS // source.rows)
     return [info.name for info in candidates[:most]]

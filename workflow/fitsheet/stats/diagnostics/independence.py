@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from fitsheet.data.model_frame import ModelFrame
 from fitsheet.data.table import Floats
 from fitsheet.results.base import Status
 from fitsheet.results.diagnostics import Verdict
@@ -33,8 +34,12 @@ def independence(fit: Fit) -> Verdict:
     residuals = residuals_in_order(fit)
     if residuals is None:
         return unknown("no_order")
+    return _of_lag(residuals)
+
+
+def _of_lag(residuals: Floats) -> Verdict:
     r = lag_one(residuals - residuals.mean())
-    p = 2 * special.ndtr(-abs(r) * np.sqrt(fit.n))
+    p = 2 * special.ndtr(-abs(r) * np.sqrt(len(residuals)))
     status = grade(p, (abs(r), AUTOCORRELATION))
     return Verdict(status=status, basis="lag", test=LAG_TEST, p=p, measures={"autocorrelation": r})
 
@@ -53,8 +58,10 @@ def independence_given_dependence(model: FittedModel, in_order: Verdict) -> Verd
             verdict.status = "violated" if in_order.status == "violated" else "mild"
         return verdict
 
-    if has_ties and in_order.status == "ok":
-        return unknown("ties")
+    if frame.order and has_ties and in_order.basis == "lag":
+        rows = _sorted_rows(frame, [frame.coded(frame.order)])
+        verdict = _of_lag(fit.residuals[rows])
+        return unknown("ties") if verdict.status == "ok" else verdict
     if frame.order:
         return in_order
     if frame.is_independent:
@@ -87,7 +94,8 @@ def _of_clusters(fit: Fit, clusters: ErrorCorrelation) -> Verdict:
     p = one_way_anova(residuals_to_compare(fit), clusters.units).p if has_repeats else 1
     measures = {"groups": clusters.unit_count, "correlation": clusters.intraclass_correlation(fit.residuals)}
     if frame.order:
-        measures["autocorrelation"] = _lag_within(fit.residuals, frame.coded(frame.order), clusters.units)
+        rows = _sorted_rows(frame, [frame.coded(frame.order), clusters.units])
+        measures["autocorrelation"] = _lag_within(fit.residuals[rows], clusters.units[rows])
     return Verdict(
         status="violated" if p < P_VALUE.violated else "mild",
         basis="clustered",
@@ -98,10 +106,15 @@ def _of_clusters(fit: Fit, clusters: ErrorCorrelation) -> Verdict:
     )
 
 
-def _lag_within(residuals: Floats, order: Floats, clusters: Codes) -> float:
+def _sorted_rows(frame: ModelFrame, keys: list[Floats | Codes]) -> Codes:
+    """The rows in order of the keys, the last key first. The file's order does not break a tie."""
+    rows = np.arange(len(frame)) if frame.is_drawn else frame.shuffled
+    return rows[np.lexsort([key[rows] for key in keys])]
+
+
+def _lag_within(residuals: Floats, clusters: Codes) -> float:
     """The correlation between consecutive rows of the same cluster."""
-    rows = np.lexsort((order, clusters))
-    is_pair = np.diff(clusters[rows]) == 0
-    earlier = residuals[rows[:-1]][is_pair]
-    later = residuals[rows[1:]][is_pair]
+    is_pair = np.diff(clusters) == 0
+    earlier = residuals[:-1][is_pair]
+    later = residuals[1:][is_pair]
     return float(earlier @ later / (np.linalg.norm(earlier) * np.linalg.norm(later) or 1))

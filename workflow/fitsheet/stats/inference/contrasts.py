@@ -1,6 +1,6 @@
 """Estimates, intervals and tests for linear combinations of the coefficients, under every covariance."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -53,13 +53,13 @@ def _infer(
 ) -> list[Inference]:
     if isinstance(covariance, Widest):
         by_part = [_infer(part, contrasts, values, levels) for part in covariance.parts]
-        return [_widest(inferences) for inferences in zip(*by_part, strict=True)]
+        return [widest_inference(inferences) for inferences in zip(*by_part, strict=True)]
     errors = covariance.standard_errors(contrasts)
     dfs = np.broadcast_to(covariance.degrees_of_freedom(contrasts), errors.shape)
     return [_t_inference(value, se, df, levels) for value, se, df in zip(values, errors, dfs, strict=True)]
 
 
-def _widest(inferences: tuple[Inference, ...]) -> Inference:
+def widest_inference(inferences: Sequence[Inference]) -> Inference:
     """The one that is widest at 95%, but with the widest interval at each level and the largest p-value."""
 
     def widest_at(level: str) -> Inference:

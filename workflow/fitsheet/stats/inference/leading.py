@@ -137,7 +137,9 @@ class _Question:
         return self._among(groups, linear) if groups else linear
 
     def _among(self, groups: int, widest_gap: Estimate) -> Estimate:
-        return adjust_for_multiplicity(widest_gap, self.estimator.levels, comb(groups, 2), means=groups)
+        return adjust_for_multiplicity(
+            self.estimator.model, widest_gap, self.estimator.levels, comb(groups, 2), means=groups
+        )
 
     def _in_contexts(self, changes: list[Change]) -> list[LeadingEffect]:
         return [self._simple(change, rows) for change, rows in self.estimator.supported(changes)]
@@ -226,7 +228,9 @@ class _Question:
         effects = []
         for index, linear in zip(estimable.tolist(), self._estimates(contrasts[estimable]), strict=True):
             if picked_from:
-                linear = adjust_for_multiplicity(linear, self.estimator.levels, picked_from)
+                linear = adjust_for_multiplicity(
+                    self.estimator.model, linear, self.estimator.levels, picked_from
+                )
             effect = self._on_one_scale(linear, contrasts[index], crossed[index])
             effect.context = held
             effect.picked_from = picked_from

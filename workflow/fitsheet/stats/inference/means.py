@@ -100,7 +100,7 @@ def _pairwise_differences(
     )
     differences = []
     for (first, second), estimate in zip(pairs, estimates, strict=True):
-        adjusted = adjust_for_multiplicity(estimate, levels, comb(len(rows), 2), means=len(rows))
+        adjusted = adjust_for_multiplicity(model, estimate, levels, comb(len(rows), 2), means=len(rows))
         differences.append(
             PairwiseDifference(
                 estimate=adjusted.estimate,
@@ -120,5 +120,7 @@ def _test_of_equal_means(model: FittedModel, rows: Floats) -> Inferred:
     rank = np.linalg.matrix_rank(contrasts)
     if not rank:
         return Inferred()
+    if rank == len(contrasts):  # In a balanced design, rounding would choose among the singular vectors.
+        return wald_test(model, np.linalg.qr(contrasts.T)[0])
     basis = np.linalg.svd(contrasts, full_matrices=False).Vh[:rank].T
     return wald_test(model, basis)

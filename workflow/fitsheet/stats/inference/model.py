@@ -12,7 +12,6 @@ from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.combined import no_narrower_than
 from fitsheet.stats.inference.correlation import Dependence, ErrorCorrelation
 from fitsheet.stats.inference.covariance import (
-    Covariance,
     Covariances,
     independent_covariances,
     largest_error_ratio,
@@ -56,8 +55,8 @@ class FittedModel:
         covariances = dict(self.if_independent)
         if self.correlation:
             related = self.correlation.covariance(self.fit)
-            if self.correlation.is_guess:
-                related = no_narrower_than(related, self._could_lead_if_independent())
+            if self.floors:
+                related = no_narrower_than(related, [covariances[name] for name in self.floors])
             covariances[self.correlation.covariance_name] = related
         return covariances
 
@@ -82,14 +81,16 @@ class FittedModel:
             return headline
         return "hc2" if headline == "hc3" or self.imbalance else headline
 
-    def _could_lead_if_independent(self) -> list[Covariance]:
-        """A linear model's spread is tested later, so there both outcomes are provided for."""
-        fit = self.fit
+    @cached_property
+    def floors(self) -> list[CovarianceName]:
+        """Where related rows are a guess, the covariances that could have led without it."""
+        if not (self.correlation and self.correlation.is_guess):
+            return []
+        # A linear model's spread is tested later, so both outcomes are provided for.
         headlines: list[CovarianceName] = ["classical", "hc3"]
-        if isinstance(fit, GlmFit):
-            headlines = [choose_glm_covariance(self, fit)]
-        names = {self._leading_if_independent(headline) for headline in headlines}
-        return [self.if_independent[name] for name in sorted(names)]
+        if isinstance(self.fit, GlmFit):
+            headlines = [choose_glm_covariance(self, self.fit)]
+        return sorted({self._leading_if_independent(headline) for headline in headlines})
 
 
 def choose_glm_covariance(model: FittedModel, fit: GlmFit) -> CovarianceName:

@@ -10,14 +10,15 @@ from fitsheet.results.base import Inference
 from fitsheet.results.fit import Estimate
 from fitsheet.stats.descriptive.classical import critical_t
 from fitsheet.stats.descriptive.tukey import tukey_p
-from fitsheet.stats.inference.contrasts import symmetric_intervals, with_usual_levels
+from fitsheet.stats.inference.contrasts import symmetric_intervals, widest_inference, with_usual_levels
+from fitsheet.stats.inference.model import FittedModel
 
 # Below this the studentised range cannot be computed, and Bonferroni's bound is as good.
 SMALLEST_TUKEY_P = 1e-200
 
 
 def adjust_for_multiplicity(
-    estimate: Estimate, levels: Iterable[float], comparisons: int, means: int = 0
+    model: FittedModel, estimate: Estimate, levels: Iterable[float], comparisons: int, means: int = 0
 ) -> Estimate:
     """Adjust by Tukey's method for a gap between two of several `means`, and otherwise by Bonferroni's."""
     adjusted = Estimate(estimate=estimate.estimate)
@@ -35,6 +36,9 @@ def adjust_for_multiplicity(
             "ci": symmetric_intervals(estimate.estimate, margins),
         }
         adjusted.inference[name] = inference.model_copy(update=changes)
+    if model.correlation and model.floors and adjusted.inference:
+        guess = model.correlation.covariance_name
+        adjusted.inference[guess] = widest_inference([adjusted.by(name) for name in (guess, *model.floors)])
     return adjusted
 
 
