@@ -16,13 +16,13 @@ from fitsheet.errors import InputError, listing, suggestion
 from fitsheet.families import FAMILIES, FamilyName
 from fitsheet.formatting import series
 from fitsheet.formula.parser import parse_condition, parse_value
+from fitsheet.formula.scope import out_of_scope
 from fitsheet.formula.terms import parse_formula
 
 _SEPARATORS_BY_NAME = {name: symbol for symbol, name in SEPARATORS.items()} | {"pipe": "|", "whitespace": " "}
 _PERCENTAGE = r"\d{0,2}\.?\d{1,4} ?%"
 _VERSION_NAME = r"[A-Za-z0-9][\w-]{0,19}"
 # What people may ask for as a family, which fitsheet does not fit.
-_OTHER_KINDS_OF_MODEL = ("cox", "survival", "mixed")
 _OVERDISPERSED_PREFIXES = ("quasi", "neg")
 
 
@@ -74,8 +74,8 @@ def _lower_case(given: object) -> str:
 
 def _family_name(given: object) -> str:
     name = _lower_case(given)
-    if name in _OTHER_KINDS_OF_MODEL:
-        raise ValueError(f"fitsheet fits no survival or mixed models. Choose {series(FAMILIES, 'or')}.")
+    if out_of_scope(name):
+        raise ValueError(out_of_scope(name))
     if name.startswith(_OVERDISPERSED_PREFIXES):
         generalised = series((family.name for family in FAMILIES.values() if not family.is_linear), "or")
         raise ValueError(f"Choose {generalised}, whose errors allow for overdispersion by themselves.")

@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from fitsheet.config.yaml_text import Key, YamlText, place_among
 from fitsheet.errors import InputError, suggestion
+from fitsheet.formula.scope import out_of_scope
 
 SectionT = TypeVar("SectionT", bound=BaseModel)
 # pydantic ends a location with this when the fault is in a mapping's key, and not in its value.
@@ -36,6 +37,8 @@ def _explain(fault: ErrorDetails, section: type[BaseModel]) -> str:
     match fault["type"]:
         case "extra_forbidden":
             advice = suggestion(str(key[-1]), _keys_under(section, key[:-1]))
+            if str(key[-1]) != "strata":  # As a setting, that means a survey's.
+                advice = out_of_scope(str(key[-1])) or advice
             return f"'{key[-1]}' is not a known key. {advice}"
         case "missing":
             return f"{path} is missing. Add it."

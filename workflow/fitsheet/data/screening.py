@@ -21,12 +21,13 @@ def may_relate(name: str, column: pd.Series) -> bool:
     if column.dtype.kind == "M" or NAMES_A_TIME.search(name):
         return True
     # The first rows usually show a fraction, which saves a pass over a long column.
-    if column.dtype.kind == "f" and (_has_fractions(column.head(100)) or _has_fractions(column)):
+    if column.dtype.kind == "f" and (has_fractions(column.head(100)) or has_fractions(column)):
         return False
     return bool(column.nunique() <= max(_MOST_DISTINCT_SHARE * len(column), _MOST_DISTINCT_VALUES))
 
 
-def _has_fractions(column: pd.Series) -> bool:
+def has_fractions(column: pd.Series) -> bool:
+    """Return whether any value of a column of numbers is not whole."""
     return bool((column.dropna() % 1).any())
 
 

@@ -13,12 +13,14 @@ from fitsheet.data.categories import simplified
 from fitsheet.data.evaluate import Rows
 from fitsheet.data.incomplete_rows import missing_rows
 from fitsheet.data.model_frame import ModelFrame, Survey
+from fitsheet.data.screening import has_fractions
 from fitsheet.data.table import Table, label
 from fitsheet.data.table_rows import rows_of
 from fitsheet.errors import InputError, blaming
 from fitsheet.formula.effect import find_effects
 from fitsheet.formula.expression import Call, Expression, Name, names, quoted
 from fitsheet.formula.parser import parse
+from fitsheet.formula.scope import INSTRUMENTS
 from fitsheet.formula.terms import Formula, category_of, parse_formula, without_factor
 from fitsheet.results.source import Usage
 from fitsheet.timeline import Timeline
@@ -86,6 +88,7 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     is_singleton = np.zeros(len(rows), dtype=bool)
     if absorbed:
         _refuse_doubtful_labels(table, formula)
+        _refuse_absorbed_measurements(table, formula)
         is_singleton[is_used] = _singletons(Rows(_subset(rows.data, is_used)), absorbed)
         is_used &= ~is_singleton
     data = _subset(rows.data, is_used)
@@ -144,6 +147,18 @@ def _refuse_doubtful_labels(table: Table, formula: Formula) -> None:
         if _as_groups(table, name, column).nunique() < column.nunique():
             message, line = info.problem
             raise InputError(message, table.place(line))
+
+
+def _refuse_absorbed_measurements(table: Table, formula: Formula) -> None:
+    """R's ivreg puts instruments after the |, and absorbing one would answer another question."""
+    for name in formula.absorbed_columns:
+        info = table.info(name)
+        is_bare_number = info.kind == "number" and Name(name) in formula.absorbed
+        if is_bare_number and has_fractions(table.data[info.name]):
+            raise InputError(
+                f"{name} follows the |, where columns of labels are absorbed, but it has fractions. If its "
+                f"values are labels, write factor({quoted(name)}). If it is an instrument: {INSTRUMENTS}"
+            )
 
 
 def _singletons(rows: Rows, absorbed: list[str]) -> Mask:

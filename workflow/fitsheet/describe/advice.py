@@ -72,7 +72,7 @@ def advise(fit: FitResult, diagnostics: Diagnostics, search: Search) -> list[Adv
     if fit.separation and effect.has("separation"):
         advice.append(ResolveSeparation(fit.separation.predictors, fit.is_fully_separated))
     refit = _refit(fit, diagnostics, search)
-    if _rows_need_a_check(diagnostics, has_refit=refit is not None):
+    if _rows_need_a_check(diagnostics, search.remedy):
         shift = shift_without_influential_rows(fit, diagnostics)
         advice.append(CheckRows(diagnostics.verdicts["influence"], shift))
     if refit:
@@ -91,12 +91,15 @@ def _refit(fit: FitResult, diagnostics: Diagnostics, search: Search) -> Advice |
     return ChangeFormula(search.remedy) if search.remedy else None
 
 
-def _rows_need_a_check(diagnostics: Diagnostics, has_refit: bool) -> bool:
+def _rows_need_a_check(diagnostics: Diagnostics, remedy: Remedy | None) -> bool:
+    """The end of a missed curve also stands out, and is no mistake."""
+    effect = diagnostics.trust["effect"]
+    if remedy:
+        return effect.has("influence") and remedy.mark.has("influence")
+    if effect.has(*CONCERNS_OF_SHAPE):
+        return "influence" in effect.because
     influence = diagnostics.verdicts["influence"]
-    if influence.status == "violated" and influence.basis != "leverage_one":
-        return True
-    # The end of a missed curve also stands out, until the model follows it.
-    return diagnostics.trust["effect"].has("influence") and not has_refit
+    return effect.has("influence") or (influence.status == "violated" and influence.basis != "leverage_one")
 
 
 def better_model(search: Search) -> CandidateModel | None:
@@ -112,7 +115,7 @@ def shift_without_influential_rows(fit: FitResult, diagnostics: Diagnostics) -> 
     after = diagnostics.without_row
     if not after:
         return None
-    of_effect = {term for effect in fit.leading_effects for term in effect.contrast}
+    of_effect = {term for effect in fit.leading_effects[:1] for term in effect.contrast}
     coefficients = [coefficient for coefficient in fit.coefficients if coefficient.term in of_effect]
     shifts = [
         Shift(coefficient, after.get(coefficient.term, coefficient.estimate))

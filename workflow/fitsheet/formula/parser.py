@@ -18,6 +18,7 @@ from fitsheet.formula.expression import (
     walk,
 )
 from fitsheet.formula.functions import BASES, SIGNATURES, options
+from fitsheet.formula.scope import out_of_scope
 from fitsheet.formula.tokens import END, Token, tokenise
 
 MAX_TOKENS = 20_000
@@ -33,8 +34,6 @@ _ADVICE = {
     "ifelse": "Write a condition, as in I(x > 5), or pmin() or pmax().",
     "numeric": "List the column under `numeric` (--numeric).",
     **dict.fromkeys(("bs", "s", "rcs", "cr"), "Write ns(x, 4) for a spline."),
-    **dict.fromkeys(("Surv", "strata"), "fitsheet fits no survival models. For rates, use --family poisson."),
-    "Error": "fitsheet fits no mixed models. Allow for the groups with --cluster.",
 }
 _USE_BACKTICKS = "Put a column name that has spaces or symbols in backticks, as in `Body mass (g)`."
 # These do not give one value for each row.
@@ -181,7 +180,8 @@ class _Parser:
     def call(self, function: str) -> Call:
         """Read and check the rest of a call, after its opening bracket."""
         if function not in (*SIGNATURES, "c", "seq"):
-            advice = _ADVICE.get(function) or f"{suggestion(function, SIGNATURES)} {_USE_BACKTICKS}"
+            advice = _ADVICE.get(function) or out_of_scope(function)
+            advice = advice or f"{suggestion(function, SIGNATURES)} {_USE_BACKTICKS}"
             raise self.error(f"{function}() is not an allowed function. {advice}")
         self.known_constants.append(_CONSTANT_INSIDE.get(function))
         call = _canonical(self.with_arguments(function))

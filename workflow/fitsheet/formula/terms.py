@@ -13,6 +13,7 @@ from typing import NamedTuple
 from fitsheet.errors import InputError
 from fitsheet.formula.expression import Call, Expression, Literal, Name, names, show, walk
 from fitsheet.formula.parser import check_value, parse
+from fitsheet.formula.scope import INSTRUMENTS
 from fitsheet.scales import ScaleName
 
 MAX_TERMS = 500
@@ -204,8 +205,8 @@ def _sides(source: str) -> tuple[Expression, ...]:
         raise InputError(f"The formula '{source}' has no ~. Write it as response ~ predictor.")
     if any(isinstance(node, Call) and node.function == "~" for side in tree.arguments for node in walk(side)):
         raise InputError(
-            f"'{source}' has a second ~, and fitsheet fits no models with instruments. "
-            "Write it as response ~ predictors, or as response ~ predictors | absorbed columns."
+            f"'{source}' has a second ~. {INSTRUMENTS} "
+            "Otherwise write response ~ predictors, or response ~ predictors | absorbed columns."
         )
     return tree.arguments
 
@@ -218,7 +219,7 @@ def _split_off_absorbed(right_side: Expression, source: str) -> tuple[Expression
     if isinstance(predictors, Call) and predictors.function == "|":
         raise InputError(
             f"'{source}' has more than one |. Join the absorbed columns with +, as in y ~ x | unit + year. "
-            "Clusters go in `cluster` (--cluster), and fitsheet fits no models with instruments."
+            f"Clusters go in `cluster` (--cluster). {INSTRUMENTS}"
         )
     columns = _addends(absorbed)
     for column in columns:
@@ -229,7 +230,8 @@ def _split_off_absorbed(right_side: Expression, source: str) -> tuple[Expression
                 fix = "To absorb each combination of two columns, add a column that joins their labels."
             case _:
                 fix = (
-                    "Name columns there, as in y ~ x | unit + year. A condition goes in I(), as in I(a | b)."
+                    "Name columns there, as in y ~ x | unit + year. A condition goes in I(), as in I(a | b). "
+                    f"{INSTRUMENTS}"
                 )
         raise InputError(f"In '{source}', {show(column)} follows the | but is not a column. {fix}")
     return predictors, tuple(dict.fromkeys(columns))

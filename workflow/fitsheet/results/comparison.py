@@ -6,7 +6,7 @@ from pydantic import Field
 
 from fitsheet.families import FamilyName
 from fitsheet.results.base import FTest, Interval, Result, Status
-from fitsheet.results.diagnostics import Coverage, Diagnostics
+from fitsheet.results.diagnostics import Coverage, Diagnostics, Trust
 from fitsheet.results.fit import Prediction
 from fitsheet.scales import ScaleName
 
@@ -103,6 +103,8 @@ class Remedy(Result):
     kind: RemedyKind
     # Whether its first term is not the effect, which must then be named.
     must_name_effect: bool
+    # The mark that the leading effect would then have.
+    mark: Trust
 
 
 class Search(Result):

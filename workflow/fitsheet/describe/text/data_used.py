@@ -38,11 +38,13 @@ def missing_rows(naming: Naming) -> list[str]:
     share = _share(missing.rows, missing.total)
     sentences = [f"Of {missing.total:,} rows, {missing.rows:,} ({share}) {verb} left out because {cause}."]
     if missing.column and any(group.rows for group in missing.groups):
+        column = naming.label(missing.column)
         groups = fmt.series(
-            f"{group.rows:,} of {group.total:,} ({_share(group.rows, group.total)}) for {group.level}"
+            f"{group.rows:,} of {group.total:,} ({_share(group.rows, group.total)}) "
+            f"for {column} = {group.level}"
             for group in missing.groups
         )
-        sentences.append(f"By {naming.label(missing.column)}, that is {groups}.")
+        sentences.append(f"The loss is {groups}.")
     return sentences
 
 

@@ -16,6 +16,6 @@ def finding_and_reliability(naming: Naming, diagnostics: Diagnostics) -> list[st
 
 
 def summary(naming: Naming, report: Report) -> list[str]:
-    """Return three paragraphs: the finding, how far to trust it, and what to do next."""
+    """Return three paragraphs: the finding, how far to trust it, and any next steps."""
     steps = next_steps(naming, diagnostics=report, search=report)
-    return [*finding_and_reliability(naming, report), " ".join(steps)]
+    return list(filter(None, [*finding_and_reliability(naming, report), " ".join(steps)]))

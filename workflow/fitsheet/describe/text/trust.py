@@ -7,6 +7,7 @@ from fitsheet.describe.naming import Naming
 from fitsheet.describe.precision import share_text
 from fitsheet.describe.text import dependence
 from fitsheet.describe.text.leading import Quoter
+from fitsheet.formula.scope import INSTRUMENTS
 from fitsheet.results.diagnostics import OF_ESTIMATES, Coverage, Diagnostics, Trust
 
 TRUST_NAMES = {
@@ -21,6 +22,7 @@ TRUST_NAMES = {
 TRUST_STATUS_NAMES = {"yes": "Yes", "caution": "With care", "no": "No"}
 FIFTH_NAMES = ("lowest", "second", "middle", "fourth", "highest")
 MOST_TERMS_NAMED = 3
+MOST_REASONS = 2
 
 # Each concern as a reason to use a result with care.
 _REASONS_FOR_CARE = {
@@ -34,10 +36,10 @@ _REASONS_FOR_CARE = {
     "new_cluster": "it holds on average over the clusters, and not within any one",
     "separation": "some rows are predicted perfectly",
     "lone_row": "part of the fit rests on a single row",
-    "pattern": "the predictors’ effects do not simply add up on this scale",
+    "pattern": "the predictors’ effects do not add up on this scale, so each is only an average",
     "calibration": "the fitted values stray from the observed ones",
     "few_events": "there are few events for so many coefficients",
-    "few_carry": "a few rows carry most of the estimate, too few to show their own spread",
+    "few_carry": "the rows that carry most of the estimate are too few to show their own spread",
     "few_units": "the sample holds few clusters, or a few rows carry most of its weight",
     "few_misses": "there are too few rows to measure its ends well",
     "few_rows": "there are too few rows to check the assumptions well",
@@ -208,6 +210,9 @@ def reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         errors = _on_the_survey(naming)
     else:
         errors = dependence.choice_of_errors(naming, diagnostics)
+    # In R's ivreg, y ~ x | z has an instrument, and one that is a yes or no would pass for two clusters.
+    if 2 in naming.fit.absorbed.values() and diagnostics.trust["effect"].has("one_cluster", "few_clusters"):
+        errors = f"The columns after the | are absorbed, and {INSTRUMENTS}"
     return [sentence for sentence in (_on_the_effect(naming, diagnostics), errors) if sentence]
 
 
@@ -224,7 +229,8 @@ def _on_the_effect(naming: Naming, diagnostics: Diagnostics) -> str:
         own = {name for test in naming.fit.effect_tests for name in test.predictors}
         curves = [curve for curve in diagnostics.curves if curve.predictor in own]
         diagnostics = diagnostics.model_copy(update={"curves": curves or diagnostics.curves})
-    reasons = concerns(trust, diagnostics, naming.label)
+    gravest = trust.model_copy(update={"because": trust.because[:MOST_REASONS]})
+    reasons = concerns(gravest, diagnostics, naming.label)
     subject = "this estimate" if is_one else "these estimates"
     if trust.status == "caution":
         return f"Use {subject} with care: {reasons}."
@@ -258,7 +264,7 @@ def unused_column(naming: Naming, diagnostics: Diagnostics) -> str:
         adjusted = (1 + effect.estimate) ** factor - 1
     else:
         adjusted = effect.estimate * factor
-    quoter = Quoter(naming, diagnostics.leading)
+    quoter = Quoter(naming, diagnostics.leading, [effect])
     before, after = (
         quoter.effect(effect.model_copy(update={"estimate": estimate, "inference": {}}))
         for estimate in (effect.estimate, adjusted)

@@ -27,12 +27,8 @@ def mark(concerns: Concerns, supposes: Iterable[Supposition] = ()) -> Trust:
 
 def concerns_of(trust: Trust) -> Concerns:
     """The concerns that gave a mark."""
-    return dict.fromkeys(trust.also, CARE) | dict.fromkeys(trust.because, gravity_of(trust))
-
-
-def gravity_of(trust: Trust) -> int:
-    """The gravity of a mark's gravest concern."""
-    return next(gravity for gravity, status in MARKS.items() if status == trust.status)
+    gravest = UNRELIABLE if trust.status == "no" else CARE
+    return dict.fromkeys(trust.because, gravest) | dict.fromkeys(trust.also, CARE)
 
 
 def gravest_of(several: Iterable[Concerns]) -> Concerns:

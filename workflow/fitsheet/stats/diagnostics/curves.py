@@ -82,12 +82,15 @@ def _clearest_curve(
     added: Directions,
     comparisons: int,
 ) -> Verdict | None:
+    # A robust test can lose even a plain curve in a skewed predictor, so it does not choose its source.
+    is_clear = assessment.verdicts["linearity"].status == "violated"
+    leading = "classical" if is_clear else assessment.leading
     curves = []
     for name, directions in powers.items():
         new = _beyond(directions, added)
         if not new or model.fit.df - len(added) - len(new) < FEWEST_DF:
             continue
-        verdict = verdict_on_added_terms(model, new, assessment.leading, comparisons)
+        verdict = verdict_on_added_terms(model, new, leading, comparisons)
         if is_faulty(verdict) or (verdict.p is not None and verdict.p < P_VALUE.violated):
             curves.append(verdict.model_copy(update={"basis": "curve", "predictor": name}))
     return min(curves, key=_largest_first, default=None)

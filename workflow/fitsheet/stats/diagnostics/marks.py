@@ -177,15 +177,28 @@ class Marker:
             concerns["control_curve"] = min(
                 _reached(shift, error, SHIFT), _reached(shift, size, RELATIVE_SHIFT)
             )
-        concerns["pattern"] = care_if(self.curves.leaves_a_pattern)
-        if self.parallel and self.parallel.status == "violated":
-            concerns["parallel"] = care_if(self.parallel.predictor in columns or columns & self._lines)
+        # With an intercept for each unit, the effect is meant as an average over the units.
+        if not self._has_unit_effects:
+            is_unparallel = self._is_unparallel(columns)
+            concerns["parallel"] = care_if(is_unparallel)
+            concerns["pattern"] = care_if(self.curves.leaves_a_pattern and not is_unparallel)
         calibration = self.assessment.verdicts.get("calibration")
         is_explained = self.curves.leaves_a_pattern or any(map(is_faulty, self.curves.verdicts))
         concerns["calibration"] = care_if(
             calibration and calibration.status == "violated" and not is_explained
         )
         return concerns
+
+    def _is_unparallel(self, columns: set[str]) -> bool:
+        if not (self.parallel and self.parallel.status == "violated"):
+            return False
+        return self.parallel.predictor in columns or bool(columns & self._lines)
+
+    @cached_property
+    def _has_unit_effects(self) -> bool:
+        formula = self.fit.design.formula
+        in_model = {*formula.predictors, *formula.absorbed_columns}
+        return any(clusters.column in in_model for clusters in self.assessment.errors.clusters)
 
     def _of_clusters(self, contrast: Floats) -> Concerns:
         errors = self.assessment.errors
@@ -217,7 +230,9 @@ class Marker:
             _without_row(fit, row) for row in _named_rows(fit, self.assessment.verdicts["influence"])
         ]
         without = self.assessment.without_outliers
-        if without:
+        # Rows that lie little further out than the rest are a long tail, which many rows average out.
+        is_a_tail = self.assessment.verdicts["influence"].status == "mild" and fit.n >= MANY_ROWS
+        if without and not is_a_tail:
             deletions.append(Deletion(without.coefficients - fit.coefficients, without.sigma))
         return deletions
 

@@ -8,7 +8,8 @@ import pandas as pd
 from fitsheet.data.design import Design
 from fitsheet.data.table import Floats
 from fitsheet.errors import InputError, listing
-from fitsheet.formula.terms import term_name
+from fitsheet.formula.scope import INSTRUMENTS
+from fitsheet.formula.terms import reads, term_name
 from fitsheet.results.fit import Solution
 from fitsheet.stats.descriptive.arrays import row_blocks
 from fitsheet.stats.estimation.compensated import compensated_dot
@@ -104,7 +105,11 @@ def _why_absorbed(design: Design, index: int) -> str:
     elif len(design.formula.terms) == 1:
         fix = ""
     problem = f"{regressor.name} {cause}, so the absorbed effects explain it wholly."
-    return " ".join(filter(None, [problem, fix, f"To estimate its effect, {alternative}."]))
+    sentences = [problem, fix, f"To estimate its effect, {alternative}."]
+    # R's ivreg repeats each control after the |.
+    if not wider and reads(regressor.term) <= set(design.absorbed.sizes):
+        sentences.append(f"If the columns after the | are meant as instruments: {INSTRUMENTS}")
+    return " ".join(filter(None, sentences))
 
 
 def _refuse_redundant_columns(design: Design, triangle: Floats) -> None:

@@ -9,7 +9,6 @@ from fitsheet.formula.effect import find_effects
 from fitsheet.formula.terms import Formula, parse_formula
 from fitsheet.results.comparison import Addition, Remedy, RemedyKind, Transformations
 from fitsheet.results.diagnostics import CONCERNS_OF_SHAPE, Diagnostics, Trust
-from fitsheet.stats.diagnostics.concerns import gravity_of
 from fitsheet.stats.diagnostics.diagnose import mark_of_effect
 from fitsheet.stats.diagnostics.grading import SEVERITY
 from fitsheet.stats.estimation.fit import Fit
@@ -17,7 +16,8 @@ from fitsheet.stats.estimation.solvers import fit_model
 from fitsheet.stats.suggestions.candidates import formulas_with_curves
 from fitsheet.stats.suggestions.related_rows import with_dependence
 
-MOST_TRIED = 6
+MOST_TRIED = 8
+STIFFEST_CURVES = 3
 # A change of scale that follows a curve will do if its error is at most this multiple of the present one.
 TOLERABLE_ERROR_RATIO = 1.1
 
@@ -27,7 +27,11 @@ def find_remedy(
 ) -> Remedy | None:
     """The first formula whose effect has no concern of shape, so that it leads to no further formula."""
     effect = diagnostics.trust["effect"]
-    if not effect.has(*CONCERNS_OF_SHAPE):
+    # A formula would bend to a row that decides the fit, which should be checked first.
+    rests_on_rows = (
+        effect.status == "no" and "influence" in effect.because and "linearity" not in effect.because
+    )
+    if rests_on_rows or not effect.has(*CONCERNS_OF_SHAPE):
         return None
     frame = fit.design.frame
     candidates = dict(_candidates(fit, diagnostics, transformations, additions))
@@ -42,12 +46,15 @@ def find_remedy(
                 continue
         if _mends(effect, after):
             is_default = find_effects(formula, named=()) == frame.effects
-            return Remedy(formula=text, kind=kind, must_name_effect=not is_default)
+            return Remedy(formula=text, kind=kind, must_name_effect=not is_default, mark=after)
     return None
 
 
 def _mends(before: Trust, after: Trust) -> bool:
-    return not after.has(*CONCERNS_OF_SHAPE) and gravity_of(after) <= gravity_of(before)
+    has_new_failure = after.status == "no" and not (
+        before.status == "no" and set(after.because) <= set(before.because)
+    )
+    return not (after.has(*CONCERNS_OF_SHAPE) or has_new_failure)
 
 
 def _candidates(
@@ -57,10 +64,17 @@ def _candidates(
     effect = diagnostics.trust["effect"]
     curved = [curve.predictor for curve in diagnostics.curves if curve.predictor]
     curves: list[Formula] = formulas_with_curves(fit, curved) if curved else []
-    if not effect.has("linearity", "pattern"):
-        yield from ((str(formula), "curve") for formula in curves[:2])
-    if transformations.recommended and not transformations.family:
-        yield transformations.recommended, _kind(fit, transformations.recommended)
+    if effect.has("parallel"):
+        yield from ((addition.formula, "interaction") for addition in additions)
+    if not effect.has("linearity", "control_curve", "pattern", "calibration"):
+        return
+    # The search chooses a spline to predict well, and a stiffer one may do for the effect.
+    recommended = None if transformations.family else transformations.recommended
+    is_a_spline = recommended and _kind(fit, recommended) == "curve" and "ns(" in recommended
+    if is_a_spline or not effect.has("linearity", "pattern"):
+        yield from ((str(formula), "curve") for formula in curves[:STIFFEST_CURVES])
+    if recommended:
+        yield recommended, _kind(fit, recommended)
     yield from ((addition.formula, "interaction") for addition in additions)
 
     comparison = transformations.comparison
