@@ -23,7 +23,7 @@ def cars():
 def test_tidy_has_what_the_report_leads_with():
     model = R["trees_loglog"]
     tidy = fitsheet.fit(pd.read_csv(data_file(model["data"])), model["formula"], level=0.9).tidy()
-    assert list(tidy) == ["term", "estimate", "se", "statistic", "p", "lower", "upper", "method"]
+    assert list(tidy) == ["term", "estimate", "se", "statistic", "p", "lower", "upper", "method", "trust"]
     for (_, ours), theirs in zip(tidy.iterrows(), model["coefficients"], strict=True):
         expected = [theirs[key] for key in ("estimate", "se", "t", "p")]
         assert list(ours[1:7]) == pytest.approx([*expected, *theirs["ci"]["0.90"].values()], 1e-7, 0)

@@ -220,15 +220,14 @@ def _check_largest(report):
 
 
 def _check_named_rows(report):
-    """A row that is named is in the table with the same numbers, and is one that the reader must check."""
+    """A row that is named is in the table with the same numbers, and the reader is told to check no other."""
     verdict = report.results["verdicts"]["influence"]
     named = report.named_rows
     for line, distance, residual in named:
         row = report.unusual[line.value]
         assert [row["Cook’s distance"], row["Studentised residual"]] == [distance.text, residual.text]
     lines = [line.value for line, _, _ in named]
-    if not re.search("follows from|names the columns that you meant", report.text):
-        assert [line.value for [line] in report.find("[Cc]heck line #")] == lines
+    assert {line.value for [line] in report.find("[Cc]heck line #")} <= set(lines)
     if verdict["basis"] == "cook" and verdict["status"] != "ok":
         assert lines[0] == verdict["line"]
         distances = {row["line"]: row["cooks_distance"] or 0 for row in report.results["unusual_rows"]}

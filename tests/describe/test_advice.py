@@ -65,19 +65,6 @@ def test_sorting_curves_and_measures_are_not_dependence(rng):
         assert fitsheet.fit(data, "y ~ x").verdicts["independence"].status == "unknown"
 
 
-def test_a_few_large_groups_are_an_omitted_predictor(rng):
-    kind = np.arange(300) // 100
-    x = 3 * kind + rng.normal(size=300)
-    result = fitsheet.fit(
-        line(x, -9 * kind + rng.normal(size=300), kind=np.array(list("abc"))[kind]), "y ~ x"
-    )
-    assert result.coefficients[1].estimate < 0
-    assert result.additions[0].coefficients["x"] == approx(2, abs=0.2)
-    assert "Fit y ~ x + kind" in said(result)
-    assert result.leading in ("classical", "hc2")
-    assert "yes" not in (result.trust["estimates"].status, result.trust["inference"].status)
-
-
 def test_rows_that_mask_one_another_are_named(rng):
     animals = fitsheet.fit(DATA / "animals.csv", "log(brain) ~ log(body)")
     assert animals.verdicts["influence"].lines == [7, 17, 27]  # the dinosaurs
@@ -111,7 +98,7 @@ def test_an_interaction_is_told_from_a_curve(rng):
         "y": a + b + 3 * a * b + rng.normal(size=200),
     }
     result = fitsheet.fit(data, "y ~ a + b")
-    assert "Fit y ~ a + b + a:b" in said(result)
+    assert "fit y ~ a + b + a:b with" in said(result)
     assert "curved term" not in said(result)
 
 

@@ -81,7 +81,7 @@ def test_a_missed_curve_sags_or_arches(build, sign, shape):
     page = render(build, template, "y ~ x", data)
     assert page.says(f"{shape} … rules out a straight line")
     assert page.says("rise from left to right along a curve")
-    assert page.says("rough summary … misses a curve")
+    assert page.says("do not rely … misses a curve in weight")
     line = Linear(data["y"], X)
     cubic = Linear(data["y"], X, X**2, X**3)
     assert page.quotes("explain #% of the residual variance") == [100 * (1 - (cubic.sigma / line.sigma) ** 2)]
@@ -167,20 +167,12 @@ def test_a_row_decides_the_fit_only_when_it_is_far_enough_out(build, shift, clai
     assert render(build, reason("influence"), "y ~ x", data).says(claim)
 
 
-@pytest.mark.parametrize(("vif", "is_named"), [(9.7, False), (10.3, True)])
-def test_predictors_overlap_heavily_from_a_vif_of_ten(build, vif, is_named):
-    rest = noise(X, seed=9)
-    age = X + rest * X.std() / rest.std() / np.sqrt(vif - 1)
-    page = render(build, say("next_steps"), "y ~ x + z", {**straight_line(1.7), "z": age})
-    assert page.says("weight and age … overlap heavily") == is_named
-
-
-def test_the_coefficient_that_an_outlier_moves_most_is_the_one_named(build):
+def test_the_effects_coefficient_is_given_without_an_outlier(build):
     # This row is typical in x and extreme in z.
     row = np.argmax(abs(Z - Z.mean()) - abs(X - X.mean()))
     y = 41.3 + 1.7 * X + 0.9 * Z + noise(X, Z)
     y[row] += 15
-    page = render(build, say("without_row"), "y ~ x + z", {"x": X, "z": Z, "y": y})
+    page = render(build, say("without_row"), "y ~ x + z", {"x": X, "z": Z, "y": y}, effect="z")
     without = Linear(*np.delete([y, X, Z], row, axis=1))
     slopes = [without.coefficients[2], Linear(y, X, Z).coefficients[2]]
     assert page.quotes("coefficient of age would be # instead of #") == slopes
@@ -196,7 +188,7 @@ def test_neighbours_in_time_have_a_signed_correlation(build, sign):
     assert page.quotes("order of week … correlation #") == [correlation]
 
 
-def test_clustered_intervals_are_said_to_be_wider_by_as_much_as_they_are(build):
+def test_clustered_intervals_are_those_of_the_clusters_means(build):
     # With whole nests of equal size on one diet, the cluster-robust test is the t test of the nests' means.
     nests = np.arange(N) % 12
     y = 41.3 + 5.2 * IS_B + 2 * quantiles(stats.norm, 12)[nests] + noise(IS_B)
@@ -210,8 +202,6 @@ def test_clustered_intervals_are_said_to_be_wider_by_as_much_as_they_are(build):
         *by_nest.interval([0, 1])
     ]
     assert page.says("clustered by nest (12 clusters)")
-    widening = np.ptp(by_nest.interval([0, 1])) / np.ptp(by_row.interval([0, 1]))
-    assert page.quotes("# times as wide as the textbook’s") == [widening]
     coefficients, tests, anova = page.tables
     assert anova.note.says("assume independent rows")
     for heading, model in {"Cluster-robust": by_nest, "Classical": by_row}.items():

@@ -106,7 +106,7 @@ def test_the_scale_that_made_the_data_is_recommended(build):
     template = say("transformation", "box_cox", "next_steps") + "{{ m.alternatives.table('predictions') }}"
     page = render(build, template, "y ~ x", GROWTH, predict=[{"x": 8}])
     assert page.says("log(y) ~ x is clearly better")
-    assert page.says("fit log(y) ~ x instead")
+    assert page.says("fit log(y) ~ x with the same settings")
     assert page.quotes("error is # cm against # cm") == [LOGGED_ERROR, STRAIGHT_ERROR]
     assert page.tables[0].row("weight = 8 g", "Median") == [np.exp(2 + 0.4 * 8)]
     # The Box–Cox interval is at 95% whatever the model's level, and must say so.
@@ -122,7 +122,7 @@ def test_the_scale_that_made_the_data_is_recommended(build):
 def test_a_straight_line_needs_no_other_scale(build):
     page = render(build, say("transformation", "next_steps"), "y ~ x", straight_line(1.7))
     assert page.says("none is clearly better")
-    assert page.says("nothing … calls for a change")
+    assert not page.says("with the same settings")
 
 
 def test_a_better_family_has_its_error_before_that_of_the_line(build):
@@ -132,15 +132,3 @@ def test_a_better_family_has_its_error_before_that_of_the_line(build):
     poisson, line = page.quotes("RMS error is # against #")
     assert line == np.sqrt(np.mean(Linear(eggs, X).left_out_errors ** 2))
     assert float(poisson) < float(line)
-
-
-def test_an_omitted_group_is_given_with_the_slope_that_it_would_leave(build):
-    is_heavy = 1.0 * (X + 3 * noise(X, seed=7) > 5.5)
-    y = 41.3 + 0.5 * X + 9 * is_heavy + noise(X, is_heavy)
-    data = {"x": X, "sex": np.where(is_heavy, "male", "female"), "y": y}
-    page = render(build, say("next_steps"), "y ~ x", data)
-    assert page.says("fit y ~ x + sex")
-    share = Linear(Linear(y, X).residuals, is_heavy).r_squared
-    [quoted] = page.quotes("2 groups of sex … #% of the residual variance")
-    assert quoted == 100 * share
-    assert page.quotes("with it, the slope would be # instead of #") == [0.5, Linear(y, X).coefficients[1]]

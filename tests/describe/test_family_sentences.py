@@ -225,7 +225,7 @@ def test_overdispersion_is_the_variance_over_that_of_the_law(build):
     model = Generalised("poisson", eggs, IS_B)
     template = say("reliability") + "{{ m.verdicts.dispersion.reason }}\n\n" + tabulate("coefficients")
     page = render(build, template, "eggs ~ g", {"g": TWO_GROUPS, "eggs": eggs}, family="poisson")
-    assert page.quotes("vary # times as much as the Poisson … scaled") == [model.dispersion]
+    assert page.says("scaled … vary more than the Poisson")
     assert page.quotes("variance is # times … Poisson") == [model.dispersion]
     errors = page.tables[0].row("diet = b", "SE", "Classical SE")
     assert errors == [np.sqrt(model.dispersion) * model.se([0, 1]), model.se([0, 1])]

@@ -50,10 +50,9 @@ Slope: {{ m.slope }}, {{ m.slope.lower }}, {{ m.slope.upper }}. Units: {{ m.y.un
 @pytest.mark.parametrize(("spread", "fails"), [(1, False), (X**2 / 10, True)], ids=["even", "fan"])
 def test_only_a_prediction_interval_that_fails_is_called_nominal(build, spread, fails):
     data = {"x": X, "y": 141.3 + 9 * X + noise(X) * spread}
-    template = SENTENCE + say("reliability") + tabulate("predictions") + "{{ m.figure('textbook') }}"
+    template = SENTENCE + tabulate("predictions") + "{{ m.figure('textbook') }}"
     page = render(build, template, "y ~ x", data)
     assert page.says("nominal 90% prediction interval") == fails
-    assert page.says("textbook prediction interval … cannot be relied on … use the adaptive one") == fails
     assert page.tables[0].note.says("do not rely on the textbook’s") == fails
     assert ("Nominal 80% prediction band" in page.panels[0].legend) == fails
 

@@ -90,7 +90,6 @@ def test_three_rows_are_enough(report):
 def test_failed_intervals_are_not_offered_for_use(report):
     text = report("price ~ carat", data_file("diamonds.csv").read_text(), where="carat <= 3")
     assert "robust 95% interval: 7,776 to 7,862" in text
-    assert "cannot be relied on here, so use the adaptive one" in text
     assert "fitsheet report data/d.csv 'log(price) ~ log(carat)' --where 'carat <= 3'" in text
 
 

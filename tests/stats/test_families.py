@@ -8,6 +8,8 @@ from helpers import fitsheet as run
 from pytest import approx
 
 import fitsheet
+from fitsheet.describe.naming import Naming
+from fitsheet.describe.text.alternatives import transformation
 from fitsheet import InputError
 
 
@@ -70,7 +72,7 @@ def test_a_linear_fit_recommends_the_family_that_suits(rng, response, family, fo
         family,
         formula,
     )
-    assert (f"--family {family}" in said(result)) == bool(family)
+    assert (f"--family {family}" in transformation(Naming(result), result)) == bool(family)
 
 
 def test_rates_and_their_overdispersion(rng):

@@ -18,6 +18,7 @@ from fitsheet.stats.inference.added_terms import (
     LEAST_NEW_SHARE,
     Directions,
     curve_directions,
+    reset_directions,
     residuals_after_adding,
     shift_from_adding,
 )
@@ -50,7 +51,9 @@ def find_curves(model: FittedModel, assessment: Assessment) -> Curves:
     if len(numeric) == len(fit.design.formula.predictors) == 1:
         [name] = numeric
         own = overall.model_copy(update={"predictor": name})
-        return none._replace(verdicts=[own] if is_faulty(own) else [])
+        if not is_faulty(own):
+            return none
+        return none._replace(verdicts=[_confirmed(model, assessment, own, reset_directions(fit))])
 
     powers = {name: curve_directions(fit, values) for name, values in numeric.items()}
     powers = {name: directions for name, directions in powers.items() if directions}
@@ -61,8 +64,9 @@ def find_curves(model: FittedModel, assessment: Assessment) -> Curves:
         clearest = _clearest_curve(model, assessment, powers, added, comparisons)
         if not (clearest and clearest.predictor):
             break
-        verdicts.append(clearest)
-        added += _beyond(powers.pop(clearest.predictor), added)
+        directions = _beyond(powers.pop(clearest.predictor), added)
+        verdicts.append(_confirmed(model, assessment, clearest, directions))
+        added += directions
 
     leaves_a_pattern = overall.status == "violated"
     if leaves_a_pattern and added:
@@ -94,6 +98,15 @@ def _clearest_curve(
         if is_faulty(verdict) or (verdict.p is not None and verdict.p < P_VALUE.violated):
             curves.append(verdict.model_copy(update={"basis": "curve", "predictor": name}))
     return min(curves, key=_largest_first, default=None)
+
+
+def _confirmed(model: FittedModel, assessment: Assessment, curve: Verdict, directions: Directions) -> Verdict:
+    """Noisy rows at one end can imitate a curve, so one that a robust test cannot see is only mild."""
+    is_in_doubt = curve.status == "violated" and assessment.leading == "hc2" and model.fit.family.is_linear
+    if not is_in_doubt:
+        return curve
+    p = verdict_on_added_terms(model, directions, assessment.leading).p
+    return curve if p is not None and p < P_VALUE.mild else curve.model_copy(update={"status": "mild"})
 
 
 def _largest_first(curve: Verdict) -> tuple[int, float]:

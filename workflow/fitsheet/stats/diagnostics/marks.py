@@ -35,7 +35,9 @@ LONE_SHARE = 0.1
 EVENTS_PER_SLOPE = 10
 # An estimate that rests in effect on fewer rows cannot show its own spread.
 FEWEST_EFFECTIVE_ROWS = 12
+# A robust interval needs these degrees of freedom, and more where the spread is far from constant.
 FEWEST_ROBUST_DF = 2
+FEWEST_DF_IF_UNEVEN = 8
 # A weight in a contrast is rounding error below this share of the largest.
 NEGLIGIBLE_WEIGHT = 1e-10
 
@@ -44,8 +46,8 @@ class Deletion(NamedTuple):
     """What leaving out some rows does to a fit."""
 
     shift: Floats
-    # The residual standard deviation that remains.
-    sigma: float
+    # A square root of the classical covariance of the coefficients without those rows.
+    root: Floats
 
 
 class Marker:
@@ -211,17 +213,21 @@ class Marker:
 
     def _influence(self, contrast: Floats, error: float) -> int:
         """How far the rows that the verdict names move an estimate, or widen its interval."""
+        gravest = severity(self.assessment.verdicts["influence"])
+        is_robust = self.assessment.leading not in ("classical", "quasi")
+        if is_robust and gravest == CARE and self.fit.n >= MANY_ROWS:
+            return NONE  # The row's residual has widened the interval.
         gravity = NONE
         for deletion in self._deletions:
             shift = abs(float(contrast @ deletion.shift))
-            # A far row widens the interval by which it would be judged, so its own part is taken out.
-            error_without = deletion.sigma * float(np.linalg.norm(contrast @ self.fit.inverse))
-            if self.assessment.leading not in ("classical", "quasi"):
+            error_without = float(np.linalg.norm(contrast @ deletion.root))
+            if not is_robust:
+                gravity = max(gravity, _reached(error, error_without, WIDENING))
+            else:
+                # A wild row widens the interval by which it would be judged, so its own part is taken out.
                 error_without = max(error_without, np.sqrt(max(error**2 - shift**2, 0)))
             gravity = max(gravity, _reached(shift, error_without, SHIFT))
-            if self.assessment.leading in ("classical", "quasi"):
-                gravity = max(gravity, _reached(error, error_without, WIDENING))
-        return min(gravity, severity(self.assessment.verdicts["influence"]))
+        return min(gravity, gravest)
 
     @cached_property
     def _deletions(self) -> list[Deletion]:
@@ -233,7 +239,9 @@ class Marker:
         # Rows that lie little further out than the rest are a long tail, which many rows average out.
         is_a_tail = self.assessment.verdicts["influence"].status == "mild" and fit.n >= MANY_ROWS
         if without and not is_a_tail:
-            deletions.append(Deletion(without.coefficients - fit.coefficients, without.sigma))
+            deletions.append(
+                Deletion(without.coefficients - fit.coefficients, without.sigma * without.inverse)
+            )
         return deletions
 
     @cached_property
@@ -261,7 +269,9 @@ class Marker:
             return [False] * len(contrasts)
         if self.assessment.leading == "hc2":
             dfs = self.model.covariances["hc2"].degrees_of_freedom(contrasts)
-            return (np.broadcast_to(dfs, len(contrasts)) < FEWEST_ROBUST_DF).tolist()
+            is_uneven = self.assessment.verdicts["variance"].status == "violated"
+            fewest_df = FEWEST_DF_IF_UNEVEN if is_uneven else FEWEST_ROBUST_DF
+            return (np.broadcast_to(dfs, len(contrasts)) < fewest_df).tolist()
         if not self._is_classical or fit.n >= MANY_ROWS:
             return [False] * len(contrasts)
         # Kish's formula, on the squares of the rows' weights in each estimate.
@@ -296,8 +306,10 @@ def _without_row(fit: Fit, row: int) -> Deletion:
     """Exact for a linear model, and one Newton step for any other. Of a tally, one case is left out."""
     cases = fit.prior_weights[row] if isinstance(fit, GlmFit) and fit.is_binary else 1
     deleted_residual = fit.residuals[row] / fit.one_minus_leverage[row]
-    shift = -fit.inverse @ fit.q_rows([row])[0] * deleted_residual / cases
+    pull = fit.inverse @ fit.q_rows([row])[0]
+    shift = -pull * deleted_residual / cases
     variance = max(fit.sse - fit.residuals[row] * deleted_residual, 0) / max(fit.df - 1, 1)
     if isinstance(fit, GlmFit) and fit.has_counts:
         variance = 1 if fit.variance_factor == 1 else max(variance, 1)
-    return Deletion(shift, float(np.sqrt(variance)))
+    root = np.column_stack([fit.inverse, pull / np.sqrt(fit.one_minus_leverage[row] * cases)])
+    return Deletion(shift, np.sqrt(variance) * root)

@@ -17,6 +17,7 @@ from fitsheet.stats.inference.correlation import Dependence, declared_clusters
 from fitsheet.stats.inference.model import FittedModel
 
 NOT_ASSUMED = ("variance", "normality", "dispersion", "independence")
+SETTLED_BY_THE_DESIGN = ("independent_rows", "independent_clusters")
 ALLOWED_FOR = (*NOT_ASSUMED, "few_rows", "few_carry")
 
 
@@ -61,7 +62,8 @@ def for_survey(unweighted: Diagnostics, model: FittedModel) -> Diagnostics:
 def _for_design(unweighted: Trust, rests_on_little: bool) -> Trust:
     """A mark without the concerns that design-based errors allow for."""
     concerns = {name: gravity for name, gravity in concerns_of(unweighted).items() if name not in ALLOWED_FOR}
-    return mark(concerns | {"few_units": care_if(rests_on_little)}, unweighted.supposes)
+    supposes = [name for name in unweighted.supposes if name not in SETTLED_BY_THE_DESIGN]
+    return mark(concerns | {"few_units": care_if(rests_on_little)}, supposes)
 
 
 def _rests_on_little(model: FittedModel) -> bool:
