@@ -8,9 +8,9 @@ from helpers import fitsheet as run
 from pytest import approx
 
 import fitsheet
+from fitsheet import InputError
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.text.alternatives import transformation
-from fitsheet import InputError
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ EVENTS_PER_SLOPE = 10
 # An estimate that rests in effect on fewer rows cannot show its own spread.
 FEWEST_EFFECTIVE_ROWS = 12
 # A robust interval needs these degrees of freedom, and more where the spread is far from constant.
-FEWEST_ROBUST_DF = 2
+FEWEST_ROBUST_DF = 1.5
 FEWEST_DF_IF_UNEVEN = 8
 # A weight in a contrast is rounding error below this share of the largest.
 NEGLIGIBLE_WEIGHT = 1e-10
