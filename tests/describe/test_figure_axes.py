@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from describe.claims import (
     BAND_LEVEL,
-    HIGHER_OR_LOWER,
     IS_B,
     Linear,
     N,
@@ -156,11 +155,11 @@ def test_ticks_stand_at_the_values_that_they_show(build):
     assert panel.y_ticks["50m"] == approx(50e6)
 
 
-@pytest.mark.parametrize(("sign", "word"), HIGHER_OR_LOWER)
-def test_a_key_describes_the_direction_of_a_figure(build, sign, word):
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_key_describes_the_direction_of_a_figure(build, sign):
     template = "{% question %}{{ m.figure('scatter') }}{% answer %}A line.{% endanswer %}{% endquestion %}"
     [panel] = render(build, template, "y ~ x", straight_line(1.7 * sign)).panels
-    assert panel.alt.quotes(f"weight is higher by 1 g … # cm {word}") == [1.7]
+    assert panel.alt.quotes("increase of 1 g in weight … # cm") == [1.7 * sign]
 
 
 def test_an_interactive_plot_has_the_axes_and_the_line_of_the_still_one(build):

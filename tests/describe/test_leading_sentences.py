@@ -209,7 +209,8 @@ def test_samples_of_many_rows_do_not_depend_on_their_order(monkeypatch):
 @pytest.mark.parametrize(("slope", "amount"), [(-1.7, "−$1.70"), (1.7, "+$1.70")])
 def test_a_sign_goes_before_the_currency(build, slope, amount):
     data = {"x": X, "y": 41.3 + slope * X + noise(X)}
-    template = "{{ m.say('finding') }}\n\n{% question %}\n{{ numeric('Slope', m.slope.estimate, unit='$', decimals=2) }}\n{% endquestion %}"
+    blank = "{{ numeric('Slope', m.slope.estimate, unit='$', decimals=2) }}"
+    template = "{{ m.say('finding') }}\n\n{% question %}\n" + blank + "\n{% endquestion %}"
     page = render(build, template, "y ~ x", data, {"y": {"unit": "$"}})
     assert f"is {amount} (" in page
     assert f"Slope: {amount.removeprefix('+')}" in page

@@ -36,5 +36,5 @@ def test_a_report_is_of_the_response_on_the_predictor_by_the_method_of_its_famil
     reports = build(files={"config/config.yaml": json.dumps(config), "data/d.csv": csv}, only=["m"])
     page = Page((reports / "private/analyses/m/report.html").read_text(), figures=[])
     assert [claim for claim in claims if not page.says(claim)] == []
-    assert page.says("weight is higher by 1 g … higher (90% interval")
+    assert page.says("increase of 1 g in weight … 90% interval")
     assert not page.says("95% prediction")

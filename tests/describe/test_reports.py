@@ -41,31 +41,31 @@ def report(build):
 @pytest.mark.parametrize(
     ("formula", "settings", "expected"),
     [
-        ("y ~ x + g", {}, r"Where g is b rather than a, y is on average [89]\.\d+ higher"),
-        ("y ~ x", {}, r"Where x is higher by 1, y is on average [12]\.\d+ lower.* y = \S+ − \S+ × x"),
+        ("y ~ x + g", {"effect": "g"}, r"g = b compared with a, the difference in mean y is \+[89]\.\d"),
+        ("y ~ x", {}, r"1 in x, the difference in mean y is −[12]\.\d.* y = \S+ − \S+ × x"),
         ("y ~ 1", {}, r"The mean y is estimated at 4\d"),
-        ("y ~ smoker", {}, r"no clear link between y and smoker"),
+        ("y ~ smoker", {}, r"smoker = TRUE compared with FALSE.* interval: −\S+ to \+"),
         (
             "I(y + 9 * (h == 'q') - 9 * (h == 'r')) ~ h",
             {},
-            r"The 4 levels of h differ.* widest gap.* q rather than r",
+            r"Compared with h = p.* among the 4 groups",
         ),
-        ("y ~ g * h", {}, r"At h = \w, where g is b rather than a"),
-        ("y ~ x * g", {"order": "day"}, r"At g = b, where x is higher by 1.*In order of day"),
-        ("y ~ x * z", {}, r"At z = 0.00\d+, where x"),
-        ("y ~ x + I(x^2)", {}, r"Where x is \S+ rather than \S+, y is on average"),
-        ("log(y) ~ log(x)", {}, r"Where x is 10% higher, typical y is 1\.\d+% lower"),
-        ("log10(y) ~ x", {}, r"Where x is higher by 1, typical y is [345]\.\d+% lower"),
-        ("y ~ log2(x)", {}, r"Where x is 10% higher, y is on average 0\.\d+ lower"),
-        ("sqrt(y) ~ x", {}, r"typical y is [45]\d\.\d+ rather than"),
-        ("1/y ~ sqrt(x)", {}, r"typical y is [45]\d\.\d+ rather than"),
-        ("log(y + 1) ~ x + I(1/x)", {}, r"typical y is [45]\d\.\d+ rather than"),
+        ("y ~ g * h", {}, r"For g = b compared with a.* at h = p"),
+        ("y ~ x * g", {"order": "day"}, r"1 in x.* at g = b.*In order of day"),
+        ("y ~ x * z", {}, r"1 in x.* at z = 0.00\d"),
+        ("y ~ x + I(x^2)", {}, r"As x increases, the difference in mean y is −"),
+        ("log(y) ~ log(x)", {}, r"10% increase in x, the difference in y is −1\.\d+%"),
+        ("log10(y) ~ x", {}, r"1 in x, the difference in y is −[345]\.\d+%"),
+        ("y ~ log2(x)", {}, r"10% increase in x, the difference in mean y is −0\.\d"),
+        ("sqrt(y) ~ x", {}, r"difference in median y is −\d"),
+        ("1/y ~ sqrt(x)", {}, r"difference in median y is −\d"),
+        ("log(y + 1) ~ x + I(1/x)", {}, r"difference in median y is −\d"),
         ("y ~ 0 + x", {}, r"uncentred"),
-        ("y ~ 0 + g", {}, r"Where g is b rather than a"),
+        ("y ~ 0 + g", {}, r"For g = b compared with a"),
         ("y ~ x", {"weights": "1 / z"}, r"median weight.*weighted by 1 / z"),
         ("y ~ day", {}, r"per day since 2024-01-01"),
         ("y ~ `R&D %` + x", {}, r"× R&D %"),
-        ("y ~ I(x > 5)", {}, r"Where x is"),
+        ("y ~ I(x > 5)", {}, r"with x > 5 compared with the rest"),
         ("y ~ x + lone", {}, r"line 2 .*undefined"),
         ("y ~ . - line - flat - lone", {}, r"Regression of y on 7 predictors"),
         ("line ~ x", {}, r"The fit is exact.* line = 1 \+ 2 × x"),
@@ -89,7 +89,7 @@ def test_three_rows_are_enough(report):
 
 def test_failed_intervals_are_not_offered_for_use(report):
     text = report("price ~ carat", data_file("diamonds.csv").read_text(), where="carat <= 3")
-    assert "robust 95% interval: 7,776 to 7,862" in text
+    assert "robust 95% interval: +777.6 to +786.2" in text
     assert "cannot be relied on here, so use the adaptive one" in text
     assert "fitsheet report data/d.csv 'log(price) ~ log(carat)' --where 'carat <= 3'" in text
 
