@@ -56,7 +56,7 @@ def curve_directions(fit: Fit, values: Floats, centre: bool = True) -> Direction
 
 def reset_directions(fit: Fit) -> Directions:
     """Those of Ramsey's RESET. With an intercept, centring changes nothing but the rounding."""
-    return curve_directions(fit, fit.fitted, centre=fit.design.formula.intercept)
+    return curve_directions(fit, fit.fitted_by_predictors, centre=fit.design.formula.intercept)
 
 
 def added_terms_test(fit: Fit, directions: Directions) -> FTest | None:
