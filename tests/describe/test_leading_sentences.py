@@ -214,3 +214,28 @@ def test_a_sign_goes_before_the_currency(build, slope, amount):
     page = render(build, template, "y ~ x", data, {"y": {"unit": "$"}})
     assert f"is {amount} (" in page
     assert f"Slope: {amount.removeprefix('+')}" in page
+
+
+@both_signs
+def test_a_threshold_has_its_jump_however_it_is_written(sign):
+    x = X - 5
+    is_above = 1.0 * (x > 0)
+    y = 20 + x + is_above * (3 * sign + x) + noise(x, is_above, x * is_above)
+    data = {"x": x, "above": is_above, "y": y}
+    assert finding(data, "y ~ I(x <= 0) * x").quotes("x just above 0 … is #") == [3 * sign]
+    assert finding(data, "y ~ above * x").quotes("above = 1 compared with 0 … is # … at x = 0") == [3 * sign]
+
+
+def test_effects_that_are_compared_on_a_root_scale_stay_on_it():
+    roots = 5 + IS_B + 0.5 * IS_B * AFTER + noise(IS_B, AFTER, IS_B * AFTER) / 9
+    text = finding({"g": IS_B, "after": AFTER, "y": roots**2}, "sqrt(y) ~ g * after", design="randomised")
+    assert text.quotes("mean sqrt(y) is # … at after = 0 and # … at after = 1") == [1, 1.5]
+    assert text.quotes("second less the first, is #") == [0.5]
+
+
+@pytest.mark.parametrize(("gap", "is_small"), [(4, True), (0, False)])
+def test_outer_groups_are_compared_and_nested_ones_are_tested(gap, is_small):
+    y = 40 + 9 * AFTER + gap * IS_B + noise(AFTER, IS_B, AFTER * IS_B)
+    text = finding({"h": np.where(AFTER, "south", "north"), "g": TWO_GROUPS, "y": y}, "y ~ h / g")
+    assert text.quotes("south compared with north … is #") == [9]
+    assert text.says("groups of g within each h gives p < 0.0001") == is_small

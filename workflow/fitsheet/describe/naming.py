@@ -9,7 +9,7 @@ from fitsheet.config.schema import Labels
 from fitsheet.describe.labels import ColumnLabels
 from fitsheet.families import FAMILIES
 from fitsheet.formula.derived import derived_predictors
-from fitsheet.formula.expression import Call, is_logical
+from fitsheet.formula.expression import Call, Expression, is_logical
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import parse_formula, term_name, unscale
 from fitsheet.hand.line import Steps, work_line
@@ -20,6 +20,7 @@ from fitsheet.timeline import PERIODS_IN_A_YEAR
 MOST_DECIMALS_OF_A_PERCENTAGE = 4
 # With one of these as its level, an event is named by its column alone, as in "probability of relapse".
 _AFFIRMATIVE = ("yes", "y", "true")
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 class CovarianceWording(NamedTuple):
@@ -92,7 +93,8 @@ class Naming(ColumnLabels):
 
     def _at(self, column: str, value: float | str) -> str:
         if column in self.derived and value in ("TRUE", "FALSE"):
-            return self.label(column) if value == "TRUE" else f"not ({self.label(column)})"
+            condition = self.derived[column]
+            return _as_prose(self.describe(condition if value == "TRUE" else _negated(condition)))
         return super()._at(column, value)
 
     def _successes(self) -> str | None:
@@ -202,6 +204,12 @@ class Naming(ColumnLabels):
     def interval_by(self, covariance: CovarianceName, quantity: Inferred) -> Interval | None:
         """Pick a quantity's interval under one covariance, at the model's confidence level."""
         return self.interval(quantity.by(covariance).ci)
+
+
+def _negated(condition: Expression) -> Expression:
+    if isinstance(condition, Call) and condition.function in _OPPOSITES:
+        return Call(_OPPOSITES[condition.function], condition.arguments)
+    return Call("not ", (condition,))
 
 
 def _as_prose(condition: str) -> str:

@@ -14,8 +14,9 @@ from fitsheet.results.sums import Sums, Worked
 from fitsheet.scales import LOGS, SCALES, Affine, Rescaled, Scale, ScaleName
 from fitsheet.timeline import Period, Timeline, Zone
 
-# How a predictor changes: by a round amount, by 10%, between two of its values, or between two groups.
-ChangeKind = Literal["step", "percent", "span", "level"]
+# How a predictor changes: by a round amount, by 10%, between two of its values, between two groups, or
+# from just below a threshold to just above it.
+ChangeKind = Literal["step", "percent", "span", "level", "jump"]
 # What a leading effect is: a difference in the response's units, a relative one (0.1 is 10% more), an odds or
 # rate ratio, a difference on a scale such as the square root, or the mean of a model with no predictor.
 Measure = Literal["difference", "relative", "ratio", "transformed", "mean"]

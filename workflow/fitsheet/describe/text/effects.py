@@ -16,6 +16,8 @@ def change_label(change: PredictorChange, naming: Naming) -> str:
         return f"{label} + {step_text(change, naming)}"
     if change.change == "percent":
         return f"{label} + 10%"
+    if change.change == "jump":
+        return f"{label}: just above vs just below {naming.value(name, change.end)}"
     return f"{label}: {naming.value(name, change.end)} vs {naming.value(name, change.start)}"
 
 

@@ -19,6 +19,7 @@ from fitsheet.describe.text.leading import (
     shared_decimals,
 )
 from fitsheet.describe.text.separation import separation
+from fitsheet.formula.terms import parse_formula, reads
 from fitsheet.results.base import CovarianceName, Inferred
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import EffectTest, LeadingEffect, PredictorChange
@@ -40,10 +41,10 @@ def findings(naming: Naming, diagnostics: Diagnostics) -> list[str]:
 
     answers = [_Answer(test, naming, diagnostics.leading) for test in fit.effect_tests]
     sentences = [answer.estimates() for answer in answers]
-    if len(answers) == 1:
-        sentences.append(answers[0].supplement())
     if any(answer.is_separated for answer in answers):
         sentences.append(separation(naming))
+    elif len(answers) == 1:
+        sentences.append(answers[0].supplement())
     sentences.append(_design_and_controls(naming))
     for inversion in fit.inverse[:MOST_INVERSIONS]:
         sentences.append(predictions.inverse_sentence(inversion, naming, diagnostics))
@@ -83,14 +84,21 @@ class _Answer:
         if self.plain and self.crossed:
             return self._plain_effects() if first in self.crossed else self._second_against_first()
         if len(self.crossed) > 1:
-            return self._test_of("the interaction as a whole", self.test)
+            is_named = len(self.test.predictors) > 1
+            return self._test_of(
+                "the interaction as a whole", self.test if is_named else self.predictor.interaction
+            )
         if self.crossed:
             return self._if_uncertain(first)
 
         predictor = self.predictor
         if first.context or first.is_averaged:
             partners = _few([self.naming.label(name) for name in predictor.partners])
-            return self._test_of(f"an interaction with {partners}", predictor.interaction)
+            hypothesis = f"an interaction with {partners}"
+            if self._holds_nested_groups():
+                label = self.naming.label(predictor.name)
+                hypothesis = f"any difference among the groups of {partners} within each {label}"
+            return self._test_of(hypothesis, predictor.interaction)
         if len(self.plain) == 1 and not first.picked_from:
             return self._two_predictions(first) or self._if_uncertain(first)
         if predictor.levels:
@@ -99,6 +107,13 @@ class _Answer:
         if predictor.rises is not None and (is_clear or self.naming.fit.exact):
             return curves.shape(predictor, self.naming)
         return self._test_of(f"any association with {self.naming.label(predictor.name)}", self.test)
+
+    def _holds_nested_groups(self) -> bool:
+        nests = parse_formula(self.naming.fit.formula).nests
+        inner = {
+            name for nest in nests if self.predictor.name in reads(nest.outer) for name in reads(nest.inner)
+        }
+        return all(name in inner and self.naming.predictors[name].levels for name in self.predictor.partners)
 
     def _quoter(self, effects: list[LeadingEffect]) -> Quoter:
         return Quoter(self.naming, self.covariance, effects, is_first=effects[0] is self.effects[0])
@@ -117,7 +132,7 @@ class _Answer:
         clauses = []
         for context, effects in groupby(self.plain, key=lambda effect: effect.context):
             quotes = [
-                quote(effect, with_p=len(self.plain) == 1 and not effect.picked_from)
+                quote(effect, with_p=len(self.plain) == 1 and not (effect.picked_from or as_difference))
                 + (f" {self._which(effect.changes[0])}" if has_several else "")
                 for effect in effects
             ]
@@ -186,7 +201,8 @@ class _Answer:
 
     def _interaction_name(self, effect: LeadingEffect) -> str:
         if effect.measure == "ratio":
-            return f"ratio of {self.naming.family.ratio_name}s for {self.naming.y}"
+            ratios = "ratio of " + "ratios of " * (len(effect.changes) - 2)
+            return f"{ratios}{self.naming.family.ratio_name}s for {self.naming.y}"
         slopes = [change for change in effect.changes if change.change in ("step", "percent")]
         if len(effect.changes) > 2:
             return f"{len(effect.changes)}-way interaction in {measured(effect, self.naming)}"
@@ -241,8 +257,6 @@ class _Answer:
         both = self._after_and_before(
             effect, shared_decimals(values, 100 if naming.family.is_probability else 1)
         )
-        if self.is_separated:
-            return f"{averaged} {naming.outcome} is {both}."
         return f"{averaged} {naming.outcome} is {both}, a difference of {quoted}."
 
     def _after_and_before(self, effect: LeadingEffect, decimals: int) -> str:

@@ -7,6 +7,7 @@ from fitsheet.describe import phrases
 from fitsheet.describe.estimates import WithEnds, with_ends
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.precision import (
+    MOST_DECIMALS_OF_A_RATIO,
     decimals_apart,
     difference_decimals,
     per_cent_change_text,
@@ -50,6 +51,9 @@ def comparison(change: PredictorChange, naming: Naming) -> str:
     label = naming.label(name)
     if change.change == "percent":
         return f"each 10% increase in {label}"
+    if change.change == "jump":
+        above, below = ("after", "before") if naming.predictors[name].kind == "date" else ("above", "below")
+        return f"{label} just {above} {naming.value(name, change.end)} compared with just {below}"
     if change.change == "step":
         noun = "step forward" if naming.predictors[name].kind == "date" else "increase"
         return f"each {noun} of {step_text(change, naming)} in {label}"
@@ -91,7 +95,7 @@ class Quoter:
         """Return text such as "+1.70 cm (95% interval: +1.52 to +1.88; p < 0.0001)"."""
         values = with_ends(self._naming, effect, self._covariance)
         if effect.measure == "ratio":
-            texts = ratio_texts(values)
+            texts = _ratios(values)
         elif effect.measure == "relative":
             texts = _percentages(values, self._decimals(values, 100))
         else:
@@ -141,6 +145,15 @@ def _showing_sides(values: WithEnds, factor: float, decimals: int) -> int:
     """More decimals if an end would be rounded to zero, which would hide its side."""
     ends = (factor * (end or 0) for end in (values.lower, values.upper))
     return max(min(decimals_apart(end, 0, decimals), decimals + 2) for end in ends)
+
+
+def _ratios(values: WithEnds) -> list[str]:
+    """No end is rounded to 1, which would hide its side."""
+    estimate, *ends = ratio_texts(values)
+    for index, end in enumerate((values.lower, values.upper)):
+        if end and end != 1 and ends[index].rstrip("0") == "1.":
+            ends[index] = fmt.number(end, min(fmt.decimals_for(end - 1, 1), MOST_DECIMALS_OF_A_RATIO))
+    return [estimate, *ends]
 
 
 def _percentages(values: WithEnds, decimals: int) -> list[str]:

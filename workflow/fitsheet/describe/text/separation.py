@@ -21,4 +21,4 @@ def separation(naming: Naming) -> str:
         predictors = fmt.series(map(naming.label, separated.predictors)) or "the model"
         verb = "predict" if len(separated.predictors) > 1 else "predicts"
         cause = f"In {which}, {predictors} {verb} {naming.y} perfectly"
-    return f"{cause}. This is separation: the data set no limit on how strong that link could be."
+    return f"{cause}, so the data set no limit on the strength of that link (separation)."

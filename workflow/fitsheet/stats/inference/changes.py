@@ -8,7 +8,7 @@ import numpy as np
 from fitsheet.data.design import Design
 from fitsheet.data.variables import Variable
 from fitsheet.formatting import decimals_for
-from fitsheet.formula.expression import Call, Name, names
+from fitsheet.formula.expression import Call, Literal, Name, names
 from fitsheet.formula.functions import is_affine
 from fitsheet.formula.terms import reads, unscale
 from fitsheet.results.base import Point
@@ -30,6 +30,8 @@ TEN_PERCENT_MORE = 1.1
 # How many steps there should be between the 10th and the 90th percentile.
 FEWEST_STEPS = 2
 MOST_STEPS = 100
+# Just below and just above a threshold are this share of the range away from it.
+HAIR = 1e-9
 # Long values that are compared are rounded to this many figures of the gap between them.
 FIGURES = 3
 
@@ -50,6 +52,21 @@ def plain_changes(design: Design, name: str) -> list[Change]:
     """The changes in one predictor that show its effect, whatever it interacts with."""
     kind, pairs = _starts_and_ends(design, name)
     return [Change(name, {}, kind, start, end) for start, end in pairs]
+
+
+def jump_in(design: Design, name: str) -> list[Change]:
+    """The change across the threshold of a model such as y ~ x + I(x > 0), if it has just one."""
+    thresholds = set()
+    for variable in design.uses[name]:
+        match variable.inner:
+            case Call("I", (Call("<" | "<=" | ">" | ">=", (Name(), Literal(value))),)):
+                thresholds.add(float(design.frame.read(value, Name(name))))
+    if len(thresholds) != 1:
+        return []
+    [threshold] = thresholds
+    low, high = observed_range(design, name)
+    hair = HAIR * (high - low)
+    return [Change(name, {}, "jump", threshold - hair, threshold + hair)]
 
 
 def cut_of(design: Design, name: str) -> Variable | None:

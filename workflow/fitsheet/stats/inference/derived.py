@@ -13,6 +13,7 @@ from fitsheet.data.evaluate import Rows
 from fitsheet.formula.derived import as_columns, derived_predictors, term_as_columns
 from fitsheet.formula.effect import terms_of
 from fitsheet.formula.expression import Expression, is_logical, names
+from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import reads
 from fitsheet.results.base import Point
 from fitsheet.stats.inference.model import FittedModel
@@ -61,6 +62,11 @@ def derived_design(design: Design) -> Design:
 
 def _with_columns(rows: Rows, derived: Mapping[str, Expression]) -> pd.DataFrame:
     return rows.data.assign(**{name: rows.values(quantity) for name, quantity in derived.items()})
+
+
+def columns_behind(design: Design, predictor: str) -> list[str]:
+    """The columns of the data that a predictor is made from. A derived one is named by its expression."""
+    return [predictor] if design.frame.usage.source.column(predictor) else names(parse(predictor))
 
 
 def derived_at(design: Design, point: Point) -> Point:

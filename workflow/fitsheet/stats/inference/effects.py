@@ -13,6 +13,7 @@ from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.back_transform import as_ratio, as_relative_change, is_attainable
 from fitsheet.stats.inference.changes import changes_in, cut_of
 from fitsheet.stats.inference.contrasts import estimate_contrasts
+from fitsheet.stats.inference.derived import columns_behind
 from fitsheet.stats.inference.marginal import Average, Change, RowSample, agreeing_with, difference_of
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.points import encode_points, groups_of, is_remote, typical_point
@@ -108,7 +109,7 @@ class EffectEstimator:
     def is_separated(self, name: str) -> bool:
         """Whether its ratio has no limit, and so no interval for the difference to agree with."""
         separation = self.fit.solution.separation
-        return separation is not None and name in separation.predictors
+        return separation is not None and set(columns_behind(self.design, name)) <= set(separation.predictors)
 
     def shown(self, change: Change) -> PredictorChange:
         """A change with its values as the data spell them."""
@@ -119,6 +120,8 @@ class EffectEstimator:
         name = change.predictor
         if change.kind == "step":  # Only its size is told, even for a date.
             return value
+        if change.kind == "jump":
+            value = float(f"{(float(change.start) + float(change.end)) / 2:.12g}")
         cut = cut_of(self.design, name)
         if cut:
             [band] = cut.values(self.design.frame.at({name: value}, 1))

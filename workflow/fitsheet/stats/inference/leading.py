@@ -12,13 +12,13 @@ from fitsheet.results.base import Inference, Point
 from fitsheet.results.fit import EffectTest, Estimate, LeadingEffect, Measure
 from fitsheet.stats.inference.anova import joint_test
 from fitsheet.stats.inference.back_transform import as_ratio, as_relative_change, in_data_units
-from fitsheet.stats.inference.changes import changes_in, plain_changes
+from fitsheet.stats.inference.changes import changes_in, jump_in, plain_changes
 from fitsheet.stats.inference.contrasts import estimate_contrasts
 from fitsheet.stats.inference.effects import EffectEstimator
 from fitsheet.stats.inference.marginal import Change
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.multiplicity import adjust_for_multiplicity
-from fitsheet.stats.inference.points import groups_of, interacting_with
+from fitsheet.stats.inference.points import groups_of, interacting_with, observed_range
 from fitsheet.stats.inference.reference_grid import ReferenceGrid
 
 # An effect that has more comparisons than this is told by a test, and by their range or their average.
@@ -69,7 +69,7 @@ class _Question:
         partners = interacting_with(self.design, name)
         if not partners:
             return self._alone(name)
-        if any(name in reads(term) for term in self.design.nested_terms):
+        if self._has_nested_groups(name):
             return self._over_nested_groups(name)
 
         changes = changes_in(self.design, name, self.estimator.typical)
@@ -80,6 +80,8 @@ class _Question:
         ):
             return self._averaged(name) or self._interaction([name, partners[0]])
         in_each = self._in_contexts(changes)
+        if not in_each and not groups_of(self.design, partners[0]):
+            in_each = self._where_groups_meet(name, partners[0])
         if len(in_each) < 2:
             return in_each + self._interaction([name, partners[0]])
         if len(changes) > 2:
@@ -102,7 +104,7 @@ class _Question:
         return [self._record("mean", told, Estimate(estimate=linear.estimate), rows[0], [])] if told else []
 
     def _alone(self, name: str) -> list[LeadingEffect]:
-        supported = self.estimator.supported(plain_changes(self.design, name))
+        supported = self.estimator.supported(jump_in(self.design, name) or plain_changes(self.design, name))
         if len(supported) <= MOST_TOLD:
             return [self._simple(change, rows) for change, rows in supported]
         values = [supported[0][0].start, *(change.end for change, _ in supported)]
@@ -121,7 +123,8 @@ class _Question:
         effect = self.estimator.effect(change, rows, linear)
         if effect.absolute and groups and self.estimator.is_separated(change.predictor):
             effect.absolute = self._among(groups, effect.absolute)
-        if effect.absolute and self.fit.family.is_linear:
+        # Effects in different contexts are compared, which they can be only on the model's scale.
+        if effect.absolute and self.fit.family.is_linear and not change.context:
             leading = self._record("difference", effect.absolute, linear, rows[1] - rows[0], [change])
         else:
             leading = self._on_one_scale(linear, rows[1] - rows[0], [change])
@@ -142,6 +145,16 @@ class _Question:
     def _in_contexts(self, changes: list[Change]) -> list[LeadingEffect]:
         return [self._simple(change, rows) for change, rows in self.estimator.supported(changes)]
 
+    def _where_groups_meet(self, name: str, number: str) -> list[LeadingEffect]:
+        """For groups that lie on either side of zero, as they do when a number is centred on a threshold."""
+        low, high = observed_range(self.design, number)
+        changes = [change._replace(context={number: 0.0}) for change in plain_changes(self.design, name)]
+        if not low < 0 < high or len(changes) != 1:
+            return []
+        [change] = changes
+        rows = self.estimator.encode([{number: 0.0, name: value} for value in (change.start, change.end)])
+        return [self._simple(change, rows)] if np.isfinite(rows).all() else []
+
     def _averaged(self, name: str) -> list[LeadingEffect]:
         """The effect with the predictors that it interacts with left as they are in each row."""
         changes = plain_changes(self.design, name)
@@ -152,10 +165,15 @@ class _Question:
         ]
         return self._between_averages(changes, averages)
 
+    def _has_nested_groups(self, name: str) -> bool:
+        design = self.design
+        nests = [nest for nest in design.formula.nests if name in reads(nest.outer)]
+        return any(groups_of(design, inner) for nest in nests for inner in reads(nest.inner))
+
     def _over_nested_groups(self, name: str) -> list[LeadingEffect]:
         """The differences between outer groups, in each of which the inner groups count equally."""
         if not groups_of(self.design, name):
-            return []
+            return self._averaged(name)
         grid = ReferenceGrid(self.design, [name])
         (baseline, *others), _ = grid.averaged_rows()
         start, *ends = (cell[name] for cell in grid.cells)
