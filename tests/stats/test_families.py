@@ -39,7 +39,7 @@ def test_a_level_without_events_gets_firths_estimate():
         {"y": [0] * 6 + [0, 1] * 12, "g": ["a"] * 6 + ["b"] * 24}, "y ~ g", family="binomial"
     )
     assert result.coefficients[0].estimate == approx(np.log(0.5 / 6.5))
-    assert "In the 6 rows with g = a, the event y = 1 never occurs. This is separation" in said(result)
+    assert "In the 6 rows with g = a, the event y = 1 never occurs, so the data set no limit" in said(result)
     zeros = fitsheet.fit({"y": [0, 0, 0, 2, 5, 3], "g": list("aaabbb")}, "y ~ g", family="poisson")
     assert (zeros.separation.rows, zeros.coefficients[0].estimate) == (3, approx(np.log(0.5 / 3)))
 
