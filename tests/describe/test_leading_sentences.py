@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from describe.claims import IS_B, THREE_GROUPS, TWO_GROUPS, Linear, N, Text, X, Z, noise, render
+from describe.claims import IS_B, THREE_GROUPS, TWO_GROUPS, Generalised, Linear, N, Text, X, Z, noise, render
 from scipy import special, stats
 
 import fitsheet
 from fitsheet.describe.naming import Naming
+from fitsheet.describe.tables.coefficients import with_ratios
 from fitsheet.describe.text.findings import findings
 from fitsheet.stats.inference import marginal, points
 
@@ -175,6 +176,17 @@ def test_a_step_is_a_small_part_of_the_data():
     size = X / 7
     is_dear = special.expit(9 * (size - 0.8)) > np.random.default_rng(0).random(N)
     assert finding({"size": size, "dear": is_dear}, "dear ~ size").says("increase of 0.1 in size")
+
+
+@both_signs
+def test_a_ratio_too_extreme_for_one_unit_is_tabulated_for_a_smaller_step(sign):
+    size = X / 100
+    eggs = stats.poisson.ppf(np.resize([0.2, 0.5, 0.8], N), np.exp(3 + 20 * sign * size))
+    result = fitsheet.fit({"size": size, "eggs": eggs}, "eggs ~ size", family="poisson")
+    table = with_ratios(Naming(result), result, "classical")
+    ratios = np.exp(Generalised("poisson", eggs, size).interval([0, 0.01], 0.95))
+    assert Text(table.note).quotes("For 0.01, the rate ratio is # (# to #)") == [*ratios]
+    assert table.rows[1][-3:] == ["–"] * 3
 
 
 @pytest.mark.parametrize("family", ["binomial", "poisson"])
