@@ -49,7 +49,7 @@ def draw(kind, data, *formulas, labels=None, **options):
             summary, Labels(columns={column: {"label": label} for column, label in (labels or {}).items()})
         ),
         diagnose(fits[0], summary.level, summary.band_level),
-        plot_data(fits[0], summary.predictors, summary.band_level),
+        plot_data(fits[0], summary.predictors, summary.band_level, summary.level),
     )
     return getattr(figures, kind)()
 

@@ -465,6 +465,8 @@ class Document(Node):
     working: list[dict[str, Any]] = field(default_factory=list)
     # The fields of a `results.stamp.Stamp`, in a students' copy that is printed as a form.
     stamp: dict[str, Any] = field(default_factory=dict)
+    # A model's report is set more closely than a handout, so that its first page holds the whole answer.
+    is_report: bool = False
 
     def save(self, path: Path) -> None:
         """Write the tree as JSON."""

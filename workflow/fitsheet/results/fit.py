@@ -386,6 +386,8 @@ class FitResult(Result):
     # What terms such as poly() took from the data.
     learnt: dict[str, dict[str, list[float]]] = {}
     predictions: list[Prediction]
+    # Whether `predict` chose their points.
+    has_chosen_points: bool = False
     # For questions on a simple regression: a point inside the data and one beyond it.
     practice: list[Prediction]
     sums: Sums | None = None

@@ -1,6 +1,7 @@
 """What figures show, summarised so that its size does not grow with the data."""
 
-from fitsheet.results.base import CovarianceName, Result
+from fitsheet.results.base import CovarianceName, Point, Result
+from fitsheet.results.fit import Estimate
 
 
 class Cloud(Result):
@@ -24,7 +25,8 @@ class Band(Result):
 class Series(Result):
     """The points and bands of one group, or of all the rows."""
 
-    level: str | None
+    # The group, or the value of a number that the line is drawn at.
+    level: float | str | None
     cloud: Cloud
     mean: dict[CovarianceName, Band]
     individual: Band | None
@@ -40,6 +42,22 @@ class Relation(Result):
     grouped_by: str | None = None
     levels: list[str] = []
     smoother: Band | None = None
+
+
+class GroupMean(Estimate):
+    """The fitted response in one group, in the data's units, and how many rows the group has."""
+
+    at: Point
+    n: int
+
+
+class EffectPlot(Result):
+    """The figure of the leading effect: lines against a number, or else the means of groups."""
+
+    relation: Relation | None = None
+    means: list[GroupMean] = []
+    # How many groups there are, whether or not all are drawn.
+    groups: int = 0
 
 
 class Shape(Result):
@@ -63,6 +81,7 @@ class PlotData(Result):
 
     relations: list[Relation]
     original: Relation | None
+    effect: EffectPlot
     observed: Cloud
     residuals: Cloud
     # The variable on the x axis of the residual plot, or None for the fitted values.
@@ -118,8 +137,9 @@ MODEL_FIGURES = (
     "coefficients",
     "means",
     "pairs",
+    "effect",
 )
 # Those that change with the kind of standard error.
-FIGURES_WITH_INTERVALS = ("bands", "original", "coefficients", "means", "pairs")
+FIGURES_WITH_INTERVALS = ("bands", "original", "coefficients", "means", "pairs", "effect")
 # Ends the kind of such a figure where it is drawn ahead for a document that is worked by the textbook.
 BY_TEXTBOOK = "_by_textbook"

@@ -116,6 +116,7 @@ def summarise(model: FittedModel, analysis: Analysis, avoid_impossible: bool = T
             for call, learnt in design.learnt.items()
         },
         predictions=predictions,
+        has_chosen_points=bool(chosen),
         practice=predict(model, practice, levels),
         sums=sums,
         rows=_printed_rows(design),

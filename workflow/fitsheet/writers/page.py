@@ -87,6 +87,7 @@ def page(
         plain_title=tree.plain(document.title, without=(tree.Footnote,)),
         body=body,
         is_key=document.is_key,
+        is_report=document.is_report,
         asks_for_name=not document.is_key and any(tree.find(document.body, tree.Question)),
         points=points_text(document.points),
         course=theme.course.model_dump(include={"title", "term", "language"}),

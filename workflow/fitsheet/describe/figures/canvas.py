@@ -138,6 +138,10 @@ class Canvas:
         if key:
             self._keys[ribbon] = key
 
+    def prefix_keys(self, prefix: str) -> None:
+        """Start every entry of the legend with the same words, which saves the line of a title."""
+        self._keys = {mark: prefix + key for mark, key in self._keys.items()}
+
     def finish(self, description: str, topic: str = "") -> Panel:
         """Add the legend, ticks and labels, and give the axes the room that is left."""
         axes = self.axes

@@ -10,7 +10,7 @@ from matplotlib.font_manager import FontProperties
 from fitsheet import formatting as fmt
 from fitsheet.describe.estimates import average_difference, with_ends
 from fitsheet.describe.figures.canvas import Canvas, Panel
-from fitsheet.describe.figures.lettering import extent, wrap
+from fitsheet.describe.figures.lettering import extent, line_height, wrap
 from fitsheet.describe.figures.style import BLUE, GREY, SIZES
 from fitsheet.describe.figures.ticks import RATIO_POWERS, ratio_ticks
 from fitsheet.describe.labels import titled_with_unit
@@ -30,6 +30,7 @@ MOST_PAIRS = 28
 # In points: the room for a row's label, and the height of all but the rows.
 LABEL_WIDTH = 195
 AXIS_HEIGHT = 52
+ROOMY_ROW = 22
 
 
 class Row(NamedTuple):
@@ -51,7 +52,7 @@ def effects(naming: Naming, leading: CovarianceName) -> list[Panel]:
         raise InputError("This model has no coefficient with an interval to plot. Remove this figure.")
     shown = _clearest(usable, leading, MOST_EFFECTS)
     rows = [Row(effect_label(effect, naming), _effect_values(effect, naming, leading)) for effect in shown]
-    canvas = _draw(rows, f"Difference in {_effect_scale(shown[0], naming)}")
+    canvas = draw_rows(rows, f"Difference in {_effect_scale(shown[0], naming)}")
     return [canvas.finish(f"Estimated differences in {naming.y}, each with its interval.", "finding")]
 
 
@@ -84,7 +85,7 @@ def means(naming: Naming, leading: CovarianceName) -> list[Panel]:
         if mean.original
     ]
     axis = titled_with_unit(fmt.sentence_case(groups.centre_name(naming)), unit)
-    canvas = _draw(rows or [Row("", [0, 0, 0])], axis, marks_zero=False)
+    canvas = draw_rows(rows or [Row("", [0, 0, 0])], axis, marks_zero=False)
     return [canvas.finish(f"{axis} in each group of {groups.title(grouping, naming)}, with its interval.")]
 
 
@@ -99,11 +100,11 @@ def pairs(naming: Naming, leading: CovarianceName) -> list[Panel]:
         for gap in gaps
     ]
     if gaps[0].ratio:
-        canvas = _draw_ratios(rows, naming.family.ratio_name.capitalize())
+        canvas = draw_ratios(rows, naming.family.ratio_name.capitalize())
     elif difference_unit(naming.model_unit) != naming.model_unit:
-        canvas = _draw(rows, f"Difference in {naming.y} ({difference_unit(naming.model_unit)})")
+        canvas = draw_rows(rows, f"Difference in {naming.y} ({difference_unit(naming.model_unit)})")
     else:
-        canvas = _draw(rows, f"Difference in {naming.axis(naming.response, starts_sentence=False)}")
+        canvas = draw_rows(rows, f"Difference in {naming.axis(naming.response, starts_sentence=False)}")
     category = groups.title(grouping, naming)
     return [canvas.finish(f"The differences between the groups of {category}, each with its interval.")]
 
@@ -123,11 +124,16 @@ def _clearest(estimates: list[E], leading: CovarianceName, most: int) -> list[E]
     return [estimate for estimate in estimates if id(estimate) in strongest]
 
 
-def _draw(rows: Sequence[Row], axis: str, marks_zero: bool = True) -> Canvas:
+def draw_rows(rows: Sequence[Row], axis: str, marks_zero: bool = True, most_height: float = 0) -> Canvas:
+    """Draw each row's interval across the panel. With `most_height`, the rows spread out within that."""
     font = FontProperties(size=SIZES["wide"].font_size)
     most_lines = min(3, LINES_ON_A_PAGE // len(rows))
+    if most_height:
+        most_lines = max(1, min(2, int((most_height - AXIS_HEIGHT) / len(rows) / line_height(font))))
     labels = [wrap(row.label, font, LABEL_WIDTH, most_lines) for row in rows]
     row_height = 1 + max(extent(label, font).height for label in labels)
+    if most_height:
+        row_height = max(row_height, min(ROOMY_ROW, (most_height - AXIS_HEIGHT) / (len(rows) + 0.2)))
     canvas = Canvas("wide", axis, height=ceil(AXIS_HEIGHT + row_height * (len(rows) + 0.2)))
     # The rows run downwards from 0.
     for index, row in enumerate(rows):
@@ -140,8 +146,9 @@ def _draw(rows: Sequence[Row], axis: str, marks_zero: bool = True) -> Canvas:
     return canvas
 
 
-def _draw_ratios(rows: Sequence[Row], axis: str) -> Canvas:
+def draw_ratios(rows: Sequence[Row], axis: str, most_height: float = 0) -> Canvas:
+    """Draw ratios as `draw_rows` does, on a logarithmic axis."""
     limits = (10.0**-RATIO_POWERS, 10.0**RATIO_POWERS)
-    canvas = _draw([Row(row.label, np.log10(row.values.clip(*limits))) for row in rows], axis)
+    canvas = draw_rows([Row(row.label, np.log10(row.values.clip(*limits))) for row in rows], axis, most_height=most_height)
     canvas.x_ticks = ratio_ticks(*canvas.axes.get_xlim())
     return canvas

@@ -4,6 +4,7 @@ from fitsheet import formatting as fmt
 from fitsheet.describe.figures import diagnostics as plots
 from fitsheet.describe.figures import intervals
 from fitsheet.describe.figures.canvas import Panel
+from fitsheet.describe.figures.effect import leading_effect
 from fitsheet.describe.figures.relations import Overlay, RelationPlot
 from fitsheet.describe.naming import Naming
 from fitsheet.errors import InputError
@@ -22,6 +23,10 @@ class ModelFigures:
         self._data = data
         # The size of a panel that stands alone.
         self._size = "half" if is_narrow else "wide"
+
+    def effect(self) -> list[Panel]:
+        """The leading effect: groups with their intervals, or lines with their bands."""
+        return [leading_effect(self._naming, self._diagnostics, self._data.effect)]
 
     def scatter(self) -> list[Panel]:
         """The response against each leading predictor, with the fit."""

@@ -63,10 +63,17 @@ class RelationPlot:
 
     def draw(self, size: str, y_label: str) -> Panel:
         """Return the finished panel."""
+        canvas = self.canvas(size, y_label)
+        overlay = _OVERLAY_DESCRIPTIONS[self._overlay]
+        description = f"Scatter plot of {y_label} against {canvas.x_label}{overlay}."
+        return canvas.finish(description, "linearity" if self._overlay == "smoother" else "finding")
+
+    def canvas(self, size: str, y_label: str, height: float = 0) -> Canvas:
+        """Return the panel before it is laid out."""
         relation = self._relation
         naming = self._naming
         x_label = naming.axis(relation.variable)
-        canvas = Canvas(size, x_label, y_label)
+        canvas = Canvas(size, x_label, y_label, height=height)
         for index, series in enumerate(relation.series):
             self._draw_series(canvas, series, index)
         if self._overlay == "smoother" and relation.smoother:
@@ -80,8 +87,12 @@ class RelationPlot:
         canvas.timeline = timeline_of(relation.variable, relation.predictor, naming)
         if relation.grouped_by:
             canvas.legend_title = naming.label(relation.grouped_by)
-        description = f"Scatter plot of {y_label} against {x_label}{_OVERLAY_DESCRIPTIONS[self._overlay]}."
-        return canvas.finish(description, "linearity" if self._overlay == "smoother" else "finding")
+        return canvas
+
+    def _group(self, series: Series) -> str:
+        if series.level is None:
+            return ""
+        return self._naming.value(self._relation.grouped_by or "", series.level)
 
     def _key(self, text: str) -> str:
         return text if self._is_alone else ""
@@ -92,7 +103,7 @@ class RelationPlot:
         draw_cloud(canvas, series.cloud, colour if self._is_grouped else BLUE, see_through=self._is_grouped)
         if self._overlay == "none":
             # An empty line gives the group's points an entry in the legend.
-            canvas.line([], [], series.level or "", color=colour, ls="none", marker="o", ms=4)
+            canvas.line([], [], self._group(series), color=colour, ls="none", marker="o", ms=4)
         elif self._relation.levels:
             self._draw_level_means(canvas, series, index, colour)
         else:
@@ -103,7 +114,7 @@ class RelationPlot:
         mean = series.mean[self._covariance]
         x = np.add.outer(mean.x, [-HALF_BAR, HALF_BAR, np.nan]).ravel()
         y = np.repeat(np.array(mean.centre, dtype=float), 3)
-        canvas.line(x, y, series.level or "", color=colour, ls=DASHES[index])
+        canvas.line(x, y, self._group(series), color=colour, ls=DASHES[index])
         if self._has_bands:
             shift = WHISKER_SPREAD * ((index + 0.5) / len(self._relation.series) - 0.5)
             x = np.add.outer(mean.x, [shift, shift, np.nan]).ravel()
@@ -114,7 +125,7 @@ class RelationPlot:
         mean = series.mean[self._covariance]
         # A lone line needs no legend.
         key = "" if self._overlay == "line" else self._key("Fitted")
-        canvas.line(mean.x, mean.centre, series.level or key, color=colour, ls=DASHES[index])
+        canvas.line(mean.x, mean.centre, self._group(series) or key, color=colour, ls=DASHES[index])
         if not self._has_bands:
             return
         if self._is_grouped:

@@ -12,10 +12,12 @@ from fitsheet.describe.tables import ABSENT, Cell, ResultTable, end_cells, p_cel
 from fitsheet.describe.text import groups
 from fitsheet.errors import InputError
 from fitsheet.results.base import CovarianceName
-from fitsheet.results.fit import AdjustedMean, Estimate
+from fitsheet.results.fit import AdjustedMean, Estimate, Grouping
 
 # All the pairs of twelve groups.
 MOST_ROWS = 66
+# Those of six.
+MOST_PAIRS_IN_A_REPORT = 15
 
 
 def means(naming: Naming, leading: CovarianceName) -> ResultTable:
@@ -48,9 +50,19 @@ def _mean_cells(mean: AdjustedMean, decimals: int, naming: Naming, leading: Cova
     return _number_cells(mean.original, decimals, naming, leading)
 
 
-def pairs(naming: Naming, leading: CovarianceName) -> ResultTable:
-    """Tabulate the difference or ratio of each pair of groups, by Tukey's method."""
-    groupings = [grouping for grouping in groups.groupings(naming) if grouping.pairs]
+def groupings_of_the_effect(naming: Naming) -> list[Grouping]:
+    """Return the effects that are categories of a few groups, whose pairs the main table does not all have."""
+    effects = [test.predictors for test in naming.fit.effect_tests]
+    return [
+        grouping
+        for grouping in naming.fit.groups
+        if grouping.predictors in effects and 1 < len(grouping.pairs) <= MOST_PAIRS_IN_A_REPORT
+    ][:1]
+
+
+def pairs(naming: Naming, leading: CovarianceName, chosen: list[Grouping] | None = None) -> ResultTable:
+    """Tabulate the difference or ratio of each pair of groups, by Tukey's method, in any `chosen` groupings."""
+    groupings = [grouping for grouping in chosen or groups.groupings(naming) if grouping.pairs]
     if not groupings:
         raise InputError("There are too many groups to list their pairs. Merge some, or remove this table.")
     gaps = [gap for grouping in groupings for gap in grouping.pairs]

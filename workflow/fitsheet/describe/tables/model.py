@@ -15,6 +15,7 @@ from fitsheet.describe.tables import (
     goodness,
     groups,
     predictions,
+    report,
 )
 from fitsheet.errors import InputError
 from fitsheet.families import TableSetName
@@ -61,6 +62,14 @@ class ModelTables:
         self._diagnostics = diagnostics
         self._leading = diagnostics.leading
         self._set = TABLE_SETS[naming.family.table_set]
+
+    def main(self) -> ResultTable:
+        """The leading effects and then the controls, in the measure of the finding."""
+        return report.main_table(self._naming, self._diagnostics)
+
+    def estimates(self) -> ResultTable:
+        """The coefficients as a report gives them: with one kind of interval, and a mark each."""
+        return report.coefficient_table(self._naming, self._diagnostics)
 
     def coefficients(self) -> ResultTable:
         """The coefficients, with the standard errors that the report leads with."""
@@ -155,6 +164,13 @@ class ModelTables:
     def pairs(self) -> ResultTable:
         """Tukey's comparisons of the groups."""
         return groups.pairs(self._naming, self._leading)
+
+    def effect_pairs(self) -> ResultTable:
+        """Tukey's comparisons of the effect's own groups."""
+        chosen = groups.groupings_of_the_effect(self._naming)
+        if not chosen:
+            raise InputError('The effect is no category of three to six groups. Use table("pairs").')
+        return groups.pairs(self._naming, self._leading, chosen)
 
     def calibration(self) -> ResultTable:
         """The fitted and observed averages, by tenth of the fitted values."""

@@ -1,21 +1,28 @@
-"""A model in a few paragraphs, for the terminal and for notebooks."""
+"""The first page of a report in a few paragraphs, for the terminal and for notebooks."""
+
+from typing import NamedTuple
 
 from fitsheet.describe.naming import Naming
+from fitsheet.describe.text import page
+from fitsheet.describe.text.data_used import missing_rows, reading_decisions
 from fitsheet.describe.text.findings import findings
-from fitsheet.describe.text.goodness import variation_explained
-from fitsheet.describe.text.next_steps import next_steps
-from fitsheet.describe.text.trust import reliability
+from fitsheet.describe.text.trust import reliability, unused_column
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.report import Report
 
 
-def finding_and_reliability(naming: Naming, diagnostics: Diagnostics) -> list[str]:
-    """Return a paragraph on what the model found, and one on how far to trust it."""
-    finding = [*findings(naming, diagnostics), variation_explained(naming)]
-    return [" ".join(finding), " ".join(reliability(naming, diagnostics))]
+class Summary(NamedTuple):
+    """The paragraphs, in the order of the page. Advice is apart, since it needs a search for other models."""
+
+    finding: str
+    rows: str
+    trust: str
 
 
-def summary(naming: Naming, report: Report) -> list[str]:
-    """Return three paragraphs: the finding, how far to trust it, and what to do next."""
-    steps = next_steps(naming, diagnostics=report, search=report)
-    return [*finding_and_reliability(naming, report), " ".join(steps)]
+def summary(naming: Naming, diagnostics: Diagnostics) -> Summary:
+    """Say what the model found, from which rows, and how far to trust it."""
+    paragraphs = (
+        findings(naming, diagnostics),
+        [page.sample(naming), *missing_rows(naming), *reading_decisions(naming.fit)],
+        [*reliability(naming, diagnostics), unused_column(naming, diagnostics)],
+    )
+    return Summary(*(" ".join(filter(None, sentences)) for sentences in paragraphs))

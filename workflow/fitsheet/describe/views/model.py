@@ -9,7 +9,10 @@ from markupsafe import Markup
 from fitsheet.describe.interactive import interactive_plot
 from fitsheet.describe.listings.model import ModelListing
 from fitsheet.describe.printouts import ModelPrintouts
+from fitsheet.describe.tables.groups import groupings_of_the_effect
 from fitsheet.describe.tables.model import ModelTables
+from fitsheet.describe.tables.report import main_table
+from fitsheet.describe.text import page
 from fitsheet.describe.text.captions import figure_captions
 from fitsheet.describe.text.checks import reason
 from fitsheet.describe.text.equation import equation
@@ -29,7 +32,7 @@ from fitsheet.results.plots import FIGURES_WITH_INTERVALS
 LISTINGS = ("fit", "summary", "predict", "anova")
 SIMPLE_LISTINGS = ("diagnostics", "bands", "slope")
 # These say how far the textbook's method holds for the data, whichever method the document quotes.
-TOPICS_ON_TRUST = ("reliability", "next_steps")
+TOPICS_ON_TRUST = ("reliability", "next_steps", "advice")
 TABLES_ON_TRUST = ("trust",)
 # A linear model's F tests are always the textbook's, with a note if they are in doubt.
 TABLES_OF_F_TESTS = ("anova", "sequential", "type2")
@@ -107,6 +110,12 @@ class ModelView(ModelValues):
         table = call_kind(kind, "table", ModelTables(naming, diagnostics))
         return self._table(table, caption, id, blank, tolerance)
 
+    def main_table(self, lines: float, id: str | None = None) -> Markup:
+        """Set table("main") in about so many lines, by giving fewer details of the controls."""
+        if not isinstance(lines, int | float) or lines < 1:
+            raise InputError(f"The lines of a table are a number from 1 up, not {lines!r}.")
+        return self._table(main_table(self._naming, self._diagnostics, int(lines)), None, id, False, None)
+
     def printout(
         self,
         kind: str = "summary",
@@ -148,7 +157,8 @@ class ModelView(ModelValues):
         width: float | None = None,
     ) -> Markup:
         """Set one of the figures of `ModelFigures`."""
-        default = choose(kind, "figure", figure_captions(self._naming, self._diagnostics.leading))
+        captions = figure_captions(self._naming, self._diagnostics.leading)
+        default = choose(kind, "figure", captions | {"effect": ""}) or self._effect_caption()
         if interactive and not (kind == "scatter" and self.simple):
             raise InputError('Only the "scatter" figure of a simple regression can be interactive.')
         plot = interactive_plot(self._results.plots().relations[0], self._naming) if interactive else None
@@ -157,6 +167,24 @@ class ModelView(ModelValues):
         return self._figure(
             kind, self._caption(caption, default), id, width, self._interpret, plot, covariance
         )
+
+    def _effect_caption(self) -> str:
+        return page.effect_caption(self._naming, self._results.plots().effect, self._diagnostics.leading)
+
+    @property
+    def has_effect_figure(self) -> bool:
+        """Whether figure("effect") has anything to show."""
+        return page.has_effect_figure(self._naming, self._results.plots().effect, self._diagnostics.leading)
+
+    @property
+    def has_effect_pairs(self) -> bool:
+        """Whether table("effect_pairs") has anything to show."""
+        return bool(groupings_of_the_effect(self._naming))
+
+    @property
+    def title(self) -> str:
+        """A title that names the effect."""
+        return protect(page.title(self._naming))
 
     def _interpret(self, topic: str) -> str:
         """What a panel shows, for its alternative text. Its topic is "finding" or the names of checks."""

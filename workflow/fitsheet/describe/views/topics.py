@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fitsheet.describe.text import alternatives, groups, patterns
+from fitsheet.describe.text import alternatives, groups, page, patterns
 from fitsheet.describe.text.data_used import data_used, missing_rows
 from fitsheet.describe.text.effects import slope_meaning
 from fitsheet.describe.text.equation import equation_notes
@@ -66,5 +66,8 @@ TOPICS: dict[str, Callable[[ModelResults], list[str]]] = {
     "residual_plot": _residual_plot,
     "qq_plot": _qq_plot,
     "data": lambda model: data_used(model.naming.fit),
+    "sample": lambda model: [page.sample(model.naming)],
+    "advice": lambda model: page.advice(model.naming, model.diagnostics, model.required_search()),
+    "method": lambda model: page.method(model.naming, model.diagnostics.leading),
     "equation": lambda model: equation_notes(model.naming),
 }

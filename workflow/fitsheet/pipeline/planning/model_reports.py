@@ -52,7 +52,7 @@ def _outline_for(subject: str, model: Model, outline: Outline) -> Outline:
 
 
 def _unlikely_figures(model: Model) -> set[str]:
-    """A report shows these only sometimes, so they are left to be drawn if it asks."""
+    """A project's own report may show these only sometimes, so they are left to be drawn if it asks."""
     unlikely = {"influence", "means", "pairs"}
     if len(parse_formula(model.formula).predictors) > 1:
         return unlikely | {"original"}

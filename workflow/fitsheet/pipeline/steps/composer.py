@@ -81,6 +81,7 @@ class Composer:
         document.givens = givens(settings, namings)
         document.warnings = self.warnings
         document.printed = printed
+        document.is_report = is_report
         document.work = settings.work or ""
         document.templates = settings.templates.in_project
         if is_key:

@@ -46,7 +46,7 @@ def diagnose(inputs: Files, outputs: Files, settings: Model) -> None:
     summary = FitResult.load(inputs["fit"])
     diagnostics = diagnose_model(model, summary.level, summary.band_level, summary.leading_effects)
     diagnostics.save(outputs["diagnostics"])
-    plot_data(model, summary.predictors, summary.band_level).save(outputs["plots"])
+    plot_data(model, summary.predictors, summary.band_level, summary.level).save(outputs["plots"])
 
 
 def transform(inputs: Files, outputs: Files, settings: Model) -> None:

@@ -167,7 +167,7 @@ def _analyse(table: Table, model: Model, settings: Draw, avoid_impossible: bool)
     results: dict[str, Result] = {
         "fit": summary,
         "diagnostics": diagnostics,
-        "plots": plot_data(fitted, summary.predictors, summary.band_level),
+        "plots": plot_data(fitted, summary.predictors, summary.band_level, summary.level),
     }
     if settings.tries_scales:
         results["scales"] = search_alternatives(frame, summary, diagnostics)

@@ -16,6 +16,7 @@ from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.derived import with_derived_columns
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.points import as_category, effect_first
+from fitsheet.stats.plots.effect import effect_plot
 from fitsheet.stats.plots.relations import relation
 
 MOST_PANELS = 6
@@ -23,8 +24,11 @@ FEWEST_RESIDUAL_BINS = 3
 MOST_RESIDUAL_BINS = 60
 
 
-def plot_data(model: FittedModel, predictors: list[Predictor], level: float) -> PlotData:
-    """The response against the leading predictors, with bands at `level`, and the residual plots."""
+def plot_data(model: FittedModel, predictors: list[Predictor], level: float, interval_level: float) -> PlotData:
+    """The response against the leading predictors, with bands at `level`, and the residual plots.
+
+    The groups in the figure of the effect have their intervals at `interval_level`.
+    """
     fit = model.fit
     model = with_derived_columns(model)
     design = model.fit.design
@@ -52,6 +56,7 @@ def plot_data(model: FittedModel, predictors: list[Predictor], level: float) -> 
     return PlotData(
         relations=relations,
         original=original,
+        effect=effect_plot(model, relations, level, interval_level),
         observed=observed or cloud(fit.means, design.y),
         residuals=residuals,
         residuals_against=next(iter(design.variables.values())).name if is_line else None,

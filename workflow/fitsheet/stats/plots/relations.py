@@ -17,7 +17,7 @@ from fitsheet.stats.descriptive.binning import band, cloud, pool, smoother
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.model import FittedModel
-from fitsheet.stats.inference.points import as_category, interacting_with, linear_predictor, typical_point
+from fitsheet.stats.inference.points import as_category, groups_of, interacting_with, linear_predictor, observed_quantiles, observed_range, typical_point
 from fitsheet.stats.prediction.intervals import leading_limits, textbook_margins, weights_at
 
 # A category gets a line for each level if it has no more than this many.
@@ -32,13 +32,59 @@ GOLDEN_RATIO = 0.618034
 JITTER_WIDTH = 0.5
 
 
-def relation(model: FittedModel, name: str, level: float, in_data_units: bool = False) -> Relation:
-    """One panel. It is on the scales of the formula, unless `in_data_units` asks for the original ones."""
+class Line(NamedTuple):
+    """One of several lines in a panel: its label, the value that it is drawn at, and its rows."""
+
+    label: float | str
+    value: float | str
+    rows: Any
+
+
+class Split(NamedTuple):
+    """The predictor, if any, that divides a panel into lines."""
+
+    predictor: str | None = None
+    lines: tuple[Line, ...] = ()
+
+
+def split_by(design: Design, name: str) -> Split:
+    """A line for each group of a predictor or, for a number, at its lower and its upper quartile."""
+    frame = design.frame
+    category = as_category(design, name)
+    if category:
+        levels = zip(category.levels, category.keys, strict=True)
+        return Split(name, tuple(Line(text, key, frame.column(name) == key) for text, key in levels))
+
+    groups = groups_of(design, name)
+    if groups:
+        rows = [frame.column(name) == group for group in groups]
+    else:
+        low, high = observed_quantiles(design, name, [0.25, 0.75])
+        groups = observed_range(design, name) if low == high else (low, high)
+        is_high = frame.coded(name) > sum(groups) / 2
+        rows = [~is_high, is_high]
+    shown = [design.shown({name: group})[name] for group in groups]
+    return Split(name, tuple(map(Line, shown, groups, rows)))
+
+
+def relation(
+    model: FittedModel,
+    name: str,
+    level: float,
+    in_data_units: bool = False,
+    split: Split | None = None,
+    is_mean_only: bool = False,
+) -> Relation:
+    """One panel. It is on the scales of the formula, unless `in_data_units` asks for the original ones.
+
+    If it `is_mean_only`, it has no smoother and no bands for new cases.
+    """
     fit = model.fit
     design = fit.design
     frame = design.frame
     axis = _Axis(design, name, in_data_units)
-    grouped_by = _grouping_predictor(design, name)
+    split = split or _usual_split(design, name)
+    grouped_by = split.predictor
     free = [name, grouped_by] if grouped_by else [name]
     held = _held_values(design, free)
 
@@ -46,26 +92,22 @@ def relation(model: FittedModel, name: str, level: float, in_data_units: bool = 
     linear = _fitted_with_held(fit, free, held)
     response = _partial_response(fit, linear, bool(held or design.absorbed), in_data_units)
 
-    def series(label: str | None, rows: Any, group: Point) -> Series:
+    def series(label: float | str | None, rows: Any, group: Point) -> Series:
         if isinstance(fit, GlmFit):
             points = _adjusted_outcomes(fit, x, linear, rows)
         else:
             points = x[rows], response[rows]
         grid = axis.grid(rows)
         on_grid = frame.at({**held, name: grid, **group}, len(grid))
-        bands = _bands(model, on_grid, axis.positions(on_grid), level, in_data_units)
+        bands = _bands(model, on_grid, axis.positions(on_grid), level, in_data_units, is_mean_only)
         is_jittered = axis.category is not None and not fit.is_binary
         return Series(level=label, cloud=_scatter(*points, is_jittered), **bands._asdict())
 
-    groups = as_category(design, grouped_by) if grouped_by else None
-    if grouped_by and groups:
-        all_series = [
-            series(label, frame.column(grouped_by) == key, {grouped_by: key})
-            for key, label in zip(groups.keys, groups.levels, strict=True)
-        ]
+    if grouped_by:
+        all_series = [series(line.label, line.rows, {grouped_by: line.value}) for line in split.lines]
     else:
         all_series = [series(None, slice(None), {})]
-    has_smoother = fit.family.is_linear and not (axis.category or grouped_by or fit.exact)
+    has_smoother = fit.family.is_linear and not (axis.category or grouped_by or fit.exact or is_mean_only)
     return Relation(
         predictor=name,
         variable=axis.variable.name if axis.variable else show(Name(name)),
@@ -105,13 +147,13 @@ class _Axis:
         return np.union1d(spacing(low, high, 40), np.linspace(low, high, 25))
 
 
-def _grouping_predictor(design: Design, name: str) -> str | None:
-    """A small category that interacts with this predictor, or that is the only other one."""
+def _usual_split(design: Design, name: str) -> Split:
+    """By a small category that interacts with this predictor, or that is the only other one."""
     others = [other for other in design.formula.predictors if other != name]
     candidates = interacting_with(design, name) or (others if len(others) == 1 else [])
     candidates = [other for other in candidates if other not in design.absorbed_predictors]
     category = as_category(design, candidates[0]) if candidates else None
-    return candidates[0] if category and len(category.keys) <= MOST_GROUPS else None
+    return split_by(design, candidates[0]) if category and len(category.keys) <= MOST_GROUPS else Split()
 
 
 def _held_values(design: Design, free: list[str]) -> Point:
@@ -171,7 +213,7 @@ class _Bands(NamedTuple):
     adaptive: Band | None
 
 
-def _bands(model: FittedModel, rows: Rows, x: Floats, level: float, in_data_units: bool) -> _Bands:
+def _bands(model: FittedModel, rows: Rows, x: Floats, level: float, in_data_units: bool, is_mean_only: bool) -> _Bands:
     fit = model.fit
     in_data_units = in_data_units or not fit.family.is_linear  # no figure is on the scale of a link
     encoded, linear = linear_predictor(fit, rows)
@@ -185,6 +227,8 @@ def _bands(model: FittedModel, rows: Rows, x: Floats, level: float, in_data_unit
         name: around_the_fit(covariance.margins(encoded, level))
         for name, covariance in model.covariances.items()
     }
+    if is_mean_only and not fit.exact:
+        return _Bands(mean, individual=None, adaptive=None)
     leading = None
     limits = leading_limits(model, encoded, linear, weights, level) if np.isfinite(linear).all() else None
     if limits is not None:

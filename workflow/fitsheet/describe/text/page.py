@@ -1,0 +1,154 @@
+"""The words that frame a report: its title, its rows, the caption of its figure, and its method."""
+
+from fitsheet import formatting as fmt
+from fitsheet.describe.advice import ChangeNothing, advise
+from fitsheet.describe.text.next_steps import in_words
+from fitsheet.results.comparison import Search
+from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.describe.naming import Naming
+from fitsheet.describe.text.inference import interval_name
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import unscale
+from fitsheet.results.base import CovarianceName
+from fitsheet.results.fit import LeadingEffect
+from fitsheet.results.plots import EffectPlot, Relation
+from fitsheet.results.thresholds import MOST_POINTS
+from fitsheet.scales import LOGS
+
+MOST_IN_A_TITLE = 3
+# The most groups or estimates that a figure draws one to a row.
+MOST_IN_ROWS = 7
+
+_HOW_ERRORS_ARE_FOUND: dict[CovarianceName, str] = {
+    "quasi": "Standard errors are multiplied by the square root of the dispersion.",
+    "hc2": "Standard errors are HC2, each with its own Bell–McCaffrey degrees of freedom.",
+    "hc3": "Standard errors are HC3.",
+    "clustered": "Standard errors are CR2, each with its own Satterthwaite degrees of freedom.",
+    "two_way": "Standard errors are clustered two ways.",
+    "serial": "Standard errors come from leaving out each of five consecutive blocks of the series in turn.",
+    "survey": "Standard errors are design-based, by linearisation, as in R’s svyglm.",
+}
+
+
+def title(naming: Naming) -> str:
+    """Name the effect that a report is about."""
+    fit = naming.fit
+    response = naming.label(fit.response.quantity) if _is_one_column(naming) else naming.y
+    effects = [" × ".join(map(naming.label, test.predictors)) for test in fit.effect_tests]
+    if not effects:
+        return fmt.sentence_case(fitted_name(naming))
+    subject = fmt.series(effects) if len(effects) <= MOST_IN_A_TITLE else f"{len(effects)} predictors"
+    if fit.design == "randomised":
+        return f"{'Effects' if len(effects) > 1 else 'Effect'} of {subject} on {response}"
+    return f"Association of {response} with {subject}"
+
+
+def _is_one_column(naming: Naming) -> bool:
+    return naming.fit.usage.source.column(naming.fit.response.quantity) is not None
+
+
+def sample(naming: Naming) -> str:
+    """Say what kind of model was fitted, to how many rows, and how many of them are events."""
+    fit = naming.fit
+    weighted = "weighted " if fit.weights or fit.sampling_weights else ""
+    text = f"This {weighted}{naming.family.model_name} regression uses {fmt.count(fit.n, naming.case)}"
+    if fit.subset:
+        text += f" that meet the condition {fit.subset}"
+    if fit.events is not None and fit.trials:
+        trials = "" if fit.binary else f" in {fmt.count(round(fit.trials), 'trial')}"
+        text += f", with {fmt.count(round(fit.events), 'event')}{trials}"
+    return f"{text}."
+
+
+def advice(naming: Naming, diagnostics: Diagnostics, search: Search) -> list[str]:
+    """Return the steps that are worth taking next. There are none when all is well."""
+    steps = advise(naming.fit, diagnostics, search)
+    return [in_words(step, naming) for step in steps if not isinstance(step, ChangeNothing)]
+
+
+def fitted_name(naming: Naming) -> str:
+    """Name a fitted value in the data's units, such as "mean weight" or "probability of relapse"."""
+    centre = "geometric mean" if naming.fit.scale in LOGS else naming.centre
+    return naming.outcome or f"{centre} {naming.y}"
+
+
+def plotted_effects(naming: Naming, leading: CovarianceName) -> list[LeadingEffect]:
+    """Return the leading estimates that can share one axis."""
+    effects = [
+        effect for effect in naming.fit.leading_effects if effect.changes and effect.by(leading).ci
+    ]
+    return [effect for effect in effects if effect.measure == effects[0].measure][:MOST_IN_ROWS]
+
+
+def has_effect_figure(naming: Naming, plot: EffectPlot, leading: CovarianceName) -> bool:
+    """Return whether there is anything to draw of the leading effect."""
+    return bool(plot.relation or plot.means or plotted_effects(naming, leading))
+
+
+def effect_caption(naming: Naming, plot: EffectPlot, leading: CovarianceName) -> str:
+    """Say what the figure of the leading effect shows."""
+    if plot.relation:
+        return _caption_of_lines(naming, plot.relation)
+    if not plot.means:
+        return f"Each estimate with its {interval_name(naming, leading)}."
+    names = list(plot.means[0].at)
+    text = f"{fmt.sentence_case(fitted_name(naming))} by {fmt.series(map(naming.label, names))}"
+    if plot.groups > len(plot.means):
+        text += f", in {len(plot.means)} of the {plot.groups:,} groups"
+    if not naming.fit.exact:
+        text += f", with {naming.level} intervals"
+    if len(naming.predictors) > len(names) or naming.fit.absorbed:
+        return f"{text}. Each is adjusted: it is the model’s average with all {naming.cases} put in that group."
+    return f"{text}."
+
+
+def _caption_of_lines(naming: Naming, relation: Relation) -> str:
+    fit = naming.fit
+    text = f"The fitted {fitted_name(naming)} against {naming.label(relation.predictor)}"
+    if not fit.exact:
+        bands = "bands" if len(relation.series) > 1 else "band"
+        text += f", with {fmt.percent(fit.band_level)} confidence {bands}"
+    sentences = [f"{text}."]
+
+    points = f"Each point is the share in a group of {naming.cases}" if fit.binary else ""
+    if len(naming.predictors) > (2 if relation.grouped_by else 1):
+        sentences.append("The other predictors are held at typical values.")
+        sentences.append(f"{points}, adjusted to them." if points else "The points are adjusted to them.")
+    elif fit.absorbed:
+        sentences.append("The points are adjusted for the fixed effects.")
+    elif points:
+        sentences.append(f"{points}.")
+    if fit.n > MOST_POINTS and not fit.binary:
+        sentences.append("Darker shading means more points.")
+
+    is_logged = [unscale(parse(relation.variable))[0] in LOGS, fit.scale in LOGS]
+    if all(is_logged):
+        sentences.append("Both axes are logarithmic.")
+    elif any(is_logged):
+        sentences.append(f"The {'horizontal' if is_logged[0] else 'vertical'} axis is logarithmic.")
+    return " ".join(sentences)
+
+
+def method(naming: Naming, leading: CovarianceName) -> list[str]:
+    """Say how the model was fitted, and how its intervals were found."""
+    fit = naming.fit
+    weighted = "weighted " if fit.weights or fit.sampling_weights else ""
+    if naming.family.is_linear:
+        sentences = [f"The model was fitted by {weighted}least squares."]
+    else:
+        kind = "Firth’s penalised" if fit.separation else "maximum"
+        sentences = [
+            f"The model was fitted by {kind} {weighted}likelihood, with the {naming.family.link_name} link.",
+            "Intervals are Wald’s.",
+        ]
+    if fit.exact:
+        return sentences
+    if fit.absorbed and leading in ("clustered", "two_way"):
+        sentences.append("Standard errors are clustered, with the corrections of R’s fixest.")
+    elif leading in _HOW_ERRORS_ARE_FOUND:
+        sentences.append(_HOW_ERRORS_ARE_FOUND[leading])
+    degrees = {coefficient.by(leading).df for coefficient in fit.coefficients}
+    df = degrees.pop()
+    if df and not degrees:
+        sentences.append(f"Tests use the t distribution on {fmt.count(round(df), 'degree')} of freedom.")
+    return sentences
