@@ -25,8 +25,8 @@ from fitsheet.describe.naming import Naming
 from fitsheet.describe.report import explain_diagnostics, explain_search
 from fitsheet.describe.tables import ResultTable
 from fitsheet.describe.tables.model import ModelTables
-from fitsheet.describe.text.data_used import reading_decisions
-from fitsheet.describe.text.summary import finding_and_reliability, summary
+from fitsheet.describe.text.page import advice
+from fitsheet.describe.text.summary import summary
 from fitsheet.errors import InputError
 from fitsheet.results.comparison import Search
 from fitsheet.results.report import Report
@@ -127,14 +127,11 @@ class Regression(Report):
             warnings.warn(complaint, stacklevel=2)
         return written
 
-    def _heading(self) -> str:
-        return f"{self.formula} on {self.n:,} rows"
-
     def __str__(self) -> str:
-        table = _shown(ModelTables(Naming(self), self).coefficients())
-        texts = [*finding_and_reliability(Naming(self), self), " ".join(reading_decisions(self))]
-        paragraphs = (textwrap.fill(text, 100) for text in texts if text)
-        return "\n\n".join([self._heading(), table.to_string(index=False, max_rows=12), *paragraphs])
+        naming = Naming(self)
+        finding, rows, trust = (textwrap.fill(text, 100) for text in summary(naming, self))
+        table = _shown(ModelTables(naming, self).main()).to_string(index=False)
+        return "\n\n".join([self.formula, finding, rows, table, trust])
 
     __repr__ = __str__
 
@@ -143,13 +140,12 @@ class Regression(Report):
 
     def _repr_html_(self) -> str:
         naming = Naming(self)
-        tables = ModelTables(naming, self)
+        finding, rows, trust = summary(naming, self)
+        table = ModelTables(naming, self).main()
+        html = f"<p><b>{escape(self.formula)}</b></p>{_paragraphs(finding, rows, table.caption)}"
+        html += _shown(table).to_html(index=False)
+        html += _paragraphs(trust, *advice(naming, self, self))
         # A notebook would read two dollar signs as a formula.
-        html = f"<p><b>{escape(self._heading())}</b></p>"
-        html += "".join(f"<p>{escape(text)}</p>" for text in summary(naming, self))
-        html += f"<p>{escape(' '.join(reading_decisions(self)))}</p>"
-        for table in (tables.coefficients(), *(() if self.exact else (tables.assumptions(), tables.trust()))):
-            html += f"<p>{escape(table.caption)}</p>{_shown(table).to_html(index=False, max_rows=60)}"
         return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
@@ -237,6 +233,10 @@ def _as_frame(table: pa.Table) -> pd.DataFrame:
         field.type: pd.ArrowDtype(field.type) for field in plain.schema if pa.types.is_nested(field.type)
     }
     return plain.to_pandas(types_mapper=nested.get)
+
+
+def _paragraphs(*texts: str) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts)
 
 
 def _shown(table: ResultTable) -> pd.DataFrame:

@@ -16,7 +16,7 @@ def run(options: Namespace) -> None:
         from fitsheet.cli.options import report_config
         from fitsheet.describe.naming import Naming
         from fitsheet.describe.text.alternatives import with_formula
-        from fitsheet.describe.text.data_used import reading_decisions
+        from fitsheet.describe.text.page import advice
         from fitsheet.describe.text.summary import summary
         from fitsheet.pipeline.report import write_report
         from fitsheet.pipeline.report_command import report_command
@@ -32,7 +32,8 @@ def run(options: Namespace) -> None:
             options.strict,
         )
 
-    paragraphs = [" ".join(reading_decisions(report)), *summary(Naming(report), report)]
+    naming = Naming(report)
+    paragraphs = [*summary(naming, report), " ".join(advice(naming, report, report))]
     print("\n\n".join(textwrap.fill(text, LINE_WIDTH, break_on_hyphens=False) for text in paragraphs if text))
     search = report.transformations
     if search.recommended:

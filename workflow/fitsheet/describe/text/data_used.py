@@ -63,11 +63,20 @@ def reading_decisions(fit: FitResult) -> list[str]:
     return [*fit.usage.source.notes, *_rows_lost(fit), *_empty_cells(fit), *_about_columns(fit)]
 
 
+def other_decisions(fit: FitResult) -> list[str]:
+    """List the decisions in reading the file that `missing_rows` does not tell."""
+    return [sentence for sentence in reading_decisions(fit) if sentence != _lost_to_missing_values(fit)]
+
+
+def _lost_to_missing_values(fit: FitResult) -> str:
+    counts = fmt.series(f"{n:,} in {name}" for name, n in fit.usage.missing_by_column.items())
+    return f"Missing values ({counts}) remove {fmt.count(fit.n_dropped_missing, 'row')}."
+
+
 def _rows_lost(fit: FitResult) -> list[str]:
     sentences = []
     if fit.n_dropped_missing:
-        counts = fmt.series(f"{n:,} in {name}" for name, n in fit.usage.missing_by_column.items())
-        sentences.append(f"Missing values ({counts}) remove {fmt.count(fit.n_dropped_missing, 'row')}.")
+        sentences.append(_lost_to_missing_values(fit))
         sentences += map(fit.usage.about_lost, fit.usage.lost_levels)
     if fit.n_dropped_empty:
         rows = fmt.count(fit.n_dropped_empty, "row")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.text import page
-from fitsheet.describe.text.data_used import missing_rows, reading_decisions
+from fitsheet.describe.text.data_used import missing_rows, other_decisions
 from fitsheet.describe.text.findings import findings
 from fitsheet.describe.text.trust import reliability, unused_column
 from fitsheet.results.diagnostics import Diagnostics
@@ -22,7 +22,7 @@ def summary(naming: Naming, diagnostics: Diagnostics) -> Summary:
     """Say what the model found, from which rows, and how far to trust it."""
     paragraphs = (
         findings(naming, diagnostics),
-        [page.sample(naming), *missing_rows(naming), *reading_decisions(naming.fit)],
+        [page.sample(naming), *missing_rows(naming), *other_decisions(naming.fit)],
         [*reliability(naming, diagnostics), unused_column(naming, diagnostics)],
     )
     return Summary(*(" ".join(filter(None, sentences)) for sentences in paragraphs))
