@@ -50,11 +50,11 @@ class AbsorbedFit(LinearFit):
 
     def effects_at(self, rows: Rows) -> Floats:
         """The absorbed effects of new rows less their average, or NaN where the data do not give them."""
-        return self.absorbed.effects_at(self.fitted - self.design.offset - self._without_effects, rows)
+        return self.absorbed.effects_at(self.fitted - self.fitted_by_predictors, rows)
 
     @cached_property
-    def _without_effects(self) -> Floats:
-        return self.design.unswept @ self.coefficients
+    def fitted_by_predictors(self) -> Floats:
+        return self.design.unswept @ self.coefficients + self.design.offset
 
     @property
     def reported_columns(self) -> list[int]:
