@@ -25,7 +25,7 @@ from fitsheet.describe.naming import Naming
 from fitsheet.describe.report import explain_diagnostics, explain_search
 from fitsheet.describe.tables import ResultTable
 from fitsheet.describe.tables.model import ModelTables
-from fitsheet.describe.text.page import advice
+from fitsheet.describe.text.next_steps import next_steps
 from fitsheet.describe.text.summary import summary
 from fitsheet.errors import InputError
 from fitsheet.results.comparison import Search
@@ -144,7 +144,7 @@ class Regression(Report):
         table = ModelTables(naming, self).main()
         html = f"<p><b>{escape(self.formula)}</b></p>{_paragraphs(finding, rows, table.caption)}"
         html += _shown(table).to_html(index=False)
-        html += _paragraphs(trust, *advice(naming, self, self))
+        html += _paragraphs(trust, *next_steps(naming, self, self))
         # A notebook would read two dollar signs as a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 

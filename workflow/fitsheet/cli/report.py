@@ -15,9 +15,8 @@ def run(options: Namespace) -> None:
         # These come late so that the workers import their own libraries meanwhile.
         from fitsheet.cli.options import report_config
         from fitsheet.describe.naming import Naming
-        from fitsheet.describe.text.alternatives import with_formula
-        from fitsheet.describe.text.page import advice
-        from fitsheet.describe.text.summary import summary
+        from fitsheet.describe.text.next_steps import next_steps
+        from fitsheet.describe.text.summary import next_command, summary
         from fitsheet.pipeline.report import write_report
         from fitsheet.pipeline.report_command import report_command
 
@@ -33,12 +32,12 @@ def run(options: Namespace) -> None:
         )
 
     naming = Naming(report)
-    paragraphs = [*summary(naming, report), " ".join(advice(naming, report, report))]
+    paragraphs = [*summary(naming, report), " ".join(next_steps(naming, report, report))]
     print("\n\n".join(textwrap.fill(text, LINE_WIDTH, break_on_hyphens=False) for text in paragraphs if text))
-    search = report.transformations
-    if search.recommended:
-        command = report_command(config.datasets["data"], config.models["report"], file=str(options.data))
-        print(f"  {with_formula(command, search.recommended, search.family)}")
+    this_command = report_command(config.datasets["data"], config.models["report"], file=str(options.data))
+    command = next_command(naming, report, report, this_command)
+    if command:
+        print(f"  {command}")
     print(f"\nWrote {', '.join(map(str, written))}")
     for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)

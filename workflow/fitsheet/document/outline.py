@@ -41,7 +41,7 @@ _NEEDS_KEY = {
     "key",
     "ready",
 }
-_NEEDS_OTHER_SCALES = {"alternatives", "transformation", "transformations", "box_cox", "next_steps", "advice"}
+_NEEDS_OTHER_SCALES = {"alternatives", "transformation", "transformations", "box_cox", "next_steps"}
 # The keywords under which a view's methods take their first argument.
 _FIRST_KEYWORDS = ("kind", "law", "topic")
 _DICT_METHODS = ("values", "items", "keys", "get")

@@ -138,6 +138,7 @@ MODEL_FIGURES = (
     "means",
     "pairs",
     "effect",
+    "checks",
 )
 # Those that change with the kind of standard error.
 FIGURES_WITH_INTERVALS = ("bands", "original", "coefficients", "means", "pairs", "effect")

@@ -28,7 +28,9 @@ POINT_EMS = 0.249
 
 _NUMBER = re.compile(r"(?:<\s)?[−+-]?[$€£¥]?[\d,]+(?P<fraction>\.\d+)?%?")
 # What belongs in a column of numbers, but has no point to align.
-_OTHER_NUMBER = re.compile(r"\S+\s×\s10\S+|no limit|over 1,000|[−+][\d,.]+%? to [−+]?[\d,.]+%?|[\d,.]+ to [−+]?[\d,.]+")
+_OTHER_NUMBER = re.compile(
+    r"\S+\s×\s10\S+|no limit|over 1,000|[−+][\d,.]+%? to [−+]?[\d,.]+%?|[\d,.]+ to [−+]?[\d,.]+"
+)
 _EMPTY_TEXTS = ("", "–", fmt.UNDEFINED)
 # An empty blank for a number takes the room of this one.
 _BLANK_STAND_IN = "00000000"

@@ -25,7 +25,7 @@ from fitsheet.results.plots import EffectPlot, GroupMean, Relation
 from fitsheet.scales import SCALES, Scale
 
 # In points. The figure shares the first page with a table and two passages.
-HEIGHT = 142
+HEIGHT = 176
 # The width over which the lines of an interaction are set apart, where the groups are 1 apart.
 DODGE = 0.2
 # An axis whose ends differ by a larger factor is marked at powers of ten and their round multiples.
@@ -68,7 +68,7 @@ def _whiskers(canvas: Canvas, x: np.ndarray, values: np.ndarray, colour: str) ->
     gaps = np.full(len(x), np.nan)
     ends = np.column_stack([values[:, 1:], gaps]).ravel()
     canvas.line(np.repeat(x, 3), ends, color=colour, lw=1)
-    canvas.dots(x, values[:, 0], colour, size=4)
+    canvas.dots(x, values[:, 0], colour, size=5.5 if len(x) <= MOST_IN_ROWS else 3.5)
 
 
 def _ranked_groups(naming: Naming, leading: CovarianceName, means: list[GroupMean], axis: str) -> Canvas:

@@ -30,7 +30,7 @@ MOST_PAIRS = 28
 # In points: the room for a row's label, and the height of all but the rows.
 LABEL_WIDTH = 195
 AXIS_HEIGHT = 52
-ROOMY_ROW = 22
+ROOMY_ROW = 28
 
 
 class Row(NamedTuple):
@@ -138,7 +138,7 @@ def draw_rows(rows: Sequence[Row], axis: str, marks_zero: bool = True, most_heig
     # The rows run downwards from 0.
     for index, row in enumerate(rows):
         canvas.line(row.values[1:], [-index, -index], color=BLUE)
-    canvas.dots([row.values[0] for row in rows], -np.arange(len(rows)), size=4.5)
+    canvas.dots([row.values[0] for row in rows], -np.arange(len(rows)), size=6.5 if most_height else 4.5)
     if marks_zero:
         canvas.axes.axvline(0, color=GREY, lw=0.7)
     canvas.axes.set_ylim(0.4 - len(rows), 0.6)
@@ -149,6 +149,8 @@ def draw_rows(rows: Sequence[Row], axis: str, marks_zero: bool = True, most_heig
 def draw_ratios(rows: Sequence[Row], axis: str, most_height: float = 0) -> Canvas:
     """Draw ratios as `draw_rows` does, on a logarithmic axis."""
     limits = (10.0**-RATIO_POWERS, 10.0**RATIO_POWERS)
-    canvas = draw_rows([Row(row.label, np.log10(row.values.clip(*limits))) for row in rows], axis, most_height=most_height)
+    canvas = draw_rows(
+        [Row(row.label, np.log10(row.values.clip(*limits))) for row in rows], axis, most_height=most_height
+    )
     canvas.x_ticks = ratio_ticks(*canvas.axes.get_xlim())
     return canvas

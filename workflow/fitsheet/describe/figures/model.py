@@ -71,6 +71,12 @@ class ModelFigures:
             return self.residuals()
         return self.residuals() + self.histogram() + self.qq()
 
+    def checks(self) -> list[Panel]:
+        """The two panels that bear most on the checks, for a report's appendix."""
+        if "normality" not in self._naming.family.checks:
+            return self.residuals()
+        return [plots.residuals(self._naming, self._data, "half"), *self.qq()]
+
     def residual_plot(self) -> list[Panel]:
         """The residuals alone."""
         return [plots.residuals(self._naming, self._data, self._size)]

@@ -16,8 +16,7 @@ from fitsheet.describe.precision import (
     without_noise,
 )
 from fitsheet.describe.tables import ABSENT, Cell, ResultTable, p_cell
-from fitsheet.describe.text.effects import effect_label
-from fitsheet.describe.text.leading import leading_label, shared_decimals
+from fitsheet.describe.text.leading import comparison_label, leading_label, shared_decimals
 from fitsheet.describe.text.page import fitted_name
 from fitsheet.describe.text.trust import TRUST_STATUS_NAMES, concerns
 from fitsheet.formula.derived import term_as_columns
@@ -27,7 +26,7 @@ from fitsheet.results.diagnostics import Diagnostics, Trust
 from fitsheet.results.fit import Coefficient, Effect, Estimate, LeadingEffect, Measure, Predictor
 
 # The lines of the main table, unless its page has less room.
-USUAL_LINES = 14
+USUAL_LINES = 16
 # A longer label takes another line.
 LABEL_LENGTH = 52
 # A control that needs more rows than this is one line.
@@ -80,7 +79,14 @@ class _MainTable:
             "Adjusted for": self._fitted_into(controls, room - _height(effects)),
             "Absorbed": absorbed,
         }
-        header = ["Comparison", self._measure_title(), f"{self.naming.level} interval", "p", "Reliable?", "Role"]
+        header = [
+            "Comparison",
+            self._measure_title(),
+            f"{self.naming.level} interval",
+            "p",
+            "Reliable?",
+            "Role",
+        ]
         rows: list[list[Cell]] = [
             [*line, "" if index else role]
             for role, block in blocks.items()
@@ -195,7 +201,7 @@ class _MainTable:
         ]
         of_level = [coefficient for coefficient in coefficients if coefficient.parts[0][1] == effect.end]
         return self._line(
-            effect_label(effect, self.naming),
+            comparison_label(effect, self.naming),
             [effect.predictor],
             told.get(self.measure) or effect,
             self.measure,
@@ -301,9 +307,7 @@ def coefficient_table(naming: Naming, diagnostics: Diagnostics) -> ResultTable:
         notes.append("Because of separation, the estimates are Firth’s penalised ones.")
     if len(listed) < len(fit.coefficients):
         notes.append("results.json has every coefficient.")
-    return ResultTable(
-        header[:width], [row[:width] for row in rows], f"{caption}.", " ".join(notes), stub=1
-    )
+    return ResultTable(header[:width], [row[:width] for row in rows], f"{caption}.", " ".join(notes), stub=1)
 
 
 def _coefficients_to_list(naming: Naming) -> tuple[list[Coefficient], list[str]]:
@@ -344,7 +348,8 @@ def _coefficient_cells(coefficient: Coefficient, naming: Naming, diagnostics: Di
     inference = coefficient.by(diagnostics.leading)
     decimals = coefficient_decimals(coefficient)
     estimate, lower, upper = (
-        fmt.signed(fmt.number(value, decimals)) for value in with_ends(naming, coefficient, diagnostics.leading)
+        fmt.signed(fmt.number(value, decimals))
+        for value in with_ends(naming, coefficient, diagnostics.leading)
     )
     if not inference.se:
         return [estimate, ABSENT, ABSENT, ABSENT, status]

@@ -63,6 +63,7 @@ def _residual_captions(naming: Naming) -> dict[str, str]:
         "residual_plot": f"The residuals of {formula}.{shading}",
         "histogram": f"Histogram of the residuals of {formula}.{trimming}",
         "qq": f"Normal Q-Q plot of the residuals of {formula}.",
+        "checks": f"The residuals, and their normal Q-Q plot.{shading}",
         "residuals": f"The fit of {formula} and its residuals.{shading}",
         "diagnostics": (
             f"Diagnostic plots of {formula}: the fit, the residuals, "
@@ -87,7 +88,7 @@ def _generalised_captions(naming: Naming) -> dict[str, str]:
     return {
         **dict.fromkeys(("scatter", "points", "smoother"), without_bands),
         **dict.fromkeys(("bands", "textbook", "original"), with_bands),
-        **dict.fromkeys(("residuals", "diagnostics"), checks),
+        **dict.fromkeys(("residuals", "diagnostics", "checks"), checks),
     }
 
 

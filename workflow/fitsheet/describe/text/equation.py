@@ -72,10 +72,15 @@ def _factor(variable: str, level: str | None, naming: Naming) -> str:
 
 def equation_notes(naming: Naming) -> list[str]:
     """Explain the equation's brackets, baselines, dates, logarithms and weights, where it has any."""
+    if not naming.fit.factor_levels:
+        return coding_notes(naming)
+    return ["A term in square brackets is 1 when it is true and 0 otherwise.", *coding_notes(naming)]
+
+
+def coding_notes(naming: Naming) -> list[str]:
+    """Give what is needed to read the coefficients: any baselines, dates, logarithms and weights."""
     fit = naming.fit
     notes = []
-    if fit.factor_levels:
-        notes.append("A term in square brackets is 1 when it is true and 0 otherwise.")
     coded = {part for coefficient in fit.coefficients for part in coefficient.parts}
     baselines = [
         f"{naming.describe(variable)} = {levels[0]}"

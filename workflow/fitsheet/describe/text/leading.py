@@ -12,7 +12,7 @@ from fitsheet.describe.precision import (
     per_cent_change_text,
     ratio_texts,
 )
-from fitsheet.describe.text.effects import change_label, step_text
+from fitsheet.describe.text.effects import step_text
 from fitsheet.describe.text.inference import interval_name
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.fit import Estimate, LeadingEffect, PredictorChange
@@ -22,8 +22,21 @@ def leading_label(effect: LeadingEffect, naming: Naming) -> str:
     """Name a leading effect in few words, for a row of a table or a figure."""
     if not effect.changes:
         return fmt.sentence_case(measure_name(effect, naming))
-    text = " × ".join(change_label(change, naming) for change in effect.changes)
+    text = " × ".join(comparison_label(change, naming) for change in effect.changes)
     return f"{text}, at {naming.point(effect.context)}" if effect.context else text
+
+
+def comparison_label(change: PredictorChange, naming: Naming) -> str:
+    """Name a change for a reader of the report, as "diet (b vs a)" or "weight (per 10 g)"."""
+    if change.change == "percent":
+        detail = "per 10%"
+    elif change.change == "step":
+        step = step_text(change, naming)
+        detail = "per unit" if step == "1" else f"per {step}"
+    else:
+        end, start = (bare_value(change.predictor, value, naming) for value in (change.end, change.start))
+        detail = f"{end} vs {start}"
+    return f"{naming.label(change.predictor)} ({detail})"
 
 
 def measure_name(effect: LeadingEffect, naming: Naming, is_causal: bool = False) -> str:

@@ -1,16 +1,12 @@
 """The words that frame a report: its title, its rows, the caption of its figure, and its method."""
 
 from fitsheet import formatting as fmt
-from fitsheet.describe.advice import ChangeNothing, advise
-from fitsheet.describe.text.next_steps import in_words
-from fitsheet.results.comparison import Search
-from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.text.inference import interval_name
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import unscale
 from fitsheet.results.base import CovarianceName
-from fitsheet.results.fit import LeadingEffect
+from fitsheet.results.fit import EffectTest, LeadingEffect
 from fitsheet.results.plots import EffectPlot, Relation
 from fitsheet.results.thresholds import MOST_POINTS
 from fitsheet.scales import LOGS
@@ -34,13 +30,25 @@ def title(naming: Naming) -> str:
     """Name the effect that a report is about."""
     fit = naming.fit
     response = naming.label(fit.response.quantity) if _is_one_column(naming) else naming.y
-    effects = [" × ".join(map(naming.label, test.predictors)) for test in fit.effect_tests]
+    effects = [" × ".join(map(naming.label, _subject_of(test, naming))) for test in fit.effect_tests]
     if not effects:
         return fmt.sentence_case(fitted_name(naming))
     subject = fmt.series(effects) if len(effects) <= MOST_IN_A_TITLE else f"{len(effects)} predictors"
     if fit.design == "randomised":
         return f"{'Effects' if len(effects) > 1 else 'Effect'} of {subject} on {response}"
     return f"Association of {response} with {subject}"
+
+
+def _subject_of(test: EffectTest, naming: Naming) -> list[str]:
+    """An effect's predictors, and any other whose interaction with them is the leading estimate."""
+    told = (effect for effect in naming.fit.leading_effects if effect.predictors == test.predictors)
+    first = next(told, None)
+    return [change.predictor for change in first.changes] if first else test.predictors
+
+
+def _rows(naming: Naming) -> str:
+    """What to call a row. Unless the author has a word, "case" will not do, since an event is one too."""
+    return "row" if naming.case == "case" else naming.case
 
 
 def _is_one_column(naming: Naming) -> bool:
@@ -51,19 +59,13 @@ def sample(naming: Naming) -> str:
     """Say what kind of model was fitted, to how many rows, and how many of them are events."""
     fit = naming.fit
     weighted = "weighted " if fit.weights or fit.sampling_weights else ""
-    text = f"This {weighted}{naming.family.model_name} regression uses {fmt.count(fit.n, naming.case)}"
+    text = f"The {weighted}{naming.family.model_name} regression uses {fmt.count(fit.n, _rows(naming))}"
     if fit.subset:
         text += f" that meet the condition {fit.subset}"
     if fit.events is not None and fit.trials:
         trials = "" if fit.binary else f" in {fmt.count(round(fit.trials), 'trial')}"
         text += f", with {fmt.count(round(fit.events), 'event')}{trials}"
     return f"{text}."
-
-
-def advice(naming: Naming, diagnostics: Diagnostics, search: Search) -> list[str]:
-    """Return the steps that are worth taking next. There are none when all is well."""
-    steps = advise(naming.fit, diagnostics, search)
-    return [in_words(step, naming) for step in steps if not isinstance(step, ChangeNothing)]
 
 
 def fitted_name(naming: Naming) -> str:
@@ -74,9 +76,7 @@ def fitted_name(naming: Naming) -> str:
 
 def plotted_effects(naming: Naming, leading: CovarianceName) -> list[LeadingEffect]:
     """Return the leading estimates that can share one axis."""
-    effects = [
-        effect for effect in naming.fit.leading_effects if effect.changes and effect.by(leading).ci
-    ]
+    effects = [effect for effect in naming.fit.leading_effects if effect.changes and effect.by(leading).ci]
     return [effect for effect in effects if effect.measure == effects[0].measure][:MOST_IN_ROWS]
 
 
@@ -98,7 +98,7 @@ def effect_caption(naming: Naming, plot: EffectPlot, leading: CovarianceName) ->
     if not naming.fit.exact:
         text += f", with {naming.level} intervals"
     if len(naming.predictors) > len(names) or naming.fit.absorbed:
-        return f"{text}. Each is adjusted: it is the model’s average with all {naming.cases} put in that group."
+        return f"{text}. Each is adjusted, by averaging the fit with every {_rows(naming)} put in that group."
     return f"{text}."
 
 
@@ -106,11 +106,11 @@ def _caption_of_lines(naming: Naming, relation: Relation) -> str:
     fit = naming.fit
     text = f"The fitted {fitted_name(naming)} against {naming.label(relation.predictor)}"
     if not fit.exact:
-        bands = "bands" if len(relation.series) > 1 else "band"
-        text += f", with {fmt.percent(fit.band_level)} confidence {bands}"
+        band = f"{fmt.percent(fit.band_level)} confidence band"
+        text += f", with {band}s" if len(relation.series) > 1 else f", with its {band}"
     sentences = [f"{text}."]
 
-    points = f"Each point is the share in a group of {naming.cases}" if fit.binary else ""
+    points = f"Each point is the share in a group of {fmt.plural(_rows(naming))}" if fit.binary else ""
     if len(naming.predictors) > (2 if relation.grouped_by else 1):
         sentences.append("The other predictors are held at typical values.")
         sentences.append(f"{points}, adjusted to them." if points else "The points are adjusted to them.")

@@ -8,19 +8,27 @@ from fitsheet.describe.naming import Naming
 from fitsheet.describe.tables.comparison import ComparisonTables
 from fitsheet.describe.tables.model import ModelTables
 from fitsheet.describe.text.alternatives import naming_of_recommended, with_formula
+from fitsheet.describe.text.summary import next_command
 from fitsheet.describe.views.base import Context, View, call_kind
 from fitsheet.describe.views.methods import Method, diagnostics_by, predictions_by
 from fitsheet.document.blanks import Tolerance
 from fitsheet.document.text import protect
 from fitsheet.errors import InputError
 from fitsheet.results.comparison import Search
+from fitsheet.results.diagnostics import Diagnostics
 
 
 class Alternatives(View):
     """The other models that were tried in place of one."""
 
     def __init__(
-        self, search: Search, naming: Naming, command: list[str], context: Context, method: Method
+        self,
+        search: Search,
+        naming: Naming,
+        diagnostics: Diagnostics,
+        command: list[str],
+        context: Context,
+        method: Method,
     ) -> None:
         super().__init__("", context)
         self._method = method
@@ -31,6 +39,8 @@ class Alternatives(View):
         self.tried = search.transformations.comparison is not None
         self.recommended = protect(recommended)
         self.command = protect(with_formula(command, recommended, search.transformations.family))
+        # The command of the model that the advice names, which need not be the one that predicts best.
+        self.advised_command = protect(next_command(naming, diagnostics, search, command))
 
     def table(
         self,

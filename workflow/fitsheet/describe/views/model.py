@@ -32,7 +32,7 @@ from fitsheet.results.plots import FIGURES_WITH_INTERVALS
 LISTINGS = ("fit", "summary", "predict", "anova")
 SIMPLE_LISTINGS = ("diagnostics", "bands", "slope")
 # These say how far the textbook's method holds for the data, whichever method the document quotes.
-TOPICS_ON_TRUST = ("reliability", "next_steps", "advice")
+TOPICS_ON_TRUST = ("reliability", "next_steps")
 TABLES_ON_TRUST = ("trust",)
 # A linear model's F tests are always the textbook's, with a note if they are in doubt.
 TABLES_OF_F_TESTS = ("anova", "sequential", "type2")
@@ -224,5 +224,10 @@ class ModelView(ModelValues):
     def alternatives(self) -> Alternatives:
         """The other scales and families that were tried."""
         return Alternatives(
-            self._results.required_search(), self._naming, self._results.command, self._context, self.method
+            self._results.required_search(),
+            self._naming,
+            self._results.diagnostics,
+            self._results.command,
+            self._context,
+            self.method,
         )

@@ -35,7 +35,7 @@ class ModelResults:
         """Return the search for a better model, or tell the author how to have it run."""
         if not self.search:
             raise InputError(
-                'Write "next_steps", "advice", "transformation", "box_cox" or `alternatives` literally, '
+                'Write "next_steps", "transformation", "box_cox" or `alternatives` literally, '
                 "so that the build knows to try other scales."
             )
         return self.search

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fitsheet.describe.text import alternatives, groups, page, patterns
 from fitsheet.describe.text.data_used import data_used, missing_rows
 from fitsheet.describe.text.effects import slope_meaning
-from fitsheet.describe.text.equation import equation_notes
+from fitsheet.describe.text.equation import coding_notes, equation_notes
 from fitsheet.describe.text.findings import findings
 from fitsheet.describe.text.goodness import variation_explained
 from fitsheet.describe.text.next_steps import next_steps, without_row
@@ -67,7 +67,7 @@ TOPICS: dict[str, Callable[[ModelResults], list[str]]] = {
     "qq_plot": _qq_plot,
     "data": lambda model: data_used(model.naming.fit),
     "sample": lambda model: [page.sample(model.naming)],
-    "advice": lambda model: page.advice(model.naming, model.diagnostics, model.required_search()),
     "method": lambda model: page.method(model.naming, model.diagnostics.leading),
+    "coding": lambda model: coding_notes(model.naming),
     "equation": lambda model: equation_notes(model.naming),
 }

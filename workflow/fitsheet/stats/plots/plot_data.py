@@ -24,7 +24,9 @@ FEWEST_RESIDUAL_BINS = 3
 MOST_RESIDUAL_BINS = 60
 
 
-def plot_data(model: FittedModel, predictors: list[Predictor], level: float, interval_level: float) -> PlotData:
+def plot_data(
+    model: FittedModel, predictors: list[Predictor], level: float, interval_level: float
+) -> PlotData:
     """The response against the leading predictors, with bands at `level`, and the residual plots.
 
     The groups in the figure of the effect have their intervals at `interval_level`.

@@ -17,7 +17,15 @@ from fitsheet.stats.descriptive.binning import band, cloud, pool, smoother
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.model import FittedModel
-from fitsheet.stats.inference.points import as_category, groups_of, interacting_with, linear_predictor, observed_quantiles, observed_range, typical_point
+from fitsheet.stats.inference.points import (
+    as_category,
+    groups_of,
+    interacting_with,
+    linear_predictor,
+    observed_quantiles,
+    observed_range,
+    typical_point,
+)
 from fitsheet.stats.prediction.intervals import leading_limits, textbook_margins, weights_at
 
 # A category gets a line for each level if it has no more than this many.
@@ -213,7 +221,9 @@ class _Bands(NamedTuple):
     adaptive: Band | None
 
 
-def _bands(model: FittedModel, rows: Rows, x: Floats, level: float, in_data_units: bool, is_mean_only: bool) -> _Bands:
+def _bands(
+    model: FittedModel, rows: Rows, x: Floats, level: float, in_data_units: bool, is_mean_only: bool
+) -> _Bands:
     fit = model.fit
     in_data_units = in_data_units or not fit.family.is_linear  # no figure is on the scale of a link
     encoded, linear = linear_predictor(fit, rows)
