@@ -168,6 +168,7 @@ MODEL_TABLES = {
     "means": lambda fit, _: [adjusted_means(fit)],
     "pairs": lambda fit, _: [pairs(fit)],
     **dict.fromkeys(["calibration", "inverse"]),  # test_families.py has models for these
+    **dict.fromkeys(["main", "estimates", "effect_pairs"]),  # a report's own, in test_first_page.py
     "tests": lambda fit, _: [flat([df, ANY] for df in type2_df(fit))],
     **dict.fromkeys(["assumptions", "conditions", "trust", "data", "variables"], in_words),
 }

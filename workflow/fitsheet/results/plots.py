@@ -40,6 +40,8 @@ class Relation(Result):
     variable: str
     series: list[Series]
     grouped_by: str | None = None
+    # Whether each point is the average of neighbouring rows.
+    is_pooled: bool = False
     levels: list[str] = []
     smoother: Band | None = None
 

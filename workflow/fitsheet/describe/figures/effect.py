@@ -15,7 +15,7 @@ from fitsheet.describe.labels import titled_with_unit
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.phrases import difference_unit
 from fitsheet.describe.text.leading import leading_label, measure_name
-from fitsheet.describe.text.page import MOST_IN_ROWS, fitted_name, has_effect_figure, plotted_effects
+from fitsheet.describe.text.page import MOST_IN_ROWS, fitted_name, has_effect_figure, plotted_effects, ranked
 from fitsheet.errors import InputError
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import unscale
@@ -73,11 +73,11 @@ def _whiskers(canvas: Canvas, x: np.ndarray, values: np.ndarray, colour: str) ->
 
 def _ranked_groups(naming: Naming, leading: CovarianceName, means: list[GroupMean], axis: str) -> Canvas:
     [name] = means[0].at
-    ranked = sorted(means, key=lambda mean: mean.estimate)
+    means = ranked(means)
     canvas = Canvas("wide", naming.label(name), axis, height=HEIGHT)
-    values = np.array([_values(mean, naming, leading) for mean in ranked])
-    _whiskers(canvas, np.arange(len(ranked)), values, BLUE)
-    canvas.x_levels = [naming.value(name, mean.at[name]) for mean in ranked]
+    values = np.array([_values(mean, naming, leading) for mean in means])
+    _whiskers(canvas, np.arange(len(means)), values, BLUE)
+    canvas.x_levels = [naming.value(name, mean.at[name]) for mean in means]
     return canvas
 
 

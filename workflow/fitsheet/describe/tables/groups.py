@@ -51,7 +51,7 @@ def _mean_cells(mean: AdjustedMean, decimals: int, naming: Naming, leading: Cova
 
 
 def groupings_of_the_effect(naming: Naming) -> list[Grouping]:
-    """Return the effects that are categories of a few groups, whose pairs the main table does not all have."""
+    """Return the first effect that is a category of three to six groups, if there is one."""
     effects = [test.predictors for test in naming.fit.effect_tests]
     return [
         grouping
@@ -61,7 +61,7 @@ def groupings_of_the_effect(naming: Naming) -> list[Grouping]:
 
 
 def pairs(naming: Naming, leading: CovarianceName, chosen: list[Grouping] | None = None) -> ResultTable:
-    """Tabulate the difference or ratio of each pair of groups, by Tukey's method, in any `chosen` groupings."""
+    """Tabulate the difference or ratio of each pair of groups, by Tukey's method."""
     groupings = [grouping for grouping in chosen or groups.groupings(naming) if grouping.pairs]
     if not groupings:
         raise InputError("There are too many groups to list their pairs. Merge some, or remove this table.")

@@ -92,6 +92,10 @@ class _MainTable:
             for role, block in blocks.items()
             for index, line in enumerate(block)
         ]
+        shown = blocks["Adjusted for"]
+        marks = [TRUST_STATUS_NAMES[status] for status in _WORST_FIRST]
+        lower = marks[: _WORST_FIRST.index(self.diagnostics.trust["effect"].status)]
+        is_unexplained = any(line.mark in lower for line in shown)
         # The role is read first, and only where there are several.
         columns = [5, 0, 1] if controls or absorbed else [0, 1]
         stub = len(columns) - 1
@@ -101,6 +105,7 @@ class _MainTable:
             [header[column] for column in columns],
             [[row[column] for column in columns] for row in rows],
             self._caption(),
+            "The table of coefficients says why a control’s mark is lower." if is_unexplained else "",
             stub=stub,
             aligns_points=False,
         )
@@ -126,7 +131,7 @@ class _MainTable:
         text = f"{subject}, with {kind}intervals." if kind and not self.fit.exact else f"{subject}."
         picked_from = max((effect.picked_from for effect in self.fit.leading_effects), default=0)
         if picked_from and not self.fit.exact:
-            text += f" An extreme comparison’s interval allows for its being picked from {picked_from:,}."
+            text += f" The interval allows for picking the most extreme of {picked_from:,} comparisons."
         return text
 
     def _effects(self) -> list[Line]:

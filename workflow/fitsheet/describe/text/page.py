@@ -7,8 +7,7 @@ from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import unscale
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.fit import EffectTest, LeadingEffect
-from fitsheet.results.plots import EffectPlot, Relation
-from fitsheet.results.thresholds import MOST_POINTS
+from fitsheet.results.plots import EffectPlot, GroupMean, Relation
 from fitsheet.scales import LOGS
 
 MOST_IN_A_TITLE = 3
@@ -80,6 +79,11 @@ def plotted_effects(naming: Naming, leading: CovarianceName) -> list[LeadingEffe
     return [effect for effect in effects if effect.measure == effects[0].measure][:MOST_IN_ROWS]
 
 
+def ranked(means: list[GroupMean]) -> list[GroupMean]:
+    """Return groups from the lowest fitted value to the highest."""
+    return sorted(means, key=lambda mean: mean.estimate)
+
+
 def has_effect_figure(naming: Naming, plot: EffectPlot, leading: CovarianceName) -> bool:
     """Return whether there is anything to draw of the leading effect."""
     return bool(plot.relation or plot.means or plotted_effects(naming, leading))
@@ -95,6 +99,9 @@ def effect_caption(naming: Naming, plot: EffectPlot, leading: CovarianceName) ->
     text = f"{fmt.sentence_case(fitted_name(naming))} by {fmt.series(map(naming.label, names))}"
     if plot.groups > len(plot.means):
         text += f", in {len(plot.means)} of the {plot.groups:,} groups"
+    if len(names) == 1 and len(plot.means) > MOST_IN_ROWS:
+        lowest, *_, highest = (naming.value(names[0], mean.at[names[0]]) for mean in ranked(plot.means))
+        text += f", in order from {lowest} to {highest}"
     if not naming.fit.exact:
         text += f", with {naming.level} intervals"
     if len(naming.predictors) > len(names) or naming.fit.absorbed:
@@ -110,7 +117,9 @@ def _caption_of_lines(naming: Naming, relation: Relation) -> str:
         text += f", with {band}s" if len(relation.series) > 1 else f", with its {band}"
     sentences = [f"{text}."]
 
-    points = f"Each point is the share in a group of {fmt.plural(_rows(naming))}" if fit.binary else ""
+    points = (
+        f"Each point is an average of neighbouring {fmt.plural(_rows(naming))}" if relation.is_pooled else ""
+    )
     if len(naming.predictors) > (2 if relation.grouped_by else 1):
         sentences.append("The other predictors are held at typical values.")
         sentences.append(f"{points}, adjusted to them." if points else "The points are adjusted to them.")
@@ -118,7 +127,9 @@ def _caption_of_lines(naming: Naming, relation: Relation) -> str:
         sentences.append("The points are adjusted for the fixed effects.")
     elif points:
         sentences.append(f"{points}.")
-    if fit.n > MOST_POINTS and not fit.binary:
+    if fit.is_fully_separated:
+        sentences.append("The curve is Firth’s penalised fit, and the true one may be far steeper.")
+    if any(series.cloud.density for series in relation.series):
         sentences.append("Darker shading means more points.")
 
     is_logged = [unscale(parse(relation.variable))[0] in LOGS, fit.scale in LOGS]

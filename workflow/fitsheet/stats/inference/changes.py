@@ -64,7 +64,7 @@ def _contexts(design: Design, name: str, typical: Point) -> list[Point]:
     if not partners:
         return [{}]
     varied = partners[0]
-    values = groups_of(design, varied)[:MOST_CONTEXTS] or _distinct_quantiles(design, varied, [0.25, 0.75])
+    values = groups_of(design, varied)[:MOST_CONTEXTS] or distinct_quantiles(design, varied, [0.25, 0.75])
     held = {partner: typical[partner] for partner in partners}
     return [held | {varied: value} for value in values]
 
@@ -93,12 +93,12 @@ def _starts_and_ends(
             return "step", [(median, median + _round_step(design, name))]
         if quantity == Name(name) and scale in LOGS and name not in design.frame.timelines:
             return "percent", [(median, median * TEN_PERCENT_MORE)]
-    return "span", list(pairwise(_distinct_quantiles(design, name, [0.1, 0.5, 0.9])))
+    return "span", list(pairwise(distinct_quantiles(design, name, [0.1, 0.5, 0.9])))
 
 
 def _round_step(design: Design, name: str) -> float:
     """One unit or one year, or a power of ten where one unit is too large or too small for the data."""
-    low, high = _distinct_quantiles(design, name, [0.1, 0.9])
+    low, high = distinct_quantiles(design, name, [0.1, 0.9])
     timeline = design.frame.timelines.get(name)
     if timeline and high - low >= FEWEST_STEPS * PERIODS_IN_A_YEAR[timeline.period]:
         return PERIODS_IN_A_YEAR[timeline.period]
@@ -108,7 +108,7 @@ def _round_step(design: Design, name: str) -> float:
     return 10.0 ** np.floor(np.log10((high - low) / FEWEST_STEPS))
 
 
-def _distinct_quantiles(design: Design, name: str, shares: Sequence[float]) -> list[float]:
+def distinct_quantiles(design: Design, name: str, shares: Sequence[float]) -> list[float]:
     """Those quantiles that differ, without needless decimals, or the range if they are all the same."""
     values = list(dict.fromkeys(observed_quantiles(design, name, shares)))
     if len(values) == 1:

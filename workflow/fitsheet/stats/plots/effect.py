@@ -16,7 +16,7 @@ from fitsheet.stats.inference.contrasts import estimate_contrasts
 from fitsheet.stats.inference.marginal import RowSample
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.points import groups_of, interacting_with, linear_predictor, typical_point
-from fitsheet.stats.plots.relations import MOST_GROUPS, Split, relation, split_by
+from fitsheet.stats.plots.relations import MOST_GROUPS, Split, has_many_counts, relation, split_by
 
 # Of more groups than this, the largest are drawn.
 MOST_MEANS = 60
@@ -38,7 +38,7 @@ def effect_plot(model: FittedModel, relations: list[Relation], band_level: float
     across = numbers[0]
     partner = next((name for name in names if name != across), None)
     for drawn in relations:
-        if (drawn.predictor, drawn.grouped_by) == (across, partner):
+        if (drawn.predictor, drawn.grouped_by) == (across, partner) and not has_many_counts(model.fit):
             return EffectPlot(relation=drawn)
     split = split_by(design, partner) if partner else Split()
     return EffectPlot(relation=relation(model, across, band_level, split=split, is_mean_only=True))

@@ -16,14 +16,13 @@ from fitsheet.results.plots import Band, Cloud, Relation, Series
 from fitsheet.stats.descriptive.binning import band, cloud, pool, smoother
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
+from fitsheet.stats.inference.changes import distinct_quantiles
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.points import (
     as_category,
     groups_of,
     interacting_with,
     linear_predictor,
-    observed_quantiles,
-    observed_range,
     typical_point,
 )
 from fitsheet.stats.prediction.intervals import leading_limits, textbook_margins, weights_at
@@ -35,6 +34,7 @@ CELLS_IN_A_BATCH = 2_000_000
 ROWS_IN_A_SHARE = 25
 FEWEST_SHARES = 3
 MOST_SHARES = 20
+MOST_COUNTS = 200
 # Steps of the golden ratio spread a category's rows sideways evenly, with no random number.
 GOLDEN_RATIO = 0.618034
 JITTER_WIDTH = 0.5
@@ -67,9 +67,8 @@ def split_by(design: Design, name: str) -> Split:
     if groups:
         rows = [frame.column(name) == group for group in groups]
     else:
-        low, high = observed_quantiles(design, name, [0.25, 0.75])
-        groups = observed_range(design, name) if low == high else (low, high)
-        is_high = frame.coded(name) > sum(groups) / 2
+        low, high = groups = distinct_quantiles(design, name, [0.25, 0.75])
+        is_high = frame.coded(name) > (low + high) / 2
         rows = [~is_high, is_high]
     shown = [design.shown({name: group})[name] for group in groups]
     return Split(name, tuple(map(Line, shown, groups, rows)))
@@ -85,7 +84,7 @@ def relation(
 ) -> Relation:
     """One panel. It is on the scales of the formula, unless `in_data_units` asks for the original ones.
 
-    If it `is_mean_only`, it has no smoother and no bands for new cases.
+    If it `is_mean_only`, it has no smoother and no bands for new cases, and many counts are pooled.
     """
     fit = model.fit
     design = fit.design
@@ -100,9 +99,11 @@ def relation(
     linear = _fitted_with_held(fit, free, held)
     response = _partial_response(fit, linear, bool(held or design.absorbed), in_data_units)
 
+    is_pooled = fit.is_binary or (is_mean_only and has_many_counts(fit))
+
     def series(label: float | str | None, rows: Any, group: Point) -> Series:
         if isinstance(fit, GlmFit):
-            points = _adjusted_outcomes(fit, x, linear, rows)
+            points = _adjusted_outcomes(fit, x, linear, rows, is_pooled)
         else:
             points = x[rows], response[rows]
         grid = axis.grid(rows)
@@ -121,9 +122,15 @@ def relation(
         variable=axis.variable.name if axis.variable else show(Name(name)),
         series=all_series,
         grouped_by=grouped_by,
+        is_pooled=is_pooled,
         levels=list(axis.category.levels) if axis.category else [],
         smoother=smoother(x, response, level) if has_smoother else None,
     )
+
+
+def has_many_counts(fit: Fit) -> bool:
+    """Whether single counts are so many that they would hide the curve of their mean."""
+    return not (fit.family.is_linear or fit.is_binary) and fit.n > MOST_COUNTS
 
 
 class _Axis:
@@ -193,11 +200,13 @@ def _partial_response(fit: Fit, linear: Floats, is_adjusted: bool, in_data_units
     return fit.to_data_units(response) if in_data_units else response
 
 
-def _adjusted_outcomes(fit: GlmFit, x: Floats, linear: Floats, rows: Any) -> tuple[Floats, Floats]:
+def _adjusted_outcomes(
+    fit: GlmFit, x: Floats, linear: Floats, rows: Any, is_pooled: bool
+) -> tuple[Floats, Floats]:
     """Some rows' responses, moved on the link's scale as their fitted values are."""
     distribution = fit.distribution
     columns = [x[rows], fit.design.y[rows], fit.means[rows], distribution.mean(linear[rows])]
-    if fit.is_binary:
+    if is_pooled:
         shares = int(np.clip(len(columns[0]) // ROWS_IN_A_SHARE, FEWEST_SHARES, MOST_SHARES))
         _, columns = pool(columns[0], fit.prior_weights[rows], columns, shares)
     positions, observed, fitted, held = columns
