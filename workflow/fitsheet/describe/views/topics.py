@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from fitsheet.describe.text import alternatives, groups, patterns
+from fitsheet.describe.text import alternatives, groups, page, patterns
 from fitsheet.describe.text.data_used import data_used, missing_rows
 from fitsheet.describe.text.effects import slope_meaning
-from fitsheet.describe.text.equation import equation_notes
+from fitsheet.describe.text.equation import coding_notes, equation_notes
 from fitsheet.describe.text.findings import findings
 from fitsheet.describe.text.goodness import variation_explained
 from fitsheet.describe.text.next_steps import next_steps, without_row
@@ -66,5 +66,8 @@ TOPICS: dict[str, Callable[[ModelResults], list[str]]] = {
     "residual_plot": _residual_plot,
     "qq_plot": _qq_plot,
     "data": lambda model: data_used(model.naming.fit),
+    "sample": lambda model: [page.sample(model.naming)],
+    "method": lambda model: page.method(model.naming, model.diagnostics.leading),
+    "coding": lambda model: coding_notes(model.naming),
     "equation": lambda model: equation_notes(model.naming),
 }
