@@ -115,6 +115,10 @@ documents:
         - min_x < 130 & max_x > 160 & max_x < 210
         - linearity == "ok" & variance == "ok" & influence == "ok"
     lms: {versions: 4}  # Moodle and Canvas question banks
+  practice:
+    template: practice.md.j2
+    practice: 5  # its public page checks its own answers, on five sets of data
+    variant: {rows: 8, require: [p < 0.01]}
   lab:
     template: lab.md.j2
   midterm:

@@ -61,7 +61,7 @@ rule sheet:
 
 
 rule version:
-    """Compose both copies of one variant, for the question banks and the check for leaks."""
+    """Compose both copies of one variant, for the question banks, a practice page and the check for leaks."""
     input:
         FITSHEET.files("version"),
         unpack(FITSHEET.results("version")),

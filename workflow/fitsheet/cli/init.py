@@ -22,7 +22,14 @@ from fitsheet.formula.parser import parse
 from fitsheet.resources import PROFILES, ROOT, SNAKEFILE, TEMPLATES
 
 STARTER = TEMPLATES / "starter"
-EXAMPLE_TEMPLATES = ("lecture.md.j2", "worksheet.md.j2", "homework.md.j2", "lab.md.j2", "midterm.md.j2")
+EXAMPLE_TEMPLATES = (
+    "lecture.md.j2",
+    "worksheet.md.j2",
+    "homework.md.j2",
+    "lab.md.j2",
+    "midterm.md.j2",
+    "practice.md.j2",
+)
 
 # What a project starts with when no data are given.
 _TREES = ROOT / "data/trees.csv"

@@ -77,6 +77,8 @@ def _checked_plan(name: str, is_correcting: bool) -> Plan:
     if name in plan.rosters:
         plan.project.require(plan.rosters[name], "documents", name, "roster")
     if name not in plan.papers:
+        if name in plan.config.documents and plan.config.documents[name].practice:
+            raise InputError(f"{name} is a practice page, whose answers are public and need no record.")
         if name in plan.config.documents:
             raise InputError(f"{name} asks nothing, so it has no key to record.")
         raise InputError(f"The config has no document '{name}'. {suggestion(name, plan.papers)}")

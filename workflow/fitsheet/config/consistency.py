@@ -79,8 +79,11 @@ def _check_variant(project: Project, document_name: str, variant: Variant) -> No
 
 def _check_document(project: Project, name: str, document: Document) -> None:
     key = ("documents", name)
-    if document.variant and not (document.has_sheets or document.lms):
-        raise project.error("A variant needs a `roster`, `versions` or `lms`. Add one.", *key, "variant")
+    if document.practice:
+        _check_practice(project, name, document)
+    elif document.variant and not (document.has_sheets or document.lms):
+        problem = "A variant needs a `roster`, `versions`, `lms` or `practice`. Add one."
+        raise project.error(problem, *key, "variant")
     if document.roster:
         if document.versions:
             problem = "A roster gives each student a version of their own. Remove `versions` or `roster`."
@@ -94,6 +97,23 @@ def _check_document(project: Project, name: str, document: Document) -> None:
     elif document.email_column or document.participant_column:
         setting = "email_column" if document.email_column else "participant_column"
         raise project.error(f"`{setting}` needs a `roster`. Add one.", *key, setting)
+
+
+def _check_practice(project: Project, name: str, document: Document) -> None:
+    """A practice page is public, shows its answers, and is for nobody in particular."""
+    key = ("documents", name)
+    for setting in ("roster", "versions", "lms", "form", "responses", "marks", "redraw"):
+        if getattr(document, setting):
+            problem = (
+                f"A practice page shows its answers to everyone, so it cannot have `{setting}`. "
+                "Remove that, or make the practice page a second document, which may use the same template."
+            )
+            raise project.error(problem, *key, setting)
+    if document.private:
+        raise project.error("A practice page is public. Remove `private` or `practice`.", *key, "private")
+    if document.key == "private" and "key" in document.model_fields_set:
+        problem = "A practice page shows its answers, so they cannot be private. Remove `key` or `practice`."
+        raise project.error(problem, *key, "key")
 
 
 def _check_file_names(

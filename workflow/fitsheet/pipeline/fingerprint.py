@@ -78,6 +78,7 @@ _STAGES_BY_MODULE = {
     "printing": (DESCRIBE, WRITE, PRINT),
     "classes": (WRITE, PRINT),
     "marking": (DATA, WRITE, MARK),
+    "practice": (DESCRIBE, WRITE, MARK),
     "publishing": (DESCRIBE, WRITE),
 }
 # The code that counts towards every step.

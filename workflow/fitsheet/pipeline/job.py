@@ -97,6 +97,7 @@ RULES = {
             "grades": f"{_MARKS}/grades.csv",
         },
     ),
+    "practice": Rule("practice.page", {"page": "results/practice/{document}.html"}),
     "publish": Rule("publishing.publish", {"manifest": "results/manifest.json"}),
 }
 

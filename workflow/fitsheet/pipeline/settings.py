@@ -216,11 +216,24 @@ class Recipients:
 
 @dataclass
 class Version:
-    """How to compose both copies of a variant, for a bank or for the check for leaks."""
+    """How to compose both copies of a variant, for a bank, for a practice page or for the check for leaks."""
 
     compose: Compose
     # A version that is made only to be checked for leaks needs no pictures.
     has_figures: bool
+    is_for_bank: bool
+
+
+@dataclass
+class Practice:
+    """How to write a practice page."""
+
+    name: str
+    page: WebPage
+    # What each set calls its data file.
+    data_files: list[str]
+    # That of a set's script, if it has listings.
+    script_suffix: str
 
 
 @dataclass

@@ -68,7 +68,7 @@ class Secrets:
         questions = {question.number: question for question in find(key.body, tree.Question)}
         passages = [node for node in key.body if not any(find([node], (tree.Question, tree.Solution)))]
         for answer in find([key], (tree.Blank, tree.Solution)):
-            name = _name_of(answer)
+            name = name_of(answer)
             body = answer.children
             if isinstance(answer, tree.Blank) and answer.kind == "numeric":
                 for number in numbers_in(body, key)[:1]:
@@ -113,10 +113,11 @@ def _in_both(first: dict[Secret, str], second: dict[Secret, str]) -> dict[Secret
     return {secret: name for secret, name in first.items() if secret in second}
 
 
-def _name_of(answer: tree.Blank | tree.Solution) -> str:
+def name_of(answer: tree.Blank | tree.Choice | tree.Solution) -> str:
+    """Return what a message calls an answer, such as "Question 2b"."""
     if answer.number:
         return f"Question {answer.number}"
-    return "a blank" if isinstance(answer, tree.Blank) else "an answer block"
+    return "an answer block" if isinstance(answer, tree.Solution) else f"a {answer.type_name}"
 
 
 def _output(nodes: Iterable[tree.Node]) -> Iterator[tree.Node]:

@@ -3,34 +3,28 @@
 `key_secrets` says what a key's answers are, and this module looks for them in what students get.
 """
 
-import math
-import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from fitsheet.document import tree
-from fitsheet.document.sources import line_of, read_source
-from fitsheet.document.tree import Document, find
+from fitsheet.document.tree import Document
 from fitsheet.errors import InputError
 from fitsheet.publish import exposure
-from fitsheet.publish.key_secrets import Phrase, Secrets, bare_words
-from fitsheet.publish.printed_numbers import MIN_FIGURES, Number, numbers_in, readable_pieces
+from fitsheet.publish.key_secrets import Secrets
+from fitsheet.publish.practice import PracticePage
+from fitsheet.publish.printed_numbers import MIN_FIGURES, Number
 from fitsheet.publish.publication import Copies
 from fitsheet.publish.short_answers import sentence_giving
+from fitsheet.publish.shown import MIN_FIGURES_ELSEWHERE, Shown
 
-# Among many documents or many students, more figures agree by chance.
-MIN_FIGURES_ELSEWHERE = 4
+# Among many students, a typed number needs this many figures not to agree by chance.
 FIGURES_BEYOND_CHANCE = 7
 MAX_LEAKS_LISTED = 6
 # How many words on each side of a leaked number a message quotes.
 _WORDS_BEFORE = 5
 _WORDS_AFTER = 4
-# What students are meant to see. Each exempts what stands within it, and not the same value elsewhere.
-_EXEMPT = (tree.Given, tree.Choice)
-_ANSWER_OR_COMMENT = re.compile(r"(?s)\{%\W*answer\b.*?endanswer|<!--.*?-->|\{#.*?#\}")
 
 
 class _Leak(NamedTuple):
@@ -38,71 +32,6 @@ class _Leak(NamedTuple):
     # What it answers, such as "Question 2b".
     answers: str
     place: str | None
-
-
-class Shown:
-    """What a copy for students shows, apart from what they are meant to see."""
-
-    def __init__(self, document: Document, finished: str = "") -> None:
-        """`finished` is the text of a file made from it, to which styles and components may have added."""
-        in_tree = numbers_in([document], document)
-        accounted_for = {number.text for number in in_tree}
-        accounted_for |= {question.number for question in find([document], tree.Question)}
-        in_file = numbers_in([tree.Text(finished)], document)
-        added = [number for number in in_file if number.text not in accounted_for]
-        inputs = _inputs(document)
-        self.numbers = [
-            number
-            for number in numbers_in([document], document, _EXEMPT) + added
-            if (number.is_estimate or number.text not in inputs) and not number.is_a_label
-        ]
-        self._values = [value for number in in_tree for value in number.exact]
-
-        # The spaces at the ends let a search match whole words alone.
-        self._words = f" {_words_in(document, without=_EXEMPT)} "
-        self._words_in_file = f" {bare_words(finished)} "
-        self._words_from_config = f" {bare_words(' '.join(document.givens))} "
-        self.document = document
-
-    def says(self, phrase: Phrase) -> bool:
-        """Whether it has these words, with the same unrounded values behind any estimates in them."""
-        words = f" {phrase.words} "
-        # The file has the exempt words too, so only what it adds to the tree counts.
-        is_added = words in self._words_in_file and words not in f" {_words_in(self.document)} "
-        if not (words in self._words or is_added) or words in self._words_from_config:
-            return False
-        return all(
-            any(math.isclose(estimate, value) for value in self._values) for estimate in phrase.estimates
-        )
-
-    def locate(self, *texts: str) -> str | None:
-        """Return the first of the author's lines, outside answer blocks, with the words of one of these."""
-        sources = [read_source(name, is_own=True) for name in self.document.templates]
-        for text, source in product(texts, sources):
-            words = bare_words(text).split()
-            if not words:
-                continue
-            visible = _ANSWER_OR_COMMENT.sub(lambda hidden: "\n" * hidden[0].count("\n"), source.text)
-            match = re.search(r"(?i)\b" + r"\W+".join(words), visible.replace(",", ""))
-            if match:
-                return f"{source.label}, line {line_of(match)}"
-        return None
-
-
-def _words_in(document: Document, without: tuple[type, ...] = ()) -> str:
-    return bare_words("".join(piece.text for piece in readable_pieces([document], document, without)))
-
-
-def _inputs(document: Document) -> set[str]:
-    """The digits of the config's numbers and of the data on show, which a question may mention anywhere."""
-    texts = list(document.givens)
-    for figure in find([document], tree.Figure):
-        if figure.plot:
-            texts.append(str(figure.plot).replace(",", " "))
-    inputs = numbers_in([tree.Text("\n".join(texts))], document)
-    tables = find(find([document], tree.Given), tree.Table)
-    inputs += [cell for cell in numbers_in(tables, document) if cell.exact and not cell.is_estimate]
-    return {number.text for number in inputs}
 
 
 def _leaks(secrets: Secrets, shown: Shown, is_own_key: bool, trusts_digits: bool) -> Iterator[_Leak]:
@@ -202,7 +131,19 @@ def refuse_leaks(
         if not (others or copies.keys):
             continue
         folder = "public" if copies.reaches_students else "private"
-        own_files = _shown_by_file(name, load(copies.students[0]), folder, finished)
+        files = finished
+        if copies.practice:
+            # Its web page has a rule of its own. Its PDF is held to the same as any other.
+            page = f"public/{name}.html"
+            files = {path: file for path, file in finished.items() if path != page}
+            if others:
+                text = exposure.text_of(finished[page]) if page in finished else ""
+                practice = PracticePage(
+                    [*map(load, copies.practice.keys)], [*map(load, copies.practice.probes)], text
+                )
+                for owner, keys in others.items():
+                    practice.refuse_sharing([*map(load, keys)], f"reports/{page}", owner)
+        own_files = _shown_by_file(name, load(copies.students[0]), folder, files)
         if copies.keys:
             for file, shown in own_files.items():
                 _refuse(secrets(*copies.keys), shown, file, name, is_own_key=True)
@@ -212,7 +153,7 @@ def refuse_leaks(
             public_files |= own_files
         elif copies.reaches_students:
             public_files |= _shown_by_file(name, load(copies.all_students[0]), "public", finished)
-        if copies.has_public_key:
+        if copies.has_public_key and not copies.practice:
             public_files |= _shown_by_file(f"{name}-key", load(copies.all_keys[0]), "public", finished)
         for file, shown in public_files.items():
             for owner, keys in others.items():

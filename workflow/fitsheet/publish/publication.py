@@ -1,7 +1,7 @@
 """What the plan tells the publishing step. A file is named here as it is among the step's inputs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,25 @@ class Selection:
 
 
 @dataclass
+class PracticeSets:
+    """What the check for leaks reads of a practice page, which shows its answers on purpose."""
+
+    # The key of each set, and of two further draws that tell what the draw decides.
+    keys: list[str]
+    probes: list[str]
+    # The fits of each set whose rows are sampled, and those of each private sample with whom it is for.
+    samples: list[str]
+    # The config's line for how they are drawn.
+    place: str | None
+    private_samples: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def paths(self) -> list[str]:
+        """Every one of these files."""
+        return [*self.keys, *self.probes, *self.samples, *self.private_samples]
+
+
+@dataclass
 class Copies:
     """The trees of a document that the check for leaks reads."""
 
@@ -58,11 +77,13 @@ class Copies:
     all_keys: list[str]
     reaches_students: bool
     has_public_key: bool
+    practice: PracticeSets | None = None
 
     @property
     def paths(self) -> list[str]:
         """Every one of these trees."""
-        return [*self.students, *self.keys, *self.all_students, *self.all_keys]
+        practice = self.practice.paths if self.practice else []
+        return [*self.students, *self.keys, *self.all_students, *self.all_keys, *practice]
 
 
 @dataclass

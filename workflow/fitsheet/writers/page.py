@@ -28,9 +28,9 @@ class Theme:
     course: Course
     logo: str | None = None
 
-    def css(self, medium: str) -> str:
-        """Return the common styles, those in the file `medium`, and last the project's own."""
-        return "\n".join(self.sources[name].text for name in ("style.css", medium, "custom.css"))
+    def css(self, *medium: str) -> str:
+        """Return the common styles, those in the files for one `medium`, and last the project's own."""
+        return "\n".join(self.sources[name].text for name in ("style.css", *medium, "custom.css"))
 
 
 def page_environment(sources: Sources) -> jinja2.Environment:

@@ -101,6 +101,14 @@ class WebWriter(HtmlWriter):
         self.entries.append(ContentsEntry(anchor(label), html, is_inner))
         return super().question(node)
 
+    def navigation(self, document: tree.Document, links: Mapping[str, str]) -> Markup:
+        """Write the links to related files and, for a long document that has been written, its contents."""
+        has_contents = (
+            len(self.entries) >= MIN_CONTENTS_ENTRIES
+            and len(tree.plain(document.body)) >= MIN_CONTENTS_CHARACTERS
+        )
+        return self.components.navigation(links, self.entries if has_contents else [])
+
     def _entry_html(self, title: tree.Content) -> Markup:
         if any(tree.find(title, _NOT_IN_CONTENTS)):
             title = [tree.Text(tree.plain(title, without=(tree.Footnote,)))]
@@ -108,7 +116,8 @@ class WebWriter(HtmlWriter):
 
 
 @cache
-def _embedded_fonts(has_maths: bool) -> str:
+def embedded_fonts(has_maths: bool) -> str:
+    """Return the CSS that holds our fonts. That for maths is large, so only a page that needs it has it."""
     rules = font_rules(files.data_uri, "woff2").splitlines()
     if not has_maths:
         rules = [rule for rule in rules if not rule.startswith('@font-face{font-family:"Fitsheet Math"')]
@@ -132,12 +141,8 @@ def web_page(
         writer = WebWriter(theme.sources)
         title = writer.write(document.title)
         content = body(writer) if body else writer.write(document.body)
-        has_contents = (
-            len(writer.entries) >= MIN_CONTENTS_ENTRIES
-            and len(tree.plain(document.body)) >= MIN_CONTENTS_CHARACTERS
-        )
-        navigation = writer.components.navigation(links or {}, writer.entries if has_contents else [])
-        fonts = _embedded_fonts(has_maths="<math" in title + content)
+        navigation = writer.navigation(document, links or {})
+        fonts = embedded_fonts(has_maths="<math" in title + content)
         return page(
             document,
             theme,

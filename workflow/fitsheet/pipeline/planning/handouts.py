@@ -8,7 +8,7 @@ from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.publish.publication import Copies
 from fitsheet.record.holder import Holder
 
-_SCRIPT_SUFFIXES = {"r": "R", "python": "py"}
+SCRIPT_SUFFIXES = {"r": "R", "python": "py"}
 
 
 def add_handout(documents: Documents, name: str, outline: Outline) -> Copies:
@@ -23,7 +23,7 @@ def add_handout(documents: Documents, name: str, outline: Outline) -> Copies:
     folder = "private" if document.is_private else "public"
     has_public_key = document.key == "public"
     language = documents.config.course.code
-    suffix = _SCRIPT_SUFFIXES[language]
+    suffix = SCRIPT_SUFFIXES[language]
 
     links = {}
     if outline.has_listings:

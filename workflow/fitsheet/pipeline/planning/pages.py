@@ -9,6 +9,7 @@ from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.library import Library, template_files
 
 _COMMON_TEMPLATES = ("page.html.j2", "components.html.j2", "style.css", "custom.css")
+SCREEN_TEMPLATES = (*_COMMON_TEMPLATES, "screen.css", "page.js", "plot.js")
 
 
 class Pages:
@@ -21,7 +22,7 @@ class Pages:
         # A job is told only what it shows, so that the paper size does not rebuild a web page.
         on_screen = Course(title=course.title, term=course.term, language=course.language)
         in_print = on_screen.model_copy(update={"paper": course.paper})
-        screen_templates = library.templates([*_COMMON_TEMPLATES, "screen.css", "page.js", "plot.js"])
+        screen_templates = library.templates(SCREEN_TEMPLATES)
         print_templates = library.templates([*_COMMON_TEMPLATES, "print.css"])
         self.html = settings.Page(screen_templates, on_screen, logo, fonts=[])
         self.pdf = settings.Page(print_templates, in_print, logo, library.fonts)
@@ -30,6 +31,10 @@ class Pages:
         """Add the job that writes a composed document as a web page, with these links by their text."""
         page = settings.WebPage(**vars(self.html), links=links)
         return self._add("html", page, compose)
+
+    def add_pdf(self, compose: Job) -> Job:
+        """Add the job that prints a composed document."""
+        return self._add("pdf", self.pdf, compose)
 
     def add_published(self, compose: Job, paths: Sequence[str], owner: str, links: dict[str, str]) -> None:
         """Add a composed document's web page and PDF, and publish both at each path in reports/.

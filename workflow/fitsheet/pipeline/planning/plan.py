@@ -17,6 +17,7 @@ from fitsheet.pipeline.planning.library import Library
 from fitsheet.pipeline.planning.marking import add_marking
 from fitsheet.pipeline.planning.model_reports import add_model_reports
 from fitsheet.pipeline.planning.papers import note_record_states
+from fitsheet.pipeline.planning.practice import add_practice, note_private_samples
 from fitsheet.pipeline.planning.sharing import add_shared_data
 from fitsheet.pipeline.planning.sheets import add_exam_sheets, add_student_sheets
 from fitsheet.pipeline.planning.subjects import Subjects
@@ -56,6 +57,7 @@ class Plan:
         for class_set in self.class_sets.values():
             if class_set.document.lms:
                 add_bank(class_set, class_set.document.lms.versions, shared_data)
+        note_private_samples(self.trees, self.papers)
 
         # Every file of the project that some job reads.
         self.files = list(dict.fromkeys(path for job in self.graph.jobs.values() for path in job.files))
@@ -136,6 +138,9 @@ class Plan:
         if document.form and not outline.has_key:
             problem = "This document asks nothing, so there is nothing to fill in. Remove `form`."
             raise self.project.error(problem, "documents", name, "form")
+        if document.practice:
+            self.trees[name] = add_practice(self.documents, name, outline)
+            return
         if not document.has_sheets:
             self.trees[name] = add_handout(self.documents, name, outline)
             return

@@ -25,11 +25,11 @@ def add_probes(class_set: ClassSet) -> Copies:
             f"probe-{number}", identity=["probe", number], data_file="data.csv", turn=number - 1
         )
         composition = class_set.add_variant(probe, has_figures=False).composition
-        job = _add_version(class_set, probe.name, composition, has_figures=False)
+        job = add_version(class_set, probe.name, composition, has_figures=False)
         as_printed.append(job)
         if class_set.outline.has_pools:
             whole = composition.with_settings(takes_all=True)
-            job = _add_version(class_set, f"{probe.name}-whole", whole, has_figures=False)
+            job = add_version(class_set, f"{probe.name}-whole", whole, has_figures=False)
         with_whole_pools.append(job)
     return Copies(
         students=[job.outputs["student"] for job in as_printed],
@@ -57,7 +57,9 @@ def add_bank(class_set: ClassSet, version_count: int, shared_data: Mapping[str, 
         holder = Holder("bank", label)
         variant = VariantId(holder.stem, ["version", number], f"{name}_{label}.csv", number - 1, holder)
         planned = class_set.add_variant(variant)
-        version = _add_version(class_set, variant.name, planned.composition, has_figures=True)
+        version = add_version(
+            class_set, variant.name, planned.composition, has_figures=True, is_for_bank=True
+        )
         class_set.documents.note_paper(name, PlannedPaper(holder, version, planned.draw))
         inputs |= {f"{label} {copy}": version.outputs[copy] for copy in ("student", "key")}
         attachments = list(common_data)
@@ -74,10 +76,13 @@ def add_bank(class_set: ClassSet, version_count: int, shared_data: Mapping[str, 
     graph.outputs[f"private/{name}/canvas.zip"] = Output(job, "canvas", owners=(name,))
 
 
-def _add_version(class_set: ClassSet, variant: str, composition: Composition, has_figures: bool) -> Job:
+def add_version(
+    class_set: ClassSet, variant: str, composition: Composition, has_figures: bool, is_for_bank: bool = False
+) -> Job:
+    """Add the job that saves both copies of a variant as trees."""
     return class_set.graph.add(
         "version",
-        settings.Version(composition.settings, has_figures),
+        settings.Version(composition.settings, has_figures, is_for_bank),
         inputs=composition.inputs,
         files=composition.files,
         place=class_set.place,

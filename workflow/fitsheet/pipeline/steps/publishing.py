@@ -10,9 +10,10 @@ from fitsheet.errors import InputError, suggestion
 from fitsheet.pipeline.settings import Page, Papers
 from fitsheet.pipeline.steps import Files
 from fitsheet.pipeline.steps.provenance import fit_hash
+from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest
-from fitsheet.publish.publication import Publication
+from fitsheet.publish.publication import PracticeSets, Publication
 from fitsheet.publish.publisher import publish as publish_reports
 from fitsheet.record.check import check, check_shared_data
 from fitsheet.record.papers import Paper
@@ -33,6 +34,9 @@ def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Pa
     publication.record["papers"] = _paper_hashes(papers, composed)
     for path, places in publication.columns.items():
         _refuse_unknown_columns(Source.load(inputs[path]), places)
+    for name, copies in publication.trees.items():
+        if copies.practice:
+            _refuse_private_samples(name, copies.practice, inputs)
     decisions = []
     for path in publication.fits:
         fit = FitResult.load(inputs[path])
@@ -71,6 +75,24 @@ def _paper_hashes(papers: Papers, composed: Mapping[str, Mapping[str, Paper]]) -
         elif job in earlier:
             hashes[job] = earlier[job]
     return hashes
+
+
+def _refuse_private_samples(name: str, practice: PracticeSets, inputs: Files) -> None:
+    """Two samples of a small data set may well be the same rows, and then have the same answers."""
+
+    def fit_hashes(path: str) -> list[str]:
+        return [fit_hash(clear_noise(fit)) for fit in SavedResults({"fits": inputs[path]}).drawn_fits()]
+
+    holders = {fit: holder for path, holder in practice.private_samples.items() for fit in fit_hashes(path)}
+    for number, path in enumerate(practice.samples, 1):
+        for fit in fit_hashes(path):
+            if fit in holders:
+                raise InputError(
+                    f"Set {number} of the practice page {name} has the same data as {holders[fit]}, "
+                    f"whose key is private. Nothing was published. Give {name} `draw: simulate`, or another "
+                    "number of `rows`.",
+                    practice.place,
+                )
 
 
 def _refuse_unknown_columns(source: Source, places: Mapping[str, str | None]) -> None:

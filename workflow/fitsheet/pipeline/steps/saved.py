@@ -5,6 +5,7 @@ from typing import TypeVar
 from fitsheet import files
 from fitsheet.pipeline.steps import Files
 from fitsheet.results.base import Result
+from fitsheet.results.fit import FitResult
 
 ResultT = TypeVar("ResultT", bound=Result)
 
@@ -29,6 +30,14 @@ class SavedResults:
         """Any warning that drawing the variant gave."""
         warning = self._of_variant.get("warning")
         return [warning] if warning else []
+
+    def drawn_fits(self) -> list[FitResult]:
+        """Load the fit of each model to the variant's own data."""
+        return [
+            FitResult.model_validate_json(saved)
+            for key, saved in self._of_variant.items()
+            if key.endswith(" fit")
+        ]
 
     def has(self, subject: str, role: str) -> bool:
         """Say whether the job was given this result."""

@@ -1,4 +1,4 @@
-"""The step that composes a variant for a question bank, or for the check for leaks."""
+"""The step that composes a variant for a question bank, for a practice page, or for the check for leaks."""
 
 from fitsheet.document.tree import Document, Image, find
 from fitsheet.pipeline.settings import Version
@@ -15,7 +15,7 @@ def version(inputs: Files, outputs: Files, settings: Version) -> list[str]:
     composer = Composer(inputs, settings.compose, settings.has_figures)
     student_copy = composer.compose(is_key=False)
     key = composer.compose(is_key=True)
-    if settings.has_figures:
+    if settings.is_for_bank:
         refuse_own_leaks(student_copy, key, "The question bank", settings.compose.name)
         _rasterise_images([student_copy, key])
     student_copy.save(outputs["student"])

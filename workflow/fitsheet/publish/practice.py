@@ -1,0 +1,209 @@
+"""Stop a practice page from sharing an answer with a key that is private. docs/practice.md states the rules.
+
+The page shows the keys of all its sets. What changes with the draw can match another key's answer only by
+chance, so the check is of what does not change: fixed questions, fixed numbers and fixed worked answers.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from fitsheet import formatting as fmt
+from fitsheet.document import tree
+from fitsheet.document.sources import is_in_project
+from fitsheet.document.tree import Blank, Choice, Document, find, plain
+from fitsheet.errors import InputError
+from fitsheet.publish.key_secrets import MIN_WORDS, Secrets, bare_words, name_of
+from fitsheet.publish.printed_numbers import Number, numbers_in
+from fitsheet.publish.shown import MIN_FIGURES_ELSEWHERE, Shown
+
+# A label of this many words, or this many options, tell one question from another by themselves.
+MIN_WORDS_OF_A_LABEL = 4
+MIN_OPTIONS = 3
+MAX_LISTED = 6
+MAX_QUOTED = 60
+# Two routes to one number agree to this many figures.
+_FIGURES_COMPARED = 9
+
+
+class _Asked(NamedTuple):
+    """Something that a key asks, in a form that is the same in any document that asks it."""
+
+    wording: Hashable
+    answer: Hashable
+    # Those of a table stand or fall together, and any other item is alone.
+    items: list[Blank | Choice]
+
+
+class _Shared(NamedTuple):
+    # The private key's name for it, such as "Question 2b".
+    answers: str
+    quoted: str
+    place: str | None
+
+
+class PracticePage:
+    """All that a practice page shows, whichever set is drawn and whichever solution is opened."""
+
+    def __init__(self, keys: Sequence[Document], probes: Sequence[Document], finished: str) -> None:
+        """The `probes` are further draws, if there are any, and `finished` is the text of its file."""
+        self._keys = keys
+        self._probes = probes
+        self._shown = [Shown(keys[0], finished), *map(Shown, keys[1:])]
+
+    def refuse_sharing(self, private_keys: Sequence[Document], file: str, owner: str) -> None:
+        """Raise InputError if the page has an answer of `owner`, of whose keys these are a sample."""
+        shared: dict[str, _Shared] = {}
+        for answer in (*self._same_items(private_keys), *self._same_words_and_numbers(private_keys)):
+            shared.setdefault(answer.answers, answer)
+        if not shared:
+            return
+        first, *others = list(shared.values())[:MAX_LISTED]
+        message = (
+            f"{file} would give away {first.quoted}, which answers {first.answers} of {owner}, whose key is "
+            "private. Nothing was published. Ask it of other data or of another number of `rows`, ask "
+            f"something else, or leave it off the practice page with `drop`. If {owner} is over, give it "
+            "`key: public` or take it out of the config."
+        )
+        more = [f"It would also give away {other.quoted}, which answers {other.answers}." for other in others]
+        raise InputError("\n".join([message, *more]), first.place)
+
+    @cached_property
+    def _asked(self) -> list[list[_Asked]]:
+        return [list(_asked_in(key)) for key in (*self._keys, *self._probes)]
+
+    @cached_property
+    def _fixed_numbers(self) -> list[tuple[Number, Shown]]:
+        """Each number that owes nothing to a draw, with a set that shows it."""
+        in_probes = [set(numbers_in([probe], probe)) for probe in self._probes]
+        numbers: dict[Number, Shown] = {}
+        for shown in self._shown:
+            key = shown.document
+            right_options = [
+                choice.options[index] for choice in find([key], Choice) for index in choice.correct
+            ]
+            for number in shown.numbers + numbers_in(list(map(tree.Paragraph, right_options)), key):
+                if number.is_typed or all(number in probe for probe in in_probes):
+                    numbers.setdefault(number, shown)
+        return list(numbers.items())
+
+    def _same_items(self, private_keys: Sequence[Document]) -> Iterator[_Shared]:
+        """Those that both ask, with an answer that every copy which asks them has."""
+        private = [list(_asked_in(key)) for key in private_keys]
+        fixed: dict[Hashable, set[Hashable]] = {}
+        for copy in (*self._asked, *private):
+            answers: dict[Hashable, set[Hashable]] = defaultdict(set)
+            for asked in copy:
+                answers[asked.wording].add(asked.answer)
+            for wording, in_copy in answers.items():
+                fixed[wording] = fixed.get(wording, in_copy) & in_copy
+
+        on_page = {
+            (ours.wording, ours.answer): ours for copy in self._asked[: len(self._keys)] for ours in copy
+        }
+        for theirs in (asked for copy in private for asked in copy):
+            ours = on_page.get((theirs.wording, theirs.answer))
+            if ours and ours.answer in fixed[ours.wording]:
+                item = ours.items[0]
+                text = _answer_text(item)
+                place = item.place if is_in_project(item.place) else self._shown[0].locate(text)
+                yield _Shared(name_of(theirs.items[0]), _quoted(text), place)
+
+    def _same_words_and_numbers(self, private_keys: Sequence[Document]) -> Iterator[_Shared]:
+        secrets = Secrets.shared_by(private_keys)
+        methods = self._methods(private_keys[0])
+        for phrase, name in secrets.phrases.items():
+            is_sentence = len(phrase.words.split()) >= MIN_WORDS
+            if name in methods and is_sentence and not phrase.estimates:
+                continue
+            shown = next((shown for shown in self._shown if shown.says(phrase)), None)
+            if shown:
+                yield _Shared(name, _quoted(phrase.words), shown.locate(phrase.words))
+
+        worked = {number: name for number, name in secrets.worked.items() if name not in methods}
+        for answer, name in (worked | secrets.blanks).items():
+            for number, shown in self._fixed_numbers:
+                if number.gives_away(answer, MIN_FIGURES_ELSEWHERE, trusts_digits=True):
+                    yield _Shared(name, f"'{number.text}'", number.place or shown.locate(number.text))
+                    break
+
+    def _methods(self, key: Document) -> set[str]:
+        """The names of a key's worked answers whose words only lead to other answers than the page's."""
+        fixed = [value for number, _ in self._fixed_numbers for value in number.exact]
+        with_items = {item.number for item in find([key], (Blank, Choice)) if item.kind != "written"}
+        methods = set()
+        for worked in find([key], (tree.Solution, Blank)):
+            if isinstance(worked, Blank) and worked.kind != "written":
+                continue
+            results = [number.exact[0] for number in numbers_in([worked], key) if number.exact]
+            has_own_results = any(
+                not any(math.isclose(result, value) for value in fixed) for result in results
+            )
+            earns_points = isinstance(worked, tree.Solution) and worked.points > 0
+            explains_items = bool(worked.number) and worked.number in with_items and not earns_points
+            if has_own_results or explains_items:
+                methods.add(name_of(worked))
+        return methods
+
+
+def _asked_in(key: Document) -> Iterator[_Asked]:
+    """Yield what a key asks. An item is known by its label, and if that is short by the words before it."""
+    stem = ""
+    seen: set[int] = set()
+    for node in find(key.body, tree.Node):
+        if isinstance(node, tree.Question | tree.Part):
+            stem = _words(node.title)
+        elif isinstance(node, tree.Paragraph | tree.ListItem | tree.Heading):
+            stem = _words(node.body)
+        elif isinstance(node, tree.Table | tree.Printout):
+            blanks = list(find([node], Blank))
+            seen.update(blank.index for blank in blanks)
+            if blanks:
+                labels = tuple(bare_words(blank.label) for blank in blanks)
+                yield _Asked(labels, tuple(_answer(blank, key) for blank in blanks), [*blanks])
+        elif isinstance(node, Blank | Choice) and node.index not in seen:
+            for wording in _wordings(node, stem):
+                yield _Asked(wording, _answer(node, key), [node])
+
+
+def _wordings(item: Blank | Choice, stem: str) -> Iterator[Hashable]:
+    label = bare_words(item.label) if isinstance(item, Blank) else _words(item.prompt)
+    stands_alone = item.kind == "match" or len(label.split()) >= MIN_WORDS_OF_A_LABEL
+    yield label if stands_alone else (stem, label)
+    if isinstance(item, Choice) and not item.prompt and len(item.options) >= MIN_OPTIONS:
+        options = frozenset(map(_words, item.options))
+        if len(" ".join(options).split()) >= MIN_WORDS:
+            yield options
+
+
+def _words(nodes: tree.Content) -> str:
+    """The words of a question, without its answers and without the numbers that a draw could change."""
+    words = bare_words(plain(nodes, without=(Blank, Choice, tree.Solution, tree.Reference, tree.Image)))
+    computed = bare_words(" ".join(value.text for value in find(nodes, tree.Value) if value.exact)).split()
+    return " ".join(word for word in words.split() if not (word.isdigit() and word in computed))
+
+
+def _answer(item: Blank | Choice, key: Document) -> Hashable:
+    """An answer with the unrounded numbers behind it, so that two decisions on other data differ."""
+    if isinstance(item, Blank) and item.step is not None:
+        return _step_value(key, item.step)
+    comparisons = sorted({comparison for case in item.decision for comparison, _ in case["when"]})
+    compared = [step for comparison in comparisons for step in key.working[comparison].get("inputs", ())]
+    return _answer_text(item).casefold(), *(_step_value(key, step) for step in compared)
+
+
+def _step_value(key: Document, step: int) -> str:
+    value = key.working[step]["value"]
+    return fmt.UNDEFINED if value is None else f"{value:.{_FIGURES_COMPARED}g}"
+
+
+def _answer_text(item: Blank | Choice) -> str:
+    if isinstance(item, Blank):
+        return plain(item.answer)
+    return "; ".join(sorted(plain(item.options[index]) for index in item.correct))
+
+
+def _quoted(text: str) -> str:
+    return f"“{text[:MAX_QUOTED]}…”" if len(text) > MAX_QUOTED else f"“{text}”"
