@@ -38,6 +38,7 @@ for (const box of document.querySelectorAll(".plot")) {
 
   function draw() {
     const width = box.clientWidth;
+    if (!width) return; // It is hidden, or no longer on the page.
     const height = Math.max(260, width * 0.56);
     const [[left, right], [bottom, top]] = (pixels = [[64, width - 14], [height - 46, 10]]);
     svg.setAttribute("viewBox", `0 0 ${width} ${height}`);

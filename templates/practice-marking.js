@@ -1,6 +1,6 @@
 // Judges one response as fitsheet's marking does. A test holds the two to one table of responses.
 // `practice` has the sets of a practice page, with the rule of each item, and marking's constants.
-const practice = JSON.parse(document.getElementById("practice").textContent);
+const practice = JSON.parse(document.querySelector(".practice-sets").textContent);
 
 // Thrown for a response that only a person could judge.
 class Unreadable extends Error {}

@@ -1,5 +1,5 @@
 // Works a practice page's buttons. The address names the set, and the browser's history keeps what was typed.
-const shown = document.getElementById("set");
+const shown = document.querySelector(".practice-set");
 const MARKS = { right: "✓ Right", mistake: "✗ Wrong", wrong: "✗ Wrong", unreadable: "? Unclear" };
 let setNumber;
 
@@ -50,9 +50,15 @@ function mark(item, outcome) {
 }
 
 function explanation({ outcome, mistake, problem }) {
-  if (outcome === "mistake") return `Wrong. This is what comes of ${mistake}.`;
+  if (outcome === "mistake") return `Wrong. You get this by ${mistake}.`;
   if (outcome === "unreadable") return `Unclear. ${problem}`;
   return "Wrong.";
+}
+
+function paragraph(text, labelHtml = "") {
+  const element = Object.assign(document.createElement("p"), { innerHTML: labelHtml });
+  element.append(text);
+  return element;
 }
 
 // Marks a task's items, and sums them up where a screen reader will read it out.
@@ -60,14 +66,15 @@ function check(task) {
   const items = itemsOf(task);
   const results = items.map(resultOf);
   const count = (outcome) => results.filter((result) => result.outcome === outcome).length;
-  const lines = [`${count("right")} of ${items.length} right${count("blank") ? `, and ${count("blank")} not answered` : ""}.`];
+  const unanswered = count("blank") ? `, and ${count("blank")} not answered` : "";
+  const lines = [paragraph(`${count("right")} of ${items.length} right${unanswered}.`)];
   items.forEach((item, index) => {
     const result = results[index];
     mark(item, result.outcome);
-    if (!["right", "blank"].includes(result.outcome)) lines.push(`${item.dataset.label.replace(/[.:?]$/, "")}: ${explanation(result)}`);
+    if (["right", "blank"].includes(result.outcome)) return;
+    lines.push(paragraph(`: ${explanation(result)}`, item.dataset.label.replace(/[.:?]$/, "")));
   });
-  const paragraphs = lines.map((line) => Object.assign(document.createElement("p"), { textContent: line }));
-  task.querySelector(".results").replaceChildren(...paragraphs);
+  task.querySelector(".results").replaceChildren(...lines);
   fitAgain();
 }
 

@@ -28,13 +28,18 @@ MAX_QUOTED = 60
 _FIGURES_COMPARED = 9
 
 
+Answer = Blank | Choice | tree.Solution
+
+
 class _Asked(NamedTuple):
     """Something that a key asks, in a form that is the same in any document that asks it."""
 
     wording: Hashable
     answer: Hashable
-    # Those of a table stand or fall together, and any other item is alone.
-    items: list[Blank | Choice]
+    # The blanks of a table stand or fall together, and this is the first of them.
+    node: Answer
+    # The author's line that asks it, if that is known.
+    place: str
 
 
 class _Shared(NamedTuple):
@@ -106,10 +111,7 @@ class PracticePage:
         for theirs in (asked for copy in private for asked in copy):
             ours = on_page.get((theirs.wording, theirs.answer))
             if ours and ours.answer in fixed[ours.wording]:
-                item = ours.items[0]
-                text = _answer_text(item)
-                place = item.place if is_in_project(item.place) else self._shown[0].locate(text)
-                yield _Shared(name_of(theirs.items[0]), _quoted(text), place)
+                yield _Shared(name_of(theirs.node), _quoted(_answer_text(ours.node)), ours.place or None)
 
     def _same_words_and_numbers(self, private_keys: Sequence[Document]) -> Iterator[_Shared]:
         secrets = Secrets.shared_by(private_keys)
@@ -132,7 +134,7 @@ class PracticePage:
     def _methods(self, key: Document) -> set[str]:
         """The names of a key's worked answers whose words only lead to other answers than the page's."""
         fixed = [value for number, _ in self._fixed_numbers for value in number.exact]
-        with_items = {item.number for item in find([key], (Blank, Choice)) if item.kind != "written"}
+        with_items = _tasks_with_items(key)
         methods = set()
         for worked in find([key], (tree.Solution, Blank)):
             if isinstance(worked, Blank) and worked.kind != "written":
@@ -142,7 +144,7 @@ class PracticePage:
                 not any(math.isclose(result, value) for value in fixed) for result in results
             )
             earns_points = isinstance(worked, tree.Solution) and worked.points > 0
-            explains_items = bool(worked.number) and worked.number in with_items and not earns_points
+            explains_items = worked.number in with_items and not earns_points
             if has_own_results or explains_items:
                 methods.add(name_of(worked))
         return methods
@@ -150,32 +152,52 @@ class PracticePage:
 
 def _asked_in(key: Document) -> Iterator[_Asked]:
     """Yield what a key asks. An item is known by its label, and if that is short by the words before it."""
+    with_items = _tasks_with_items(key)
     stem = ""
-    seen: set[int] = set()
-    for node in find(key.body, tree.Node):
+    for node, place in _outline(key.body):
         if isinstance(node, tree.Question | tree.Part):
             stem = _words(node.title)
         elif isinstance(node, tree.Paragraph | tree.ListItem | tree.Heading):
-            stem = _words(node.body)
+            stem = _words(node.body) or stem
         elif isinstance(node, tree.Table | tree.Printout):
             blanks = list(find([node], Blank))
-            seen.update(blank.index for blank in blanks)
             if blanks:
                 labels = tuple(bare_words(blank.label) for blank in blanks)
-                yield _Asked(labels, tuple(_answer(blank, key) for blank in blanks), [*blanks])
-        elif isinstance(node, Blank | Choice) and node.index not in seen:
+                yield _Asked(labels, tuple(_answer(blank, key) for blank in blanks), blanks[0], place)
+        elif isinstance(node, Blank | Choice):
             for wording in _wordings(node, stem):
-                yield _Asked(wording, _answer(node, key), [node])
+                yield _Asked(wording, _answer(node, key), node, place)
+        elif isinstance(node, tree.Solution):
+            # Generated sentences are stock wording, which any two sets of data may share.
+            typed = bare_words(plain(node.body, without=(tree.Value, tree.Table, tree.Figure)))
+            if typed and (node.points or node.number not in with_items):
+                yield _Asked(stem, _answer_text(node), node, place)
+
+
+def _outline(nodes: tree.Content, outer_place: str = "") -> Iterator[tuple[tree.Node, str]]:
+    """Yield nodes with their author's lines, but nothing within a table, a solution or a given passage."""
+    for node in nodes:
+        place = node.place if is_in_project(node.place) else outer_place
+        yield node, place
+        is_whole = isinstance(node, tree.Table | tree.Printout | tree.Solution | Blank | Choice)
+        is_passage = isinstance(node, tree.Given) and not any(find([node], (Blank, Choice)))
+        if not (is_whole or is_passage):
+            yield from _outline(node.children, place)
+
+
+def _tasks_with_items(key: Document) -> set[str]:
+    """The numbers of the questions and parts that a machine can mark, at least in part."""
+    return {item.number for item in find([key], (Blank, Choice)) if item.kind != "written"} - {""}
 
 
 def _wordings(item: Blank | Choice, stem: str) -> Iterator[Hashable]:
     label = bare_words(item.label) if isinstance(item, Blank) else _words(item.prompt)
     stands_alone = item.kind == "match" or len(label.split()) >= MIN_WORDS_OF_A_LABEL
     yield label if stands_alone else (stem, label)
-    if isinstance(item, Choice) and not item.prompt and len(item.options) >= MIN_OPTIONS:
+    if isinstance(item, Choice) and not item.prompt:
         options = frozenset(map(_words, item.options))
-        if len(" ".join(options).split()) >= MIN_WORDS:
-            yield options
+        are_telling = len(options) >= MIN_OPTIONS and len(" ".join(options).split()) >= MIN_WORDS
+        yield options if are_telling else (stem, options)
 
 
 def _words(nodes: tree.Content) -> str:
@@ -199,10 +221,10 @@ def _step_value(key: Document, step: int) -> str:
     return fmt.UNDEFINED if value is None else f"{value:.{_FIGURES_COMPARED}g}"
 
 
-def _answer_text(item: Blank | Choice) -> str:
-    if isinstance(item, Blank):
-        return plain(item.answer)
-    return "; ".join(sorted(plain(item.options[index]) for index in item.correct))
+def _answer_text(node: Answer) -> str:
+    if isinstance(node, Choice):
+        return "; ".join(sorted(plain(node.options[index]) for index in node.correct))
+    return plain(node.children).replace("\n", " ")
 
 
 def _quoted(text: str) -> str:

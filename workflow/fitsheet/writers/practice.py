@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
@@ -39,6 +39,13 @@ class PracticeSet:
     downloads: Mapping[str, bytes]
 
 
+class Label(NamedTuple):
+    """What an item is called, for the eye and for a screen reader."""
+
+    html: Markup
+    spoken: str
+
+
 class PracticeWriter(WebWriter):
     """Writes a student's copy with a field for each item, and after each task its buttons and solution."""
 
@@ -48,8 +55,7 @@ class PracticeWriter(WebWriter):
         self._key = key
         self._answers = {item.index: item for item in find(key.body, (Blank, Choice))}
         # What each item that has been written is called, by its index.
-        self._labels: dict[int, Markup] = {}
-        self._spoken_labels: dict[int, str] = {}
+        self._labels: dict[int, Label] = {}
 
     def question(self, node: tree.Question) -> str:
         """Write a question, with buttons if it asks anything outside its parts."""
@@ -65,7 +71,7 @@ class PracticeWriter(WebWriter):
         if not (worked or self._items_of(number)):
             return holder
         solution = tree.Solution(number, [node for block in worked for node in block.body])
-        end = _end_of_task(holder.body)
+        end: int = _end_of_task(holder.body)
         return replace(holder, body=[*holder.body[:end], solution, *holder.body[end:]])
 
     def solution(self, node: tree.Solution) -> str:
@@ -81,13 +87,22 @@ class PracticeWriter(WebWriter):
 
     def space(self, node: tree.Space) -> str:
         """Write a box for working, in place of ruled lines."""
-        return self.macros.writing("Your working and explanation", node.lines) if node.lines > 0 else ""
+        return self.macros.working(node.lines) if node.lines > 0 else ""
 
     def maths(self, node: tree.Maths) -> str:
         """Write a formula, and after it a field for each of its gaps."""
         blanks = list(find(node.body, Blank))
         gaps = [(self._label(blank), self.gap(blank)) for blank in blanks]
         return Markup(super().maths(node)) + self.macros.gaps(gaps)
+
+    def table(self, node: tree.Table) -> str:
+        """Write a table. A blank that is labelled by its row and column gets their formulas as formulas."""
+        for row in node.rows:
+            for heading, cell in zip(node.header, row, strict=True):
+                for blank in find(cell, Blank):
+                    if blank.label == f"{plain(row[0])}, {plain(heading)}":
+                        self._name(blank, [*row[0], tree.Text(", "), *heading])
+        return super().table(node)
 
     def answer_line(self, node: tree.AnswerLine) -> str:
         """Write a labelled line of fields."""
@@ -99,21 +114,21 @@ class PracticeWriter(WebWriter):
     def gap(self, node: Blank, margin: str = "") -> str:
         """Write the field of a blank."""
         if node.kind == "written":
-            return self.macros.writing(self._spoken_label(node), 2)
+            return self.macros.written_blank(self._label(node))
         self._refuse_unpaired(node)
-        return self.macros.field(node, self._spoken_label(node))
+        return self.macros.field(node, self._label(node))
 
     def choice(self, node: Choice) -> str:
         """Write options that can be picked."""
         self._refuse_unpaired(node)
         self._name(node, node.prompt)
-        return self.macros.choice(node, self._spoken_label(node), self.write(node.prompt), self.options(node))
+        return self.macros.choice(node, self._label(node), self.write(node.prompt), self.options(node))
 
     def letter_gap(self, node: Choice) -> str:
         """Write the list of letters from which a prompt's match is picked."""
         self._refuse_unpaired(node)
         self._name(node, node.prompt)
-        return self.macros.letters(node, self._spoken_label(node), ascii_uppercase[: len(node.options)])
+        return self.macros.letters(node, self._label(node), ascii_uppercase[: len(node.options)])
 
     def _items_of(self, number: str) -> list[Blank | Choice]:
         return [item for item in self._answers.values() if item.number == number]
@@ -126,24 +141,21 @@ class PracticeWriter(WebWriter):
                 f"{problem} Move each blank and choice out of any test of `key`.", item.place or None
             )
 
-    def _name(self, item: Blank | Choice, label: tree.Content) -> None:
-        if label:
-            without_notes = [node for node in label if not isinstance(node, tree.Footnote)]
-            self._labels[item.index] = self.write(without_notes)
-            self._spoken_labels[item.index] = _spoken(without_notes)
+    def _name(self, item: Blank | Choice, words: tree.Content) -> None:
+        if words:
+            without_notes = [node for node in words if not isinstance(node, tree.Footnote)]
+            self._labels[item.index] = Label(self.write(without_notes), _spoken(without_notes))
 
-    def _label(self, item: Blank | Choice) -> str:
-        return self._labels.get(item.index) or self._spoken_label(item)
-
-    def _spoken_label(self, item: Blank | Choice) -> str:
+    def _label(self, item: Blank | Choice) -> Label:
         """One that the author did not label is numbered among the others of its kind in its task."""
-        if item.index in self._spoken_labels:
-            return self._spoken_labels[item.index]
+        if item.index in self._labels:
+            return self._labels[item.index]
         if isinstance(item, Blank) and item.label:
-            return item.label
-        alike = [other.index for other in self._items_of(item.number) if type(other) is type(item)]
-        noun = "Blank" if isinstance(item, Blank) else "Choice"
-        return f"{noun} {alike.index(item.index) + 1}" if len(alike) > 1 else noun
+            return Label(escape(item.label), item.label)
+        noun = _noun(item)
+        alike = [other.index for other in self._items_of(item.number) if _noun(other) == noun]
+        text = f"{noun} {alike.index(item.index) + 1}" if len(alike) > 1 else noun
+        return Label(escape(text), text)
 
     def _answer(self, item: Blank | Choice) -> Markup:
         if isinstance(item, Blank):
@@ -154,7 +166,7 @@ class PracticeWriter(WebWriter):
         if item.kind == "true_false":
             return options[0]
         letters = [ascii_uppercase[index] for index in item.correct]
-        return Markup(" ").join(map(Markup("({}) {}").format, letters, options))
+        return Markup("; ").join(map(Markup("{}. {}").format, letters, options))
 
 
 def _end_of_task(body: tree.Content) -> int:
@@ -168,6 +180,13 @@ def _end_of_task(body: tree.Content) -> int:
         if any(isinstance(own, Blank | Choice | tree.Space) for own in own_nodes(tree.Given([node])))
     ]
     return max(ends, default=len(body))
+
+
+def _noun(item: Blank | Choice) -> str:
+    """What an item is called for want of a label, or "" if it has one."""
+    if isinstance(item, Blank):
+        return "" if item.label else "Blank"
+    return "" if item.prompt else "Choice"
 
 
 def _spoken(label: Iterable[tree.Node]) -> str:
