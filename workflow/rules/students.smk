@@ -48,6 +48,7 @@ rule sheet:
         key="results/variants/{document}/{variant}/key.pdf",
         answers="results/variants/{document}/{variant}/answers.json",
         paper="results/variants/{document}/{variant}/paper.json",
+        key_tree="results/variants/{document}/{variant}/key-tree.json",
     log:
         "results/logs/sheet/{document}/{variant}.log",
     priority: 3

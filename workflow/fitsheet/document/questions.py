@@ -223,6 +223,7 @@ class Questions:
     def _unless_dropped(self, node: Question | Part, id: str | None) -> Markup:
         """Add a question or part that has been run. One that is dropped leaves only a gap in the numbers."""
         node.id = "" if id is None else str(id)
+        node.is_pooled = node.number in self.layout.pooled
         is_listed = node.number in self.drop or (node.id and node.id in self.drop)
         if is_listed and not self._trials:
             self.layout.dropped.append(node.number)

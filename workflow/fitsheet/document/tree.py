@@ -346,6 +346,10 @@ class Question(Node):
     body: Content
     # The author's name for it, if it has one.
     id: str = ""
+    # Whether a pool picked it, so that its number may be another question's on another paper.
+    is_pooled: bool = False
+    # In a student's feedback, what they earned, as in "2 of 3 points".
+    score: str = ""
 
 
 @dataclass
@@ -357,6 +361,8 @@ class Part(Node):
     points: float
     body: Content
     id: str = ""
+    is_pooled: bool = False
+    score: str = ""
 
 
 @dataclass
@@ -438,12 +444,22 @@ class Matching(Node):
 
 
 @dataclass
+class MarkedAnswer(Node):
+    """In a student's feedback, one of their answers with its mark and the reason for it."""
+
+    # What it earned: "full", "part" or "none" of its points, or it is "open" if it has no mark.
+    credit: str
+    body: Content
+
+
+@dataclass
 class Document(Node):
     """The root of the tree: a student's copy, a key or a report."""
 
     title: Content
     body: Content
     is_key: bool = False
+    is_feedback: bool = False
     points: float = 0
     # The same for a student's copy and its key.
     id: str = ""

@@ -30,6 +30,7 @@ class Rule(NamedTuple):
 _MODEL = "results/models/{model}"
 _VARIANT = "results/variants/{document}/{variant}"
 _MARKS = "results/marks/{document}"
+_FEEDBACK = "results/feedback/{document}"
 RULES = {
     "load": Rule(
         "data.load",
@@ -66,6 +67,7 @@ RULES = {
             "key": f"{_VARIANT}/key.pdf",
             "answers": f"{_VARIANT}/answers.json",
             "paper": f"{_VARIANT}/paper.json",
+            "key_tree": f"{_VARIANT}/key-tree.json",
         },
     ),
     "version": Rule(
@@ -96,6 +98,18 @@ RULES = {
             "item_marks": f"{_MARKS}/items.csv",
             "grades": f"{_MARKS}/grades.csv",
         },
+    ),
+    "feedback": Rule("feedback.feedback", {"listing": f"{_FEEDBACK}/batches/{{batch}}.json"}),
+    "feedback_parcels": Rule(
+        "feedback.parcels",
+        {
+            "folder": f"{_FEEDBACK}/files.json",
+            "zip": f"{_FEEDBACK}/moodle.zip",
+            "csv": f"{_FEEDBACK}/mail-merge.csv",
+        },
+    ),
+    "marking_pages": Rule(
+        "marking_pages.pages", {"summary": f"{_FEEDBACK}/summary.html", "listing": f"{_FEEDBACK}/written.json"}
     ),
     "publish": Rule("publishing.publish", {"manifest": "results/manifest.json"}),
 }

@@ -46,11 +46,12 @@ def read(root: Path, job: Job) -> Receipt:
 
 
 def write(job: Job, made_by_user: Collection[str], also_wrote: Iterable[str] = ()) -> None:
-    """Write the receipt of a job that has just run in the current folder."""
+    """Write the receipt of a job that has just run in the current folder. It covers any files that it lists."""
+    listed = files.read_json(Path(job.outputs["listing"])).values() if "listing" in job.outputs else ()
     receipt = Receipt(
         recipe=job.digest,
         inputs=_hashes(Path(), [*job.inputs.values(), *job.files]),
-        outputs=_hashes(Path(), [*job.outputs.values(), job.log, *also_wrote]),
+        outputs=_hashes(Path(), [*job.outputs.values(), job.log, *listed, *also_wrote]),
         made=list(made_by_user),
     )
     files.write(_path(job), files.to_json(vars(receipt)))

@@ -10,6 +10,7 @@ from fitsheet.pipeline.graph import Graph
 from fitsheet.pipeline.job import Job, PathsByRole
 from fitsheet.pipeline.planning.request import Request
 from fitsheet.publish import manifest
+from fitsheet.publish.publication import folder_of
 
 
 def narrowed_to_targets(request: Request, targets: Iterable[str], graph: Graph) -> Request:
@@ -21,10 +22,10 @@ def narrowed_to_targets(request: Request, targets: Iterable[str], graph: Graph) 
         if path.is_relative_to(manifest.REPORTS)
     ]
     for path in in_reports:
-        if path not in graph.outputs and path not in manifest.LISTS:
+        if path not in graph.outputs and path not in manifest.LISTS and folder_of(path) not in graph.outputs:
             raise InputError(f"The config does not produce reports/{path}. {suggestion(path, graph.outputs)}")
     # An index or the manifest lists the other files, so asking for one asks for them all.
-    wants_all = Path("all") in paths or any(path not in graph.outputs for path in in_reports)
+    wants_all = Path("all") in paths or any(path in manifest.LISTS for path in in_reports)
     if wants_all or not in_reports:
         return request
     return replace(request, only=in_reports)

@@ -5,7 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fitsheet import files
 from fitsheet.publish import manifest
+
+
+def is_folder(path: str) -> bool:
+    """Whether a planned path is a folder of files whose names are known only once its job has run.
+
+    That job's output is a listing: JSON with the path in results/ of each file, by its name.
+    """
+    return path.endswith("/")
+
+
+def folder_of(path: str) -> str:
+    """Return the folder that holds a file, as a plan would name it."""
+    return f"{path.rpartition('/')[0]}/"
 
 
 @dataclass
@@ -42,6 +56,8 @@ class Selection:
         if format in self.skipped_formats:
             return False
         if not self.names or path in self.names or any(owner in self.names for owner in owners):
+            return True
+        if path in map(folder_of, self.names):
             return True
         return "public" in self.names and path.startswith("public/")
 
@@ -94,6 +110,21 @@ class Publication:
     # A message that stops the build before anything is published.
     refusal: str | None
 
+    def open_folders(self, inputs: dict[str, Path]) -> None:
+        """Offer the files of each folder that was made in place of the folder, and add them to `inputs`."""
+        for offers in (self.offers, self.by_products):
+            for folder in list(filter(is_folder, offers)):
+                offer = offers.pop(folder)
+                digest = self.planned.pop(folder)
+                for name, source in files.read_json(inputs[folder]).items():
+                    offers[folder + name] = offer
+                    self.planned[folder + name] = digest
+                    inputs[folder + name] = Path(source)
+
+    def digest_of(self, path: str) -> str | None:
+        """Return the hash of all that a file or its folder depends on, if the config produces either."""
+        return self.planned.get(path) or self.planned.get(folder_of(path))
+
     def warnings(self) -> dict[str, dict[str, list[str]]]:
         """Return the warnings of every job by finished file, as the start of its entry in the manifest."""
         offers = self.offers | self.by_products
@@ -104,7 +135,7 @@ class Publication:
 
     def has_dropped(self, path: str) -> bool:
         """Say whether a path of an earlier build is one that the config no longer produces."""
-        return not (path in self.planned or path in manifest.LISTS or path.startswith(tuple(self.unknown)))
+        return not (self.digest_of(path) or path in manifest.LISTS or path.startswith(tuple(self.unknown)))
 
     def withholds(self, path: str) -> bool:
         """Say whether this is the public path of a file that the config keeps from students."""

@@ -27,6 +27,8 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     """
     if publication.refusal:
         raise InputError(publication.refusal)
+    inputs = dict(inputs)
+    publication.open_folders(inputs)
     load_file = cache(Document.load)
 
     def load_tree(name: str) -> Document:
@@ -56,7 +58,7 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     jobs = {entry["job"]: previous["jobs"].get(entry["job"]) for entry in outputs.values()}
     jobs |= {entry["job"]: publication.planned[path] for path, entry in offered.items()}
     stale_jobs = {
-        entry["job"] for path, entry in outputs.items() if jobs[entry["job"]] != publication.planned.get(path)
+        entry["job"] for path, entry in outputs.items() if jobs[entry["job"]] != publication.digest_of(path)
     }
     _note_shared_data(
         offered, {path: entry for path, entry in outputs.items() if entry["job"] not in stale_jobs}

@@ -242,7 +242,7 @@ class HtmlWriter(ABC):
         html = self.components.question(
             f"Question {node.number}",
             self.write(node.title),
-            points_text(node.points),
+            node.score or points_text(node.points),
             self.write(node.body),
             _is_short(node.body),
         )
@@ -255,7 +255,7 @@ class HtmlWriter(ABC):
             f"Question {node.number}",
             letter,
             self.write(node.title),
-            points_text(node.points),
+            node.score or points_text(node.points),
             self.write(node.body),
             _is_short(node.body),
         )
@@ -266,6 +266,10 @@ class HtmlWriter(ABC):
         if node.points:
             html += Markup('<p class="marking">{} for this.</p>').format(points_text(node.points))
         return self.components.solution(html, _is_short(node.body))
+
+    def marked_answer(self, node: tree.MarkedAnswer) -> str:
+        """Write a student's answer with its mark."""
+        return self.components.marked_answer(node.credit, self.write(node.body))
 
     def blank(self, node: tree.Blank) -> str:
         """Write a blank within a sentence or a table. A key shows the tolerance beside the answer."""

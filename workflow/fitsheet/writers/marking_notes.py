@@ -37,6 +37,14 @@ def margin_text(blank: Blank, with_other_ranges: bool = True) -> str:
     return margin or others
 
 
+def accepted_text(blank: Blank) -> str:
+    """Return the ranges that a number accepts, such as "0.12 to 0.14", or nothing if only one value is."""
+    rule = number_rule(blank)
+    if rule.accepted.low == rule.accepted.high and not rule.also:
+        return ""
+    return fmt.series((_range(accepted, blank.decimals) for accepted in (rule.accepted, *rule.also)), "or")
+
+
 def notes_below_table(blanks: Sequence[Blank]) -> list[str]:
     """List the further ranges of a table's blanks, for which its cells have no room."""
     notes = []

@@ -82,12 +82,13 @@ def page(
 ) -> str:
     """Return a whole HTML page around a document's title and body, which are already written."""
     template = page_environment(theme.sources).get_template("page.html.j2")
+    is_to_fill_in = not (document.is_key or document.is_feedback)
     return template.render(
         title=title,
         plain_title=tree.plain(document.title, without=(tree.Footnote,)),
         body=body,
         is_key=document.is_key,
-        asks_for_name=not document.is_key and any(tree.find(document.body, tree.Question)),
+        asks_for_name=is_to_fill_in and any(tree.find(document.body, tree.Question)),
         points=points_text(document.points),
         course=theme.course.model_dump(include={"title", "term", "language"}),
         logo=files.data_uri(Path(theme.logo)) if theme.logo else None,

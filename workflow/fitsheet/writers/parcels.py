@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from fitsheet.config.student import Student
@@ -10,22 +10,39 @@ from fitsheet.writers.spreadsheets import ID_AS_TEXT, text_cell, write_table
 
 MAX_NAME_LENGTH = 60
 _MAIL_MERGE_COLUMNS = ("id", "name", "email", "sheet", "data", ID_AS_TEXT)
+_FEEDBACK_COLUMNS = ("id", "name", "email", "feedback", "status", ID_AS_TEXT)
 
 
 def mail_merge(students: Iterable[Student], has_data: bool) -> bytes:
     """Return a CSV of each student's address and files, by their paths from its folder. It names no key."""
     rows = (
-        {
-            "id": student.id,
-            "name": text_cell(student.name),
-            "email": text_cell(student.email),
-            "sheet": f"sheets/{student.id}.pdf",
-            "data": f"data/{student.id}.csv" if has_data else "",
-            ID_AS_TEXT: text_cell(student.id),
-        }
+        _addressee(student)
+        | {"sheet": f"sheets/{student.id}.pdf", "data": f"data/{student.id}.csv" if has_data else ""}
         for student in students
     )
     return write_table(_MAIL_MERGE_COLUMNS, rows)
+
+
+def feedback_mail_merge(students: Iterable[Student], provisional: Collection[str]) -> bytes:
+    """Return the same for students' feedback. `provisional` has the ids of those not yet fully marked."""
+    rows = (
+        _addressee(student)
+        | {
+            "feedback": f"feedback/{student.id}.pdf",
+            "status": "provisional" if student.id in provisional else "final",
+        }
+        for student in students
+    )
+    return write_table(_FEEDBACK_COLUMNS, rows)
+
+
+def _addressee(student: Student) -> dict[str, str]:
+    return {
+        "id": student.id,
+        "name": text_cell(student.name),
+        "email": text_cell(student.email),
+        ID_AS_TEXT: text_cell(student.id),
+    }
 
 
 def feedback_zip(

@@ -14,7 +14,7 @@ from fitsheet.pipeline.planning.pages import page_files
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.planning.request import FORMATS, Request
 from fitsheet.publish import manifest
-from fitsheet.publish.publication import Offer, Publication, Selection
+from fitsheet.publish.publication import Offer, Publication, Selection, folder_of
 
 
 def select_outputs(plan: Plan, request: Request) -> dict[str, Output]:
@@ -69,7 +69,7 @@ def _selection(plan: Plan, request: Request) -> Selection:
     keys = [f"{name}-key" for name in plan.config.documents if f"private/{name}-key.html" in outputs]
     choices = [*plan.config.documents, *plan.config.models, *keys, "public"]
     for name in request.only:
-        if name in choices or name in outputs:
+        if name in choices or name in outputs or folder_of(name) in outputs:
             continue
         # Asking for a file that has left the config removes it.
         if name not in manifest.read_manifest(plan.root)["outputs"]:

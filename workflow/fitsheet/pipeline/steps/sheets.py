@@ -34,6 +34,7 @@ def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
     _refuse_leaks(student_copy, key, outputs["sheet"], settings)
     outputs["answers"].write_bytes(files.to_json(_answer_record(key, settings)).encode())
     composer.save_paper(outputs["paper"])
+    key.save(outputs["key_tree"])
     return warnings
 
 
