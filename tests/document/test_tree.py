@@ -110,7 +110,7 @@ class LatexWriter:
 def test_a_writer_that_knows_no_html_can_write_every_kind_of_node(saved_key):
     writer = LatexWriter()
     latex = writer.write([tree.Document.load(saved_key)])
-    assert writer.kinds_seen == set(tree.NODE_TYPES)
+    assert writer.kinds_seen == set(tree.NODE_TYPES) - {"marked_answer"}  # Only feedback has those.
     for expected in [
         r"\paragraph{Some \emph{stressed}, \textbf{important} and \texttt{coded} words, a ",
         r"\href{https://example.org/a}{link}\newline{}and a note.\footnote{An aside.} See Figure 1, where ",

@@ -326,6 +326,8 @@ class Space(Node):
     """Ruled lines for a student to write on."""
 
     lines: int
+    # Those of the answer block that it stands for.
+    points: float = 0
 
 
 @dataclass
@@ -350,6 +352,8 @@ class Question(Node):
     is_pooled: bool = False
     # In a student's feedback, what they earned, as in "2 of 3 points".
     score: str = ""
+    # Once an item is struck: the points of each part and of the rest, by number, as fractions such as "2/3".
+    shares: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -475,6 +479,8 @@ class Document(Node):
     work: str = ""
     # A key's calculations, as `hand.working` saves them.
     working: list[dict[str, Any]] = field(default_factory=list)
+    # The fields of a `results.stamp.Stamp`, in a students' copy that is printed as a form.
+    stamp: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         """Write the tree as JSON."""

@@ -23,11 +23,6 @@ _MARKED = (Blank, Choice, tree.Solution)
 _CODES_NOTE = "A code in brackets that starts with U+ stands for a character that this file cannot print."
 
 
-def has_feedback(script: Script) -> bool:
-    """Say whether a student handed anything in, or was given any marks."""
-    return script.has_submission or any(mark.points is not None or mark.comment for mark in script.marks)
-
-
 def feedback(key: Document, script: Script, can_show: Callable[[str], bool]) -> Document:
     """Return a student's feedback, and leave the key as it is. `can_show` says if a character has a font."""
     return _Feedback(key, script, can_show).document()

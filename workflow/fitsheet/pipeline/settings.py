@@ -173,6 +173,8 @@ class Compose:
     model: str | None = None
     work: Work | None = None
     reads_key: bool = False
+    # Whether its students' copy is printed as a form.
+    is_form: bool = False
 
 
 @dataclass
@@ -258,6 +260,30 @@ class Mark:
 
     students: list[Student]
     marks: str | None
+
+
+@dataclass
+class Feedback:
+    """The look of students' feedback, and the batch of them that a job makes it for."""
+
+    page: Page
+    batch: int
+
+
+@dataclass
+class Returns:
+    """The roster, if there is one, with the addresses to which feedback goes."""
+
+    students: list[Student]
+
+
+@dataclass
+class MarkingPages:
+    """A marked document, and the look of the instructor's pages on it."""
+
+    name: str
+    page: WebPage
+    is_exam: bool
 
 
 @dataclass

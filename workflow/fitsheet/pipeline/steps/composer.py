@@ -1,5 +1,6 @@
 """Run a template on saved results, to make a document tree."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fitsheet import formatting as fmt
@@ -8,6 +9,7 @@ from fitsheet.describe.views.methods import Method
 from fitsheet.document.blanks import Blanks
 from fitsheet.document.builder import Builder
 from fitsheet.document.compose import compose
+from fitsheet.document.edition import edition_of
 from fitsheet.document.layout import Layout
 from fitsheet.document.questions import Questions
 from fitsheet.document.sandbox import time_limit
@@ -19,9 +21,11 @@ from fitsheet.pipeline.steps.namespace import Namespace
 from fitsheet.pipeline.steps.provenance import document_id, fit_hash, givens
 from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_templates
+from fitsheet.record.papers import Paper
 from fitsheet.record.store import recorded
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.plots import Drawing, Drawings, DrawnPanel, figure_name
+from fitsheet.results.stamp import Edition, Stamp
 
 
 class Composer:
@@ -42,6 +46,7 @@ class Composer:
         self._issued = recorded(settings.name, settings.holder) if settings.holder else None
         # The last key that was composed, with its layout.
         self._key: tuple[Document, Layout] | None = None
+        self._student_copy: Document | None = None
 
     def compose(self, is_key: bool) -> Document:
         """Run the template once, and return the key or else the students' copy."""
@@ -85,13 +90,33 @@ class Composer:
                 from fitsheet.record.keys import restore_ranges  # A report has no need of it.
 
                 restore_ranges(document, self._issued)
+        elif settings.is_form and settings.holder:
+            self._student_copy = document
+            holder = settings.holder
+            stamp = Stamp(document=settings.name, kind=holder.kind, id=holder.id, edition=self._edition())
+            document.stamp = stamp.model_dump()
         return document
 
     def save_paper(self, path: Path) -> None:
         """Write what the record would hold of the key. The file is empty if this is nobody's key."""
-        if not (self._key and self.settings.holder):
+        paper = self.paper()
+        if not paper:
             path.write_bytes(b"")
             return
+        if self.settings.drop:
+            undropped = self._undropped()
+            undropped.compose(is_key=True)
+            paper.whole = undropped.paper()
+        if paper.whole and paper.layout.dropped_items:
+            # The numbers in a struck item's label or options are still on the paper that went out.
+            printed = {question.number: question for question in paper.whole.questions}
+            paper.questions[1:] = [printed[question.number] for question in paper.questions[1:]]
+        paper.save(path)
+
+    def paper(self) -> Paper | None:
+        """Return what the record would hold of the key that was last composed, if that is anybody's."""
+        if not (self._key and self.settings.holder):
+            return None
         from fitsheet.record.keys import paper_of  # A report has no need of it.
 
         key, layout = self._key
@@ -101,7 +126,23 @@ class Composer:
         paper.common_fits = sorted(
             {fits[subject] for subject in fits if f"{subject} fit" in self.saved.inputs}
         )
-        paper.save(path)
+        paper.editions = list(self._issued.editions) if self._issued else []
+        edition = self._edition()
+        if edition not in paper.editions:
+            paper.editions.append(edition)
+        return paper
+
+    def _undropped(self) -> "Composer":
+        return Composer(self.saved.inputs, replace(self.settings, drop=[]), has_figures=False)
+
+    def _edition(self) -> Edition:
+        """It is taken without `drop`, which may be set after the forms have gone out."""
+        if self.settings.is_form and self.settings.drop:
+            return self._undropped()._edition()
+        if self.settings.is_form and not self._student_copy:
+            self.compose(is_key=False)
+        data_hashes = [naming.fit.usage.source.sha256 for naming in self._namespace.namings.values()]
+        return edition_of(self.settings.course.term, data_hashes, self._student_copy)
 
     def _method(self) -> Method:
         """Questions and listings are worked by the textbook. Any other document agrees with the report."""
