@@ -32,7 +32,7 @@ MAY_IMPORT = {
     "writers": {"document"},
     "publish": {"document", "writers"},
     "record": {"document", "writers"},
-    "marking": {"data", "record", "writers"},
+    "marking": {"data", "document", "record", "writers"},
     "pipeline": {"marking", "record", "data", "stats", "describe", "document", "writers", "publish"},
     "api": {"data", "stats", "describe", "pipeline"},
     "cli": {"record", "describe", "document", "publish", "pipeline"},

@@ -463,7 +463,6 @@ class Document(Node):
     title: Content
     body: Content
     is_key: bool = False
-    is_feedback: bool = False
     points: float = 0
     # The same for a student's copy and its key.
     id: str = ""
@@ -479,6 +478,8 @@ class Document(Node):
     work: str = ""
     # A key's calculations, as `hand.working` saves them.
     working: list[dict[str, Any]] = field(default_factory=list)
+    # Whether it goes back to a student with their marks, and so has nothing to fill in.
+    is_feedback: bool = False
     # The fields of a `results.stamp.Stamp`, in a students' copy that is printed as a form.
     stamp: dict[str, Any] = field(default_factory=dict)
 

@@ -23,7 +23,7 @@ class CommonMistake(NamedTuple):
     """What students did, such as "using z for t", and how many did."""
 
     wording: Content
-    count: int
+    n_students: int
 
 
 class Doubt(NamedTuple):
@@ -82,7 +82,9 @@ def doubts(entries: Sequence[Entry]) -> list[Doubt]:
     # A version whose students agree with their key is not at fault for the others.
     by_version = [doubt for doubt in found if doubt.version]
     if by_version and len(by_version) < len(versions):
-        rest = [entry for entry in attempts if all(entry.script.version != doubt.version for doubt in by_version)]
+        rest = [
+            entry for entry in attempts if all(entry.script.version != doubt.version for doubt in by_version)
+        ]
         if sum(_share(entry) >= 1 for entry in rest) >= LEAST_AGREEMENT * len(rest):
             return by_version
     return found[:1]

@@ -7,13 +7,13 @@ from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.item_ids import written_id
 from fitsheet.document.layout import question_of
+from fitsheet.document.tasks import own_nodes
 from fitsheet.document.tree import Blank, Choice, Content, Document, Node, Part, Question, Text, find
 from fitsheet.marking.asked import as_printed, asked_by, score_text
 from fitsheet.marking.excerpts import excerpt
 from fitsheet.marking.reasons import Reasons
 from fitsheet.marking.results import POINTS_DECIMALS, Mark, Script
 from fitsheet.marking.typed import shortened, visible
-from fitsheet.writers.tasks import own_nodes
 
 # How much is printed of a number or a choice, and of writing or a comment.
 MOST_CHARACTERS_IN_SHORT = 200
@@ -38,7 +38,7 @@ class _Feedback:
         responses = {mark.item_id: mark.response for mark in script.marks}
         self.reasons = Reasons(self.asked, responses, self._short)
         # The items that have not been set down yet.
-        self.waiting = dict.fromkeys(self.asked)
+        self.waiting = dict.fromkeys(self.marks)
         self.has_codes = False
 
     def document(self) -> Document:
@@ -47,6 +47,8 @@ class _Feedback:
         if not any(isinstance(node, _MARKED) for node in own_nodes(self.key)):
             blocks = list(find(blocks, Question))
         body = self._with_marks(blocks, number="")
+        for item_id in list(self.waiting):
+            body += self._marked(item_id)
         if self.has_codes:
             body.append(tree.Paragraph([Text(_CODES_NOTE)]))
         kind = "Provisional feedback" if self.script.unmarked else "Feedback"
@@ -67,7 +69,9 @@ class _Feedback:
             sentences.append(f"{fmt.count(script.unmarked, 'point')} {verb} still to be marked{where}.")
             sentences.append("This is not your final grade.")
         if not script.has_submission:
-            sentences.append("No answers of yours were collected, so any marks here are your instructor’s own.")
+            sentences.append(
+                "No answers of yours were collected, so any marks here are your instructor’s own."
+            )
         body: Content = [tree.Paragraph([Text(" ".join(sentences))])]
         if script.unmarked:
             return tree.Callout("warning", [Text(f"Provisional total: {score}")], body)
@@ -88,7 +92,9 @@ class _Feedback:
         """A block of the key, without what is meant for the marker or is said again beside a mark."""
         match block:
             case Question() | Part():
-                yield replace(block, body=self._with_marks(block.body, block.number), score=self._score(block))
+                yield replace(
+                    block, body=self._with_marks(block.body, block.number), score=self._score(block)
+                )
             case tree.Solution():
                 yield tree.Solution(block.number, _headed(block.body, "Worked solution. "))
             case tree.Printout():
@@ -117,12 +123,8 @@ class _Feedback:
             return
         del self.waiting[item_id]
         asked = self.asked[item_id]
-        mark = self.marks.get(item_id)
-        label = _followed_by_stop(asked.label)
-        if not mark:
-            yield tree.MarkedAnswer("open", [*label, *self.reasons.of_struck(item_id)])
-            return
-        body = list(label)
+        mark = self.marks[item_id]
+        body = _followed_by_stop(asked.label)
         if mark.response.strip():
             response = self._long(mark.response) if asked.is_written else [Text(self._short(mark.response))]
             body += [Text("You answered “"), *response, Text("”."), tree.LineBreak()]
@@ -136,7 +138,10 @@ class _Feedback:
 
     def _long(self, text: str) -> Content:
         lines = shortened(self._visible(text), MOST_CHARACTERS, MOST_LINES).split("\n")
-        return [node for line in lines for node in (tree.LineBreak(), Text(line))][1:]
+        content: Content = [Text(lines[0])]
+        for line in lines[1:]:
+            content += [tree.LineBreak(), Text(line)]
+        return content
 
     def _visible(self, text: str) -> str:
         shown = visible(text, self.can_show)

@@ -7,6 +7,8 @@ from fitsheet.document.tree import Blank, Content, Strong, Text
 from fitsheet.marking.asked import Asked, as_printed, score_text
 from fitsheet.marking.results import Mark
 
+_WHY_NOT_CARRIED = ": a value that is impossible, trivial or far off cannot show that you did this step well."
+
 
 class Reasons:
     """The reasons for one student's marks. `shown` gives a short response as it can be printed."""
@@ -26,10 +28,6 @@ class Reasons:
         verdict, explanation = self._explained(mark, asked)
         score = f"{score_text(mark.points, mark.out_of)}." if mark.out_of else "It carries no points."
         return [Strong([Text(f"{verdict}{':' if mark.out_of else '.'} {score}")]), *explanation]
-
-    def of_struck(self, item_id: str) -> Content:
-        """Return what is said of an item that counts for nobody."""
-        return [Strong([Text("Struck: it counts for nobody.")]), *_answer(self._asked[item_id])]
 
     def _unmarked(self, mark: Mark, asked: Asked) -> Content:
         if not mark.out_of:
@@ -63,7 +61,7 @@ class Reasons:
             explanation += [
                 Text(" Nothing could be carried forward from your "),
                 *self._earlier(mark.not_carried_from, asked),
-                Text(", because a value that is impossible, trivial or far off cannot show that this step is right."),
+                Text(_WHY_NOT_CARRIED),
             ]
         return "Wrong", explanation
 
@@ -73,12 +71,14 @@ class Reasons:
         for position, item_id in enumerate(item_ids):
             if position:
                 phrase.append(Text(" and " if position == len(item_ids) - 1 else ", "))
+            if item_id not in self._responses:
+                phrase.append(Text("an item that no longer counts"))
+                continue
             earlier = self._asked[item_id]
-            # A struck item has no mark to take the response from.
-            details = [self._shown(self._responses[item_id])] if item_id in self._responses else []
+            details = [self._shown(self._responses[item_id])]
             if earlier.number and earlier.number != here.number:
                 details.append(f"in question {as_printed(earlier.number)}")
-            phrase += [Text("“"), *earlier.label, Text(f"” ({', '.join(details)})" if details else "”")]
+            phrase += [Text("“"), *earlier.label, Text(f"” ({', '.join(details)})")]
         return phrase
 
 

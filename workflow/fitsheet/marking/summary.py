@@ -112,12 +112,13 @@ class Summary:
 
     def _items(self) -> Content:
         pages = {id(tally): name for name, tally in written.written_tallies(self.tallies).items()}
-        rows = []
+        rows: list[list[Content]] = []
         for tally in self.tallies:
             entries = tally.of_those_who_took_part
             page = pages.get(id(tally))
             if entries and (page or not tally.asked.is_written):
-                rows.append([[_link(page, tally)] if page else item_name(tally), *_item_cells(entries)])
+                name: Content = [_link(page, tally)] if page else item_name(tally)
+                rows.append([name, *_item_cells(entries)])
         if not rows:
             return []
         header: list[Content] = [
@@ -136,7 +137,7 @@ class Summary:
                 on = f" on version {doubt.version}" if doubt.version else ""
                 line = [
                     tree.Strong(item_name(tally)),
-                    Text(f" — {doubt.n_right:,} of the {len(doubt.entries):,} who answered{on} agree with the key."),
+                    Text(f" — of the {len(doubt.entries):,} who answered{on}, {doubt.n_right:,} got it."),
                 ]
                 mistake = difficulty.commonest_mistake(doubt.entries)
                 if mistake:
@@ -154,9 +155,7 @@ class Summary:
         if not self.marked.resemblances:
             return []
         scripts = {script.id: script for script in self.marked.scripts}
-        lines: list[Content] = [
-            [Text(_resemblance(found, scripts))] for found in self.marked.resemblances
-        ]
+        lines: list[Content] = [[Text(_resemblance(found, scripts))] for found in self.marked.resemblances]
         caution = _sentence(
             "These answers do not fit the student’s own data, and do fit another paper’s. That can come of "
             "opening the wrong file or giving the wrong version, and the numbers cannot say why it happened. "
@@ -205,14 +204,16 @@ def _item_cells(entries: Sequence[Entry]) -> list[Content]:
 
 
 def _counted(mistake: difficulty.CommonMistake) -> Content:
-    return [*mistake.wording, Text(f" ({fmt.count(mistake.count, 'student')})")]
+    return [*mistake.wording, Text(f" ({fmt.count(mistake.n_students, 'student')})")]
 
 
 def _resemblance(found: Resemblance, scripts: Mapping[str, Script]) -> str:
     script = scripts[found.id]
     other = scripts.get(found.other.removeprefix("student "))
     whose = student_text(other) if other and found.other.startswith("student ") else found.other
-    numbers = dict.fromkeys(as_printed(mark.question) for mark in script.marks if mark.item_id in found.item_ids)
+    numbers = dict.fromkeys(
+        as_printed(mark.question) for mark in script.marks if mark.item_id in found.item_ids
+    )
     where = f", in {fmt.series(numbers)}," if all(numbers) else ""
     own = f", who gave version {script.version}" if script.version else ""
     return f"{student_text(script)}{own}: {len(found.item_ids)} answers{where} fit the data of {whose}."

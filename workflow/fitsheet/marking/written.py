@@ -72,7 +72,10 @@ def _groups(entries: Iterable[Entry], writer: WebWriter) -> list[Group]:
     for entry in entries:
         paper = entry.script.paper
         if entry.writing and paper not in html_by_paper:
-            html_by_paper[paper] = writer.write(entry.writing.prompt), writer.write(entry.writing.model_answer)
+            html_by_paper[paper] = (
+                writer.write(entry.writing.prompt),
+                writer.write(entry.writing.model_answer),
+            )
         grouped.setdefault(html_by_paper[paper], []).append(entry)
     groups = [
         Group(_heading(members), prompt, model_answer, [box_for(entry, _note(entry)) for entry in members])

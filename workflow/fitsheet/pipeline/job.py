@@ -109,7 +109,8 @@ RULES = {
         },
     ),
     "marking_pages": Rule(
-        "marking_pages.pages", {"summary": f"{_FEEDBACK}/summary.html", "listing": f"{_FEEDBACK}/written.json"}
+        "marking_pages.pages",
+        {"summary": f"{_FEEDBACK}/summary.html", "listing": f"{_FEEDBACK}/written.json"},
     ),
     "publish": Rule("publishing.publish", {"manifest": "results/manifest.json"}),
 }

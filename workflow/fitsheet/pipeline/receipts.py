@@ -46,7 +46,8 @@ def read(root: Path, job: Job) -> Receipt:
 
 
 def write(job: Job, made_by_user: Collection[str], also_wrote: Iterable[str] = ()) -> None:
-    """Write the receipt of a job that has just run in the current folder. It covers any files that it lists."""
+    """Write the receipt of a job that has just run in the current folder."""
+    # A job whose files have no fixed names lists them.
     listed = files.read_json(Path(job.outputs["listing"])).values() if "listing" in job.outputs else ()
     receipt = Receipt(
         recipe=job.digest,

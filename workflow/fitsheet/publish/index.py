@@ -28,6 +28,8 @@ _MARKS_FILES = {
     "grades.csv": "Grades",
     "items.csv": "Marks by item",
     "summary.html": "Summary",
+    "feedback-for-moodle.zip": "Marked feedback for Moodle",
+    "feedback-mail-merge.csv": "Mail merge of feedback",
 }
 _TITLES = {"public": "Course materials", "private": "For the instructor"}
 # The sections in order. One for the students of each class follows them.
@@ -106,6 +108,8 @@ def _listing(path: PurePosixPath, folder: str) -> _Listing:
             return _Listing("Model reports", model, _FORMATS.get(path.suffix, name))
         case (document, "marks", "feedback", _):
             return _Listing(f"Sheets of {document}", path.stem, "Feedback")
+        case (document, "marks", "written", _):
+            return _Listing("Marks", document, f"Answers to {path.stem}")
         case (document, "marks", *_):
             return _Listing("Marks", document, _MARKS_FILES.get(path.name, path.name))
         case (document, kind, _):

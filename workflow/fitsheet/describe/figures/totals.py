@@ -14,6 +14,6 @@ def totals_histogram(edges: Sequence[float], counts: Sequence[int], label: str, 
     canvas = Canvas("wide", label, "Students")
     width = edges[1] - edges[0]
     canvas.axes.bar(edges[:-1], counts, width, align="edge", color=BLUE, edgecolor="white", lw=0.6)
-    ticks = number_ticks(*canvas.axes.get_ylim(), _COUNT_TICKS)
+    ticks = number_ticks(0, max(counts), _COUNT_TICKS)
     canvas.y_ticks = {value: f"{value:,.0f}" for value in ticks if value == round(value)}
     return canvas.finish(description)

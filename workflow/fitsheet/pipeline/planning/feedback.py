@@ -22,7 +22,9 @@ def add_feedback(documents: Documents, marking: Marking) -> None:
     name = marking.name
     inputs = {"marked": marking.mark.outputs["marked"]}
     inputs |= {job.name: job.outputs["listing"] for job in _add_batches(documents, marking)}
-    parcels = documents.graph.add("feedback_parcels", settings.Returns(marking.students), inputs, document=name)
+    parcels = documents.graph.add(
+        "feedback_parcels", settings.Returns(marking.students), inputs, document=name
+    )
     roles = {"feedback/": "folder", _MAIL_MERGE: "csv"}
     # Either every student has a Moodle participant number, or none has.
     if marking.students and marking.students[0].participant:

@@ -12,6 +12,7 @@ from fitsheet.pipeline.hashes import hash_of, stamp
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.classes import ClassSet
 from fitsheet.pipeline.planning.documents import Documents
+from fitsheet.pipeline.planning.feedback import add_feedback
 from fitsheet.pipeline.planning.handouts import add_handout
 from fitsheet.pipeline.planning.library import Library
 from fitsheet.pipeline.planning.marking import add_marking
@@ -151,7 +152,9 @@ class Plan:
 
     def _add_marking(self, name: str) -> None:
         students = self.class_sets[name].students if name in self.class_sets else []
-        add_marking(self.documents, name, students)
+        marking = add_marking(self.documents, name, students)
+        if marking:
+            add_feedback(self.documents, marking)
 
     def _add_shared_data(self) -> dict[str, str]:
         """Return the CSV of each data set that students get."""
