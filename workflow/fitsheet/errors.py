@@ -103,6 +103,12 @@ def listing(items: Iterable[object], most: int = 12) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def printable(text: str, most: int) -> str:
+    """Return the start of untrusted text for a message, with nothing in it that a terminal would act on."""
+    shown = "".join(letter if letter.isprintable() else "?" for letter in text[:most])
+    return f"{shown}…" if len(text) > most else shown
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the known name most like this one, or "" if none is close."""
     spellings = {option.casefold(): option for option in known}

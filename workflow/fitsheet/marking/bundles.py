@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from fitsheet.errors import InputError
+from fitsheet.errors import InputError, printable
 from fitsheet.marking.matching import sender_of
 
 MAX_FILES = 100_000
@@ -48,7 +48,7 @@ class File(NamedTuple):
     @property
     def name(self) -> str:
         """Its path within the bundle, in characters that are safe to show."""
-        return "".join(letter if letter.isprintable() else "?" for letter in "/".join(self.parts)[:500])
+        return printable("/".join(self.parts), most=500)
 
 
 class _Refused(Exception):

@@ -6,7 +6,7 @@ from pathlib import Path
 from fitsheet.config.student import Student
 from fitsheet.errors import InputError, explained
 from fitsheet.marking import from_table
-from fitsheet.marking.bundles import is_bundle
+from fitsheet.marking.bundles import files_in, is_bundle
 from fitsheet.marking.headers import Headers
 from fitsheet.marking.intake import Dropped, Intake
 from fitsheet.marking.results import Collected
@@ -38,9 +38,12 @@ def collect(
     headers = Headers(intake.items, id_column)
     try:
         if is_bundle(path):
-            raise InputError(f"The forms of {document} cannot be read yet. Give a table.", file)
-        table = read_table(path, file, headers.is_header, from_table.WANTED)
-        from_table.take_table(table, headers, intake)
+            from fitsheet.marking.from_forms import take_files  # A table needs no library for PDFs.
+
+            take_files(files_in(path, file), document, headers, intake)
+        else:
+            table = read_table(path, file, headers.is_header, from_table.WANTED)
+            from_table.take_table(table, headers, intake)
     except OSError as error:
         raise explained(error, file) from None
     return intake.close(file)

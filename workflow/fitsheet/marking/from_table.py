@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fitsheet import delimited
-from fitsheet.errors import InputError, listing
+from fitsheet.errors import InputError, listing, printable
 from fitsheet.marking.conversions import converted_to
 from fitsheet.marking.headers import Columns, Headers
 from fitsheet.marking.intake import Intake, is_empty, record
@@ -203,8 +203,7 @@ class _Reader:
 
 
 def _quoted(text: str) -> str:
-    shown = "".join(letter if letter.isprintable() else "?" for letter in text[:_MAX_QUOTED_LENGTH])
-    return f"'{shown}…'" if len(text) > _MAX_QUOTED_LENGTH else f"'{shown}'"
+    return f"'{printable(text, _MAX_QUOTED_LENGTH)}'"
 
 
 def _all_of(item_ids: Iterable[str]) -> str:

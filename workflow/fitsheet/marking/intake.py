@@ -27,7 +27,7 @@ class Intake:
         self.versions = Names(self.papers if self.kind == "version" else ())
         self._submissions: dict[str, list[Submission]] = defaultdict(list)
         self._notices: list[Notice] = []
-        self._unread: list[Notice] = []
+        self._not_forms: list[Notice] = []
 
     @property
     def items(self) -> list[Item]:
@@ -46,9 +46,9 @@ class Intake:
         """Note something that the instructor must look at."""
         self._notices.append(Notice(kind=kind, id=id, source=source, message=message))
 
-    def unread(self, kind: NoticeKind, message: str, source: str, id: str) -> None:
-        """Note a file that gave no responses. That matters less if its student has a submission after all."""
-        self._unread.append(Notice(kind=kind, id=id, source=source, message=message))
+    def not_a_form(self, message: str, source: str, id: str) -> None:
+        """Note a file such as a photograph. It needs no notice of its own if its student has a submission."""
+        self._not_forms.append(Notice(kind="other", id=id, source=source, message=message))
 
     def add(self, submission: Submission) -> None:
         """Take in one row or form."""
@@ -69,12 +69,12 @@ class Intake:
         submissions = [submission for submission in joined if submission]
         submitted = {submission.id for submission in submissions}
 
-        self._notices += [notice for notice in self._unread if notice.id not in submitted]
-        extras = [notice.source for notice in self._unread if notice.id in submitted]
+        self._notices += [notice for notice in self._not_forms if notice.id not in submitted]
+        extras = [notice.source for notice in self._not_forms if notice.id in submitted]
         if extras:
             message = (
-                "These files were not read, but their students have other responses, which are marked: "
-                f"{listing(extras, most=len(extras))}. Look at them if they may hold later answers."
+                f"Some students whose responses are marked also sent files that are not read: {listing(extras)}. "
+                "Look at them if they may hold answers."
             )
             self.notice("other", message, file)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fitsheet import delimited
 from fitsheet.config.student import SAFE_ID, Student
+from fitsheet.errors import printable
 from fitsheet.marking.conversions import has_lost_digits
 
 # As in "Ada Byron_12_assignsubmission_file_", which is a folder or the start of a file's name.
@@ -97,7 +98,7 @@ class ClassList:
 
     def why_unknown(self, text: str) -> str:
         """Return a sentence that says why `find` gives nobody for this text."""
-        written = delimited.tidy(text)[:90]
+        written = printable(delimited.tidy(text), most=90)
         candidates = self._ids.candidates(text)
         if not written:
             return "It has no student's id."
