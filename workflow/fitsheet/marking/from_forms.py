@@ -71,7 +71,9 @@ class _Upload:
             return
         if is_empty(form.responses.values()):
             problem = "None of its fields is filled in, as happens when a form is not saved."
-            self._refuse("missing", problem, "Ask for it again, or give points in `marks`.", self._whose(form.stamp))
+            self._refuse(
+                "missing", problem, "Ask for it again, or give points in `marks`.", self._whose(form.stamp)
+            )
             return
         id = self._student(form)
         paper = self._paper(form, id) if id else None
@@ -135,7 +137,11 @@ class _Upload:
         responses = {item_id: form.responses[item_id] for item_id in read}
         self.intake.add(Submission(id=id, version=form.version, source=source, responses=responses))
 
-        unread = [item.item_id for item in paper.items if item.item_id not in read and self.intake.counts(item, paper)]
+        unread = [
+            item.item_id
+            for item in paper.items
+            if item.item_id not in read and self.intake.counts(item, paper)
+        ]
         if unread:
             problem = f"No field gives a response to {listing(unread)}, which may be written on the page."
             self.intake.notice("other", f"{problem} Look at it, and give the points in `marks`.", source, id)

@@ -73,7 +73,7 @@ class Intake:
         extras = [notice.source for notice in self._not_forms if notice.id in submitted]
         if extras:
             message = (
-                f"Some students whose responses are marked also sent files that are not read: {listing(extras)}. "
+                f"Some students who are marked also sent files that are not read: {listing(extras)}. "
                 "Look at them if they may hold answers."
             )
             self.notice("other", message, file)
