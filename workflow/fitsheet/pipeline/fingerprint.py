@@ -79,6 +79,8 @@ _STAGES_BY_MODULE = {
     "classes": (WRITE, PRINT),
     "marking": (DATA, WRITE, MARK),
     "practice": (DESCRIBE, WRITE, MARK),
+    "feedback": (DESCRIBE, WRITE, PRINT, MARK),
+    "marking_pages": (DESCRIBE, DRAW, WRITE, MARK),
     "publishing": (DESCRIBE, WRITE),
 }
 # The code that counts towards every step.

@@ -276,6 +276,30 @@ class Mark:
 
 
 @dataclass
+class Feedback:
+    """The look of students' feedback, and the batch of them that a job makes it for."""
+
+    page: Page
+    batch: int
+
+
+@dataclass
+class Returns:
+    """The roster, if there is one, with the addresses to which feedback goes."""
+
+    students: list[Student]
+
+
+@dataclass
+class MarkingPages:
+    """A marked document, and the look of the instructor's pages on it."""
+
+    name: str
+    page: WebPage
+    is_exam: bool
+
+
+@dataclass
 class Papers:
     """The papers that a build publishes, and what is needed to hold them against the record."""
 
