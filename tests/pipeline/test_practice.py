@@ -47,7 +47,7 @@ def test_one_set_with_no_variant_has_the_real_data(build, tmp_path):
 
 def test_an_image_of_every_set_is_stored_once_and_notes_for_the_marker_never(build):
     svg = '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="2"></svg>'
-    template = '![A box](box.svg) {% if key %}Be lenient.{% endif %}'
+    template = "![A box](box.svg) {% if key %}Be lenient.{% endif %}"
     template += '{{ choice("x", "y", correct="A", shuffle=true) }}'
     page = build(template, {"templates/box.svg": svg}, document="practice: 3") / "public/sheet.html"
     assert len(stored(page)["images"]) == 1

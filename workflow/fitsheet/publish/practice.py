@@ -111,7 +111,8 @@ class PracticePage:
         for theirs in (asked for copy in private for asked in copy):
             ours = on_page.get((theirs.wording, theirs.answer))
             if ours and ours.answer in fixed[ours.wording]:
-                yield _Shared(name_of(theirs.node), _quoted(_answer_text(ours.node)), ours.place or None)
+                text = _answer_text(ours.node)
+                yield _Shared(name_of(theirs.node), _quoted(text), ours.place or self._shown[0].locate(text))
 
     def _same_words_and_numbers(self, private_keys: Sequence[Document]) -> Iterator[_Shared]:
         secrets = Secrets.shared_by(private_keys)

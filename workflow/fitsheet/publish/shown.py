@@ -53,13 +53,15 @@ class Shown:
         )
 
     def locate(self, *texts: str) -> str | None:
-        """Return the first of the author's lines, outside answer blocks, with the words of one of these."""
+        """Return the first of the author's lines that this copy shows, with the words of one of these."""
         sources = [read_source(name, is_own=True) for name in self.document.templates]
         for text, source in product(texts, sources):
             words = bare_words(text).split()
             if not words:
                 continue
-            visible = _ANSWER_OR_COMMENT.sub(lambda hidden: "\n" * hidden[0].count("\n"), source.text)
+            visible = source.text
+            if not self.document.is_key:
+                visible = _ANSWER_OR_COMMENT.sub(lambda hidden: "\n" * hidden[0].count("\n"), visible)
             match = re.search(r"(?i)\b" + r"\W+".join(words), visible.replace(",", ""))
             if match:
                 return f"{source.label}, line {line_of(match)}"
