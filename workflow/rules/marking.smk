@@ -1,3 +1,18 @@
+rule response_table:
+    """Write the empty table that responses can be typed into."""
+    input:
+        unpack(FITSHEET.results("response_table")),
+    output:
+        csv="results/classes/{document}/responses.csv",
+    log:
+        "results/logs/response_table/{document}.log",
+    localrule: True
+    params:
+        settings=FITSHEET.settings("response_table"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
 rule scheme:
     """Gather the papers that a class is marked against, from the record if they were issued."""
     input:
@@ -36,6 +51,7 @@ rule mark:
         unpack(FITSHEET.results("mark")),
     output:
         marked="results/marks/{document}/marked.json",
+        progress="results/marks/{document}/progress.json",
         item_marks="results/marks/{document}/items.csv",
         grades="results/marks/{document}/grades.csv",
     log:
@@ -43,5 +59,21 @@ rule mark:
     localrule: True
     params:
         settings=FITSHEET.settings("mark"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule upload:
+    """Fill in Moodle's grading worksheet or Canvas's gradebook."""
+    input:
+        FITSHEET.files("upload"),
+        unpack(FITSHEET.results("upload")),
+    output:
+        csv="results/marks/{document}/upload.csv",
+    log:
+        "results/logs/upload/{document}.log",
+    localrule: True
+    params:
+        settings=FITSHEET.settings("upload"),
     run:
         FITSHEET.step(input, output, params, log)

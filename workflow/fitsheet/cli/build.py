@@ -16,6 +16,7 @@ from fitsheet.pipeline.planning.publication import publish_job
 from fitsheet.pipeline.planning.request import Request
 from fitsheet.pipeline.session import Session
 from fitsheet.publish import manifest
+from fitsheet.publish.grades import reminders
 from fitsheet.publish.summary import Outcome, describe
 from fitsheet.resources import has_own_rules
 
@@ -41,6 +42,8 @@ class _CommandSession(Session):
         self.progress.close()
         if self.options.hide_answers:
             outcome.changes = []
+            outcome.regraded = []
+            outcome.reminders = _reminders(self.options)
         print(describe(outcome, self.notices, self.options.project), file=self.stdout)
 
     def report(self, error: FitsheetError) -> None:
@@ -72,9 +75,15 @@ def run(options: Namespace) -> int:
         raise _snakemake_failure(log.getvalue())
     if not session.has_started:
         print(f"Nothing to do: {options.project / manifest.REPORTS}/ is up to date.")
+        for line in (*session.remarks, *_reminders(options)):
+            print(line)
         for warning in (*manifest.warnings(manifest.read_manifest()["outputs"]), *session.notices):
             print(f"warning: {warning}")
     return 0
+
+
+def _reminders(options: Namespace) -> list[str]:
+    return reminders(manifest.read_manifest()["outputs"], names_students=not options.hide_answers)
 
 
 def _snakemake_failure(log: str) -> FitsheetError:

@@ -53,7 +53,9 @@ def _web_pages(plan: Plan) -> dict[str, Output]:
 
 
 def _is_watched(plan: Plan, path: str) -> bool:
-    """Watching publishes everything that it can, except class sets and banks, which take too long."""
+    """Watching publishes everything that it can, except class sets, banks and marks, which take too long."""
     if plan.graph.outputs[path].format == "pdf" and not pango.can_print():
         return False
+    if plan.graph.outputs[path].job.rule == "response_table":
+        return not plan.config.documents[plan.graph.outputs[path].owners[0]].has_sheets
     return not manifest.is_in_class_folder(path)

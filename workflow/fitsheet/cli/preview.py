@@ -30,7 +30,7 @@ _NOTICE = (
 )
 _WAITING = _NOTICE.format("Not up to date yet", "This opens by itself once it has been built.")
 _NOT_WATCHED = _NOTICE.format(
-    "Not up to date", "Watching builds no class sets or banks. Run <code>fitsheet build</code>."
+    "Not up to date", "Watching builds no class sets, banks or marks. Run <code>fitsheet build</code>."
 )
 
 
@@ -74,8 +74,8 @@ class State:
         folder, _, name = path.partition("/")
         if folder in _FOLDERS and name in ("", "index.html"):
             return site.index(folder)
-        if path.endswith(".html"):
-            return site.pages.get(path, _WAITING)
+        if path in site.pages:
+            return site.pages[path]
         if path in site.current and not (self.is_behind or self.error):
             return None
         if path in site.planned and path not in site.watched:

@@ -76,6 +76,8 @@ def _copy_inputs(plan: Plan, copy: Path) -> None:
         if path.is_file():
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy / path)
+        elif path.is_dir():
+            shutil.copytree(path, copy / path, symlinks=True, dirs_exist_ok=True)
 
 
 def _not_inputs(folder: str, names: list[str]) -> list[str]:

@@ -94,6 +94,22 @@ def _check_document(project: Project, name: str, document: Document) -> None:
     elif document.email_column or document.participant_column:
         setting = "email_column" if document.email_column else "participant_column"
         raise project.error(f"`{setting}` needs a `roster`. Add one.", *key, setting)
+    _check_marking(project, name, document)
+
+
+def _check_marking(project: Project, name: str, document: Document) -> None:
+    key = ("documents", name)
+    if document.marks and not (document.roster or document.responses):
+        problem = (
+            "Without a roster, the class is whoever has responded, so `marks` needs `responses`. Add it."
+        )
+        raise project.error(problem, *key, "marks")
+    for setting in ("grade_column", "decimal_mark"):
+        if getattr(document, setting) and not (document.roster and (document.responses or document.marks)):
+            problem = (
+                f"`{setting}` is for uploading grades, which needs a `roster` and `responses`. Add them."
+            )
+            raise project.error(problem, *key, setting)
 
 
 def _check_file_names(

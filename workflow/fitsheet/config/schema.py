@@ -321,6 +321,10 @@ class Document(Section):
     """What students handed in: a table with a column for each item, or a folder or zip of their forms."""
     marks: str | None = None
     """Your own table of id, item_id, points and comment, for written answers and overrides."""
+    grade_column: str | None = None
+    """The roster column to fill in for upload: Canvas's assignment, or Moodle's Grade in another language."""
+    decimal_mark: Literal["point", "comma"] | None = None
+    """That of the grades for Moodle. The default is the one in its worksheet's maximum grade."""
     practice: Annotated[int, Field(ge=1, le=100)] | None = None
     """Makes the public page check its own answers, with this many sets of data."""
     lms: Lms | None = None

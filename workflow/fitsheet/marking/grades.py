@@ -1,12 +1,12 @@
 """Mark a whole class, and write its tables of marks and grades."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from fitsheet import formatting as fmt
 from fitsheet.config.student import Student
 from fitsheet.marking.marks import mark_paper
 from fitsheet.marking.resemblance import resemblances
-from fitsheet.marking.results import Collected, Mark, Marked, Script, Submission
+from fitsheet.marking.results import Collected, Mark, Marked, Notice, Script, Submission
 from fitsheet.marking.scheme import Scheme
 from fitsheet.record.holder import Holder
 from fitsheet.writers.spreadsheets import ID_AS_TEXT, text_cell, write_table
@@ -35,6 +35,12 @@ def mark_class(scheme: Scheme, roster: Sequence[Student], collected: Collected) 
     return Marked(
         scripts=scripts, notices=collected.notices, resemblances=resemblances(scripts, scheme.papers)
     )
+
+
+def unsettled(marked: Marked, attended_to: Collection[str]) -> list[Notice]:
+    """Return the notices, without those on a student whose grade the instructor has made final."""
+    settled = {script.id for script in marked.scripts if script.is_final and script.id in attended_to}
+    return [notice for notice in marked.notices if notice.id not in settled]
 
 
 def items_csv(scripts: Iterable[Script]) -> bytes:

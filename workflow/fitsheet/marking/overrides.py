@@ -126,7 +126,9 @@ class _Reader:
 
     def _refuse_stray_comma(self, row: Row, points: str, comment: str) -> None:
         if any(map(str.strip, row.cells[len(self.table.header) :])):
-            raise InputError("This row has more cells than the header. Put a cell that has a comma in quotes.")
+            raise InputError(
+                "This row has more cells than the header. Put a cell that has a comma in quotes."
+            )
         if points.isdecimal() and comment.isdecimal():
             raise InputError(
                 f"The points are {points} and the comment is {comment}. If you mean {points}.{comment} "
@@ -197,7 +199,9 @@ def _points_for(mark: Mark, text: str) -> float:
 def _number(text: str) -> float:
     if not _POINTS.fullmatch(text):
         quoted = text[:_MAX_QUOTED_LENGTH]
-        raise InputError(f"'{quoted}' is no number of points. Write one such as 1.5, or leave the cell empty.")
+        raise InputError(
+            f"'{quoted}' is no number of points. Write one such as 1.5, or leave the cell empty."
+        )
     return float(text.replace(",", ".")) + 0.0
 
 

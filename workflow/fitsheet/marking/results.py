@@ -79,6 +79,8 @@ class Script(Result):
     has_submission: bool
     # In the order of the paper, without any that are dropped.
     marks: list[Mark]
+    # The instructor's own, on the paper as a whole.
+    comment: str = ""
 
     @property
     def total(self) -> float:
@@ -94,6 +96,11 @@ class Script(Result):
     def unmarked(self) -> float:
         """The points that still wait for the instructor. A grade is final once there are none."""
         return round(sum(mark.out_of for mark in self.marks if mark.points is None), POINTS_DECIMALS)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the total is the student's grade."""
+        return not self.unmarked
 
 
 class Resemblance(Result):

@@ -8,17 +8,15 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from fitsheet import delimited
 from fitsheet import formatting as fmt
-from fitsheet.errors import InputError, suggestion
+from fitsheet.errors import InputError
 from fitsheet.marking.results import Script
 from fitsheet.marking.tables import Row, Table
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 POINTS_POSSIBLE = "Points Possible"
 _HUNDREDTH = Decimal("0.01")
-# Canvas groups the thousands. Either system gives at most two decimals unless it is told otherwise.
+# Canvas groups the thousands, and then always gives decimals.
 _MAXIMUM = re.compile(r"(?P<whole>\d+(?:[.,]\d{3}(?=[.,]))*)(?:(?P<mark>[.,])(?P<decimals>\d+))?")
-# Canvas heads an assignment's column with its title and its number.
-_ASSIGNMENT = re.compile(r"(?P<title>.+) \(\d+\)")
 _EXCUSED = "ex"
 
 
@@ -29,7 +27,7 @@ def moodle_worksheet(
 
     The comments stay as they are, since Moodle would erase one whose cell is empty.
     """
-    grade = _required(table, grade_column)
+    grade = delimited.find_name(grade_column, table.header)[0]
     by_id = _by_id(scripts)
     rows = [table.header]
     for row in table.rows:
@@ -48,21 +46,14 @@ def moodle_worksheet(
     return _csv(rows).encode("utf-8-sig")
 
 
-def canvas_gradebook(
-    table: Table, id_column: str, scripts: Sequence[Script], grade_column: str | None, titles: Sequence[str]
-) -> tuple[bytes, str | None]:
-    """Return a gradebook with one assignment, and its title if Canvas does not have it yet.
-
-    The assignment is the `grade_column`, or else one with any of these `titles`. The others are left out,
-    so that an old download undoes no later grade.
-    """
-    n_identifying = _required(table, "Section") + 1
-    grade = _assignment_column(table, grade_column, titles)
-    title = titles[0] if grade is None else table.header[grade]
+def canvas_gradebook(table: Table, id_column: str, scripts: Sequence[Script], grade_column: str) -> bytes:
+    """Return a gradebook with one assignment, so that an old download undoes no later grade of another."""
+    n_identifying = table.header.index("Section") + 1
+    grade = table.column(grade_column)
     maximum = _points_possible(table, grade) or Decimal(str(max(script.out_of for script in scripts)))
     by_id = _by_id(scripts)
     rows = [
-        [*table.header[:n_identifying], title],
+        [*table.header[:n_identifying], grade_column],
         [POINTS_POSSIBLE, *[""] * (n_identifying - 1), _written(maximum)],
     ]
     for row in table.rows:
@@ -74,23 +65,7 @@ def canvas_gradebook(
         new = present if present.casefold() == _EXCUSED else _scaled(script, maximum) or present
         rows.append([*map(fmt.inert, _padded(row, table)[:n_identifying]), new])
     # Canvas would take a byte-order mark for part of the first heading.
-    return _csv(rows).encode(), title if grade is None else None
-
-
-def _assignment_column(table: Table, grade_column: str | None, titles: Sequence[str]) -> int | None:
-    matches = {index: _ASSIGNMENT.fullmatch(heading) for index, heading in enumerate(table.header)}
-    assignments = {index: match["title"] for index, match in matches.items() if match}
-    if grade_column and table.column(grade_column) in assignments:
-        return table.column(grade_column)
-    wanted = {delimited.tidy(title).casefold() for title in ([grade_column] if grade_column else titles)}
-    found = [index for index, title in assignments.items() if title.casefold() in wanted]
-    if len(found) > 1:
-        headings = fmt.series([f"'{table.header[index]}'" for index in found])
-        raise InputError(f"The roster has {headings}. Set `grade_column` to one.", setting="grade_column")
-    if grade_column and not found:
-        advice = suggestion(grade_column, assignments.values()) if assignments else "Export it again."
-        raise InputError(f"The roster has no assignment '{grade_column}'. {advice}", setting="grade_column")
-    return found[0] if found else None
+    return _csv(rows).encode()
 
 
 def _points_possible(table: Table, column: int | None) -> Decimal | None:
@@ -99,14 +74,6 @@ def _points_possible(table: Table, column: int | None) -> Decimal | None:
         if row.cell(0) == POINTS_POSSIBLE and maximum:
             return _value(maximum)
     return None
-
-
-def _required(table: Table, name: str) -> int:
-    column = table.column(name)
-    if column is None:
-        problem = f"The roster has no column '{name}'. {suggestion(name, table.header)}"
-        raise InputError(problem, setting="grade_column")
-    return column
 
 
 def _by_id(scripts: Iterable[Script]) -> Mapping[str, Script]:

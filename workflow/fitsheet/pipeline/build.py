@@ -89,6 +89,7 @@ class Build:
             job = publish_job(self.plan, self.request)
         except InputError as error:
             self.fail(error)
+        self.session.remarks = [remark for name in self._asked_for for remark in self.plan.remarks[name]]
         publication, _page, _papers = job.settings
         if publication.refusal:  # There may be no job to run, and none would be of use.
             self.fail(InputError(publication.refusal))
@@ -153,7 +154,8 @@ class Build:
     def targets(self, wildcards: Wildcards) -> list[str]:
         """Return the inputs of `rule all`."""
         self._lift_rate_limit()
-        return self._targets.paths()
+        awaited = [path for name in self._asked_for for path in self.plan.private_files.awaited(name)]
+        return [*self._targets.paths(), *filter(self.user_rules.makes, awaited)]
 
     def ingredients(self, wildcards: Wildcards) -> list[str]:
         """Return the data sets and artifacts that the user's rules make."""
@@ -194,7 +196,7 @@ class Build:
             outcome = read_outcome()
             if outcome:
                 _publication, _page, papers = self.publication.settings
-                outcome.remarks += issuing.complete(self.plan, papers)
+                outcome.remarks += issuing.complete(self.plan, papers) + self.session.remarks
                 self.session.on_published(outcome)
                 receipts.discard_unplanned([*self.graph.jobs.values(), self.publication])
         except OSError as error:
@@ -222,8 +224,10 @@ class Build:
         self.request = replace(self.request, formats=["html"])
 
     def _prepare_project(self) -> None:
-        """Keep rosters out of git, and make Snakemake see the work that it would overlook."""
-        self.session.notices += ignore_in_git(self.plan.rosters.values())
+        """Keep students' files out of git, and make Snakemake see the work that it would overlook."""
+        self.session.notices += ignore_in_git(
+            self.plan.rosters.values(), self.plan.private_files.paths.values()
+        )
         touch_changed_sources()
         # The real job cannot be planned yet, and only its name and outputs matter here.
         publish = Job("publish", wildcards={}, settings=None, inputs={}, files=[])
@@ -236,6 +240,13 @@ class Build:
     def _targets(self) -> Targets:
         publication = self.publication  # first, because planning it can narrow the request
         return Targets(self.graph, publication, self.request)
+
+    @property
+    def _asked_for(self) -> list[str]:
+        """The documents that the request takes in whole."""
+        return [
+            name for name in self.plan.config.documents if not self.request.only or name in self.request.only
+        ]
 
     def _job(self, rule: str, wildcards: Wildcards) -> Job:
         try:

@@ -87,16 +87,19 @@ RULES = {
             "canvas": "results/classes/{document}/canvas.zip",
         },
     ),
+    "response_table": Rule("marking.response_table", {"csv": "results/classes/{document}/responses.csv"}),
     "scheme": Rule("marking.scheme", {"scheme": f"{_MARKS}/scheme.json"}),
     "collect": Rule("marking.collect", {"collected": f"{_MARKS}/collected.json"}),
     "mark": Rule(
         "marking.mark",
         {
             "marked": f"{_MARKS}/marked.json",
+            "progress": f"{_MARKS}/progress.json",
             "item_marks": f"{_MARKS}/items.csv",
             "grades": f"{_MARKS}/grades.csv",
         },
     ),
+    "upload": Rule("marking.upload", {"csv": f"{_MARKS}/upload.csv"}),
     "publish": Rule("publishing.publish", {"manifest": "results/manifest.json"}),
 }
 

@@ -21,19 +21,30 @@ _MOODLE_IDENTIFIER = re.compile(r"(?i)participant ?(\d+)")
 def read_roster(content: bytes, document: Document) -> list[Student]:
     """Return the students of a document's roster, sorted by id. A row that cannot be used is an error."""
     file = document.roster or ""
-    text = delimited.decode(content, file)
-    numbered_rows = delimited.read_rows(text, delimited.find_separator(text, file), file)
-    rows = [row for _, row in numbered_rows]
-    start = _header_index(rows, document.id_column, file)
-    header = rows[start]
-
+    header, rows = _read_table(content, document)
     roster = _Roster(header, document, file)
-    for line, cells in numbered_rows[start + 1 :]:
+    for line, cells in rows:
         padded = cells + [""] * len(header)
         if any(padded) and not delimited.is_canvas_extra(header, padded):
             roster.add(padded, line)
     roster.check_whole()
     return sorted(roster.students, key=lambda student: student.id)
+
+
+def read_header(content: bytes, document: Document) -> list[str]:
+    """Return the names of a roster's columns."""
+    header, _rows = _read_table(content, document)
+    return header
+
+
+def _read_table(content: bytes, document: Document) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The header, and the rows below it with their lines."""
+    file = document.roster or ""
+    text = delimited.decode(content, file)
+    numbered_rows = delimited.read_rows(text, delimited.find_separator(text, file), file)
+    rows = [row for _, row in numbered_rows]
+    start = _header_index(rows, document.id_column, file)
+    return rows[start], numbered_rows[start + 1 :]
 
 
 def _header_index(rows: list[list[str]], id_column: str, file: str) -> int:

@@ -33,6 +33,8 @@ class Session:
         self.stdout = sys.stdout
         self.stderr = sys.stderr
         self.notices: list[str] = []
+        # What is said of the documents that were asked for, even if there is nothing to do.
+        self.remarks: list[str] = []
         self.failure: FitsheetError | None = None
         self._lock = FileLock(LOCK.resolve(), thread_local=False)
 

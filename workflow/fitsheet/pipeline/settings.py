@@ -4,6 +4,7 @@ Any change to its settings reruns a job, so a record holds nothing that its step
 """
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from fitsheet.config.schema import (
     Analysis,
@@ -237,7 +238,7 @@ class Bank:
 
 
 @dataclass
-class Scheme:
+class GatherPapers:
     """The document whose papers are gathered for marking."""
 
     name: str
@@ -252,14 +253,28 @@ class Collect:
     name: str
     responses: str
     students: list[Student]
+    id_column: str
 
 
 @dataclass
-class Mark:
+class MarkClass:
     """Who is on a document's roster, if it has one, and the path of the instructor's own marks."""
 
+    name: str
     students: list[Student]
     marks: str | None
+
+
+@dataclass
+class Upload:
+    """How to fill in a roster that Moodle or Canvas gave."""
+
+    system: Literal["moodle", "canvas"]
+    roster: str
+    id_column: str
+    # The heading of the grades. One that Canvas's gradebook lacks proposes a new assignment.
+    grade_column: str
+    decimal_mark: str | None
 
 
 @dataclass
@@ -275,6 +290,8 @@ class Papers:
     with_keys: list[str]
     # For an issued document of which only shared data are published: the fits that its papers make of them.
     common_fits: dict[str, list[str]]
+    # The documents that students have answered, each with the path of their responses.
+    answered: dict[str, str]
 
 
 @dataclass

@@ -40,6 +40,8 @@ def describe_finished(publication: Publication, inputs: Mapping[str, Path], load
         entry["format"] = offer.format
         if offer.about and offer.job.startswith("sheet/"):
             _describe_sheet(finished, path, inputs[offer.about])
+        elif offer.about and offer.job.startswith("mark/"):
+            entry["marking"] = files.read_json(inputs[offer.about])
         elif offer.about:
             _describe_page(finished, path, load_tree(offer.about))
 

@@ -28,6 +28,8 @@ _MARKS_FILES = {
     "grades.csv": "Grades",
     "items.csv": "Marks by item",
     "summary.html": "Summary",
+    "moodle-grades.csv": "Grades for Moodle",
+    "canvas-grades.csv": "Grades for Canvas",
 }
 _TITLES = {"public": "Course materials", "private": "For the instructor"}
 # The sections in order. One for the students of each class follows them.
@@ -108,6 +110,8 @@ def _listing(path: PurePosixPath, folder: str) -> _Listing:
             return _Listing(f"Sheets of {document}", path.stem, "Feedback")
         case (document, "marks", *_):
             return _Listing("Marks", document, _MARKS_FILES.get(path.name, path.name))
+        case (document, "responses.csv"):
+            return _Listing("Marks", document, "Empty table of responses")
         case (document, kind, _):
             return _Listing(f"Sheets of {document}", path.stem, _STUDENT_FILES[kind])
         case (document, name):

@@ -9,7 +9,7 @@ from fitsheet import files
 from fitsheet.resources import RECORDS
 
 GITIGNORE = Path(".gitignore")
-# The rosters that git was last seen to track. Git is asked again only about these, and about new ones.
+# The paths that git was last seen to track. Git is asked again only about these, and about new ones.
 TRACKED = RECORDS / "tracked.json"
 _SPECIAL_IN_A_PATTERN = re.compile(r"[][*?\\!# ]")
 
@@ -20,16 +20,16 @@ def make_private(folder: Path) -> None:
         files.write(folder / GITIGNORE, "*\n")
 
 
-def ignore_in_git(rosters: Iterable[str]) -> list[str]:
-    """Add each roster to .gitignore if it is not there.
+def ignore_in_git(rosters: Iterable[str], students_work: Iterable[str] = ()) -> list[str]:
+    """Add each roster, and each file or folder of responses or marks, to .gitignore if it is not there.
 
     Where that comes too late, return a warning, and do so in every build until git lets go of the file.
     """
-    rosters = list(dict.fromkeys(rosters))
+    names = {path: path for path in students_work} | {path: f"the roster {path}" for path in rosters}
     existing = GITIGNORE.read_bytes() if GITIGNORE.exists() else b""
-    new = [roster for roster in rosters if _pattern(roster) not in existing.splitlines()]
+    new = [path for path in names if _pattern(path) not in existing.splitlines()]
     tracked_before = files.read_record(TRACKED).get("rosters", [])
-    in_doubt = [roster for roster in rosters if roster in new or roster in tracked_before]
+    in_doubt = [path for path in names if path in new or path in tracked_before]
     if not in_doubt:
         return []
     tracked = _tracked(in_doubt)
@@ -38,7 +38,8 @@ def ignore_in_git(rosters: Iterable[str]) -> list[str]:
         # The file may be a link, and may not end with a newline.
         files.write(GITIGNORE.resolve(), existing + b"\n" + b"\n".join(map(_pattern, new)) + b"\n")
     return [
-        f"Git already tracks the roster {path}. Remove it from the repository with git rm --cached."
+        f"Git already tracks {names[path]}. Remove it from the repository with "
+        f"git rm {'-r ' if Path(path).is_dir() else ''}--cached."
         for path in tracked
     ]
 
@@ -55,4 +56,5 @@ def _tracked(paths: list[str]) -> list[str]:
         )
     except OSError:  # Git is not installed.
         return []
-    return [path for path in git.stdout.decode().split("\0") if path]
+    listed = git.stdout.decode(errors="replace").split("\0")
+    return [path for path in paths if any(file == path or file.startswith(f"{path}/") for file in listed)]

@@ -15,7 +15,7 @@ class Offer:
     # The job that made it, and the path of that job's log of warnings.
     job: str
     log: str
-    # The file that describes it: its document's tree, or its student's answers.
+    # The file that describes it: its document's tree, its student's answers, or its class's progress.
     about: str | None
     # What `--only` and `--format` select it by.
     owners: tuple[str, ...]

@@ -11,6 +11,7 @@ from fitsheet.document.tree import Document
 from fitsheet.errors import InputError
 from fitsheet.publish import leaks, manifest, papers, transaction
 from fitsheet.publish.finished import Facts, describe_finished
+from fitsheet.publish.grades import reminders
 from fitsheet.publish.index import index_page
 from fitsheet.publish.manifest import Entries, History
 from fitsheet.publish.publication import Publication
@@ -82,6 +83,7 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     outcome.warnings = manifest.warnings(offered)
     outcome.out_of_date = len(stale_jobs)
     outcome.remarks = remarks
+    outcome.reminders = reminders(outputs)
     outcome.changes = _changes(history.facts, facts)
     outcome.shared = {path: _columns(inputs[path]) for path in outcome.written if _is_public_data(path)}
 

@@ -7,6 +7,7 @@ from fitsheet import files
 from fitsheet.errors import InputError
 from fitsheet.publish import archive, manifest, papers, transaction
 from fitsheet.publish.finished import Finished
+from fitsheet.publish.grades import supersede_grades
 from fitsheet.publish.manifest import REPORTS, Entries, History
 from fitsheet.publish.summary import Outcome
 from fitsheet.publish.superseded import Comparison, Superseded
@@ -41,7 +42,9 @@ class Reports:
             removed=set(self._unedited(obsolete)),
             hashes=finished.hashes,
         )
-        return comparison.superseded()
+        superseded = comparison.superseded()
+        supersede_grades(superseded, comparison.old, finished.entries, asked, comparison.removed)
+        return superseded
 
     def replace(
         self,
@@ -65,6 +68,8 @@ class Reports:
             removed=removed,
             edited=edited,
             superseded=superseded.papers,
+            earlier_marks=superseded.marks,
+            regraded=superseded.grades,
             withdrawn=len(withdrawn.difference(obsolete)),
         )
         moves = self._moves(written, removed, superseded)

@@ -20,6 +20,7 @@ MAX_EDITED_FILES = 4
 MAX_DOCUMENTS = 6
 MAX_CHANGES = 60
 MAX_NUMBERS_IN_A_CHANGE = 3
+MAX_GRADES = 6
 MAX_WARNINGS = 20
 
 
@@ -42,6 +43,9 @@ class Outcome(Result):
     archive: str | None = None
     edited: list[str] = []
     superseded: list[Paper] = []
+    # The documents whose marks went into it too, and the final grades that have changed.
+    earlier_marks: list[str] = []
+    regraded: list[str] = []
     # How many of the removed files were not asked for, and went because they had the old answers.
     withdrawn: int = 0
     warnings: list[str] = []
@@ -49,6 +53,8 @@ class Outcome(Result):
     # How many jobs were not asked for, and have outputs that are now stale.
     out_of_date: int = 0
     remarks: list[str] = []
+    # What marking still waits for.
+    reminders: list[str] = []
 
 
 def read_outcome() -> Outcome | None:
@@ -75,6 +81,9 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
         )
     if outcome.changes:
         lines += _change_lines(outcome.changes)
+    if outcome.regraded:
+        lines.append(f"Final grades that changed: {listing(outcome.regraded, MAX_GRADES)}.")
+    lines += outcome.reminders
     if outcome.out_of_date:
         lines.append(
             f"Not asked for, and now out of date: {fmt.count(outcome.out_of_date, 'output')}. "
@@ -113,6 +122,8 @@ def _archived(outcome: Outcome) -> str:
         kept.append(f"the earlier banks of {listing(banks, MAX_DOCUMENTS)}")
     if sheets:
         kept.append(f"the files of {fmt.count(len(sheets), 'earlier sheet')}")
+    if outcome.earlier_marks:
+        kept.append(f"the earlier marks of {listing(outcome.earlier_marks, MAX_DOCUMENTS)}")
     return fmt.series(kept)
 
 

@@ -19,6 +19,9 @@ class Superseded:
     paths: set[str] = field(default_factory=set)
     # Those of the files that would contradict what the build publishes, and so may not stay as they are.
     contradicted: set[str] = field(default_factory=set)
+    # The documents whose marks are among them, and each final grade that changes.
+    marks: list[str] = field(default_factory=list)
+    grades: list[str] = field(default_factory=list)
 
 
 @dataclass

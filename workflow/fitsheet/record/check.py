@@ -35,6 +35,25 @@ def check_shared_data(issued: IssuedSet, fits: Sequence[str]) -> None:
         raise InputError("\n".join([problem, *ways_on(issued.name)]))
 
 
+def check_answered(issued: IssuedSet, changed: Sequence[Holder], responses: str) -> None:
+    """Raise an InputError if any of these papers, whose answers a build would change, is not on record."""
+    name = issued.name
+    sealed = issued.seal.papers if issued.seal else {}
+    unrecorded = [
+        holder
+        for holder in changed
+        if holder.kind != "bank" and holder.stem not in sealed and not is_recorded(issued, holder)
+    ]
+    if unrecorded:
+        raise InputError(
+            f"{name} has responses in {responses}, and this would change the answers that they are marked "
+            f"against, for {listing(unrecorded, _MOST_NAMED)}.\n"
+            f"If students hold the papers in reports/, undo the edit and record them: fitsheet issue {name}\n"
+            f"To correct their key after that, make the edit again and run: fitsheet issue {name} --correct\n"
+            f"If the responses are to other papers, move {responses} away and build."
+        )
+
+
 def is_recorded(issued: IssuedSet, holder: Holder) -> bool:
     """Say whether the record has this holder's paper, and `redraw` has not since asked for another."""
     recorded = issued.holders.get(holder.stem)

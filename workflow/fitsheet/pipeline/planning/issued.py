@@ -24,7 +24,9 @@ _LOST_IN_A_SPREADSHEET = re.compile(r"^0+(?=\d)|\.0+$")
 def papers_to_check(plan: Plan, outputs: Mapping[str, Output]) -> settings.Papers:
     """Return the papers behind some outputs."""
     run = set(plan.graph.closure(output.job for output in outputs.values()))
-    papers = settings.Papers(composed={}, jobs={}, issued=[], with_keys=[], common_fits={})
+    papers = settings.Papers(
+        composed={}, jobs={}, issued=[], with_keys=[], common_fits={}, answered=plan.answered
+    )
     for name, planned in plan.papers.items():
         papers.jobs |= {paper.key.name: paper.key.outputs["paper"] for paper in planned}
         # An issued paper is checked even if only its data are asked for.

@@ -14,12 +14,14 @@ from fitsheet.pipeline.planning.classes import ClassSet
 from fitsheet.pipeline.planning.documents import Documents
 from fitsheet.pipeline.planning.handouts import add_handout
 from fitsheet.pipeline.planning.library import Library
-from fitsheet.pipeline.planning.marking import add_marking
+from fitsheet.pipeline.planning.marking import add_marking, add_response_table
 from fitsheet.pipeline.planning.model_reports import add_model_reports
 from fitsheet.pipeline.planning.papers import note_record_states
+from fitsheet.pipeline.planning.private_files import PrivateFiles
 from fitsheet.pipeline.planning.sharing import add_shared_data
 from fitsheet.pipeline.planning.sheets import add_exam_sheets, add_student_sheets
 from fitsheet.pipeline.planning.subjects import Subjects
+from fitsheet.pipeline.planning.uploads import add_upload
 from fitsheet.pipeline.planning.versions import add_bank, add_probes
 from fitsheet.publish.publication import Copies
 from fitsheet.record.store import issued_names, open_set
@@ -47,6 +49,10 @@ class Plan:
         self.trees: dict[str, Copies] = {}
         # Warnings about the project as a whole.
         self.notices: list[str] = []
+        self.private_files = PrivateFiles(project)
+        # By document: what every build that asks for it says, and the path of the responses that it has.
+        self.remarks: dict[str, list[str]] = {}
+        self.answered: dict[str, str] = {}
 
         for name in self.config.documents:
             self._add_document(name)
@@ -61,6 +67,7 @@ class Plan:
         self.files = list(dict.fromkeys(path for job in self.graph.jobs.values() for path in job.files))
         # The files that the config names, each with its key there. The author's rules may make these.
         self.named_files = self._named_files()
+        self._review_private_files()
         self.stamp_files()
         self.digests_without_records = self.job_digests() if self.issued else {}
         for name, issued in self.issued.items():
@@ -136,6 +143,10 @@ class Plan:
         if document.form and not outline.has_key:
             problem = "This document asks nothing, so there is nothing to fill in. Remove `form`."
             raise self.project.error(problem, "documents", name, "form")
+        for setting in ("responses", "marks"):
+            if getattr(document, setting) and not outline.has_key:
+                problem = f"This document asks nothing, so there is nothing to mark. Remove `{setting}`."
+                raise self.project.error(problem, "documents", name, setting)
         if not document.has_sheets:
             self.trees[name] = add_handout(self.documents, name, outline)
             return
@@ -151,7 +162,31 @@ class Plan:
 
     def _add_marking(self, name: str) -> None:
         students = self.class_sets[name].students if name in self.class_sets else []
-        add_marking(self.documents, name, students)
+        add_response_table(self.documents, name, students)
+        responses = self.private_files.present(name, "responses")
+        marks = self.private_files.present(name, "marks")
+        # A class that is marked wholly by hand has only `marks`.
+        source = responses if self.config.documents[name].responses else marks
+        marking = add_marking(self.documents, name, students, responses, marks) if source else None
+        remarks = self.remarks[name] = self.private_files.awaited_remarks(name, is_marked=bool(source))
+        if not (source and marking):
+            return
+        self.answered[name] = source
+        if name not in self.issued:
+            remarks.append(
+                f"{name} is marked against the papers of this build, since it was never issued. "
+                f"To put them on record: fitsheet issue {name}"
+            )
+        if students:
+            remarks += add_upload(self.documents, marking, self.rosters[name])
+
+    def _review_private_files(self) -> None:
+        for path, key in self.named_files.items():
+            if (self.root / path).is_dir():  # or all that is in it would be hashed
+                self.project.require(path, *key)
+        shared = {self.subjects.data_file(name) for name, data in self.config.datasets.items() if data.share}
+        self.private_files.refuse_exposure(self.files, shared)
+        self.notices += self.private_files.slips([*self.files, *self.rosters.values()])
 
     def _add_shared_data(self) -> dict[str, str]:
         """Return the CSV of each data set that students get."""

@@ -1,4 +1,4 @@
-"""Find a document's `responses` and `marks`, which may not exist yet."""
+"""Each document's `responses` and `marks`, which may not exist yet, and which must stay private."""
 
 import re
 from collections.abc import Collection
@@ -8,63 +8,95 @@ from pathlib import Path
 from fitsheet.config.loading import CONFIG
 from fitsheet.config.project import Project
 
-SETTINGS = ("responses", "marks")
+_SETTINGS = ("responses", "marks")
 # A build replaces what is in these, and either may be deleted at any time.
 _OUTPUT_FOLDERS = ("reports", "results")
 # Two names that are this much alike may be one, mistyped.
 _NEARLY_THE_SAME = 0.8
-# The keys of a setting in the config.
-Key = tuple[str, ...]
 
 
-def private_files(project: Project) -> dict[Key, str]:
-    """Return the path of every document's responses and marks, and refuse one that is in no safe place."""
-    paths = {}
-    for name, document in project.config.documents.items():
-        for setting in SETTINGS:
-            key = ("documents", name, setting)
-            if getattr(document, setting) is not None:
-                paths[key] = project.path(getattr(document, setting), *key)
-                _refuse_unsafe(project, paths[key], key)
-    return paths
+class PrivateFiles:
+    """The paths of the responses and marks that a config names. One in an unsafe place is an InputError."""
 
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        # By document and setting.
+        self.paths: dict[tuple[str, str], str] = {}
+        for name, document in project.config.documents.items():
+            for setting in _SETTINGS:
+                if getattr(document, setting):
+                    path = project.path(getattr(document, setting), "documents", name, setting)
+                    self._refuse_unsafe(path, name, setting)
+                    self.paths[name, setting] = path
+        self._absent = {path for path in self.paths.values() if not (project.root / path).exists()}
 
-def refuse_holding(project: Project, private: dict[Key, str], others: Collection[str]) -> None:
-    """Refuse a folder of responses that holds any of these files, since git is told to ignore it."""
-    for key, path in private.items():
-        held = next((other for other in (str(CONFIG), *others) if Path(path) in Path(other).parents), None)
-        if held:
-            problem = f"'{path}' also holds {held}. Give the responses a folder of their own."
-            raise project.error(problem, *key)
+    def present(self, name: str, setting: str) -> str | None:
+        """Return the path of a document's "responses" or "marks", if it is set and exists."""
+        path = self.paths.get((name, setting))
+        return None if path in self._absent else path
 
+    def awaited(self, name: str) -> list[str]:
+        """Return those of a document's paths that do not exist."""
+        return [path for (owner, _), path in self.paths.items() if owner == name and path in self._absent]
 
-def lookalike(root: Path, path: str, known: Collection[str]) -> str | None:
-    """Return an existing path that a missing one may be a slip for. Those that are `known` are not."""
-    wanted = Path(path)
-    missing = next(part for part in (*reversed(wanted.parents), wanted) if not (root / part).exists())
-    rest = wanted.relative_to(missing)
-    for neighbour in sorted((root / missing.parent).glob("*")):
-        candidate = (missing.parent / neighbour.name / rest).as_posix()
-        if candidate not in known and _are_alike(missing, neighbour) and (root / candidate).exists():
-            return candidate
-    return None
+    def awaited_remarks(self, name: str, is_marked: bool) -> list[str]:
+        """Return a sentence on the first of those, so that a mistyped path is never hidden."""
+        state = "is marked without your own marks" if is_marked else "is not marked"
+        return [f"{name} {state}, since there is no {path} yet." for path in self.awaited(name)[:1]]
 
+    def slips(self, known: Collection[str]) -> list[str]:
+        """Return a warning for each absent path that is much like one that exists, and is not `known`."""
+        warnings = []
+        for key, path in self.paths.items():
+            other = self._lookalike(path, {*known, *self.paths.values()}) if path in self._absent else None
+            if other:
+                problem = f"There is no '{path}'. Did you mean '{other}'?"
+                warnings.append(str(self.project.error(problem, "documents", *key)))
+        return warnings
 
-def _refuse_unsafe(project: Project, path: str, key: Key) -> None:
-    resolved = (project.root / path).resolve()
-    for folder in _OUTPUT_FOLDERS:
-        is_named_so = Path(path.casefold()).is_relative_to(folder)
-        if is_named_so or resolved.is_relative_to((project.root / folder).resolve()):
-            problem = f"'{path}' lies in {folder}/, whose files a build replaces. Move it to data/."
-            raise project.error(problem, *key)
-    if project.root.resolve().is_relative_to(resolved):
-        raise project.error(f"'{path}' is the whole project. Name a file or folder in data/.", *key)
-    if key[-1] == "marks" and resolved.is_dir():
-        raise project.error(f"'{path}' is a folder. Name a table of id, item_id, points and comment.", *key)
+    def refuse_exposure(self, read: Collection[str], shared: Collection[str]) -> None:
+        """Refuse a path that is `shared` with students, and a folder that holds other files that are `read`.
+
+        Git is told to ignore such a folder whole.
+        """
+        root = self.project.root
+        for key, path in self.paths.items():
+            for file in shared:
+                if (root / file).resolve().is_relative_to((root / path).resolve()):
+                    problem = f"{file} holds students' work and must not be handed out. Remove `share`."
+                    raise self.project.error(problem, "documents", *key)
+            for file in (CONFIG.as_posix(), *read):
+                if file.startswith(f"{path}/") and file not in self.paths.values():
+                    problem = f"'{path}' also holds {file}. Give the responses a folder of their own."
+                    raise self.project.error(problem, "documents", *key)
+
+    def _refuse_unsafe(self, path: str, name: str, setting: str) -> None:
+        root = self.project.root.resolve()
+        resolved = (root / path).resolve()
+        key = ("documents", name, setting)
+        for folder in _OUTPUT_FOLDERS:
+            is_named_so = Path(path.casefold()).is_relative_to(folder)
+            if is_named_so or resolved.is_relative_to((root / folder).resolve()):
+                problem = f"'{path}' lies in {folder}/, whose files a build replaces. Move it to data/."
+                raise self.project.error(problem, *key)
+        if root.is_relative_to(resolved):
+            raise self.project.error(f"'{path}' is the whole project. Name a file or folder in data/.", *key)
+        if setting == "marks" and resolved.is_dir():
+            raise self.project.error(f"'{path}' is a folder. Name one table.", *key)
+
+    def _lookalike(self, path: str, known: Collection[str]) -> str | None:
+        root = self.project.root
+        wanted = Path(path)
+        missing = next(part for part in (*reversed(wanted.parents), wanted) if not (root / part).exists())
+        for neighbour in sorted((root / missing.parent).glob("*")):
+            other = (missing.parent / neighbour.name / wanted.relative_to(missing)).as_posix()
+            if other not in known and _are_alike(missing, neighbour) and (root / other).exists():
+                return other
+        return None
 
 
 def _are_alike(missing: Path, present: Path) -> bool:
-    """week2 is no slip for week1."""
+    """Suffixes and letter case do not count, but numbers do, since week2 is no slip for week1."""
     one, other = (path.name.partition(".")[0].casefold() for path in (missing, present))
     has_same_numbers = re.findall(r"\d+", one) == re.findall(r"\d+", other)
     return has_same_numbers and SequenceMatcher(None, one, other).ratio() >= _NEARLY_THE_SAME

@@ -123,6 +123,8 @@ def _offer(output: Output) -> Offer:
     """A page is described by its document's tree, and a sheet by its student's answers."""
     job = output.job
     about = job.inputs.get("tree") or job.outputs.get("answers")
+    if output.role == "grades":
+        about = job.outputs["progress"]
     contents = job.inputs if job.rule == "bank" else {}
     return Offer(job.name, job.log, about, tuple(sorted(set(output.owners))), output.format, contents)
 

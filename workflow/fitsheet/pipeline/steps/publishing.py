@@ -14,7 +14,7 @@ from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest
 from fitsheet.publish.publication import Publication
 from fitsheet.publish.publisher import publish as publish_reports
-from fitsheet.record.check import check, check_shared_data
+from fitsheet.record.check import check, check_answered, check_shared_data
 from fitsheet.record.papers import Paper
 from fitsheet.record.store import open_set
 from fitsheet.results.fit import FitResult
@@ -30,6 +30,7 @@ def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Pa
         name: {path: Paper.load(inputs[path]) for path in paths} for name, paths in papers.composed.items()
     }
     remarks = _check_issued(papers, composed, inputs)
+    publication.record["answers"] = _answer_hashes(papers, composed)
     publication.record["papers"] = _paper_hashes(papers, composed)
     for path, places in publication.columns.items():
         _refuse_unknown_columns(Source.load(inputs[path]), places)
@@ -70,6 +71,26 @@ def _paper_hashes(papers: Papers, composed: Mapping[str, Mapping[str, Paper]]) -
             _substance, hashes[job] = by_path[path].digests
         elif job in earlier:
             hashes[job] = earlier[job]
+    return hashes
+
+
+def _answer_hashes(papers: Papers, composed: Mapping[str, Mapping[str, Paper]]) -> dict[str, list[object]]:
+    """By job, the `redraw` and a hash of the answers of the paper that reports/ holds.
+
+    Once there are responses, those of a paper that is not on record may not change, or it is an InputError.
+    """
+    earlier = manifest.read_manifest().get("answers", {})
+    hashes = {job: earlier[job] for job in papers.jobs if job in earlier}
+    jobs = {path: job for job, path in papers.jobs.items()}
+    for name, by_path in composed.items():
+        changed = []
+        for path, paper in by_path.items():
+            now = hashes[jobs[path]] = [paper.holder.redraw, paper.answers_digest]
+            redraw, digest = earlier.get(jobs[path], now)
+            if redraw == paper.holder.redraw and digest != paper.answers_digest:
+                changed.append(paper.holder)
+        if changed and name in papers.answered:
+            check_answered(open_set(Path(), name), changed, papers.answered[name])
     return hashes
 
 
