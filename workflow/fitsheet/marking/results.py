@@ -83,6 +83,16 @@ class Script(Result):
     comment: str = ""
 
     @property
+    def has_feedback(self) -> bool:
+        """Whether the student handed anything in, or was given any marks."""
+        return self.has_submission or any(mark.points is not None or mark.comment for mark in self.marks)
+
+    @property
+    def took_part(self) -> bool:
+        """Whether the marks say anything of the paper, as a 0 for handing nothing in does not."""
+        return self.has_submission or self.total > 0
+
+    @property
     def total(self) -> float:
         """The points that have been earned so far."""
         return round(sum(mark.points or 0 for mark in self.marks), POINTS_DECIMALS)

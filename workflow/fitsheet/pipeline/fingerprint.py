@@ -78,6 +78,8 @@ _STAGES_BY_MODULE = {
     "printing": (DESCRIBE, WRITE, PRINT),
     "classes": (WRITE, PRINT),
     "marking": (DATA, WRITE, MARK),
+    "feedback": (DESCRIBE, WRITE, PRINT, MARK),
+    "marking_pages": (DESCRIBE, DRAW, WRITE, MARK),
     "publishing": (DESCRIBE, WRITE),
 }
 # The code that counts towards every step.

@@ -42,7 +42,7 @@ MAX_WARNING_LENGTH = 300
 # In pixels to the point.
 BITMAP_SCALE = 2.3
 _BITMAP_CSS = "@page{size:600px 3000px;margin:0}img{display:block;width:100%}"
-_FALLBACK_FONT = library_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf")
+FALLBACK_FONT = library_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf")
 _FORMULA_TAG = Markup('<img class="maths" style="width:{:.3f}em;vertical-align:{:.3f}em" src="{}" alt="{}">')
 
 
@@ -100,7 +100,7 @@ class _Stylesheet(NamedTuple):
 def _stylesheet(css: str, project_fonts: tuple[bytes, ...]) -> _Stylesheet:
     assets = Assets()
     rules = [font_rules(lambda font: assets.add(font.read_bytes(), "font/ttf"), "ttf")]
-    for index, font in enumerate([_FALLBACK_FONT.read_bytes(), *project_fonts]):
+    for index, font in enumerate([FALLBACK_FONT.read_bytes(), *project_fonts]):
         rules.append(f'@font-face{{font-family:"Spare {index}";src:url("{assets.add(font, "font/ttf")}")}}')
     fonts = FontConfiguration()
     log = _WarningLog()

@@ -12,6 +12,7 @@ from fitsheet.pipeline.hashes import hash_of, stamp
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.classes import ClassSet
 from fitsheet.pipeline.planning.documents import Documents
+from fitsheet.pipeline.planning.feedback import add_feedback
 from fitsheet.pipeline.planning.handouts import add_handout
 from fitsheet.pipeline.planning.library import Library
 from fitsheet.pipeline.planning.marking import add_marking, add_response_table
@@ -172,6 +173,7 @@ class Plan:
         if not (source and marking):
             return
         self.answered[name] = source
+        add_feedback(self.documents, marking)
         if name not in self.issued:
             remarks.append(
                 f"{name} is marked against the papers of this build, since it was never issued. "
