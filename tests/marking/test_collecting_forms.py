@@ -159,6 +159,13 @@ def test_two_forms_of_one_student_are_compared(read):
     assert collected.notices[0].source == "n.pdf, n2.pdf"
 
 
+def test_one_sheet_from_two_senders_is_noticed_though_the_roster_has_only_ids(read):
+    students = [Student(id=student.id, name="") for student in STUDENTS]
+    collected = read({FROM_NORTH + "n.pdf": NORTH, FROM_SOUTH + "n.pdf": NORTH}, students)
+    assert notices_of(collected) == [("repeated", "0042"), ("missing", "ab7")]
+    assert "Different people" in collected.notices[0].message
+
+
 def test_files_beside_a_good_form_share_one_notice(read):
     extras = {FROM_NORTH + "work.R": b"lm()", FROM_SOUTH + "work.png": b"\x89PNG"}
     collected = read({FROM_NORTH + "n.pdf": NORTH, FROM_SOUTH + "s.pdf": SOUTH} | extras)

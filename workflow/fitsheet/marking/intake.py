@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from fitsheet import delimited
 from fitsheet.config.student import Student
 from fitsheet.errors import listing
-from fitsheet.marking.matching import ClassList, Names
+from fitsheet.marking.matching import ClassList, Names, Sender
 from fitsheet.marking.results import Collected, Notice, NoticeKind, Submission
 from fitsheet.record.papers import Item, Paper
 
@@ -26,6 +26,7 @@ class Intake:
         self.kind = next((paper.holder.kind for paper in self.papers.values()), "handout")
         self.versions = Names(self.papers if self.kind == "version" else ())
         self._submissions: dict[str, list[Submission]] = defaultdict(list)
+        self._senders: dict[str, set[Sender]] = defaultdict(set)
         self._notices: list[Notice] = []
         self._not_forms: list[Notice] = []
 
@@ -50,8 +51,10 @@ class Intake:
         """Note a file such as a photograph. It needs no notice of its own if its student has a submission."""
         self._not_forms.append(Notice(kind="other", id=id, source=source, message=message))
 
-    def add(self, submission: Submission) -> None:
-        """Take in one row or form."""
+    def add(self, submission: Submission, sender: Sender | None = None) -> None:
+        """Take in one row or form. `sender` is whoever the LMS says uploaded it."""
+        if sender:
+            self._senders[submission.id].add(sender)
         for item_id, response in submission.responses.items():
             if len(response) > MAX_RESPONSE_LENGTH:
                 submission.responses[item_id] = response[:MAX_RESPONSE_LENGTH]
@@ -111,7 +114,12 @@ class Intake:
         for item_id, responses in written.items():
             record(joined, item_id, responses)
 
-        if joined.conflicts:
+        if len(self._senders[first.id]) > 1:
+            message = (
+                "Different people handed in this student's sheet. Remove all but the student's own, "
+                "and ask the others for theirs."
+            )
+        elif joined.conflicts:
             message = (
                 f"{repeated}, which differ in {listing(joined.conflicts)}. "
                 "Remove all but the one that counts, or give those items' points in `marks`."
