@@ -235,6 +235,23 @@ def test_a_response_that_a_spreadsheet_converted_waits_for_the_instructor(read, 
     assert notices_of(collected) == [("other", "0042")]
 
 
+def test_a_point_that_was_taken_to_separate_thousands_is_doubted(read):
+    item = Item(item_id="a", kind="numeric", answer="4.002", value=4.002, ranges=[(3.9, 4.1)])
+    collected = read("id,a\n7,4002\n8,4102\n", [], [Paper(holder=Holder("handout"), items=[item])])
+    assert [list(submission.doubts) for submission in collected.submissions] == [["a"], []]
+
+
+def test_a_student_s_words_are_never_taken_for_the_header(read):
+    collected = read("id;1-1;1-2;2-written\n0042;1;A;By name, id, or e-mail\n")
+    assert responses_of(collected) == {"0042": ["1", "A", "By name, id, or e-mail"]}
+
+
+@pytest.mark.parametrize("header", ["02-Jan,01-Feb,01-Apr", "01-Feb,02-Jan,04-Jan"])
+def test_one_certain_date_tells_the_order_of_day_and_month_in_the_others(read, header):
+    collected = read(f"id,{header}\n7,4,5,6\n", [], worksheet_of("1-2", "2-1", "4-1"))
+    assert collected.submissions[0].responses == {"1-2": "4", "2-1": "5", "4-1": "6"}
+
+
 def test_a_date_that_is_the_answer_is_not_doubted(read):
     item = Item(item_id="peak", kind="text", answer="May 5", wordings=["May 5"])
     collected = read("id,peak\n7,may 5\n", [], [Paper(holder=Holder("handout"), items=[item])])
@@ -311,7 +328,8 @@ def test_the_empty_table_is_read_as_nothing_handed_in(read):
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
-def test_the_empty_table_survives_libreoffice(tmp_path, suffix):
+def test_the_empty_table_survives_libreoffice(tmp_path, monkeypatch, suffix):
+    monkeypatch.delenv("FONTCONFIG_FILE", raising=False)  # Printing a PDF hides the system's fonts.
     item_ids = ["1-2", "2-1", "1e-1", "3-1-2", "007", "true"]
     students = [Student(id=id, name="Zoë") for id in ("0042", "042", "123456789012345678", "1e5")]
     header, *rows = empty_table(students, worksheet_of(*item_ids)).splitlines()

@@ -135,7 +135,9 @@ class _Upload:
         source = self.file.name
         read = [item.item_id for item in paper.items if item.item_id in form.responses]
         responses = {item_id: form.responses[item_id] for item_id in read}
-        self.intake.add(Submission(id=id, version=form.version, source=source, responses=responses), self.sender)
+        self.intake.add(
+            Submission(id=id, version=form.version, source=source, responses=responses), self.sender
+        )
 
         unread = [
             item.item_id

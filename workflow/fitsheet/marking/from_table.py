@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fitsheet import delimited
 from fitsheet.errors import InputError, listing, printable
-from fitsheet.marking.conversions import converted_to
+from fitsheet.marking.conversions import converted_to, with_lost_point
 from fitsheet.marking.headers import Columns, Headers
 from fitsheet.marking.intake import Intake, is_empty, record
 from fitsheet.marking.options import comparable
@@ -184,6 +184,8 @@ class _Reader:
     def _doubt_conversion(self, submission: Submission, item: Item) -> None:
         response = delimited.tidy(submission.responses[item.item_id])
         look = converted_to(response)
+        if _accepts(item, with_lost_point(response)) and not _accepts(item, float(response)):
+            look = "a number 1,000 times as large"
         if not look or (item.kind == WRITTEN and look != "an error"):
             return
         if comparable(response) in map(comparable, item.wordings + item.options):
@@ -200,6 +202,10 @@ class _Reader:
             problem = f"This row answers {listing(strays)}, which the paper of {paper.holder} does not ask."
             fix = "Check that the right paper and columns are meant."
             self.intake.notice("other_paper", f"{problem} {fix}", submission.source, submission.id)
+
+
+def _accepts(item: Item, value: float | None) -> bool:
+    return value is not None and any(low <= value <= high for low, high in item.ranges)
 
 
 def _quoted(text: str) -> str:

@@ -1,11 +1,11 @@
 """Work out what each column of a table of responses holds: a student, a version or an item."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from fitsheet.marking.conversions import day_and_month, is_same_number
+from fitsheet.marking.conversions import Date, day_and_month, is_same_number
 from fitsheet.marking.tables import Table
 from fitsheet.record.papers import Item
 
@@ -25,7 +25,7 @@ _TITLES = [
 _ID = re.compile(
     r"""
       id2? | id_as_text | id[ ]number | (?:sis[ ])?(?:user|login)[ ]id | id[:.].* | .*\[id\]
-    | (?:.*\byour[ ])? (?: student[ _-]?(?:id|number|no) | id ) (?:[ ]number)? \W* (?:\(.*\))?
+    | (?:.*\byour[ ])? (?: student[ _-]?(?:id|number|no) | id ) (?:[ ]number)? \W{0,3} (?:\(.*\))?
     """,
     re.VERBOSE,
 )
@@ -36,6 +36,7 @@ _OTHER = re.compile(
     r"(?:full |first |last |sur)?name2?|timestamp|(?:start|completion|last modified) time|(?:total )?score"
     r"|total points|quiz feedback|grade posted time|section|group|notes?|comments?"
 )
+_MONTHS_IN_A_YEAR = 12
 _MOMENT = re.compile(r"\d\d[ T]\d\d?:\d\d")
 # A quiz adds columns beside each question, as in "Points - 1a-1" and "1a-1 [Score]".
 _BESIDE_A_QUESTION = [re.compile(r"\w+ [-–] (?P<title>.+)"), re.compile(r"(?P<title>.+) \[\w+\]")]
@@ -115,23 +116,39 @@ class Headers:
     def _recover(self, columns: Columns, titles: list[str]) -> None:
         """Give an item that has no column an unknown one, if that has its label or is its id, converted."""
         absent = [item_id for item_id in self._ids.values() if item_id not in columns.items]
-        for index in list(columns.unknown):
-            title = titles[index]
-            date = day_and_month(title)
-            if date:
-                places = {f"{date[0]}-{date[1]}", f"{date[1]}-{date[0]}"}
-                candidates = [item_id for item_id in absent if item_id in places]
+        dates = {index: date for index in columns.unknown if (date := day_and_month(titles[index]))}
+        ids_of_dates = _ids_of_dates(dates.values(), absent)
+        # 1-13 becomes January 2013, which is saved as the first of that month, just as 1-1 is.
+        repeated = {date for date, count in Counter(dates.values()).items() if count > 1}
+        unknown = []
+        for index in columns.unknown:
+            if index in dates:
+                candidates = ids_of_dates[dates[index]]
             else:
-                numbers = [item_id for item_id in absent if is_same_number(title, item_id)]
-                candidates = numbers or list(self._ids_by_label.get(title, ()))
-            # 1-13 becomes January 2013, which is saved as the first of that month, just as 1-1 is.
-            is_repeated_date = bool(date) and sum(day_and_month(other) == date for other in titles) > 1
-            if len(candidates) == 1 and candidates[0] in absent and not is_repeated_date:
+                numbers = [item_id for item_id in absent if is_same_number(titles[index], item_id)]
+                candidates = numbers or list(self._ids_by_label.get(titles[index], ()))
+            if len(candidates) == 1 and candidates[0] in absent and dates.get(index) not in repeated:
                 columns.items[candidates[0]].append(index)
-                columns.unknown.remove(index)
-            elif date:
+            elif index in dates:
                 columns.dates[index] = candidates
-                columns.unknown.remove(index)
+            else:
+                unknown.append(index)
+        columns.unknown = unknown
+
+
+def _ids_of_dates(dates: Collection[Date], item_ids: Collection[str]) -> dict[Date, list[str]]:
+    """What each date may have been. A spreadsheet takes the day first in all of them, or in none."""
+    orders = [
+        {(one, other): f"{one}-{other}" for one, other in dates},
+        {(one, other): f"{other}-{one}" for one, other in dates},
+    ]
+    # A number past 12 cannot be a month, so it may be read out of the usual order.
+    telling = [date for date in dates if max(date) <= _MONTHS_IN_A_YEAR]
+    possible = [order for order in orders if all(order[date] in item_ids for date in telling)] or orders
+    return {
+        date: sorted({order[date] for order in (possible if date in telling else orders)} & set(item_ids))
+        for date in dates
+    }
 
 
 def _counts_responses(table: Table) -> bool:

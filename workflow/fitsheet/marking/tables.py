@@ -87,11 +87,22 @@ def parse_table(content: bytes, file: str, is_header: Callable[[list[str]], bool
         raise InputError("This is neither text nor a workbook. Save the table as CSV UTF-8 or xlsx.", file)
     lines = list(islice(io.StringIO(text, newline=""), MAX_ROWS + 1))
     _check_count(len(lines), MAX_ROWS, "lines", file)
+    separator = _separator(lines, is_header)
+    table = _table(_text_rows(lines, separator, file), is_header)
+    if not table:
+        raise InputError(no_header, f"{file}, line 1")
+    return table
+
+
+def _separator(lines: list[str], is_header: Callable[[list[str]], bool]) -> str:
+    """The one that gives the first header, and the widest. Another may find a header in a student's words."""
+    ranks = {}
     for separator in _SEPARATORS:
-        table = _table(_text_rows(lines, separator, file), is_header)
-        if table:
-            return table
-    raise InputError(no_header, f"{file}, line 1")
+        for start, cells in islice(_split(lines, separator), _ROWS_SEARCHED_FOR_HEADER):
+            if is_header(_as_header(cells)):
+                ranks[separator] = (start, -len(cells))
+                break
+    return min(ranks, key=lambda separator: ranks[separator], default=",")
 
 
 def _sheets(content: bytes, file: str) -> dict[str, Iterator[Row]]:
@@ -108,7 +119,14 @@ def _sheets(content: bytes, file: str) -> dict[str, Iterator[Row]]:
 
 
 def _text_rows(lines: list[str], separator: str, file: str) -> Iterator[Row]:
-    """A quotation mark that is out of place is text, so that it cannot swallow the rows below it."""
+    return (Row(f"{file}, line {start + 1}", cells) for start, cells in _split(lines, separator))
+
+
+def _split(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield the index of each row's first line, and its cells.
+
+    A quotation mark that is out of place is text, so that it cannot swallow the rows below it.
+    """
     start = 0
     while start < len(lines):
         reader = csv.reader(
@@ -123,20 +141,24 @@ def _text_rows(lines: list[str], separator: str, file: str) -> Iterator[Row]:
         except csv.Error:
             cells = lines[start].rstrip("\r\n").split(separator)
             length = 1
-        yield Row(f"{file}, line {start + 1}", cells)
+        yield start, cells
         start += length
 
 
 def _table(all_rows: Iterable[Row], is_header: Callable[[list[str]], bool]) -> Table | None:
     rows = (row for row in all_rows if any(map(str.strip, row.cells)))
     for row in islice(rows, _ROWS_SEARCHED_FOR_HEADER):
-        header = [delimited.tidy(cell) for cell in row.cells[: MAX_COLUMNS + 1]]
+        header = _as_header(row.cells)
         if is_header(header):
             _check_count(len(header), MAX_COLUMNS, "columns", row.place)
             # Tables that were joined end to end repeat their header.
             body = [below for below in rows if below.cells != row.cells]
             return Table(row.place, header, _without_final_separators(body, len(header)))
     return None
+
+
+def _as_header(cells: list[str]) -> list[str]:
+    return [delimited.tidy(cell) for cell in cells[: MAX_COLUMNS + 1]]
 
 
 def _without_final_separators(rows: list[Row], width: int) -> list[Row]:
