@@ -108,7 +108,11 @@ def _separator(lines: list[str], is_header: Callable[[list[str]], bool]) -> str:
 def _sheets(content: bytes, file: str) -> dict[str, Iterator[Row]]:
     from fitsheet.data.sources.workbook import read_as_typed  # It loads pandas.
 
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+    # The workbook's reader says what is wrong with one that is no sound zip.
+    with (
+        suppress(zipfile.BadZipFile, NotImplementedError, ValueError),
+        zipfile.ZipFile(io.BytesIO(content)) as archive,
+    ):
         _check_size(sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_BYTES, file)
     sheets = read_as_typed(content, file)
     _check_count(sum(map(len, sheets.values())), MAX_ROWS, "rows", file)
