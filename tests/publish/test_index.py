@@ -50,7 +50,13 @@ def test_the_private_index_says_so_and_sorts_its_files_by_kind(course):
     page = course / "private/index.html"
     listed = sections(page)
     assert "confidential" in page.read_text()
-    assert list(listed)[:4] == ["Kept back", "Answer keys", "Classes, exams and banks", "Model reports"]
+    assert list(listed)[:5] == [
+        "Kept back",
+        "Answer keys",
+        "Classes, exams and banks",
+        "Marks",
+        "Model reports",
+    ]
     assert listed["Kept back"] == {"My notes notes · 1 question": {"Web page": "notes.html"}}
     assert listed["Classes, exams and banks"]["sheet"] == {
         "Canvas bank": "sheet/canvas.zip",
