@@ -100,7 +100,7 @@ def test_the_commands(tmp_path):
     project = tmp_path / "course"
     config = project / "config/config.yaml"
     fitsheet("init", project)
-    (project / "templates/worksheet.md.j2").write_text("{% set m = models.trees %}" + SLOPE)
+    (project / "templates/worksheet.md.j2").write_text("{% set m = models.main %}" + SLOPE)
     fitsheet("build", project, "--only", "worksheet", "--format", "html")
     fitsheet("issue", "worksheet", project)
     edit(config, "template: worksheet.md.j2", "practice: 2\n    template: worksheet.md.j2")

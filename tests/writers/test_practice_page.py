@@ -70,7 +70,10 @@ WORDS = [
     "rule",
 ]
 PIECES = [*"0123456789.,.,-+/ e%<>=$'xpék", "87", "1,234", "26.2", "cm", "10^", "⁻³", "USD", "per g"]
-JUDGE = "(cases) => cases.map(([text, id]) => judge(text, practice.sets[0].rules[id]))"
+JUDGE = """(cases) => {
+  const [{ rules }] = JSON.parse(document.querySelector(".practice-sets").textContent).sets;
+  return cases.map(([text, id]) => judge(text, rules[id]));
+}"""
 READ = """(cases) => cases.map(([text, unit]) => {
   try { return readNumber(text, unit, 0.5); } catch (error) { return error.message; }
 })"""
@@ -125,9 +128,7 @@ def run_script(request, address):
         return request.getfixturevalue("page").evaluate
     firefox = request.getfixturevalue("firefox")
     firefox.get(address)
-    # The driver's own scope lacks the constants of the page.
-    call = "return window.eval(arguments[0])(arguments[1])"
-    return lambda function, cases: firefox.execute_script(call, function, cases)
+    return lambda function, cases: firefox.execute_script(f"return ({function})(arguments[0])", cases)
 
 
 def task(page, number):
