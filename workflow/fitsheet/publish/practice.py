@@ -229,4 +229,6 @@ def _answer_text(node: Answer) -> str:
 
 
 def _quoted(text: str) -> str:
+    """`--hide-answers` hides a quotation up to its first closing mark, so it may have only one."""
+    text = text.replace("“", "").replace("”", "")
     return f"“{text[:MAX_QUOTED]}…”" if len(text) > MAX_QUOTED else f"“{text}”"
