@@ -205,3 +205,9 @@ documents: {homework: {template: homework.md.j2, roster: data/roster.csv, varian
     issue("homework", monkeypatch, retire=True)
     build("homework")
     assert list(answers(project, "homework").answer) != list(answers(before, "homework").answer)
+
+
+def test_a_stop_after_the_upgrade_says_that_the_upgrade_may_be_its_cause(project):
+    edit(Path("templates/both.md.j2"), 'common.coefficient("x").estimate', 'common.coefficient("x").se')
+    with pytest.raises(InputError, match=r'(?s)the upgrade may be the cause.*using\("leading"\)'):
+        build("issued")

@@ -3,6 +3,8 @@
 tests/simulated_students.py measures the same on many data sets.
 """
 
+import re
+
 import numpy as np
 import pytest
 from helpers import ROOT, words
@@ -236,3 +238,22 @@ def test_the_courses_tolerance_must_be_a_share(build, tmp_path):
     config = "course: {tolerance: 0.02}\n" + (tmp_path / "config/config.yaml").read_text()
     with pytest.raises(InputError, match="Write one such as 1%"):
         build("{{ blank(1.5) }}", {"config/config.yaml": config})
+
+
+def test_a_probability_accepts_nothing_below_0_or_above_1(build):
+    template = """{{ numeric("a", m.slope.p, decimals=2) }}{{ numeric("b", m.slope.p, tolerance=0.01) }}
+{{ numeric("c", 2 * (1 - pt(9.5, 40)), decimals=3) }}{{ numeric("d", pnorm(6.5), decimals=3) }}
+{{ numeric("e", pt(-40.5, 60)) }}{{ numeric("f", 3 - 3 * pnorm(6.5), decimals=3) }}
+{{ m.table("coefficients", blank=true) }}"""
+    rows = "".join(f"{x},{2 * x + x % 3}\n" for x in range(30))
+    reports = build(template, {"data/birds.csv": "Weight,WingLength\n" + rows})
+    key = words((reports / "private/sheet-key.html").read_text())
+    assert re.findall(r"[Aa]ccept (.*?)(?:\. |\.$| Table)", key)[:6] == [
+        "0 to 0.01",
+        "0 to 0.01",
+        "0 to 0.001",
+        "0.999 to 1.000",
+        "0 to 2.220 × 10⁻¹⁶",
+        "±0.001",
+    ]
+    assert "accept 0 to 0.0001" in key

@@ -14,7 +14,7 @@ from fitsheet.errors import without_answers
 from fitsheet.record.differences import differences, summary, would_renumber
 from fitsheet.record.holder import Holder
 from fitsheet.record.keys import paper_of, restore_ranges
-from fitsheet.record.papers import Paper
+from fitsheet.record.papers import Item, Paper
 
 
 def key_and_layout(template, issued=None, seed=1, drop=()):
@@ -222,3 +222,40 @@ def test_ranges_come_from_the_record_unless_the_author_asks_for_others():
 
     assert ranges(SHEET) == [(69, 72), (80, 81)]
     assert ranges(SHEET.replace('"g")', '"g", tolerance=0.25)')) == [(70.25, 70.75)]
+
+
+LISTED = number("Ant", 70.5, "points=2") + block("question", "Explain.{% answer %}So.{% endanswer %}")
+
+
+def listed_by_earlier_release():
+    """What 0.2.0's answers.csv said of LISTED."""
+    ant = Item(question="1", label="Ant", kind="numeric", answer="70.5", value=70.5, points=2)
+    ant.ranges = [(69.5, 71.5)]
+    writing = Item(question="2", kind="written", answer="", points=1)
+    return Paper(holder=Holder("version", "A"), items=[ant, writing], is_partial=True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("Explain", "Say why", ""),
+        ("70.5)", "70.5, tolerance=1)", ""),
+        ("70.5)", "70.5, tolerance=3)", "Question 1 (Ant) had another tolerance, and now has 3"),
+        ("points=2", "points=5", "Question 1 was worth 2 points, and is now worth 5"),
+        ("points=1", "points=4", "Question 2 was worth 1 point, and is now worth 4"),
+        (LISTED, LISTED + UNNAMED[0], "Question 3 had no points in the key"),
+        (LISTED, number("Ant", 70.5, "points=2"), "Question 2 is no longer on the paper"),
+    ],
+)
+def test_an_edit_that_comes_with_an_upgrade_is_held_against_the_earlier_key(old, new, said):
+    issued = listed_by_earlier_release()
+    key, layout = key_and_layout(LISTED.replace(old, new), issued)
+    restore_ranges(key, issued)
+    now = paper_of(key, issued.holder, layout)
+    assert "".join(f"{each.subject} {each.detail}" for each in differences(issued, now)) == said
+    assert now.items[0].ranges == [(67.5, 73.5) if "tolerance=3" in new else (69.5, 71.5)]
+
+
+def test_a_question_of_an_earlier_key_may_be_struck():
+    issued = listed_by_earlier_release()
+    assert differences(issued, paper(LISTED, issued, drop=["2"])) == []

@@ -22,6 +22,7 @@ from courses import (
 from helpers import edit, snapshot, write
 
 from fitsheet import InputError
+from fitsheet.publish import transaction
 from fitsheet.record.store import open_set
 from fitsheet.writers.spreadsheets import read_table
 
@@ -91,6 +92,14 @@ def test_issuing_prints_nothing_again_and_records_what_the_key_says(built, proje
     [
         (ROSTER, "0042", "42", "homework", "'0042' is now '42'"),
         (ROSTER, "0042", "zq@example.org", "homework", "'0042' is now 'zq@example.org'"),
+        (
+            ROSTER,
+            "Zebedee Quux\n0043,Yolanda Xyzzy",
+            "Yolanda Xyzzy\n0043,Zebedee Quux",
+            "homework",
+            "'0042' now has the name that '0043' had",
+        ),
+        (WORKSHEET, COURSE[str(WORKSHEET)], "Over.", "worksheet", "its template now asks nothing"),
         (CONFIG, "  exam:", "  final:", "final", "exam has been issued, but the config no longer has"),
         (CONFIG, "key: public", "variant: {rows: 9}", "exam", "version A would now draw data of its own"),
         (CONFIG, "[A, B]", "[A, C]", "exam", "no longer makes a paper for version B"),
@@ -188,6 +197,10 @@ def test_a_correction_archives_the_old_key_keeps_the_data_and_remembers_a_struck
     assert [item.item_id for item in first.items] == ["1-1", "2-1", "3-1"]
     assert first.items[0].answer == rows()[0]["answer"]
     assert build("homework").ran == []
+    edit(CONFIG, "    drop: [2]\n", "")
+    issue("homework", monkeypatch)
+    first = next(open_set(project, "homework").papers())
+    assert first.working[first.items[1].step]["value"] == pytest.approx(first.items[1].value, rel=1e-3)
     edit(HOMEWORK, "birds.intercept", "birds.slope")
     refused("had the answer", "homework")
 
@@ -203,7 +216,10 @@ def test_a_retired_set_follows_the_config(project, monkeypatch):
     before = rows()
     edit(CONFIG, "seed: 1", "seed: 2")
     build("homework")
-    issue("homework", monkeypatch, retire=True)
+    edit(CONFIG, "    variant:", "    drop: [2]\n    variant:")
+    said = issue("homework", monkeypatch, retire=True)
+    assert "would also inherit `drop`" in said
+    assert "`seed`" not in said
     assert not Path("issued/homework").exists()
     assert not Path("config/seals/homework.json").exists()
     assert list(project.glob("archive/*/issued/homework/papers/student-0042.json"))
@@ -239,8 +255,11 @@ def test_a_colleague_with_the_roster_needs_the_record_too(issued, cloned):
 
 def test_a_clone_gives_the_issued_numbers_or_refuses(issued, cloned):
     edit(CONFIG, "seed: 1", "seed: 2")
-    build("public")
+    assert "exam is issued, and matches its seal in 2 papers" in build("public").remarks
     assert snapshot(cloned / "reports/public/exam") == snapshot(issued / "reports/public/exam")
+    edit(CONFIG, "[A, B]", "[C, D]")
+    refused("no longer makes a paper for version A, version B", "public")
+    edit(CONFIG, "[C, D]", "[A, B]")
     edit(TREES, "10.3", "10.4")
     refused("does not give version A, version B as config/seals/exam.json seals it", "public")
 
@@ -264,3 +283,67 @@ def test_a_clone_numbers_versions_that_ask_different_questions_as_they_were_issu
     monkeypatch.chdir(tmp_path / "clone")
     build("exam")
     assert [row["item_id"] for row in rows("exam")] == ["1a-1", "1-1", "2a-1"]
+
+
+def test_retiring_says_that_an_unchanged_seed_repeats_the_papers(project, monkeypatch):
+    assert "The same `seed` gives the same papers" in issue("exam", monkeypatch, retire=True)
+
+
+@pytest.mark.slow
+def test_a_correction_leaves_a_late_student_the_data_that_they_were_given(project, monkeypatch):
+    edit(ROSTER, "0043,", "0044,Late Arrival\n0043,")
+    build("homework")
+    given = Path("reports/private/homework/data/0044.csv").read_bytes()
+    edit(HOMEWORK, "birds.slope", "birds.intercept")
+    edit(CONFIG, "seed: 1", "seed: 2")
+    with pytest.raises(InputError, match="The record lacks student 0044"):
+        issue("homework", monkeypatch, correct=True)
+    edit(CONFIG, "seed: 2", "seed: 1")
+    issue("homework", monkeypatch, correct=True)
+    assert Path("reports/private/homework/data/0044.csv").read_bytes() == given
+
+
+@pytest.mark.slow
+def test_a_questions_figures_pictures_and_hidden_numbers_are_no_prose(project, monkeypatch):
+    picture = Path("templates/tree.svg")
+    picture.write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="4"/></svg>')
+    shown = """{{ models.trees.figure("scatter", caption="Trees.") }}
+
+![A tree](tree.svg)
+
+{% if not key %}Take 150 trees.{% endif %}
+{{ true_false"""
+    edit(WORKSHEET, "{{ true_false", shown)
+    issue("worksheet", monkeypatch, correct=True)
+    for file, old, new, said in (
+        (WORKSHEET, "scatter", "residual_plot", "figures “scatter”, and now has “residual_plot”"),
+        (WORKSHEET, "150 trees", "250 trees", "Question 2 printed 150, and now prints 250"),
+        (picture, 'r="4"', 'r="2"', "Question 2 does not have the pictures that it had"),
+    ):
+        edit(file, old, new)
+        refused(said, "worksheet", formats=["html"])
+        edit(file, new, old)
+    edit(WORKSHEET, 'caption="Trees."', 'caption="Cherry trees.", width=40')
+    assert "matches its record" in build("worksheet", formats=["html"]).remarks
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("builds_another", [False, True])
+def test_what_a_killed_build_was_publishing_can_be_issued(built, tmp_path, monkeypatch, builds_another):
+    def kill(_move, _number):
+        raise Killed
+
+    monkeypatch.chdir(shutil.copytree(built, tmp_path / "course"))
+    edit(WORKSHEET, "n + 100", "n + 200")
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(transaction, "_make", kill)
+        build("worksheet")
+    if builds_another:
+        build("exam")
+    issue("worksheet", monkeypatch)
+    [paper] = open_set(Path(), "worksheet").papers()
+    assert paper.items[-1].answer == "231"

@@ -93,13 +93,15 @@ def test_canvas(worksheet):
         assert len(item.text.encode()) < 16_384
         assert set(re.findall(r'FILEBASE%24/files/([^"]+)', item.text)) <= set(quizzes[0].files)
         if item.kind == "numerical":
+            assert item.text.count("[?]") == 2
+        if item.kind == "numerical" and item.right:
             exact, low, high = (Decimal(str(number)) for number in (*item.right, *item.ranges[0]))
             assert high - exact == exact - low
             assert exact == round(exact, 4)
-            assert item.text.count("[?]") == 2
     # Only the table's tiny p-value may be given as 0.
     for quiz in quizzes:
-        assert sum(item.right[0] == 0 for item in quiz.items if item.kind == "numerical") <= 1
+        lopsided = [item for item in quiz.items if item.kind == "numerical" and not item.right]
+        assert [item.ranges for item in lopsided] in ([], [[(0, 0.0001)]])
 
 
 def test_text_before_between_and_after_the_questions_is_kept(both):

@@ -3,7 +3,7 @@
 import subprocess
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fitsheet import files
@@ -16,7 +16,7 @@ from fitsheet.pipeline import issuing, receipts
 from fitsheet.pipeline.planning.issued import not_here, obstacle, refusal_unless_corrected, withdrawn_holders
 from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.pipeline.planning.plan import Plan
-from fitsheet.publish import archive, manifest
+from fitsheet.publish import archive, manifest, transaction
 from fitsheet.record import store
 from fitsheet.record.check import changed_papers, is_recorded, refusal
 from fitsheet.record.differences import summary, would_renumber
@@ -64,16 +64,36 @@ def _retire(name: str, project: Path) -> None:
     names = store.issued_names(Path())
     if name not in names:
         raise InputError(f"'{name}' has not been issued. {suggestion(name, names) if names else ''}".strip())
-    issued = IssuedSet(Path(), name)
+    issued = store.open_set(Path(), name)
     kept = archive.keep(Path(), issued.paths())
     store.remove_set(issued)
     print(f"The next build of {name} follows the config. Its record is kept in {project / kept}/.")
-    print("The same `seed` gives the same papers again, so change it for a new class.")
+    for reminder in _left_from_the_issue(issued):
+        print(reminder)
+
+
+def _left_from_the_issue(issued: IssuedSet) -> Iterator[str]:
+    """The settings that would carry a retired set's papers, or decisions about them, over to a new class."""
+    try:
+        config = load_project(Path()).config
+    except InputError:
+        return  # The next build says what is wrong with it.
+    document = config.documents.get(issued.name)
+    if not document:
+        return
+    if not issued.seal or issued.seal.seed == config.seed:
+        yield "The same `seed` gives the same papers again, so change it for a new class."
+    settings = [f"`{key}`" for key in ("drop", "redraw", "responses", "marks") if getattr(document, key)]
+    if settings:
+        yield f"A new class would also inherit {fmt.series(settings)}, under documents.{issued.name}."
 
 
 def _checked_plan(name: str, is_correcting: bool) -> Plan:
     """The project's plan, once it is clear that nothing in the config rules the command out."""
-    plan = issuing.plan_with_records(load_project(Path()))
+    project = load_project(Path())
+    # The manifest must say what reports/ holds, though the last build was killed while it published.
+    transaction.finish_interrupted()
+    plan = issuing.plan_with_records(project)
     if name in plan.rosters:
         plan.project.require(plan.rosters[name], "documents", name, "roster")
     if name not in plan.papers:
@@ -132,9 +152,8 @@ def _record(plan: Plan, name: str, options: Namespace) -> None:
     papers = {each.holder: Paper.load(Path(each.key.outputs["paper"])) for each in plan.papers[name]}
     changed = changed_papers(issued, list(papers.values()))
     if changed and (not options.correct or would_renumber(list(changed.values()))):
-        raise InputError(refusal(name, changed))
-    if not options.correct:
-        _refuse_unpublished(plan, issued, papers)
+        raise InputError(refusal(issued, changed))
+    _refuse_unpublished(plan, issued, papers, options.correct)
 
     withdrawn = withdrawn_holders(plan, issued)
     unrecorded = [paper.holder for paper in _unrecorded(plan, name)]
@@ -144,10 +163,18 @@ def _record(plan: Plan, name: str, options: Namespace) -> None:
         print(f"The earlier record and keys are kept in {options.project / kept}/.")
     elif options.correct:
         print(f"Every paper of {name} is as it was issued, so there is nothing to correct.")
+    was_for_term = issued.seal.term if issued.seal else plan.config.course.term
     issuing.record(plan, name, plan.papers[name], corrected=changed, withdrawn=withdrawn)
 
     if changed:
         print("\n".join([f"Corrected {fmt.count(len(changed), 'paper')} of {name}:", *summary(changed)]))
+    if withdrawn:
+        print(f"Withdrew {listing(withdrawn, _MOST_NAMED)}.")
+    if was_for_term != plan.config.course.term:
+        print(
+            f"The papers that were issued for '{was_for_term}' are now headed '{plan.config.course.term}'. "
+            f"For new ones: fitsheet issue {name} --retire"
+        )
     if unrecorded:
         print(f"Recorded {_counted(unrecorded) or name} in {options.project / ISSUED / name}/.")
     for remark in issuing.lost_keys_remark(issued):
@@ -155,8 +182,13 @@ def _record(plan: Plan, name: str, options: Namespace) -> None:
     print(f"Commit {options.project / store.seal_path(name)}. Git ignores the record, so back that up.")
 
 
-def _refuse_unpublished(plan: Plan, issued: IssuedSet, papers: dict[Holder, Paper]) -> None:
-    """What students hold is what was last published, so to record anything else would be a trap."""
+def _refuse_unpublished(
+    plan: Plan, issued: IssuedSet, papers: dict[Holder, Paper], is_correcting: bool
+) -> None:
+    """What students hold is what was last published, so to record anything else would be a trap.
+
+    A correction changes keys on purpose, but even a late student keeps their data.
+    """
     published = manifest.read_manifest()
     data_hashes = {
         output.job: published["outputs"][path]["sha256"]
@@ -172,8 +204,15 @@ def _refuse_unpublished(plan: Plan, issued: IssuedSet, papers: dict[Holder, Pape
         _substance, digest = papers[holder].digests
         has_other_paper = published.get("papers", {}).get(each.key.name, digest) != digest
         data = files.file_sha256(Path(each.draw.outputs["csv"])) if each.draw else None
-        if has_other_paper or (each.draw and data_hashes.get(each.draw, data) != data):
+        has_other_data = each.draw and data_hashes.get(each.draw, data) != data
+        if has_other_data or (has_other_paper and not is_correcting):
             differing.append(holder)
+    if differing and is_correcting:
+        raise InputError(
+            f"The record lacks {listing(differing, _MOST_NAMED)}, who would get other data than reports/ "
+            f"holds, so nothing was corrected. Undo the change, run `fitsheet issue {issued.name}`, and "
+            "then make it again."
+        )
     if differing:
         raise InputError(
             f"The project now gives {listing(differing, _MOST_NAMED)} other numbers than reports/ holds, so "

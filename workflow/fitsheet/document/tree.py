@@ -195,6 +195,8 @@ class Image(Node, inline=True):
     width_percent: float = 0
     # The computed values in the author's alternative text.
     sources: fmt.Printed = field(default_factory=dict, compare=False)
+    # The kind of figure that we drew it for, such as "scatter".
+    figure: str = ""
 
 
 # Blocks

@@ -16,6 +16,7 @@ from fitsheet.hand.working import Working
 FIGURES_OF_AN_ANSWER = 4
 # R prints any smaller p-value as a bound, so a student may well give 0.
 SMALLEST_PRINTED_P = sys.float_info.epsilon
+_PROBABILITIES = Range(Decimal(0), Decimal(1))
 # To keep out a wrong value, an interval may be stated to this many more decimals than its answer.
 _MOST_EXTRA_DECIMALS = 3
 # To be simpler, it may pass the honest answers by these last places, or by this share of its answer.
@@ -84,6 +85,8 @@ class Tolerances:
             )
         else:
             accepted = around(value, as_decimal(precision.margin))
+        if self._working.is_probability(position) and _PROBABILITIES.holds(value):
+            accepted = Range(max(accepted.low, _PROBABILITIES.low), min(accepted.high, _PROBABILITIES.high))
         rejected = {key: wrong for key, wrong in mistakes.items() if not accepted.holds(wrong)}
         return NumberRule(value, accepted, rejected)
 
@@ -102,7 +105,7 @@ class Tolerances:
             if exact < last_place:
                 ends += [0, last_place]
             if exact < SMALLEST_PRINTED_P:
-                ends += [0, SMALLEST_PRINTED_P]
+                ends += [0, _to_figures(SMALLEST_PRINTED_P, FIGURES_OF_AN_ANSWER)]
         cleaned = [as_decimal(_to_figures(end, _FIGURES_WITHOUT_NOISE)) for end in ends]
         return Range(min(cleaned), max(cleaned))
 

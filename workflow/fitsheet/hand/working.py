@@ -85,7 +85,27 @@ class Working:
         return self._quantities[position]
 
     def is_probability(self, position: int) -> bool:
-        """Whether a step is a p-value or another tail area."""
+        """Whether a step is a p-value or another tail area, as `2 * (1 - pt(t, df))` is too."""
+        source: int | None = position
+        while source is not None and not self._is_tail_area(source):
+            source = self._converted_from(source)
+        return source is not None
+
+    def _converted_from(self, position: int) -> int | None:
+        """The input that a step doubles, halves or subtracts from 1."""
+        step = self.steps[position]
+        constants = [
+            self.steps[source].value if self.steps[source].operation == CONSTANT else None
+            for source in step.inputs
+        ]
+        match step.operation, constants:
+            case ("multiply", [2, None]) | ("subtract", [1, None]):
+                return step.inputs[1]
+            case ("multiply" | "divide", [None, 2]):
+                return step.inputs[0]
+        return None
+
+    def _is_tail_area(self, position: int) -> bool:
         for same in self.same_quantity(position):
             step = self.steps[same]
             operation = OPERATIONS.get(step.operation)

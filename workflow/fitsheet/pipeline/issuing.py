@@ -136,13 +136,7 @@ def record(
         before = issued.paper(holder) if is_recorded(issued, holder) else None
         paper = _with_struck_questions(composed, before) if before else composed
         layouts[holder] = paper.layout
-        # Numbers differ if a question has been given an id, by which it can be known from now on.
-        if (
-            not before
-            or before.is_partial
-            or holder in corrected
-            or paper.layout.numbers != before.layout.numbers
-        ):
+        if not before or holder in corrected or _adds_to(before, paper):
             contents[holder.paper_file] = paper.to_json().encode()
             if each.draw:
                 contents[holder.data_file] = Path(each.draw.outputs["pin"]).read_bytes()
@@ -153,6 +147,20 @@ def record(
     if contents or index != issued.index:
         make_private(ISSUED)
         store.write_set(issued, index, contents)
+
+
+def _adds_to(recorded: Paper, paper: Paper) -> bool:
+    """Whether the same paper, composed again, tells more than its record does.
+
+    A question may have been given an id to be known by, or be back with its working after it was struck.
+    """
+    if recorded.is_partial or paper.layout.numbers != recorded.layout.numbers:
+        return True
+    return not _with_working(paper) <= _with_working(recorded)
+
+
+def _with_working(paper: Paper) -> set[str]:
+    return {item.item_id for item in paper.items if item.step is not None or item.decision}
 
 
 def _enter(index: Index, paper: Paper) -> None:

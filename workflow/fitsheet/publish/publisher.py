@@ -9,7 +9,7 @@ from typing import Any
 from fitsheet import files
 from fitsheet.document.tree import Document
 from fitsheet.errors import InputError
-from fitsheet.publish import leaks, manifest, papers, transaction
+from fitsheet.publish import leaks, manifest, papers
 from fitsheet.publish.finished import Facts, describe_finished
 from fitsheet.publish.index import index_page
 from fitsheet.publish.manifest import Entries, History
@@ -24,6 +24,7 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     """Bring reports/ up to date, and save the outcome, with these remarks, for the command to print.
 
     `inputs` has each file that the publication names. Nothing is published if one would leak an answer.
+    The caller has finished any interrupted transaction.
     """
     if publication.refusal:
         raise InputError(publication.refusal)
@@ -32,7 +33,6 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     def load_tree(name: str) -> Document:
         return load_file(inputs[name])
 
-    transaction.finish_interrupted()
     previous = manifest.read_manifest()
     history = manifest.read_history()
     before = previous["outputs"]

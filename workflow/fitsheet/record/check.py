@@ -18,11 +18,10 @@ def check(issued: IssuedSet, papers: Sequence[Paper], shows_ranges: bool) -> lis
     if issued.damage:
         raise InputError(issued.damage)
     if not issued.index:
-        _check_against_seal(issued, papers, shows_ranges)
-        return []
+        return _check_against_seal(issued, papers, shows_ranges)
     found = changed_papers(issued, papers)
     if found:
-        raise InputError(refusal(issued.name, found))
+        raise InputError(refusal(issued, found))
     return _remarks(issued, issued.index.seal, papers)
 
 
@@ -51,21 +50,23 @@ def changed_papers(issued: IssuedSet, papers: Sequence[Paper]) -> dict[Holder, l
     return {holder: changes for holder, changes in found.items() if changes}
 
 
-def refusal(name: str, found: dict[Holder, list[Difference]]) -> str:
+def refusal(issued: IssuedSet, found: dict[Holder, list[Difference]]) -> str:
     """Return the message that stops a build which would change these papers."""
-    opening = f"{name} has been issued, and this would change {fmt.count(len(found), 'paper')}:"
-    return "\n".join([opening, *summary(found), *ways_on(name, list(found.values()))])
+    lines = [f"{issued.name} has been issued, and this would change {fmt.count(len(found), 'paper')}:"]
+    lines += summary(found)
+    if issued.index and any(holder.stem in issued.index.partial for holder in found):
+        lines.append(
+            "An earlier release issued it, so the upgrade may be the cause. Questions now use the textbook's "
+            'standard errors; for robust ones as before, take the model as `models.NAME.using("leading")`.'
+        )
+    return "\n".join([*lines, *ways_on(issued.name, list(found.values()))])
 
 
-def _check_against_seal(issued: IssuedSet, papers: Sequence[Paper], shows_ranges: bool) -> None:
+def _check_against_seal(issued: IssuedSet, papers: Sequence[Paper], shows_ranges: bool) -> list[str]:
     name = issued.name
     sealed = issued.seal.papers if issued.seal else {}
-    compared = 2 if shows_ranges else 1
-    differing = [
-        paper.holder
-        for paper in papers
-        if paper.holder.stem in sealed and sealed[paper.holder.stem][:compared] != paper.digests[:compared]
-    ]
+    pairs = [(paper, sealed[paper.holder.stem]) for paper in papers if paper.holder.stem in sealed]
+    differing = [paper.holder for paper, (substance, _) in pairs if paper.digests[0] != substance]
     if differing:
         raise InputError(
             f"{name} has been issued, and this copy of the project does not give "
@@ -74,6 +75,13 @@ def _check_against_seal(issued: IssuedSet, papers: Sequence[Paper], shows_ranges
             f"the record says what differs, and offers `fitsheet issue {name} --correct`.\n"
             f"If the set is over: fitsheet issue {name} --retire"
         )
+    if shows_ranges and any(paper.digests != digests for paper, digests in pairs):
+        raise InputError(
+            f"{name} has been issued. This copy of the project gives its answers, but not the accepted "
+            "ranges that they went out with, which only the record has. To build its key, copy in "
+            f"{ISSUED / name}/."
+        )
+    return [f"{name} is issued, and matches its seal in {fmt.count(len(pairs), 'paper')}."] if pairs else []
 
 
 def _remarks(issued: IssuedSet, seal: Seal, papers: Sequence[Paper]) -> list[str]:
@@ -99,7 +107,7 @@ def _remarks(issued: IssuedSet, seal: Seal, papers: Sequence[Paper]) -> list[str
         remarks.append(f"`redraw` has replaced the issued paper of {listing(redrawn, _MOST_NAMED)}.")
     if len(kept) < len(holders):
         remarks.append(f"To record the other {len(holders) - len(kept):,} too: fitsheet issue {name}")
-    elif any(_is_behind(seal, paper) for paper in papers):
+    elif not seal.has_students and any(_is_behind(seal, paper) for paper in papers):
         remarks.append(f"A clone would refuse this edit of {name}. To seal it: fitsheet issue {name}")
     return remarks
 

@@ -1,6 +1,7 @@
 """Compare a paper that has just been composed with the one that was issued, and word what differs."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ MOST_LINES = 6
 _MOST_QUOTED = 4
 # answers.csv rounds points to four decimals, each by the total so far.
 _POINTS_ROUNDING = 2e-4
+# Release 0.2.0 took a percentage of the rounded answer, which can move a range by one last place.
+_LAST_PLACES_OF_SLACK = 1.5
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,7 @@ class Difference:
 def differences(issued: Paper, now: Paper) -> list[Difference]:
     """Return all that differs between two papers, apart from prose and questions that have been struck."""
     if issued.is_partial:
-        pairs = paired_by_answer(issued.items, now.items)
-        dropped = set(now.layout.dropped)
-        lost = [old for old, new in pairs if not new]
-        return [
-            _lost_answer(old, now)
-            for old in lost
-            if dropped.isdisjoint([old.question, question_of(old.question)])
-        ]
+        return list(_in_listed_answers(issued, now)) or list(_in_listed_points(issued, now))
     struck = struck_numbers(issued, now)
     found = [*_in_places(issued, now, struck), *_in_pools(issued, now)]
     is_numeric = any(item.kind == "numeric" for item in issued.items)
@@ -48,6 +44,7 @@ def differences(issued: Paper, now: Paper) -> list[Difference]:
         found.append(Difference("`work`", f"was {issued.work or 'unset'}, and is now {now.work or 'unset'}"))
     found += _in_items(issued, now, struck)
     found += _in_printed_numbers(issued, now)
+    found += _in_images(issued, now)
     if is_replaced(issued.fits, now.fits):
         found.append(
             Difference("a model", "has other estimates, since its data or its settings have changed")
@@ -73,6 +70,8 @@ def paired_by_answer(listed: Sequence[Item], items: Sequence[Item]) -> Iterator[
     """
     start = 0
     for old in listed:
+        if old.kind == WRITTEN:
+            continue
         matches = (index for index in range(start, len(items)) if _has_answer(items[index], old))
         index = next(matches, None)
         if index is None:
@@ -80,6 +79,14 @@ def paired_by_answer(listed: Sequence[Item], items: Sequence[Item]) -> Iterator[
         else:
             start = index + 1
             yield old, items[index]
+
+
+def has_other_tolerance(listed: Item, item: Item) -> bool:
+    """Say whether the author states a tolerance for an item that an earlier release's key did not have."""
+    if not (item.stated_tolerance and item.ranges and listed.ranges):
+        return False
+    (_, high), (_, listed_high) = item.ranges[0], listed.ranges[0]
+    return abs(high - listed_high) > _LAST_PLACES_OF_SLACK * 10.0**-item.decimals
 
 
 def would_renumber(by_paper: Sequence[Sequence[Difference]]) -> bool:
@@ -129,6 +136,46 @@ def ways_on(name: str, by_paper: Sequence[Sequence[Difference]] = ()) -> list[st
         lines.append(f"  fitsheet issue {name} --correct  records the change, and students keep their data")
     lines.append(f"  fitsheet issue {name} --retire   archives the record, so that the config decides again")
     return lines
+
+
+def _in_listed_answers(issued: Paper, now: Paper) -> Iterator[Difference]:
+    """The answers in an earlier release's key that are gone, or have been given another tolerance."""
+    for old, new in paired_by_answer(issued.items, now.items):
+        if not new and not _is_dropped(old.question, now):
+            yield _lost_answer(old, now)
+        elif new and has_other_tolerance(old, new):
+            yield Difference(_listed_name(old), f"had another tolerance, and now has {_tolerance(new)}")
+
+
+def _in_listed_points(issued: Paper, now: Paper) -> Iterator[Difference]:
+    """Such a key left out some blanks, so only the points of a whole question can be compared."""
+    before = _points_by_question(issued)
+    if not any(before.values()):
+        return
+    after = _points_by_question(now)
+    for number in sorted(before.keys() | after.keys(), key=in_order):
+        was = before.get(number, 0)
+        points = after.get(number, 0)
+        if _is_dropped(number, now) or math.isclose(was, points, abs_tol=2 * _POINTS_ROUNDING):
+            continue
+        subject = f"Question {number}"
+        if number not in _by_number(now):
+            yield Difference(subject, "is no longer on the paper", is_removal=True)
+        elif number not in before:
+            yield Difference(subject, "had no points in the key")
+        else:
+            yield Difference(subject, _other_points(round(was, 3), round(points, 3)))
+
+
+def _points_by_question(paper: Paper) -> dict[str, float]:
+    points: dict[str, float] = defaultdict(float)
+    for item in paper.items:
+        points[item.question] += item.points
+    return points
+
+
+def _is_dropped(number: str, paper: Paper) -> bool:
+    return number in paper.layout.dropped or question_of(number) in paper.layout.dropped
 
 
 def _in_places(issued: Paper, now: Paper, struck: set[str]) -> Iterator[Difference]:
@@ -221,8 +268,12 @@ def _change(old: Item, new: Item) -> str:
     if old.unit != new.unit:
         return f"had the unit “{old.unit}”, and now has “{new.unit}”"
     if not math.isclose(old.points, new.points, abs_tol=_POINTS_ROUNDING):
-        return f"was worth {fmt.count(old.points, 'point')}, and is now worth {fmt.plain(new.points)}"
+        return _other_points(old.points, new.points)
     return ""
+
+
+def _other_points(old: float, new: float) -> str:
+    return f"was worth {fmt.count(old, 'point')}, and is now worth {fmt.plain(new)}"
 
 
 def _in_printed_numbers(issued: Paper, now: Paper) -> Iterator[Difference]:
@@ -239,6 +290,19 @@ def _in_printed_numbers(issued: Paper, now: Paper) -> Iterator[Difference]:
         if is_replaced(old.worked, new.worked):
             subject = f"the worked answer to Question {old.number}" if old.number else "a worked answer"
             yield Difference(subject, _exchange(old.worked, new.worked))
+
+
+def _in_images(issued: Paper, now: Paper) -> Iterator[Difference]:
+    """As with numbers, a question's own are fixed, and the text outside may gain or lose one."""
+    after = _by_number(now)
+    for old in issued.questions:
+        new = after.get(old.number, old)
+        subject = f"Question {old.number}" if old.number else "the text outside the questions"
+        if is_replaced(old.figures, new.figures) or (old.number and old.figures != new.figures):
+            shown = f"had the figures {_quoted(old.figures)}" if old.figures else "had no figure"
+            yield Difference(subject, f"{shown}, and now has {_quoted(new.figures)}")
+        elif old.pictures != new.pictures:
+            yield Difference(subject, "does not have the pictures that it had")
 
 
 def is_replaced(old: Sequence[str], new: Sequence[str]) -> bool:
@@ -265,10 +329,13 @@ def _has_answer(item: Item, listed: Item) -> bool:
 def _lost_answer(old: Item, now: Paper) -> Difference:
     namesakes = (item for item in now.items if (item.question, item.label) == (old.question, old.label))
     new = next(namesakes, None)
-    subject = f"Question {old.question} ({old.label})" if old.question else old.label
     instead = f"and now has “{new.answer}”" if new else "which no item has there now"
     is_gone = old.question not in _by_number(now)
-    return Difference(subject, f"had the answer “{old.answer}”, {instead}", is_removal=is_gone)
+    return Difference(_listed_name(old), f"had the answer “{old.answer}”, {instead}", is_removal=is_gone)
+
+
+def _listed_name(item: Item) -> str:
+    return f"Question {item.question} ({item.label})" if item.question else item.label
 
 
 def _by_number(paper: Paper) -> dict[str, Question]:

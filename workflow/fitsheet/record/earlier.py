@@ -15,6 +15,7 @@ from fitsheet import files
 from fitsheet.config.schema import Course
 from fitsheet.document.layout import Layout
 from fitsheet.errors import InputError
+from fitsheet.record import papers
 from fitsheet.record.holder import ISSUED, Holder
 from fitsheet.record.papers import Item, Paper
 from fitsheet.record.store import FIRST_RELEASE, damage_to
@@ -175,11 +176,14 @@ def _read_answers(path: Path) -> Answers:
     answers: Answers = {}
     for row in read_table(path):
         items = answers.setdefault(row["id"], [])
+        # The first release did not share a question's points among its rows.
+        points = float(row["points"] or 0) if "also_accept" in row else 0
         if row["item"] == WRITTEN:
+            items.append(Item(question=row["question"], kind=papers.WRITTEN, points=points, answer=""))
             continue
         # An apostrophe kept a spreadsheet from running the text.
         answer = re.sub(r"^'(?=[-+=@])", "", row["answer"])
-        item = Item(question=row["question"], label=row["item"], kind="text", answer=answer)
+        item = Item(question=row["question"], label=row["item"], kind="text", points=points, answer=answer)
         if row["tolerance"]:
             item.kind = "numeric"
             item.value = float(answer)

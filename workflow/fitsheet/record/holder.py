@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
-from urllib.parse import quote
+from typing import Literal, Self
+from urllib.parse import quote, unquote
 
 ISSUED = Path("issued")
 # A student on a roster, a version of an exam, a version in a question bank, or everyone alike.
 HolderKind = Literal["student", "version", "bank", "handout"]
-_FILE_PREFIXES = {"student": "student", "version": "exam", "bank": "version"}
+_FILE_PREFIXES: dict[HolderKind, str] = {"student": "student", "version": "exam", "bank": "version"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,13 @@ class Holder:
     name: str = ""
     # How often `redraw` has asked for new data.
     redraw: int = 0
+
+    @classmethod
+    def of_stem(cls, stem: str) -> Self:
+        """Return the holder whose files have this name, which tells only its kind and id."""
+        prefix, _, id = stem.partition("-")
+        kinds: dict[str, HolderKind] = {prefix: kind for kind, prefix in _FILE_PREFIXES.items()}
+        return cls(kinds.get(prefix, "handout"), unquote(id))
 
     @property
     def stem(self) -> str:

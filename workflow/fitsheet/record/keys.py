@@ -1,14 +1,15 @@
 """Write down a composed key as a paper, and give a key the accepted ranges that it was issued with."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from fitsheet import files
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.layout import Layout
 from fitsheet.document.shuffles import words_hash
 from fitsheet.document.tree import Blank, Choice, Content, Document, Node, Solution, Value, find, plain
-from fitsheet.record.differences import paired_by_answer
+from fitsheet.record.differences import has_other_tolerance, paired_by_answer
 from fitsheet.record.holder import Holder
 from fitsheet.record.papers import Item, Paper, Question
 from fitsheet.writers import items as marked
@@ -27,11 +28,18 @@ _HOLDERS = (tree.Question, tree.Part)
 _NOT_DATA = (*_HOLDERS, tree.Reference, tree.Image)
 
 
-def paper_of(key: Document, holder: Holder, layout: Layout) -> Paper:
-    """Return what the record would hold of a key."""
+def paper_of(key: Document, holder: Holder, layout: Layout, student_copy: Document | None = None) -> Paper:
+    """Return what the record would hold of a key. Give the students' copy too if it may show more."""
+    questions = _questions(key)
+    on_sheet = {question.number: question for question in _questions(student_copy)} if student_copy else {}
+    for question in questions:
+        seen = on_sheet.get(question.number, question)
+        question.given = sorted({*question.given, *seen.given})
+        question.figures = seen.figures
+        question.pictures = seen.pictures
     return Paper(
         holder=holder,
-        questions=[_outside_questions(key), *map(_question, find(key.body, _HOLDERS))],
+        questions=questions,
         items=[_item(item) for item in marked.items(key)],
         work=key.work,
         working=key.working,
@@ -52,7 +60,10 @@ def restore_ranges(key: Document, issued: Paper) -> None:
     else:
         return
     for old, new in pairs:
-        if new and old.ranges and (issued.is_partial or _asked(old) == _asked(new)):
+        if not (new and old.ranges):
+            continue
+        is_as_issued = not has_other_tolerance(old, new) if issued.is_partial else _asked(old) == _asked(new)
+        if is_as_issued:
             blank = blanks[new.item_id]
             (blank.low, blank.high), *blank.also = old.ranges
             blank.mistakes = dict(old.mistakes)
@@ -93,6 +104,10 @@ def _item(listed: marked.Item) -> Item:
     return item
 
 
+def _questions(document: Document) -> list[Question]:
+    return [_outside_questions(document), *map(_question, find(document.body, _HOLDERS))]
+
+
 def _question(holder: tree.Question | tree.Part) -> Question:
     own: Content = [tree.Paragraph(holder.title), *holder.body]
     text = plain(own, without=(*_NOT_DATA, Solution, Blank))
@@ -102,18 +117,32 @@ def _question(holder: tree.Question | tree.Part) -> Question:
         wording=words_hash(text) if text else "",
         given=_numbers(text),
         worked=_worked_numbers(own_nodes(holder)),
+        figures=_figures(holder),
+        pictures=sorted({files.digest(image.uri) for image in _images_on_sheet(holder) if image.uri}),
     )
 
 
 def _outside_questions(key: Document) -> Question:
-    """Typed numbers there, such as a date, are prose."""
+    """Typed numbers there, such as a date, are prose. So are pictures, such as a crest."""
     nodes = list(own_nodes(key))
     answers = {
         id(value) for node in nodes if isinstance(node, Solution | Blank) for value in find([node], Value)
     }
     values = (node for node in nodes if isinstance(node, Value) and id(node) not in answers)
     computed = " ".join(value.text for value in values if value.exact)
-    return Question(number="", given=_numbers(computed), worked=_worked_numbers(nodes))
+    return Question(number="", given=_numbers(computed), worked=_worked_numbers(nodes), figures=_figures(key))
+
+
+def _figures(holder: Node) -> list[str]:
+    return sorted({image.figure for image in _images_on_sheet(holder) if image.figure})
+
+
+def _images_on_sheet(holder: Node) -> Iterator[tree.Image]:
+    for child in holder.children:
+        if isinstance(child, tree.Image):
+            yield child
+        elif not isinstance(child, (*_HOLDERS, Solution, Blank)):
+            yield from _images_on_sheet(child)
 
 
 def _worked_numbers(nodes: Iterable[Node]) -> list[str]:

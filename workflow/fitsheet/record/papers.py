@@ -62,6 +62,9 @@ class Question(Result):
     given: list[str] = []
     # Those in its worked answer.
     worked: list[str] = []
+    # The kinds of figure that students see in it, and a hash of each of the author's own pictures.
+    figures: list[str] = []
+    pictures: list[str] = []
 
 
 class Paper(Result):
@@ -85,10 +88,13 @@ class Paper(Result):
 
     @property
     def digests(self) -> tuple[str, str]:
-        """A hash of all but its prose and its accepted ranges, and then a hash of those ranges."""
+        """A hash of all but its prose and its accepted ranges, and then a hash of those ranges.
+
+        Pictures are left out, since a clone that draws its own may not get the same bytes.
+        """
         marked = [item for item in self.items if item.kind != WRITTEN]
         substance = files.digest(
-            [(question.number, question.given, question.worked) for question in self.questions],
+            [(each.number, each.given, each.worked, each.figures) for each in self.questions],
             [(item.item_id, item.points) for item in self.items],
             [item.model_dump(exclude=_WORDING | _ACCEPTED) for item in marked],
             [list(pool.members) for pool in self.layout.pools.values()],

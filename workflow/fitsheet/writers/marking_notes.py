@@ -6,7 +6,7 @@ from decimal import Decimal
 from fitsheet import formatting as fmt
 from fitsheet.document.item_ids import ENDS_OF_AN_INTERVAL
 from fitsheet.document.tree import Blank, plain
-from fitsheet.hand.acceptance import ONLY_ZERO, Range
+from fitsheet.hand.acceptance import Range
 from fitsheet.writers.rules import number_rule, text_rule
 
 SELECT_ALL_NOTE = "All or nothing: each of these must be ticked, and no other."
@@ -16,6 +16,8 @@ _LARGEST_IN_FULL = Decimal("1e13")
 # As an answer is printed with a power of ten, and as many as a float holds.
 _FEWEST_FIGURES = 4
 _MOST_FIGURES = 15
+# The ends of a range take the decimals of their answer, unless that has a power of ten for its many zeros.
+_MOST_PADDED_DECIMALS = 8
 
 
 def points_text(points: float) -> str:
@@ -95,9 +97,9 @@ def _other_ranges(blank: Blank) -> str:
 
 
 def _range(accepted: Range, decimals: int) -> str:
-    if accepted == ONLY_ZERO:
-        return "0"
-    return " to ".join(dict.fromkeys(_number(end, decimals) for end in accepted))
+    if decimals > _MOST_PADDED_DECIMALS:
+        decimals = 0
+    return " to ".join(dict.fromkeys(_number(end, decimals) if end else "0" for end in accepted))
 
 
 def _wrong_answer(values: Sequence[Decimal]) -> str:

@@ -104,6 +104,7 @@ class View:
         for panel in panels:
             interpretation = interpret(panel.topic) if self._context.interprets else ""
             image = Image(f"{panel.description} {interpretation}".strip(), panel.size, panel.svg)
+            image.figure = kind
             if width:
                 across = 1 if len(panels) == 1 or is_narrow else _PANELS_ACROSS[panel.size]
                 image.width_percent = round(_ROW_FILL * float(width) / across, 1)

@@ -74,6 +74,11 @@ def obstacle(plan: Plan, issued: IssuedSet) -> str | None:
         return issued.damage
     if issued.seal and issued.seal.has_students and not issued.index:
         return not_here(name)
+    if not plan.papers.get(name) and name not in plan.rosters:
+        return (
+            f"{name} has been issued, and its template now asks nothing. Put its questions back, or if it "
+            f"is over: fitsheet issue {name} --retire"
+        )
     for paper in plan.papers.get(name, []):
         if _has_gained_or_lost_data(issued, paper):
             change = (
@@ -123,9 +128,10 @@ def refusal_unless_corrected(plan: Plan, issued: IssuedSet) -> str | None:
 def withdrawn_holders(plan: Plan, issued: IssuedSet) -> list[Holder]:
     """Return the issued papers that the config no longer makes. A student may leave a roster freely."""
     planned = {paper.holder.stem for paper in plan.papers.get(issued.name, [])}
+    sealed = {stem: Holder.of_stem(stem) for stem in issued.seal.papers} if issued.seal else {}
     return [
         holder
-        for stem, holder in issued.holders.items()
+        for stem, holder in (issued.holders or sealed).items()
         if stem not in planned and not (holder.kind == "student" and issued.name in plan.rosters)
     ]
 
@@ -174,12 +180,32 @@ def _respelt_ids(plan: Plan, issued: IssuedSet) -> str | None:
             "was; a spreadsheet keeps leading zeros only in a column of text. If they are two people, list "
             f"both. {retire}"
         )
+    moved = _under_other_ids(were_issued, enrolled)
+    if moved:
+        return (
+            f"{start}, and {listing(moved, _MOST_NAMED)}. Each would get another student's paper, so put the "
+            f"names back beside their ids. {retire}"
+        )
     if left and len(left) == len(were_issued):
         examples = listing((f"'{holder.id}'" for holder in left), _MOST_NAMED)
         return (
             f"{start} to {examples}, but nobody with those ids is on the roster now. Put them back. {retire}"
         )
     return None
+
+
+def _under_other_ids(were_issued: list[Holder], enrolled: Mapping[str, Holder]) -> list[str]:
+    """Sorting one column of a roster leaves every id and name in it, but no longer in the same pairs."""
+    by_name = {holder.name: holder for holder in were_issued if holder.name}
+    moved = []
+    for holder in were_issued:
+        name = enrolled.get(holder.stem, holder).name
+        if name == holder.name or name not in by_name:
+            continue
+        namesake = enrolled.get(by_name[name].stem)
+        if not namesake or namesake.name != name:
+            moved.append(f"'{holder.id}' now has the name that '{by_name[name].id}' had")
+    return moved
 
 
 def _students(holders: Iterable[Holder]) -> list[Holder]:

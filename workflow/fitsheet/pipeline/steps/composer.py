@@ -40,8 +40,8 @@ class Composer:
                 self._drawings |= Drawings.load(path).figures
         self._namespace = Namespace(self.saved, settings)
         self._issued = recorded(settings.name, settings.holder) if settings.holder else None
-        # The last key that was composed, with its layout.
-        self._key: tuple[Document, Layout] | None = None
+        # The last key that was composed, with its layout and any students' copy that shows more.
+        self._key: tuple[Document, Layout, Document | None] | None = None
 
     def compose(self, is_key: bool) -> Document:
         """Run the template once, and return the key or else the students' copy."""
@@ -80,7 +80,7 @@ class Composer:
         document.templates = settings.templates.in_project
         if is_key:
             questions.refuse_unknown_drops()
-            self._key = (document, questions.layout)
+            self._key = (document, questions.layout, blanks.answers.student_copy)
             if self._issued and self._issued.items:
                 from fitsheet.record.keys import restore_ranges  # A report has no need of it.
 
@@ -94,8 +94,8 @@ class Composer:
             return
         from fitsheet.record.keys import paper_of  # A report has no need of it.
 
-        key, layout = self._key
-        paper = paper_of(key, self.settings.holder, layout)
+        key, layout, student_copy = self._key
+        paper = paper_of(key, self.settings.holder, layout, student_copy)
         fits = {subject: fit_hash(naming.fit) for subject, naming in self._namespace.namings.items()}
         paper.fits = sorted(set(fits.values()))
         paper.common_fits = sorted(

@@ -11,7 +11,7 @@ from fitsheet.pipeline.settings import Page, Papers
 from fitsheet.pipeline.steps import Files
 from fitsheet.pipeline.steps.provenance import fit_hash
 from fitsheet.pipeline.steps.templates import read_theme
-from fitsheet.publish import manifest
+from fitsheet.publish import manifest, transaction
 from fitsheet.publish.publication import Publication
 from fitsheet.publish.publisher import publish as publish_reports
 from fitsheet.record.check import check, check_shared_data
@@ -26,6 +26,7 @@ def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Pa
     publication, page, papers = settings
     if publication.refusal:
         raise InputError(publication.refusal)
+    transaction.finish_interrupted()
     composed = {
         name: {path: Paper.load(inputs[path]) for path in paths} for name, paths in papers.composed.items()
     }
