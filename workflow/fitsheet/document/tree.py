@@ -328,6 +328,8 @@ class Space(Node):
     """Ruled lines for a student to write on."""
 
     lines: int
+    # Those of the answer block that it stands for.
+    points: float = 0
 
 
 @dataclass
@@ -348,6 +350,12 @@ class Question(Node):
     body: Content
     # The author's name for it, if it has one.
     id: str = ""
+    # Whether a pool picked it, so that its number may be another question's on another paper.
+    is_pooled: bool = False
+    # In a student's feedback, what they earned, as in "2 of 3 points".
+    score: str = ""
+    # Once an item is struck: the points of each part and of the rest, by number, as fractions such as "2/3".
+    shares: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -359,6 +367,8 @@ class Part(Node):
     points: float
     body: Content
     id: str = ""
+    is_pooled: bool = False
+    score: str = ""
 
 
 @dataclass
@@ -440,6 +450,15 @@ class Matching(Node):
 
 
 @dataclass
+class MarkedAnswer(Node):
+    """In a student's feedback, one of their answers with its mark and the reason for it."""
+
+    # What it earned: "full", "part" or "none" of its points, or it is "open" if it has no mark.
+    credit: str
+    body: Content
+
+
+@dataclass
 class Document(Node):
     """The root of the tree: a student's copy, a key or a report."""
 
@@ -461,6 +480,10 @@ class Document(Node):
     work: str = ""
     # A key's calculations, as `hand.working` saves them.
     working: list[dict[str, Any]] = field(default_factory=list)
+    # Whether it goes back to a student with their marks, and so has nothing to fill in.
+    is_feedback: bool = False
+    # The fields of a `results.stamp.Stamp`, in a students' copy that is printed as a form.
+    stamp: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         """Write the tree as JSON."""

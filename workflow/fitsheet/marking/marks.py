@@ -69,6 +69,8 @@ def _judge(mark: Mark, item: Item, submission: Submission, own: OwnWorking) -> N
             raise Unreadable("No response to this item was collected.")
         elif conflicting:
             raise Unreadable("The student's submissions give different answers.")
+        elif item.item_id in submission.doubts:
+            raise Unreadable(submission.doubts[item.item_id])
         elif item.kind == "numeric":
             mark.outcome = _judge_number(mark, item, own)
         else:
@@ -111,10 +113,11 @@ def _outcome_of_readings(
             return "right", value
     for value in readings:
         sources = own.sources_of_number(item, float(value), float(value))
-        mistake = rule.mistake(value)
         # The rounding of right answers does not excuse a known mistake.
-        if sources and not (mistake and all(source.is_right for source in sources)):
+        if sources and not (rule.mistake(value) and all(source.is_right for source in sources)):
             return _carried(mark, sources), value
+    for value in readings:
+        mistake = rule.mistake(value)
         if mistake:
             mark.mistake = mistake
             return "mistake", value

@@ -22,6 +22,8 @@ class Submission(Result):
     responses: dict[str, str] = {}
     # By item id, the different responses of a student who handed in more than once.
     conflicts: dict[str, list[str]] = {}
+    # By item id, why a response may not be what the student wrote, as when a spreadsheet made it a date.
+    doubts: dict[str, str] = {}
 
 
 class Notice(Result):
@@ -77,6 +79,16 @@ class Script(Result):
     has_submission: bool
     # In the order of the paper, without any that are dropped.
     marks: list[Mark]
+
+    @property
+    def has_feedback(self) -> bool:
+        """Whether the student handed anything in, or was given any marks."""
+        return self.has_submission or any(mark.points is not None or mark.comment for mark in self.marks)
+
+    @property
+    def took_part(self) -> bool:
+        """Whether the marks say anything of the paper, as a 0 for handing nothing in does not."""
+        return self.has_submission or self.total > 0
 
     @property
     def total(self) -> float:

@@ -140,7 +140,7 @@ def ways_on(name: str, by_paper: Sequence[Sequence[Difference]] = ()) -> list[st
 
 def _in_listed_answers(issued: Paper, now: Paper) -> Iterator[Difference]:
     """The answers in an earlier release's key that are gone, or have been given another tolerance."""
-    for old, new in paired_by_answer(issued.items, now.items):
+    for old, new in paired_by_answer(issued.items, (now.whole or now).items):
         if not new and not _is_dropped(old.question, now):
             yield _lost_answer(old, now)
         elif new and has_other_tolerance(old, new):
@@ -152,7 +152,7 @@ def _in_listed_points(issued: Paper, now: Paper) -> Iterator[Difference]:
     before = _points_by_question(issued)
     if not any(before.values()):
         return
-    after = _points_by_question(now)
+    after = _points_by_question(now.whole or now)
     for number in sorted(before.keys() | after.keys(), key=in_order):
         was = before.get(number, 0)
         points = after.get(number, 0)
@@ -233,6 +233,8 @@ def _in_items(issued: Paper, now: Paper, struck: set[str]) -> Iterator[Differenc
             change = _change(old, after[item_id])
             if change:
                 yield Difference(f"item {item_id}", f"({old.label}) {change}")
+        elif item_id in now.layout.dropped_items:
+            continue
         elif old.question in common and old.question not in struck and _counts(old):
             yield Difference(f"item {item_id}", f"({old.label}) is no longer on the paper")
     for item_id, new in after.items():

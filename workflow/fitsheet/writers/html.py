@@ -242,7 +242,7 @@ class HtmlWriter(ABC):
         html = self.components.question(
             f"Question {node.number}",
             self.write(node.title),
-            points_text(node.points),
+            node.score or points_text(node.points),
             self.write(node.body),
             _is_short(node.body),
         )
@@ -255,7 +255,7 @@ class HtmlWriter(ABC):
             f"Question {node.number}",
             letter,
             self.write(node.title),
-            points_text(node.points),
+            node.score or points_text(node.points),
             self.write(node.body),
             _is_short(node.body),
         )
@@ -266,6 +266,10 @@ class HtmlWriter(ABC):
         if node.points:
             html += Markup('<p class="marking">{} for this.</p>').format(points_text(node.points))
         return self.components.solution(html, _is_short(node.body))
+
+    def marked_answer(self, node: tree.MarkedAnswer) -> str:
+        """Write a student's answer with its mark."""
+        return self.components.marked_answer(node.credit, self.write(node.body))
 
     def blank(self, node: tree.Blank) -> str:
         """Write a blank within a sentence or a table. A key shows the tolerance beside the answer."""
@@ -296,7 +300,7 @@ class HtmlWriter(ABC):
 
     def choice(self, node: tree.Choice) -> str:
         """Write the options to pick from. A key marks the right ones."""
-        options = [self.write(option) for option in node.options]
+        options = self.options(node)
         if node.kind == "all":
             note = _MARKING.format(SELECT_ALL_NOTE) if node.correct else ""
             return self.components.select_all(options, node.correct) + note
@@ -304,6 +308,10 @@ class HtmlWriter(ABC):
         if node.kind == "true_false":
             return self.components.true_false(self.write(node.prompt), options, right)
         return self.components.choice(options, right)
+
+    def options(self, node: tree.Choice) -> list[Markup]:
+        """Write each option of a choice."""
+        return [self.write(option) for option in node.options]
 
     def matching(self, node: tree.Matching) -> str:
         """Write prompts beside the options that they are to be matched with."""
