@@ -18,6 +18,7 @@ from urllib.request import urlopen
 
 import numpy as np
 import pyarrow as pa
+import responses
 from measure import Side, alternate
 from pyarrow import csv
 
@@ -232,6 +233,48 @@ def nothing_to_do(case):
     show("  --help", *alternate(empty.seconds, fitsheet("--help").seconds, 5))
 
 
+def handed_in(students, as_forms=False):
+    """An issued class, with all of its responses in and none marked."""
+    name = course(f"class{students}{'forms' if as_forms else ''}", students)
+    path = "data/responses.zip" if as_forms else "data/responses.csv"
+    config = Path(name, "config/config.yaml")
+    config.write_text(f"{config.read_text()}    form: {str(as_forms).lower()}\n    responses: {path}\n")
+    fitsheet("issue", "homework", name).seconds()
+    (responses.write_forms if as_forms else responses.write_table)(name, path)
+    return name
+
+
+def from_responses(project, *folders, only="homework"):
+    """A build that finds the sheets made, but nothing in these folders of results/."""
+
+    def clear():
+        for folder in folders:
+            shutil.rmtree(Path(project, "results", folder), ignore_errors=True)
+
+    return fitsheet("build", project, "--only", only, prepare=clear)
+
+
+def grades(project):
+    return from_responses(project, "marks", only="private/homework/marks/grades.csv")
+
+
+def feedback_beside_keys(case):
+    project = handed_in(200)
+    grades(project).seconds()
+    keys = Side([BIN / "python", ROOT / "benchmarks/print_keys.py", project])
+    compare_once(case, keys, from_responses(project, "feedback"))
+
+
+def marking_by_both_routes(case):
+    compare(case, grades(handed_in(200)), grades(handed_in(200, as_forms=True)))
+
+
+def marking_at_two_sizes(case):
+    projects = [handed_in(students) for students in (200, 2000)]
+    compare_once(case, *map(grades, projects))
+    compare_once("  feedback", *(from_responses(project, "feedback") for project in projects))
+
+
 HANDOUTS = ("--only", "lecture", "--only", "worksheet")
 AGAINST_R = {
     "handouts": lambda case: compare(case, from_nothing(course(), *HANDOUTS), peer("handouts")),
@@ -263,10 +306,15 @@ GROWTH = {
     "students": lambda case: compare_once(
         case, *(from_nothing(course(f"c{n}", n), "--only", "homework") for n in (200, 2000))
     ),
+    "marking": marking_at_two_sizes,
 }
 GROUPS = {
     f"{'':<14}{'fitsheet':>11}{'R':>11}{'speed-up':>9}   peak memory": AGAINST_R,
     f"{'':<14}{'empty':>11}{'fitsheet':>11}{'ratio':>9}": {"nothing-to-do": nothing_to_do},
+    f"{'':<14}{'a table':>11}{'forms':>11}{'ratio':>9}   peak memory": {
+        "marking-200": marking_by_both_routes
+    },
+    f"{'':<14}{'keys':>11}{'feedback':>11}{'ratio':>9}   peak memory": {"feedback-200": feedback_beside_keys},
     f"{'':<14}{'a tenth':>11}{'full size':>11}{'ratio':>9}   peak memory": GROWTH,
 }
 

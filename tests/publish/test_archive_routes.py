@@ -229,7 +229,7 @@ def test_one_file_of_a_class_after_a_new_seed(build, exam, asked, left):
     edit(Path(CONFIG), "seed: 1", "seed: 2")
     after = documents(build(only=[f"private/sheet/{asked}"], formats=["pdf"]))
     renewed = {path for path in exam if re.match(f"private/sheet/(?:{left})", path)}
-    untouched = {path for path in exam if "/B." in path} - renewed
+    untouched = {path for path in exam if "/B." in path or path.endswith("responses.csv")} - renewed
     assert after.keys() == renewed | untouched
     assert {path for path in after if after[path] == exam[path]} == untouched
     assert documents(build(formats=["pdf"])).keys() == exam.keys()

@@ -192,8 +192,9 @@ class Plan:
             if (self.root / path).is_dir():  # or all that is in it would be hashed
                 self.project.require(path, *key)
         shared = {self.subjects.data_file(name) for name, data in self.config.datasets.items() if data.share}
-        self.private_files.refuse_exposure(self.files, shared)
-        self.notices += self.private_files.slips([*self.files, *self.rosters.values()])
+        read = [*self.files, *self.rosters.values()]
+        self.private_files.refuse_exposure(read, shared)
+        self.notices += self.private_files.slips(read)
 
     def _add_shared_data(self) -> dict[str, str]:
         """Return the CSV of each data set that students get."""

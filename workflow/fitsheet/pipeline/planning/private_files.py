@@ -65,8 +65,8 @@ class PrivateFiles:
                 if (root / file).resolve().is_relative_to((root / path).resolve()):
                     problem = f"{file} holds students' work and must not be handed out. Remove `share`."
                     raise self.project.error(problem, "documents", *key)
-            for file in (CONFIG.as_posix(), *read):
-                if file.startswith(f"{path}/") and file not in self.paths.values():
+            for file in (CONFIG.as_posix(), *read, *self.paths.values()):
+                if file.startswith(f"{path}/"):
                     problem = f"'{path}' also holds {file}. Give the responses a folder of their own."
                     raise self.project.error(problem, "documents", *key)
 
