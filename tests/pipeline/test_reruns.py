@@ -35,7 +35,7 @@ documents:
     "templates/custom.css": "h1 { color: teal }",
 }
 ONLY = ("--only", "quiz", "--only", "notes", "--format", "html")
-QUIZ = "compose/quiz compose/quiz-key html/quiz html/quiz-key"
+QUIZ = "compose/quiz compose/quiz-key html/quiz html/quiz-key response_table/quiz"
 NOTES = "compose/notes html/notes"
 FIGURE = "draw_figure/models/birds/scatter"
 BIRDS = f"fit/birds diagnose/birds {FIGURE} {QUIZ}"

@@ -123,15 +123,14 @@ class Comparison:
         return set(filter(papers.is_shared_data, self.old))
 
     def _add_rest_of_classes(self, result: Superseded) -> None:
-        """Add the list of each class whose files are kept, and its sheets that were not worked out again.
+        """Add the lists of each class whose files are kept, and its sheets that were not worked out again.
 
         Their turn may come in a later build, which could no longer keep them with the class's answers.csv.
         """
         for paper, own in self._own_files.items():
             if paper.kind != "sheet" or result.paths.isdisjoint(paper.companions):
                 continue
-            mail_merge = paper.in_folder("mail-merge.csv")
-            if mail_merge in self.old:
-                result.paths.add(mail_merge)
+            lists = map(paper.in_folder, ("mail-merge.csv", "responses.csv"))
+            result.paths.update(path for path in lists if path in self.old)
             if paper not in self.hashes and not result.contradicted.isdisjoint(paper.companions):
                 result.paths.update(own)
