@@ -98,7 +98,7 @@ BAD_FILES = {
     "cut.pdf": (NORTH[:-200], "damaged", "cut short"),
     "empty.pdf": (b"", "damaged", "empty"),
     "printed.pdf": (form("0042", []), "flattened", "no fields"),
-    "unsaved.pdf": (form("0042", ["", "", ""]), "missing", "None of its fields is filled in"),
+    "unsaved.pdf": (form("0042", ["", "", ""]), "other", "None of its fields is filled in"),
     "other.pdf": (form("0042", NORTH_SAID, document="quiz"), "other_paper", "a sheet of 'quiz'"),
     "copied.pdf": (form("ab7", NORTH_SAID), "other_paper", "is the sheet of student ab7"),
     "stranger.pdf": (form("99", NORTH_SAID), "unknown_id", "'99'"),
@@ -162,7 +162,7 @@ def test_two_forms_of_one_student_are_compared(read):
 def test_one_sheet_from_two_senders_is_noticed_though_the_roster_has_only_ids(read):
     students = [Student(id=student.id, name="") for student in STUDENTS]
     collected = read({FROM_NORTH + "n.pdf": NORTH, FROM_SOUTH + "n.pdf": NORTH}, students)
-    assert notices_of(collected) == [("repeated", "0042"), ("missing", "ab7")]
+    assert notices_of(collected) == [("other_paper", "0042"), ("missing", "ab7")]
     assert "Different people" in collected.notices[0].message
 
 

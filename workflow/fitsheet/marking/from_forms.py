@@ -72,7 +72,7 @@ class _Upload:
         if is_empty(form.responses.values()):
             problem = "None of its fields is filled in, as happens when a form is not saved."
             self._refuse(
-                "missing", problem, "Ask for it again, or give points in `marks`.", self._whose(form.stamp)
+                "other", problem, "Ask for it again, or give points in `marks`.", self._whose(form.stamp)
             )
             return
         id = self._student(form)

@@ -115,18 +115,18 @@ class Intake:
             record(joined, item_id, responses)
 
         if len(self._senders[first.id]) > 1:
-            message = (
-                "Different people handed in this student's sheet. Remove all but the student's own, "
-                "and ask the others for theirs."
-            )
+            fix = "Remove all but the student's own, and ask the others for theirs."
+            message = f"Different people handed in this student's sheet. {fix}"
+            self.notice("other_paper", message, sources, first.id)
         elif joined.conflicts:
             message = (
                 f"{repeated}, which differ in {listing(joined.conflicts)}. "
                 "Remove all but the one that counts, or give those items' points in `marks`."
             )
+            self.notice("repeated", message, sources, first.id)
         else:
             message = f"{repeated}. They agree, so they are marked as one, and nothing needs doing."
-        self.notice("repeated", message, sources, first.id)
+            self.notice("repeated", message, sources, first.id)
         return joined
 
 
