@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from courses import build, clone, issue
-from helpers import edit, fitsheet, jobs_in, run, snakemake, write
+from helpers import edit, fitsheet, jobs_in, pdf_pages, run, snakemake, write
 
 from fitsheet import InputError
 from fitsheet.config.loading import load_project
@@ -107,7 +107,9 @@ def test_absent_responses_stop_nothing_and_are_named(project, name, is_a_slip):
     planned = plan()
     assert "private/quiz/responses.csv" in planned.graph.outputs
     assert not planned.graph.jobs_of("mark")
-    assert planned.remarks == {"quiz": ["quiz is not marked, since there is no data/responses.csv yet."]}
+    assert planned.remarks == {
+        "quiz": ["quiz is not marked, since there is nothing at data/responses.csv yet."]
+    }
     warning = f"config/config.yaml, line 8: There is no 'data/responses.csv'. Did you mean 'data/{name}'?"
     assert planned.notices == ([warning] if is_a_slip else [])
 
@@ -169,7 +171,8 @@ def test_an_error_is_still_carried_from_a_dropped_item(project, monkeypatch, is_
         issue("quiz", monkeypatch)
     edit(CONFIG, "    marks:", "    drop: side\n    marks:")
     for _ in ("as it stands", "once it is sealed"):
-        mark()
+        build("quiz")
+        assert "side" in pdf_pages(GRADES.with_name("feedback") / "bob.pdf")[0].lower()
         assert grades() == {"ann": ("4", "4", "0"), "bob": ("1", "4", "0")}
         issue("quiz", monkeypatch)
 
@@ -210,7 +213,7 @@ def test_a_class_from_the_command_line(project, tmp_path):
     assert "zed" not in fitsheet("build", "--only", "quiz", "--hide-answers")
 
     edit(RESPONSES, "zed,True,,,\n", "")
-    MARKS.write_text("id,item_id,points\nann,2-written,2\nbob,*,0\n")
+    MARKS.write_text("id,item_id,points,comment\nann,2-written,2,\nbob,*,0,Too late\n")
     write(project, {"Snakefile": (Path(__file__).parents[2] / "Snakefile").read_text()})
     shutil.copytree(Path(__file__).parents[2] / "profiles", "profiles")
     log = snakemake("--config", "only=quiz")
@@ -219,6 +222,7 @@ def test_a_class_from_the_command_line(project, tmp_path):
     assert not any(job.startswith(("sheet/", "variant/", "scheme/")) for job in jobs_in(log))
     upload = GRADES.with_name("moodle-grades.csv").read_text("utf-8-sig").splitlines()
     assert upload[1:] == ["Participant 7,ann,6,10.00,-,Hello", "Participant 8,bob,0,10.00,-,"]
+    assert "Too late" in pdf_pages(GRADES.with_name("feedback") / "bob.pdf")[0]
     manifest = json.loads(Path("reports/private/manifest.json").read_text())
     assert {str(RESPONSES), str(MARKS)} <= manifest["inputs"].keys()
     assert 'href="quiz/marks/moodle-grades.csv"' in Path("reports/private/index.html").read_text()

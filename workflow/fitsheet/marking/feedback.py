@@ -73,6 +73,8 @@ class _Feedback:
                 "No answers of yours were collected, so any marks here are your instructor’s own."
             )
         body: Content = [tree.Paragraph([Text(" ".join(sentences))])]
+        if script.comment:
+            body.append(tree.Paragraph([tree.Emphasis([Text("Comment: ")]), *self._long(script.comment)]))
         if script.unmarked:
             return tree.Callout("warning", [Text(f"Provisional total: {score}")], body)
         return tree.Callout("note", [Text(f"Total: {score}")], body)

@@ -28,7 +28,7 @@ class PrivateFiles:
                     path = project.path(getattr(document, setting), "documents", name, setting)
                     self._refuse_unsafe(path, name, setting)
                     self.paths[name, setting] = path
-        self._absent = {path for path in self.paths.values() if not (project.root / path).exists()}
+        self._absent = {path for path in self.paths.values() if _is_absent(project.root / path)}
 
     def present(self, name: str, setting: str) -> str | None:
         """Return the path of a document's "responses" or "marks", if it is set and exists."""
@@ -42,7 +42,7 @@ class PrivateFiles:
     def awaited_remarks(self, name: str, is_marked: bool) -> list[str]:
         """Return a sentence on the first of those, so that a mistyped path is never hidden."""
         state = "is marked without your own marks" if is_marked else "is not marked"
-        return [f"{name} {state}, since there is no {path} yet." for path in self.awaited(name)[:1]]
+        return [f"{name} {state}, since there is nothing at {path} yet." for path in self.awaited(name)[:1]]
 
     def slips(self, known: Collection[str]) -> list[str]:
         """Return a warning for each absent path that is much like one that exists, and is not `known`."""
@@ -87,12 +87,17 @@ class PrivateFiles:
     def _lookalike(self, path: str, known: Collection[str]) -> str | None:
         root = self.project.root
         wanted = Path(path)
-        missing = next(part for part in (*reversed(wanted.parents), wanted) if not (root / part).exists())
+        missing = next((part for part in reversed(wanted.parents) if not (root / part).exists()), wanted)
         for neighbour in sorted((root / missing.parent).glob("*")):
             other = (missing.parent / neighbour.name / wanted.relative_to(missing)).as_posix()
             if other not in known and _are_alike(missing, neighbour) and (root / other).exists():
                 return other
         return None
+
+
+def _is_absent(path: Path) -> bool:
+    """A folder may be made ready before anything is handed in."""
+    return not any(path.glob("[!.]*")) if path.is_dir() else not path.exists()
 
 
 def _are_alike(missing: Path, present: Path) -> bool:

@@ -73,11 +73,18 @@ def _selection(plan: Plan, request: Request) -> Selection:
             continue
         # Asking for a file that has left the config removes it.
         if name not in manifest.read_manifest(plan.root)["outputs"]:
+            _refuse_unmarked(plan, name)
             raise InputError(
                 f"--only {name}: there is no such document or model. {suggestion(name, choices)}"
             )
     names = {name.removesuffix("-key") if name in keys else name for name in request.only}
     return Selection(sorted(names), skipped_formats=[name for name in FORMATS if name not in request.formats])
+
+
+def _refuse_unmarked(plan: Plan, path: str) -> None:
+    for document, remarks in plan.remarks.items():
+        if path.startswith(f"private/{document}/marks/") and remarks and document not in plan.answered:
+            raise InputError(f"--only {path}: {remarks[0]}")
 
 
 def _publication(plan: Plan, outputs: Mapping[str, Output], selection: Selection) -> Publication:
