@@ -1,6 +1,7 @@
 """Fill in a sheet's form as a simple viewer would."""
 
 import io
+from pathlib import Path
 
 import pikepdf
 
@@ -44,3 +45,31 @@ def _press(field, state):
     assert any(field.V in button.AP.N for button in buttons), f"{field.T} has no button {state}"
     for button in buttons:
         button.AS = field.V if field.V in button.AP.N else pikepdf.Name.Off
+
+
+EVERY_KIND = (Path(__file__).parent / "writers/form_template.md.j2").read_text()
+# A response to each item of that template, in its order.
+RESPONSES = {
+    "sum": "4",
+    "slope": "0,13 cm",
+    "ci-lower": "-1.2e-3",
+    "ci-upper": "< 0.001",
+    "1-3": "Größe (a) \\ b",
+    "1-written": "It rises.\nSo does the spread.",
+    "2a-1": "B",
+    "2b-1": "A, C",
+    "2c-1": "False",
+    "2d-1": "C",
+    "2d-2": "A",
+    "3-1": "1/2",
+    "3-2": "31",
+    "3-3": "32",
+    "3-4": "south",
+    "3-5": "33",
+    "4-1": "41",
+    "4-2": "42",
+    "4-written": "Straight",
+    "4-4": "44",
+}
+# As they are read back. A written answer with several places has the label of each.
+READ_BACK = RESPONSES | {"4-written": "Shape, Reason: Straight"}

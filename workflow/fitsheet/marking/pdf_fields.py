@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import NamedTuple
 
 import pikepdf
@@ -26,12 +27,21 @@ MAX_TEXT_LENGTH = 2_000_000
 MAX_CPU_SECONDS = 10
 
 _HEADER_WITHIN = 1024
+# After the last mark of the end. Anything else there was added by a server, and does no harm.
+_UNFINISHED_SAVE = re.compile(rb"\A\s*[\d%]|obj|xref")
 # The only filter whose output qpdf cannot limit. No viewer has written it for decades.
 _LZW_FILTER = re.compile(rb"/(?:L|#4[cC])(?:Z|#5[aA])(?:W|#57)(?:D|#44)(?:e|#65)")
 # qpdf warns of these in files that are whole. It reads any other faulty object as empty.
 _HARMLESS_WARNING = re.compile(
-    r"object has offset 0|reported number of objects|xref entry for the xref stream"
+    r"object has offset 0|reported number of objects|xref entry for the xref stream|duplicated key"
+    r"|stream keyword|xref stream.*expected endobj"
 )
+# And these, as it rebuilds a faulty index of the objects.
+_REPAIR_WARNING = re.compile(r"file is damaged|reconstruct cross-reference|xref|expected \w+ \w+ obj")
+# Where the index of an earlier save is. A bookmark's /Prev is a reference instead.
+_EARLIER_SAVE = re.compile(rb"/Prev\s+\d+\s*[/>]")
+# The second half of the file's id, in an index that PDFium has appended.
+_PDFIUM_INDEX = re.compile(rb"<[0-9A-F]{32}>\](?=(?:/Encrypt \d+ 0 R ?)?/W\[0 4 1\]/Index\[)")
 # Annotations in which a student can give an answer. A highlight or a link holds none.
 _WRITING = {"/FreeText", "/Ink", "/Text", "/Stamp", "/Circle", "/Square", "/Line", "/Polygon", "/PolyLine"}
 _WRITING |= {"/FileAttachment"}
@@ -71,26 +81,31 @@ class Contents(NamedTuple):
 def read_contents(content: bytes) -> Contents:
     """Return a PDF's fields, or raise UnreadablePdf.
 
-    A damaged file is never repaired. A viewer adds the answers at the end, so a repair could give back the
-    empty form.
+    Many viewers add the answers at the end of the file. Such a file is never repaired, since that could give
+    back the empty form.
     """
     _check_bytes(content)
+    may_repair = content.count(b"%%EOF") == 1 and not _EARLIER_SAVE.search(content)
+    file = io.BytesIO(_with_typed_indices(content))
     try:
-        with (
-            _limits(),
-            pikepdf.open(io.BytesIO(content), attempt_recovery=False, inherit_page_attributes=False) as pdf,
-        ):
+        with _limits(), pikepdf.open(file, attempt_recovery=may_repair, inherit_page_attributes=False) as pdf:
             contents = _Reader(pdf).contents()
-            warnings = pdf.get_warnings()
+            warnings = [str(warning) for warning in pdf.get_warnings()]
     except pikepdf.PasswordError:
         raise UnreadablePdf("It is locked with a password.") from None
     except UnreadablePdf:
         raise
     except Exception:  # Any object may be of any type, and qpdf's errors share no base class.
         raise UnreadablePdf(_DAMAGED) from None
-    if not all(_HARMLESS_WARNING.search(str(warning)) for warning in warnings):
-        raise UnreadablePdf(_DAMAGED)
+    for warning in warnings:
+        if not (_HARMLESS_WARNING.search(warning) or (may_repair and _REPAIR_WARNING.search(warning))):
+            raise UnreadablePdf(_DAMAGED)
     return contents
+
+
+def _with_typed_indices(content: bytes) -> bytes:
+    """PDFium leaves out the type of an index. It goes in the place of something idle, so nothing moves."""
+    return _PDFIUM_INDEX.sub(lambda idle: b"<>]/Type/XRef".ljust(len(idle[0])), content)
 
 
 def _check_bytes(content: bytes) -> None:
@@ -99,7 +114,7 @@ def _check_bytes(content: bytes) -> None:
     if b"%PDF-" not in content[:_HEADER_WITHIN]:
         raise UnreadablePdf("It is not a PDF." if content else "It is empty.")
     _, end_marker, rest = content.rpartition(b"%%EOF")
-    if not end_marker or rest.strip(b"\0\t\n\f\r "):
+    if not end_marker or _UNFINISHED_SAVE.search(rest):
         raise UnreadablePdf("It is cut short, as happens when an upload fails.")
     if content.count(b"/XRef") > MAX_SAVES or _LZW_FILTER.search(content):
         raise UnreadablePdf("It is packed in a way that no viewer saves a form.")
@@ -131,6 +146,12 @@ class _Widget(NamedTuple):
 
     def inherited(self, key: str) -> Object | None:
         return next((node[key] for node in self.lineage if key in node), None)
+
+    @property
+    def own_nodes(self) -> list[Object]:
+        """Those that may hold its value: the widget and its field, but not a group of several fields."""
+        name = self.inherited("/T")
+        return list(takewhile(lambda node: node.get("/T", name) == name, self.lineage))
 
 
 class _Reader:
@@ -182,6 +203,9 @@ class _Reader:
             raise UnreadablePdf(_DAMAGED)
         for node in nodes:
             kids = self._dictionaries(node.get("/Kids"))
+            # A box that is lost would change the answer that the others give.
+            if len(kids) < len(node.get("/Kids", [])):
+                raise UnreadablePdf(_DAMAGED)
             if kids:
                 yield from self._leaves(kids, [node, *parents])
             else:
@@ -213,7 +237,7 @@ class _Reader:
     def _typed(self, widgets: list[_Widget]) -> str:
         """The value may be on a widget or on its parent, and rich text may be all that there is."""
         for key in ("/V", "/RV"):
-            for node in (node for widget in widgets for node in widget.lineage):
+            for node in (node for widget in widgets for node in widget.own_nodes):
                 text = self._text(node.get(key))
                 if key == "/RV":
                     text = html.unescape(_TAG.sub("", _RICH_LINE_BREAK.sub("\n", text))).strip()
@@ -224,7 +248,7 @@ class _Reader:
     def _pressed(self, widgets: list[_Widget]) -> str:
         """The buttons that are drawn as on come before the value, since the student saw them."""
         drawn = [self._text(widget.lineage[0].get("/AS")) for widget in widgets]
-        values = [self._text(node.get("/V")) for widget in widgets for node in widget.lineage]
+        values = [self._text(node.get("/V")) for widget in widgets for node in widget.own_nodes]
         for states in (drawn, values):
             pressed = [state for state in dict.fromkeys(states) if state not in ("", "Off")]
             if pressed:

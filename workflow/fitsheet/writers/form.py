@@ -22,7 +22,7 @@ from fitsheet.writers.speech import speak
 MAX_SPOKEN_LENGTH = 200
 _OPENING_TAG = re.compile(r"\s*<\w+")
 _NAME_BLANK = '<span class="blank name"'
-_BOX = Markup('<span class="box {}"></span>')
+_BOX = '<span class="box"></span>'
 
 
 class FormWriter(PrintWriter):
@@ -58,7 +58,7 @@ class FormWriter(PrintWriter):
     def _marked(self, html: str, place: Place) -> Markup:
         """Return some HTML with its first element, or else all of it, as the place of a field."""
         self.places.append(place)
-        attribute = f' {PLACE_ATTRIBUTE}="{len(self.places) - 1}"'
+        attribute = f' {PLACE_ATTRIBUTE}="{len(self.places) - 1}" data-kind="{place.kind}"'
         html = str(html)
         tag = _OPENING_TAG.match(html)
         if not tag:
@@ -89,6 +89,8 @@ class FormWriter(PrintWriter):
 
     def gap(self, node: tree.Blank, margin: str = "") -> str:
         """Write a blank with a field on it."""
+        if not node.item_id:  # It stands in the title, and so is not marked.
+            return super().gap(node, margin)
         self._blank_counts[node.number] += 1
         label = self._spoken_labels.get(node.index) or _without_tex(node.label)
         label = label or f"Blank {self._blank_counts[node.number]}"
@@ -147,7 +149,7 @@ class FormWriter(PrintWriter):
             else:
                 state, words = letter, f"{letter}, {_spoken(option)}"
             place = Place("checkbox" if is_select_all else "radio", node.item_id, spoken_name, state, words)
-            options.append(self._marked(_BOX.format(place.kind), place) + html)
+            options.append(self._marked(_BOX, place) + html)
         return options
 
     def letter_gap(self, node: tree.Choice) -> str:
