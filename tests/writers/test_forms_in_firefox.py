@@ -35,11 +35,16 @@ def firefox():
     with webdriver.Firefox(options, webdriver.FirefoxService(str(CHECKS / "bin/geckodriver"))) as firefox:
         firefox.set_window_size(1000, 1400)
         yield firefox
+        close_form(firefox)
+
+
+def close_form(firefox):
+    """A form that has been changed would ask before it is left, and the driver cannot answer."""
+    firefox.execute_script("return window.PDFViewerApplication?.close()")
 
 
 def show(firefox, path):
-    # A tab whose form has been changed would ask before it is left.
-    firefox.switch_to.new_window("tab")
+    close_form(firefox)
     firefox.get(path.as_uri())
     wait_for(lambda: firefox.find_elements(By.NAME, "id"))
 
