@@ -278,35 +278,27 @@ def long_text(pdf, fields):
     fields["sum"].V = "9" * (pdf_fields.MAX_TEXT_LENGTH + 1)
 
 
-def packed(content, filter):
-    def change(pdf, fields):
-        fields["sum"].V = pdf.make_stream(content(), Filter=Name(filter))
-
-    return change
-
-
 @pytest.mark.parametrize(
     ("change", "reason"),
-    [
-        (own_parent, "damaged"),
-        (own_kid, "damaged"),
-        (many_fields, "far more"),
-        (long_text, "far more"),
-        (
-            packed(lambda: zlib.compress(bytes(pdf_fields.MAX_UNPACKED_SIZE + 1000), 1), "/FlateDecode"),
-            "damaged",
-        ),
-        (packed(lambda: b"\x80\x0b\x60\x50\x22\x0c\x0c\x85\x01", "/LZWDecode"), "packed"),
-    ],
+    [(own_parent, "damaged"), (own_kid, "damaged"), (many_fields, "far more"), (long_text, "far more")],
 )
-def test_a_file_that_would_never_end(filled, change, reason):
-    limits = pikepdf.settings.get_qpdf_limits()
-    error = refusal(
-        resaved(filled, change, compress_streams=False, stream_decode_level=pikepdf.StreamDecodeLevel.none)
-    )
+def test_fields_without_end(filled, change, reason):
+    error = refusal(resaved(filled, change))
     assert error.kind == "damaged"
     assert reason in str(error)
-    assert pikepdf.settings.get_qpdf_limits() == limits
+
+
+@pytest.mark.slow
+def test_a_file_that_takes_all_memory_or_time_stops_no_other(filled):
+    def unpacks_to_gigabytes(pdf, fields):
+        packer = zlib.compressobj(wbits=-15)
+        megabyte = packer.compress(bytes(1_000_000)) + packer.flush(zlib.Z_FULL_FLUSH)
+        fields["sum"].V = pdf.make_stream(b"\x78\x9c" + megabyte * 5000, Filter=Name.FlateDecode)
+
+    endless_repair = b"%PDF-1.7\n" + b"".join(b"%d 0 obj\n" % number for number in range(3_000_000)) + b"%%EOF"
+    for content in (resaved(filled, unpacks_to_gigabytes), endless_repair):
+        assert refusal(content).kind == "damaged"
+        assert read_form(filled).responses == ANSWERS
 
 
 def test_files_that_cannot_be_opened(filled):

@@ -7,7 +7,11 @@ import pytest
 from courses import BIRDS, CONFIG, COURSE, EXAM, HOMEWORK, TREES, WORKSHEET, build, issue
 from helpers import edit, snapshot, write
 
+from fitsheet.config.loading import load_project
 from fitsheet.marking.forms import read_form
+from fitsheet.marking.scheme import Scheme
+from fitsheet.pipeline.issuing import plan_with_records
+from fitsheet.record.papers import Paper
 from fitsheet.record.store import open_set
 
 pytestmark = pytest.mark.slow
@@ -33,8 +37,14 @@ def form(name):
 
 
 def difference(form):
-    papers = open_set(Path(), form.stamp.document).papers()
-    return form.difference_from(next(paper for paper in papers if paper.holder.id == form.stamp.id))
+    """From the paper that it would be marked against."""
+    name = form.stamp.document
+    plan = plan_with_records(load_project(Path()))
+    planned = next(paper for paper in plan.papers[name] if paper.holder.id == form.stamp.id)
+    issued = next(paper for paper in open_set(Path(), name).papers() if paper.holder.id == form.stamp.id)
+    scheme = Scheme()
+    scheme.add(Paper.load(Path(planned.key.outputs["paper"])), issued)
+    return form.difference_from(scheme.papers[issued.holder.stem])
 
 
 def test_turning_forms_on_after_an_issue_is_a_change_of_prose(project, monkeypatch):
@@ -79,5 +89,6 @@ def test_a_correction_keeps_the_earlier_forms_and_a_redraw_does_not(project, mon
     assert (difference(first), difference(form("homework"))) == ("", "")
 
     edit(CONFIG, "name_column: name", 'name_column: name\n    redraw: {"0042": 1}')
+    build("homework")
     issue("homework", monkeypatch)
     assert (difference(first), difference(form("homework"))) == ("It is a sheet with other data.", "")

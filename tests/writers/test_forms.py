@@ -33,8 +33,7 @@ def sheet(reports):
 
 
 def built_paper(reports):
-    (path,) = (path for path in reports.parent.glob("results/**/*sheet-key*") if "paper" in str(path))
-    return Paper.load(path)
+    return Paper.load(reports.parent / "results/papers/sheet-key.json")
 
 
 def test_each_item_of_the_key_has_a_field_of_its_name(reports, sheet):

@@ -8,7 +8,8 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from fitsheet.marking.pdf_fields import Contents, Field, UnreadablePdf, read_contents
+from fitsheet.marking.pdf_fields import Contents, Field, UnreadablePdf
+from fitsheet.marking.pdf_process import read_apart
 from fitsheet.record.papers import Paper
 from fitsheet.results.stamp import ID_FIELD, NAME_FIELD, PIECE_SEPARATOR, STAMP_FIELD, STAMP_PROPERTY, Stamp
 
@@ -70,7 +71,7 @@ class FilledForm:
 def read_form(content: bytes) -> FilledForm:
     """Return what a PDF's fields hold, or raise FormError if they may not be the student's answers."""
     try:
-        contents = read_contents(content)
+        contents = read_apart(content)
     except UnreadablePdf as error:
         raise FormError("damaged", f"{error} {_ASK_AGAIN}") from None
     stamp = _stamp(contents)

@@ -1,12 +1,10 @@
-"""Read the fields of an untrusted PDF, in any of the ways that viewers save them."""
+"""Read the fields of a PDF, in any of the ways that viewers save them. `pdf_process` runs this safely."""
 
 import html
 import io
 import re
-import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -15,22 +13,15 @@ from pikepdf import Array, Dictionary, Name, Object, Stream, String
 
 MEGABYTE = 1_000_000
 MAX_SIZE = 50 * MEGABYTE
-# Of any one stream that must be unpacked to reach the fields. Pages and images are never unpacked.
-MAX_UNPACKED_SIZE = 16 * MEGABYTE
-MAX_SAVES = 1_000
 # Pages, fields and annotations together.
 MAX_OBJECTS = 20_000
 MAX_DEPTH = 20
 # Of all the text in the fields and their names, in characters.
 MAX_TEXT_LENGTH = 2_000_000
-# A real form takes a hundredth of this.
-MAX_CPU_SECONDS = 10
 
 _HEADER_WITHIN = 1024
 # After the last mark of the end. Anything else there was added by a server, and does no harm.
 _UNFINISHED_SAVE = re.compile(rb"\A\s*[\d%]|obj|xref")
-# The only filter whose output qpdf cannot limit. No viewer has written it for decades.
-_LZW_FILTER = re.compile(rb"/(?:L|#4[cC])(?:Z|#5[aA])(?:W|#57)(?:D|#44)(?:e|#65)")
 # qpdf warns of these in files that are whole. It reads any other faulty object as empty.
 _HARMLESS_WARNING = re.compile(
     r"object has offset 0|reported number of objects|xref entry for the xref stream|duplicated key"
@@ -49,7 +40,7 @@ _LINE_BREAK = re.compile("\r\n|[\r\u2028\u2029]")
 _RICH_LINE_BREAK = re.compile(r"</p>|<br[^<>]*>")
 _TAG = re.compile(r"<[^<>]*>")
 _DAMAGED = "It is a damaged PDF."
-_TOO_MUCH = "It holds far more than any form does."
+TOO_MUCH = "It holds far more than any form does."
 
 
 class UnreadablePdf(Exception):
@@ -84,11 +75,11 @@ def read_contents(content: bytes) -> Contents:
     Many viewers add the answers at the end of the file. Such a file is never repaired, since that could give
     back the empty form.
     """
-    _check_bytes(content)
+    _check_ends(content)
     may_repair = content.count(b"%%EOF") == 1 and not _EARLIER_SAVE.search(content)
     file = io.BytesIO(_with_typed_indices(content))
     try:
-        with _limits(), pikepdf.open(file, attempt_recovery=may_repair, inherit_page_attributes=False) as pdf:
+        with pikepdf.open(file, attempt_recovery=may_repair, inherit_page_attributes=False) as pdf:
             contents = _Reader(pdf).contents()
             warnings = [str(warning) for warning in pdf.get_warnings()]
     except pikepdf.PasswordError:
@@ -108,32 +99,18 @@ def _with_typed_indices(content: bytes) -> bytes:
     return _PDFIUM_INDEX.sub(lambda idle: b"<>]/Type/XRef".ljust(len(idle[0])), content)
 
 
-def _check_bytes(content: bytes) -> None:
+def check_size(content: bytes) -> None:
+    """Raise UnreadablePdf if a file is too large to be a form."""
     if len(content) > MAX_SIZE:
         raise UnreadablePdf(f"It is larger than {MAX_SIZE // MEGABYTE} MB.")
+
+
+def _check_ends(content: bytes) -> None:
     if b"%PDF-" not in content[:_HEADER_WITHIN]:
         raise UnreadablePdf("It is not a PDF." if content else "It is empty.")
     _, end_marker, rest = content.rpartition(b"%%EOF")
     if not end_marker or _UNFINISHED_SAVE.search(rest):
         raise UnreadablePdf("It is cut short, as happens when an upload fails.")
-    if content.count(b"/XRef") > MAX_SAVES or _LZW_FILTER.search(content):
-        raise UnreadablePdf("It is packed in a way that no viewer saves a form.")
-
-
-@contextmanager
-def _limits() -> Iterator[None]:
-    """qpdf's limits hold for the whole process, so they are put back afterwards."""
-    previous = pikepdf.settings.set_qpdf_limits(
-        flate_max_memory=MAX_UNPACKED_SIZE,
-        png_max_memory=MAX_UNPACKED_SIZE,
-        tiff_max_memory=MAX_UNPACKED_SIZE,
-        run_length_max_memory=MAX_UNPACKED_SIZE,
-        doc_max_warnings=MAX_OBJECTS,
-    )
-    try:
-        yield
-    finally:
-        pikepdf.settings.set_qpdf_limits(**previous)  # type: ignore[arg-type]
 
 
 class _Widget(NamedTuple):
@@ -159,7 +136,6 @@ class _Reader:
         self.pdf = pdf
         self.objects_left = MAX_OBJECTS
         self.characters_left = MAX_TEXT_LENGTH
-        self.deadline = time.thread_time() + MAX_CPU_SECONDS
 
     def contents(self) -> Contents:
         widgets = []
@@ -186,16 +162,12 @@ class _Reader:
         if not isinstance(array, Array):
             return []
         self.objects_left -= len(array)
-        dictionaries: list[Object] = []
-        for index in range(len(array)):
-            self._check_limits()
-            if isinstance(array[index], Dictionary):
-                dictionaries.append(array[index])
-        return dictionaries
+        self._check_limits()
+        return [entry for entry in array if isinstance(entry, Dictionary)]
 
     def _check_limits(self) -> None:
-        if min(self.objects_left, self.characters_left) < 0 or time.thread_time() > self.deadline:
-            raise UnreadablePdf(_TOO_MUCH)
+        if min(self.objects_left, self.characters_left) < 0:
+            raise UnreadablePdf(TOO_MUCH)
 
     def _leaves(self, nodes: list[Object], parents: list[Object]) -> Iterator[list[Object]]:
         """Yield each leaf of a tree of pages or fields, followed by its parents."""
