@@ -257,3 +257,17 @@ def test_a_probability_accepts_nothing_below_0_or_above_1(build):
         "±0.001",
     ]
     assert "accept 0 to 0.0001" in key
+
+
+def test_a_p_value_that_prints_as_a_bound_accepts_nothing_beyond_it(build):
+    # pnorm(-3.8) is 0.0000723, which rounds up to the bound.
+    [answer] = key_answers(build('{{ numeric("p", pnorm(-3.8), decimals=4) }}'))
+    assert answer.accepts(0) and answer.accepts(0.0001)
+    assert not answer.accepts(0.00015)
+
+
+def test_a_p_value_with_no_formula_is_a_probability_too(build):
+    rows = "".join(f"{group},{50 * index + y}\n" for index, group in enumerate("abc") for y in (1, 2, 4, 7))
+    files = {"data/birds.csv": "Weight,WingLength\n" + rows}
+    key = words((build('{{ m.table("pairs", blank=true) }}', files) / "private/sheet-key.html").read_text())
+    assert key.count("accept 0 to 0.0001") == 3

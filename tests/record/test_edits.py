@@ -99,6 +99,7 @@ def test_issuing_prints_nothing_again_and_records_what_the_key_says(built, proje
             "homework",
             "'0042' now has the name that '0043' had",
         ),
+        (ROSTER, "0042,Zebedee Quux", "zq,ZEBEDEE QUUX", "homework", "'0042' is now 'zq'"),
         (WORKSHEET, COURSE[str(WORKSHEET)], "Over.", "worksheet", "its template now asks nothing"),
         (CONFIG, "  exam:", "  final:", "final", "exam has been issued, but the config no longer has"),
         (CONFIG, "key: public", "variant: {rows: 9}", "exam", "version A would now draw data of its own"),

@@ -76,16 +76,20 @@ class Tolerances:
         value = as_decimal(fmt.rounded(exact, precision.decimals))
         wrong_answers = self._wrong_answers.at(position)
         mistakes = {key: _as_listed(wrong, precision.decimals) for key, wrong in wrong_answers.items()}
-        if precision.margin is None:
+        is_probability = self._working.is_probability(position)
+        if precision.margin is not None:
+            accepted = around(value, as_decimal(precision.margin))
+        elif is_probability and exact < 10.0**-precision.decimals:
+            # It prints as a bound, which no margin should pass.
+            accepted = self._honest(position, precision)
+        else:
             rivals = [*wrong_answers.values(), *map(float, mistakes.values()), *neighbours, 0]
-            if self._working.is_probability(position):
+            if is_probability:
                 rivals += fmt.CUSTOMARY_ALPHAS
             accepted = _interval(
                 value, precision.decimals, self._honest(position, precision), rivals, reverses
             )
-        else:
-            accepted = around(value, as_decimal(precision.margin))
-        if self._working.is_probability(position) and _PROBABILITIES.holds(value):
+        if is_probability and _PROBABILITIES.holds(value):
             accepted = Range(max(accepted.low, _PROBABILITIES.low), min(accepted.high, _PROBABILITIES.high))
         rejected = {key: wrong for key, wrong in mistakes.items() if not accepted.holds(wrong)}
         return NumberRule(value, accepted, rejected)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fitsheet import formatting as fmt
 from fitsheet.describe.phrases import NO_LIMIT
 from fitsheet.describe.precision import share_text
+from fitsheet.hand.quantity import Quantity, given
 from fitsheet.results.base import Interval
 
 # What stands in a cell that has no value.
@@ -77,4 +78,6 @@ def p_cell(p: float | None, from_table: float | None = None) -> Cell:
     """Print a p-value, which is marked as a number even where it is printed as a bound."""
     if p is None or math.isnan(p):
         return TextCell(fmt.p_value(p))
-    return NumberCell(fmt.p_value(p), p, from_table)
+    # Its name tells the tolerances that it is a probability.
+    value = p if isinstance(p, Quantity) else given("p of a table", p)
+    return NumberCell(fmt.p_value(p), value, from_table)

@@ -167,10 +167,10 @@ def _respelt_ids(plan: Plan, issued: IssuedSet) -> str | None:
     left = [holder for holder in were_issued if holder.stem not in enrolled]
     joined = [holder for holder in _students(enrolled.values()) if holder.stem not in issued.holders]
     by_id = {_LOST_IN_A_SPREADSHEET.sub("", holder.id): holder for holder in left}
-    by_name = {holder.name: holder for holder in left if holder.name}
+    by_name = {holder.name.casefold(): holder for holder in left if holder.name}
     respelt = []
     for holder in joined:
-        earlier = by_id.get(_LOST_IN_A_SPREADSHEET.sub("", holder.id)) or by_name.get(holder.name)
+        earlier = by_id.get(_LOST_IN_A_SPREADSHEET.sub("", holder.id)) or by_name.get(holder.name.casefold())
         if earlier:
             respelt.append(f"'{earlier.id}' is now '{holder.id}'")
 
