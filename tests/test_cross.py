@@ -400,7 +400,9 @@ def personal(folder):
     answers = defaultdict(list)
     for row in csv.DictReader(io.StringIO((folder / "answers.csv").read_text())):
         if row["tolerance"]:
-            answers[int(row["question"].rstrip("ab"))].append((float(row["answer"]), float(row["tolerance"])))
+            answer = float(row["answer"])
+            reach = max(answer - float(row["lowest"]), float(row["highest"]) - answer)
+            answers[int(row["question"].rstrip("ab"))].append((answer, reach))
     with pikepdf.open(folder / "sheets/007.pdf") as pdf:
         tagged = [node for node in pdf.objects if isinstance(node, pikepdf.Dictionary)]
         descriptions = [str(node.Alt) for node in tagged if node.get("/S") == "/Figure" and "/Alt" in node]
@@ -408,11 +410,18 @@ def personal(folder):
     return Output(pd.read_csv(folder / "data/007.csv"), student, key, answers, descriptions)
 
 
+def value_and_reach(gap):
+    """A lopsided interval is a further right option."""
+    value, _margin = gap.number
+    options = (map(float, option.split(":")) for option in gap.right)
+    return value, max(abs(centre - value) + margin for centre, margin in options)
+
+
 def moodle(folder):
     questions = lms.moodle(folder)
     cloze = questions[0]
     answers = {
-        number: [gap.number for gap in lms.gaps(html) if gap.kind == "NUMERICAL"]
+        number: [value_and_reach(gap) for gap in lms.gaps(html) if gap.kind == "NUMERICAL"]
         for number, html in by_question(cloze.text).items()
     }
     return Output(

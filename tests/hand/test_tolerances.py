@@ -268,6 +268,12 @@ def test_a_p_value_that_prints_as_a_bound_accepts_nothing_beyond_it(build):
 
 def test_a_p_value_with_no_formula_is_a_probability_too(build):
     rows = "".join(f"{group},{50 * index + y}\n" for index, group in enumerate("abc") for y in (1, 2, 4, 7))
-    files = {"data/birds.csv": "Weight,WingLength\n" + rows}
-    key = words((build('{{ m.table("pairs", blank=true) }}', files) / "private/sheet-key.html").read_text())
+    config = """\
+datasets: {d: {file: data/d.csv}}
+models: {groups: {data: d, formula: y ~ g}}
+documents: {sheet: {template: sheet.md.j2}}
+"""
+    files = {"config/config.yaml": config, "data/d.csv": "g,y\n" + rows}
+    template = '{{ models.groups.table("pairs", blank=true) }}'
+    key = words((build(template, files) / "private/sheet-key.html").read_text())
     assert key.count("accept 0 to 0.0001") == 3
