@@ -78,6 +78,7 @@ _STAGES_BY_MODULE = {
     "printing": (DESCRIBE, WRITE, PRINT),
     "classes": (WRITE, PRINT),
     "marking": (DATA, WRITE, MARK),
+    "practice": (DESCRIBE, WRITE, MARK),
     "feedback": (DESCRIBE, WRITE, PRINT, MARK),
     "marking_pages": (DESCRIBE, DRAW, WRITE, MARK),
     "publishing": (DESCRIBE, WRITE),
