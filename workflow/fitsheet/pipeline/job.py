@@ -101,6 +101,7 @@ RULES = {
             "grades": f"{_MARKS}/grades.csv",
         },
     ),
+    "practice": Rule("practice.page", {"page": "results/practice/{document}.html"}),
     "upload": Rule("marking.upload", {"csv": f"{_MARKS}/upload.csv"}),
     "feedback": Rule("feedback.feedback", {"listing": f"{_FEEDBACK}/batches/{{batch}}.json"}),
     "feedback_parcels": Rule(
