@@ -295,7 +295,9 @@ def test_a_file_that_takes_all_memory_or_time_stops_no_other(filled):
         megabyte = packer.compress(bytes(1_000_000)) + packer.flush(zlib.Z_FULL_FLUSH)
         fields["sum"].V = pdf.make_stream(b"\x78\x9c" + megabyte * 5000, Filter=Name.FlateDecode)
 
-    endless_repair = b"%PDF-1.7\n" + b"".join(b"%d 0 obj\n" % number for number in range(3_000_000)) + b"%%EOF"
+    endless_repair = (
+        b"%PDF-1.7\n" + b"".join(b"%d 0 obj\n" % number for number in range(3_000_000)) + b"%%EOF"
+    )
     for content in (resaved(filled, unpacks_to_gigabytes), endless_repair):
         assert refusal(content).kind == "damaged"
         assert read_form(filled).responses == ANSWERS

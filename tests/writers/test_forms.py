@@ -166,7 +166,10 @@ def test_a_document_that_asks_nothing_cannot_be_a_form(build):
 )
 def test_a_class_has_a_form_for_each_and_a_binder_without_fields(build, setting, holder, asked):
     roster = {"data/roster.csv": "id,name\n006,Zoë\n007,Li\n"}
-    folder = build("{{ m.n if false }}" + SMALL, roster, formats=PDF, document=f"form: true, {setting}") / "private/sheet"
+    folder = (
+        build("{{ m.n if false }}" + SMALL, roster, formats=PDF, document=f"form: true, {setting}")
+        / "private/sheet"
+    )
     sheet = (folder / f"sheets/{holder}.pdf").read_bytes()
     assert field_names(sheet) == [*asked, "1-1", "1-2", "2-1"]
     form = read_form(sheet)

@@ -125,5 +125,7 @@ def test_the_tab_key_follows_the_questions(firefox, folder):
 def test_a_form_meets_pdf_ua_blank_filled_and_bound(folder, filled):
     pdfs = [folder / "sheets/B.pdf", filled, folder / "all-sheets.pdf"]
     path = {"PATH": f"{CHECKS}/bin:{os.environ['PATH']}", "JAVA_HOME": f"{CHECKS}/lib/jvm"}
-    verdicts = run(CHECKS / "bin/verapdf", "--flavour", "ua1", "--format", "text", "--verbose", *pdfs, env=path)
+    verdicts = run(
+        CHECKS / "bin/verapdf", "--flavour", "ua1", "--format", "text", "--verbose", *pdfs, env=path
+    )
     assert verdicts.count("PASS") == len(pdfs)
