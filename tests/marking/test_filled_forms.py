@@ -17,7 +17,8 @@ from fitsheet.marking.forms import FormError, read_form
 
 pytestmark = pytest.mark.filterwarnings("ignore:This document has .* form widget")
 TEMPLATE = """\
-{% question points=3 %}{{ numeric("Sum", 42, id="sum") }}{{ choice("Up", "Down", "Level", correct="A", id="one") }}
+{% question points=3 %}{{ numeric("Sum", 42, id="sum") }}
+{{ choice("Up", "Down", "Level", correct="A", id="one") }}
 {{ select_all("Red", "Green", "Blue", correct=["A"], id="all") }}{% endquestion %}
 {{ page_break() }}
 {% question points=1 %}Why?{% answer lines=2 %}Because it is so.{% endanswer %}{% endquestion %}

@@ -73,7 +73,7 @@ def test_fields_are_spoken_with_their_question_label_and_unit(sheet):
     assert spoken["ci-upper"] == "Question 1: Interval for beta sub 1, upper limit"
     assert spoken["2c-1"] == "Question 2c: A high R squared proves a cause."
     assert spoken["3-1"] == "Question 3: t equals"
-    assert spoken["3-3"] == "Question 3: Blank (b) in the formula"
+    assert spoken["3-3"] == "Question 3: Blank [b] in the formula"
     assert spoken["4-4"] == "Question 4: Spread, Count"
     assert first_option == "Question 2a: Choose one: A, It rises as x squared."
 

@@ -1,8 +1,8 @@
 """Open untrusted PDFs in a process of their own, whose memory and time are limited.
 
-A few kilobytes of PDF can unpack into gigabytes, or keep a parser busy for minutes. Such a file then ends that
-process and nothing else. One process serves file after file, since it takes far longer to start than a form
-does to read.
+A few kilobytes of PDF can unpack into gigabytes, or keep a parser busy for minutes. Such a file then ends
+that process and nothing else. One process serves file after file, since it takes far longer to start than a
+form does to read.
 """
 
 import atexit

@@ -36,7 +36,9 @@ class FormWriter(PrintWriter):
         self._number = ""
         # By index, the labels of blanks as they are spoken, where the tree's own will not do.
         self._spoken_labels: dict[int, str] = {}
+        # By question or part: its blanks so far, and those of them that are lettered in formulas.
         self._blank_counts: Counter[str] = Counter()
+        self._letter_counts: Counter[str] = Counter()
 
     @property
     def overlay(self) -> Overlay:
@@ -118,6 +120,8 @@ class FormWriter(PrintWriter):
         blanks = list(tree.find(node.body, tree.Blank))
         if not (blanks and node.tex):
             return super().maths(node)
+        if node.tex == BLANK_TEX and len(blanks) == 1 and not node.display:
+            return self.gap(blanks[0])
         *starts, end = node.tex.split(BLANK_TEX)
         if len(blanks) == len(starts) == 1 and not (end.strip() or node.display) and _is_open(starts[0]):
             formula = replace(node, tex=starts[0] + "{}")
@@ -125,7 +129,9 @@ class FormWriter(PrintWriter):
                 self._spoken_labels[blanks[0].index] = _spoken([formula])
             return Markup(super().maths(formula)) + Markup(self.gap(blanks[0]))
 
-        letters = [f"({_lettered(index)})" for index in range(len(blanks))]
+        first = self._letter_counts[self._number]
+        self._letter_counts[self._number] += len(blanks)
+        letters = [f"[{_lettered(first + index)}]" for index in range(len(blanks))]
         # A macro can repeat a blank, and then its place cannot be told.
         if len(starts) == len(blanks):
             lettered = (rf"\underline{{\;\text{{{letter}}}\;}}" for letter in letters)
