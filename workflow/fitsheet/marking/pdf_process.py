@@ -14,7 +14,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import IO, cast
 
 from fitsheet.marking.pdf_fields import MEGABYTE, TOO_MUCH, Contents, UnreadablePdf, check_size, read_contents
 
@@ -42,22 +42,24 @@ class _Reader:
     def __init__(self) -> None:
         # It imports what this process would, and nothing from the working folder.
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        self.process: Any = subprocess.Popen(
+        self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=environment,
         )
+        self.files = cast(IO[bytes], self.process.stdin)
+        self.answers = cast(IO[bytes], self.process.stdout)
         atexit.register(self.close)
         # A failure to start is no fault of any file.
-        if not self.process.stdout.read(1):
+        if not self.answers.read(1):
             raise RuntimeError(f"The process that reads forms did not start. Try: python -m {__name__}")
 
     def ask(self, content: bytes) -> Contents | UnreadablePdf:
-        pickle.dump(content, self.process.stdin)
-        self.process.stdin.flush()
-        return pickle.load(self.process.stdout)
+        pickle.dump(content, self.files)
+        self.files.flush()
+        return pickle.load(self.answers)
 
     def close(self) -> None:
         self.process.kill()
