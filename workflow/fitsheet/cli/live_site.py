@@ -7,7 +7,7 @@ from fitsheet.document.tree import Document
 from fitsheet.pipeline import pango
 from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.planning.plan import Plan
-from fitsheet.pipeline.planning.publication import current_outputs
+from fitsheet.pipeline.planning.publication import current_outputs, planned_outputs
 from fitsheet.pipeline.planning.sheets import add_sample_pages
 from fitsheet.pipeline.runner import Runner
 from fitsheet.pipeline.steps.templates import read_theme
@@ -17,8 +17,8 @@ from fitsheet.publish.index import about, index_page
 
 def build_site(plan: Plan, runner: Runner) -> Site:
     """Bring every web page up to date, with a sample sheet and key for each class and exam."""
-    planned = plan.graph.outputs
     last_build = manifest.read_manifest()
+    planned = planned_outputs(plan, last_build)
     current = current_outputs(plan, last_build)
     published = {path: entry for path, entry in last_build["outputs"].items() if path in planned}
 
@@ -38,7 +38,7 @@ def build_site(plan: Plan, runner: Runner) -> Site:
         pages={path: runner.locations[page.source].read_text("utf-8") for path, page in pages.items()},
         index=index,
         planned=planned.keys(),
-        watched=[path for path in planned if _is_watched(plan, path)],
+        watched=[path for path, output in planned.items() if _is_watched(plan, path, output)],
         current=current,
         warnings=[*manifest.warnings(entries_with_warnings), *plan.notices],
     )
@@ -52,10 +52,10 @@ def _web_pages(plan: Plan) -> dict[str, Output]:
     return pages
 
 
-def _is_watched(plan: Plan, path: str) -> bool:
+def _is_watched(plan: Plan, path: str, output: Output) -> bool:
     """Watching publishes everything that it can, except class sets, banks and marks, which take too long."""
-    if plan.graph.outputs[path].format == "pdf" and not pango.can_print():
+    if output.format == "pdf" and not pango.can_print():
         return False
-    if plan.graph.outputs[path].job.rule == "response_table":
-        return not plan.config.documents[plan.graph.outputs[path].owners[0]].has_sheets
+    if output.job.rule == "response_table":
+        return not plan.config.documents[output.owners[0]].has_sheets
     return not manifest.is_in_class_folder(path)

@@ -50,13 +50,20 @@ def publish_job(plan: Plan, request: Request) -> Job:
     return Job("publish", wildcards={}, settings=settings, inputs=inputs, files=page_files(page))
 
 
+def planned_outputs(plan: Plan, published: Mapping[str, Any]) -> dict[str, Output]:
+    """Return the plan's outputs, with the files that this manifest lists in each of its folders."""
+    outputs = plan.graph.outputs
+    in_folders = (path for path in published["outputs"] if folder_of(path) in outputs)
+    return outputs | {path: outputs[folder_of(path)] for path in in_folders}
+
+
 def current_outputs(plan: Plan, published: Mapping[str, Any]) -> set[str]:
     """Return the paths that reports/ holds just as a build would make them. `published` is its manifest."""
     digests = plan.job_digests()
     reports = plan.root / manifest.REPORTS
     return {
         path
-        for path, output in plan.graph.outputs.items()
+        for path, output in planned_outputs(plan, published).items()
         if path in published["outputs"]
         and published["jobs"].get(output.job.name) == digests[output.job]
         and (reports / path).exists()
