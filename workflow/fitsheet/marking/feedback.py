@@ -9,7 +9,7 @@ from fitsheet.document.item_ids import written_id
 from fitsheet.document.layout import question_of
 from fitsheet.document.tasks import own_nodes
 from fitsheet.document.tree import Blank, Choice, Content, Document, Node, Part, Question, Text, find
-from fitsheet.marking.asked import as_printed, asked_by, score_text
+from fitsheet.marking.asked import Asked, as_printed, asked_by, score_text
 from fitsheet.marking.excerpts import excerpt
 from fitsheet.marking.reasons import Reasons
 from fitsheet.marking.results import POINTS_DECIMALS, Mark, Script
@@ -124,10 +124,13 @@ class _Feedback:
         del self.waiting[item_id]
         asked = self.asked[item_id]
         mark = self.marks[item_id]
-        body = _followed_by_stop(asked.label)
+        body = _opening(asked)
         if mark.response.strip():
             response = self._long(mark.response) if asked.is_written else [Text(self._short(mark.response))]
-            body += [Text("You answered “"), *response, Text("”."), tree.LineBreak()]
+            is_new_sentence = not tree.plain(body).endswith(":")
+            body += [Text("You answered “" if is_new_sentence else "you answered “"), *response, Text("”. ")]
+            if asked.is_written:
+                body.append(tree.LineBreak())
         body += self.reasons.of(mark)
         if mark.comment.strip():
             body += [tree.LineBreak(), tree.Emphasis([Text("Comment: ")]), *self._long(mark.comment)]
@@ -157,9 +160,12 @@ def _credit(mark: Mark) -> str:
     return "part" if mark.points else "none"
 
 
-def _followed_by_stop(label: Content) -> Content:
-    is_sentence = tree.plain(label).endswith((".", "?", "!", ":"))
-    return [*label, Text(" " if is_sentence else ": ")]
+def _opening(asked: Asked) -> Content:
+    """An item's label and a stop. Options and writing have none, and follow their question directly."""
+    if asked.node is None or (isinstance(asked.node, Choice) and not asked.node.prompt):
+        return []
+    has_stop = tree.plain(asked.label).endswith((".", "?", "!", ":"))
+    return [*asked.label, Text(" " if has_stop else ": ")]
 
 
 def _headed(body: Content, words: str) -> Content:

@@ -7,7 +7,7 @@ from fitsheet.document.tree import Blank, Content, Strong, Text
 from fitsheet.marking.asked import Asked, as_printed, score_text
 from fitsheet.marking.results import Mark
 
-_WHY_NOT_CARRIED = ": a value that is impossible, trivial or far off cannot show that you did this step well."
+_WHY_NOT_CARRIED = ", because that value is impossible, far off, or makes this step trivial."
 
 
 class Reasons:
@@ -88,5 +88,5 @@ def _answer(asked: Asked, with_accepted: bool = False) -> Content:
     ending = "."
     if with_accepted and asked.accepted:
         is_number = isinstance(asked.node, Blank) and asked.node.kind == "numeric"
-        ending = f", and {asked.accepted} was {'accepted' if is_number else 'accepted too'}."
+        ending = f", and anything from {asked.accepted} was accepted." if is_number else f", or {asked.accepted}."
     return [Text(" The answer is "), *asked.answer, Text(ending)]
