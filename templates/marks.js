@@ -12,6 +12,8 @@ const isTick = (box) => box.points.type === "checkbox";
 const typedIn = (box) => [isTick(box) && !box.points.checked ? "" : box.points.value, box.comment.value];
 const builtWith = (box) => [isTick(box) ? "" : box.points.defaultValue, box.comment.defaultValue];
 const isChanged = (box) => JSON.stringify(typedIn(box)) !== JSON.stringify(builtWith(box));
+const isReady = (box) => isChanged(box) && box.points.validity.valid;
+const isOpen = (box) => builtWith(box)[0] === "" && box.points.max !== "0";
 // A draft is of one response as one build marked it, so it goes once either has changed.
 const draftName = (box) => JSON.stringify([document.querySelector("footer")?.textContent, box.id, box.item]);
 const responseOf = (box) => box.points.closest(".response").querySelector(".typed")?.textContent;
@@ -44,22 +46,24 @@ function withStorage(action) {
 }
 
 function table(separator, hasHeader) {
-  const ready = boxes.filter((box) => isChanged(box) && box.points.validity.valid);
-  const rows = ready.map((box) => [box.id, box.item, ...typedIn(box)]);
+  // A spreadsheet would make a date of 1-2, and marking reads Q1-2 as the same item.
+  const item = (box) => (separator === "\t" && /^\d+-\d+$/.test(box.item) ? `Q${box.item}` : box.item);
+  const listed = boxes.filter((box) => isReady(box) || isOpen(box));
+  const rows = listed.map((box) => [box.id, item(box), ...(isReady(box) ? typedIn(box) : ["", ""])]);
   const quoted = (cell) => (/[",\t\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   return [...(hasHeader ? [HEADER] : []), ...rows].map((row) => `${row.map(quoted).join(separator)}\n`).join("");
 }
 
 function say(text) {
   const refused = boxes.filter((box) => !box.points.validity.valid).map((box) => box.id);
-  const problem = refused.length ? ` Left out, as their points are not in range: ${refused.join(", ")}.` : "";
+  const problem = refused.length ? ` Left empty, as their points are not in range: ${refused.join(", ")}.` : "";
   rowsBox.querySelector("[role=status]").textContent = text + problem;
 }
 
 function show() {
   rowsBox.querySelector("textarea").value = table(",", rowsBox.querySelector(".header").checked);
-  const count = boxes.filter((box) => isChanged(box) && box.points.validity.valid).length;
-  say(count ? `${count} ${count === 1 ? "row is" : "rows are"} ready.` : "Rows appear here as you give points.");
+  const count = boxes.filter(isReady).length;
+  say(count ? `${count} ${count === 1 ? "row is" : "rows are"} filled in.` : "The rows fill in as you give points.");
 }
 
 async function copy(separator) {

@@ -1,5 +1,6 @@
 """What a key asks, in the words that feedback and the instructor's pages use for it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fitsheet import formatting as fmt
@@ -29,6 +30,11 @@ class Asked:
     def is_written(self) -> bool:
         """Whether only a person can mark it."""
         return self.node is None or self.node.kind == WRITTEN
+
+    @property
+    def has_own_label(self) -> bool:
+        """Writing and a bare list of options have none, and go by their question."""
+        return isinstance(self.node, Blank) or bool(self.node and self.node.prompt)
 
     @property
     def answer(self) -> Content:
@@ -72,6 +78,12 @@ def asked_by(key: tree.Document) -> dict[str, Asked]:
 def as_printed(number: str) -> str:
     """Return the number of a question or part as a paper prints it, such as "3" or "3(b)"."""
     return f"{number[:-1]}({number[-1]})" if question_of(number) else number
+
+
+def questions_text(numbers: Iterable[str]) -> str:
+    """Name some questions or parts, each once, as in "questions 2 and 3(b)"."""
+    distinct = list(dict.fromkeys(map(as_printed, numbers)))
+    return f"{'question' if len(distinct) == 1 else 'questions'} {fmt.series(distinct)}"
 
 
 def score_text(points: float, out_of: float) -> str:

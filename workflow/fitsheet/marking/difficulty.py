@@ -36,7 +36,12 @@ class Doubt(NamedTuple):
 
 
 def success_rate(entries: Sequence[Entry]) -> float | None:
-    """Return the mean share of an item's points that was earned, or None if nobody's has been marked."""
+    """Return the mean share of an item's points that was earned, or None if that cannot be told yet."""
+    # Empty writing is marked at once, and so would stand for the class.
+    if entries[0].asked.is_written and any(
+        entry.mark.points is None or not entry.mark.out_of for entry in entries
+    ):
+        return None
     shares = [_share(entry) for entry in entries if entry.mark.points is not None]
     return sum(shares) / len(shares) if shares else None
 

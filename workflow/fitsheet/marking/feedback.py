@@ -9,7 +9,7 @@ from fitsheet.document.item_ids import written_id
 from fitsheet.document.layout import question_of
 from fitsheet.document.tasks import own_nodes
 from fitsheet.document.tree import Blank, Choice, Content, Document, Node, Part, Question, Text, find
-from fitsheet.marking.asked import Asked, as_printed, asked_by, score_text
+from fitsheet.marking.asked import Asked, asked_by, questions_text, score_text
 from fitsheet.marking.excerpts import excerpt
 from fitsheet.marking.reasons import Reasons
 from fitsheet.marking.results import POINTS_DECIMALS, Mark, Script
@@ -61,10 +61,8 @@ class _Feedback:
         score = score_text(script.total, script.out_of)
         sentences = []
         if script.unmarked:
-            open_marks = [mark for mark in script.marks if mark.points is None and mark.out_of]
-            numbers = list(dict.fromkeys(as_printed(mark.question) for mark in open_marks if mark.question))
-            noun = "question" if len(numbers) == 1 else "questions"
-            where = f", in {noun} {fmt.series(numbers)}" if numbers else ""
+            numbers = [mark.question for mark in script.marks if mark.points is None and mark.out_of]
+            where = f", in {questions_text(numbers)}" if all(numbers) else ""
             verb = "is" if script.unmarked == 1 else "are"
             sentences.append(f"{fmt.count(script.unmarked, 'point')} {verb} still to be marked{where}.")
             sentences.append("This is not your final grade.")
@@ -161,8 +159,8 @@ def _credit(mark: Mark) -> str:
 
 
 def _opening(asked: Asked) -> Content:
-    """An item's label and a stop. Options and writing have none, and follow their question directly."""
-    if asked.node is None or (isinstance(asked.node, Choice) and not asked.node.prompt):
+    """An item's own label, if it has one, and a stop."""
+    if not asked.has_own_label:
         return []
     has_stop = tree.plain(asked.label).endswith((".", "?", "!", ":"))
     return [*asked.label, Text(" " if has_stop else ": ")]

@@ -69,9 +69,11 @@ def place_text(tally: Tally) -> str:
 
 
 def item_name(tally: Tally) -> Content:
-    """Return an item's place and then its label or, for writing, the title of its question."""
-    is_writing = tally.asked.node is None
-    words = tally.title if is_writing and tally.title else tally.asked.label
+    """Return an item's place, and then its label or else the title of its question."""
+    asked = tally.asked
+    words = asked.label
+    if tally.title and not asked.has_own_label:
+        words = tally.title if asked.is_written else [*tally.title, Text(" (choice)")]
     place = place_text(tally)
     return [Text(f"{place}: " if place else ""), *words]
 

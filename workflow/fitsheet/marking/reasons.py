@@ -88,5 +88,7 @@ def _answer(asked: Asked, with_accepted: bool = False) -> Content:
     ending = "."
     if with_accepted and asked.accepted:
         is_number = isinstance(asked.node, Blank) and asked.node.kind == "numeric"
-        ending = f", and anything from {asked.accepted} was accepted." if is_number else f", or {asked.accepted}."
+        ending = (
+            f", and anything from {asked.accepted} was accepted." if is_number else f", or {asked.accepted}."
+        )
     return [Text(" The answer is "), *asked.answer, Text(ending)]

@@ -11,7 +11,7 @@ from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.tree import Content, Heading, Paragraph, Text
 from fitsheet.marking import difficulty, written
-from fitsheet.marking.asked import as_printed
+from fitsheet.marking.asked import questions_text
 from fitsheet.marking.pages import Box, box_for, instructor_page, item_name, student_text
 from fitsheet.marking.results import Marked, Resemblance, Script
 from fitsheet.marking.spread import Spread
@@ -21,7 +21,7 @@ from fitsheet.writers.page import Theme
 from fitsheet.writers.web import WebWriter
 
 # In `marks`, this stands for every item of a paper.
-WHOLE_PAPER = "all"
+WHOLE_PAPER = "*"
 _NONE = "–"
 
 
@@ -40,7 +40,7 @@ class Summary:
         return instructor_page([Text(f"Marks · {title}")], id, theme, links, self._body)
 
     def _body(self, writer: WebWriter, macros: Any) -> Markup:
-        html = writer.write([self._standing(), Heading(2, [Text("Needs your attention")])])
+        html = writer.write([Heading(2, [Text("Needs your attention")])])
         doubts = self._doubts()
         attention = writer.write([*self._notices(), *_doubts_notice(doubts), *self._writing_left()])
         unreadable = self._unreadable(writer)
@@ -48,13 +48,16 @@ class Summary:
         if unreadable or missing:
             attention += macros.waiting(unreadable, missing)
         html += attention or writer.write([_sentence("Nothing does.")])
-        return html + writer.write([*self._totals(), *self._items(), *doubts, *self._resemblances()])
+        html += writer.write([*self._totals(), *self._items(), *doubts, *self._resemblances()])
+        return Markup(
+            writer.write([self._standing()]) + writer.components.navigation({}, writer.entries) + html
+        )
 
     def _standing(self) -> Paragraph:
         scripts = self.marked.scripts
         n_in = sum(script.has_submission for script in scripts)
         n_open = sum(script.unmarked > 0 for script in scripts)
-        text = f"Of {fmt.count(len(scripts), 'student')}, {n_in:,} handed in."
+        text = f"There are responses from {n_in:,} of {fmt.count(len(scripts), 'student')}."
         if not n_open:
             return _sentence(f"{text} Every grade is final." if scripts else "Nobody has handed in yet.")
         verb = "is" if n_open == 1 else "are"
@@ -89,18 +92,21 @@ class Summary:
         """The name of each item that has such responses, and their boxes."""
         by_item = []
         for tally in self.tallies:
-            entries = filter(_is_unreadable, tally.entries)
+            # Responses that are alike come together, and so are marked alike.
+            entries = sorted(filter(_is_unreadable, tally.entries), key=lambda entry: entry.mark.response)
             boxes = [box_for(entry, writer.write(_problem(entry))) for entry in entries]
             if boxes:
                 by_item.append((writer.write(item_name(tally)), boxes))
         return by_item
 
     def _missing(self) -> list[Box]:
-        return [
-            Box(script.id, student_text(script), WHOLE_PAPER, "", fmt.plain(script.out_of))
-            for script in self.marked.scripts
-            if script.unmarked and not script.has_submission
-        ]
+        noticed = {notice.id for notice in self.marked.notices if notice.kind != "missing"}
+        boxes = []
+        for script in self.marked.scripts:
+            if script.unmarked and not script.has_submission:
+                note = "Something of theirs is listed under Submissions." if script.id in noticed else ""
+                boxes.append(Box(script.id, student_text(script), WHOLE_PAPER, "", "", note=note))
+        return boxes
 
     # How the class did
 
@@ -125,8 +131,9 @@ class Summary:
             [Text(name)] for name in ("Item", "Marked", "Success", "Carried", "Blank", "Commonest mistake")
         ]
         note = (
-            "Success is the mean share of the item’s points that those marked earned, with answers carried "
-            "forward as right and blank ones as wrong. The other columns count students."
+            "Success is the mean share of the item’s points among those marked, so an answer carried forward "
+            "counts as right and a blank as wrong. Writing has none until it is all marked. The other "
+            "columns count students."
         )
         return [Heading(2, [Text("Items")]), tree.Table([], header, rows, [Text(note)])]
 
@@ -175,7 +182,7 @@ def _is_unreadable(entry: Entry) -> bool:
 def _problem(entry: Entry) -> Content:
     """Why a response could not be read, and what it is to be held against."""
     asked = entry.asked
-    accepted = f" (accept {asked.accepted})" if asked.accepted else ""
+    accepted = f" (also accept {asked.accepted})" if asked.accepted else ""
     note = [Text(f"{visible(entry.mark.problem)} The answer is "), *asked.answer, Text(accepted)]
     if isinstance(asked.node, tree.Choice) and asked.node.kind != "true_false":
         for index in asked.node.correct:
@@ -192,7 +199,7 @@ def _doubts_notice(doubts: Content) -> Content:
 
 def _item_cells(entries: Sequence[Entry]) -> list[Content]:
     marks = [entry.mark for entry in entries]
-    rate = difficulty.success_rate(entries) if marks[0].out_of or not entries[0].asked.is_written else None
+    rate = difficulty.success_rate(entries)
     mistake = difficulty.commonest_mistake(entries)
     return [
         [Text(f"{sum(mark.points is not None for mark in marks):,}")],
@@ -211,10 +218,8 @@ def _resemblance(found: Resemblance, scripts: Mapping[str, Script]) -> str:
     script = scripts[found.id]
     other = scripts.get(found.other.removeprefix("student "))
     whose = student_text(other) if other and found.other.startswith("student ") else found.other
-    numbers = dict.fromkeys(
-        as_printed(mark.question) for mark in script.marks if mark.item_id in found.item_ids
-    )
-    where = f", in {fmt.series(numbers)}," if all(numbers) else ""
+    numbers = [mark.question for mark in script.marks if mark.item_id in found.item_ids]
+    where = f" in {questions_text(numbers)}" if all(numbers) else ""
     own = f", who gave version {script.version}" if script.version else ""
     return f"{student_text(script)}{own}: {len(found.item_ids)} answers{where} fit the data of {whose}."
 

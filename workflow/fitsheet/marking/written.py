@@ -20,8 +20,8 @@ class Group(NamedTuple):
 
     # Their versions, such as "Version A", if the groups are an exam's.
     heading: str
-    # It is empty if the page has the prompt above, once for all.
-    prompt: str
+    # Its blocks. There are none if the top of the page has them all.
+    prompt: tuple[str, ...]
     model_answer: str
     boxes: list[Box]
 
@@ -48,7 +48,7 @@ def is_to_read(entry: Entry) -> bool:
 
 def written_page(tally: Tally, title: str, id: str, theme: Theme) -> str:
     """Return the page of one written item. `title` and `id` are those of its document."""
-    entries = sorted(filter(is_to_read, tally.entries), key=lambda entry: entry.script.id)
+    entries = sorted(filter(is_to_read, tally.entries), key=_reading_order)
     n_open = sum(entry.mark.points is None and entry.mark.out_of > 0 for entry in entries)
     progress = f"{title}. The last build had {n_open:,} of these {len(entries):,} still to mark."
     if not any(entry.mark.out_of for entry in entries):
@@ -56,26 +56,29 @@ def written_page(tally: Tally, title: str, id: str, theme: Theme) -> str:
 
     def body(writer: WebWriter, macros: Any) -> Markup:
         groups = _groups(entries, writer)
-        prompts = {group.prompt for group in groups}
-        common_prompt = prompts.pop() if len(prompts) == 1 else ""
-        if common_prompt:
-            groups = [group._replace(prompt="") for group in groups]
-        return Markup(macros.written(progress, common_prompt, groups))
+        common = [block for block in groups[0].prompt if all(block in group.prompt for group in groups)]
+        groups = [
+            group._replace(prompt=() if list(group.prompt) == common else group.prompt) for group in groups
+        ]
+        return Markup(macros.written(progress, common, groups))
 
     heading = [Text("Question " if tally.asked.number else ""), *item_name(tally)]
     return instructor_page(heading, id, theme, {"Summary": "../summary.html"}, body)
 
 
+def _reading_order(entry: Entry) -> tuple[bool, str]:
+    """Those who wrote nothing come last."""
+    return not entry.mark.response.strip(), entry.script.id
+
+
 def _groups(entries: Iterable[Entry], writer: WebWriter) -> list[Group]:
-    html_by_paper: dict[str, tuple[Markup, Markup]] = {}
-    grouped: dict[tuple[Markup, Markup], list[Entry]] = {}
+    html_by_paper: dict[str, tuple[tuple[str, ...], str]] = {}
+    grouped: dict[tuple[tuple[str, ...], str], list[Entry]] = {}
     for entry in entries:
         paper = entry.script.paper
         if entry.writing and paper not in html_by_paper:
-            html_by_paper[paper] = (
-                writer.write(entry.writing.prompt),
-                writer.write(entry.writing.model_answer),
-            )
+            prompt = tuple(writer.write([block]) for block in entry.writing.prompt)
+            html_by_paper[paper] = prompt, writer.write(entry.writing.model_answer)
         grouped.setdefault(html_by_paper[paper], []).append(entry)
     groups = [
         Group(_heading(members), prompt, model_answer, [box_for(entry, _note(entry)) for entry in members])
@@ -95,5 +98,5 @@ def _note(entry: Entry) -> str:
     if entry.mark.response.strip():
         return ""
     if not entry.script.has_submission:
-        return "Nothing was handed in."
+        return "There are no responses of theirs."
     return "It was left empty." if entry.mark.outcome == "blank" else "No text was collected."
