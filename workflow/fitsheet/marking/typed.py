@@ -10,7 +10,8 @@ from fitsheet import formatting as fmt
 _UNPRINTABLE = ("Cc", "Cf", "Cn", "Co", "Cs")
 # Persian, the scripts of India and emoji are spelt with these.
 _JOINERS = "\u200c\u200d"
-_EMPTY_LINES = re.compile(r"\n\s*\n")
+_LINE_END = re.compile("\r\n?|[\u2028\u2029]")
+_EMPTY_LINES = re.compile(r"\n[ \t\n]*\n")
 
 
 def visible(text: str, can_show: Callable[[str], bool] = lambda character: True) -> str:
@@ -22,7 +23,7 @@ def visible(text: str, can_show: Callable[[str], bool] = lambda character: True)
             return character
         return " " if character == "\t" else f"[U+{ord(character):04X}]"
 
-    lines = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").strip(" \t\n")
+    lines = _LINE_END.sub("\n", unicodedata.normalize("NFC", text)).strip(" \t\n")
     return "".join(map(shown, _EMPTY_LINES.sub("\n\n", lines)))
 
 
