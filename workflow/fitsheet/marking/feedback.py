@@ -126,7 +126,8 @@ class _Feedback:
         if mark.response.strip():
             response = self._long(mark.response) if asked.is_written else [Text(self._short(mark.response))]
             is_new_sentence = not tree.plain(body).endswith(":")
-            body += [Text("You answered “" if is_new_sentence else "you answered “"), *response, Text("”. ")]
+            ending = "” " if asked.is_written else "”. "
+            body += [Text("You answered “" if is_new_sentence else "you answered “"), *response, Text(ending)]
             if asked.is_written:
                 body.append(tree.LineBreak())
         body += self.reasons.of(mark)
