@@ -56,7 +56,7 @@ def test_a_wrong_number_is_told_what_was_accepted_and_a_carried_one_its_source(k
     slope, intercept, fit, r_squared, _ = lines(key, script)
     right = round(LINE.slope, 4)
     assert slope == (
-        f"Slope: you answered “0.15”. Wrong: 0 of 2 points. The answer is {right}, "
+        f"Slope: you answered “0.15”. Wrong: 0 of 2 points. The answer is {right:.4f}, "
         f"and anything from {right - 0.002:.4f} to {right + 0.002:.4f} was accepted."
     )
     assert (
