@@ -1,6 +1,8 @@
 """The jobs that mark a document."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from fitsheet import files
 from fitsheet.config.student import Student
@@ -26,31 +28,38 @@ class Marking:
     mark: Job
 
 
-def add_marking(documents: Documents, name: str, students: list[Student]) -> Marking | None:
-    """Add the jobs that mark a document, if there is anything to mark yet."""
+def add_response_table(documents: Documents, name: str, students: list[Student]) -> None:
+    """Add the empty responses.csv of a document that has papers."""
+    papers = _held_papers(documents, name)
+    if papers:
+        named = [Student(id=student.id, name=student.name) for student in students]
+        job = documents.graph.add("response_table", named, _composed(papers), document=name)
+        publish(documents, name, "responses.csv", job, "csv")
+
+
+def add_marking(
+    documents: Documents, name: str, students: list[Student], responses: str | None, marks: str | None
+) -> Marking | None:
+    """Add the jobs that mark a document from these files, either of which may be absent.
+
+    There are none if it has no papers, as when its roster is absent.
+    """
     graph = documents.graph
-    project = documents.project
-    document = documents.config.documents[name]
-    papers = {each.holder.stem: each for each in documents.papers.get(name, []) if each.holder.kind != "bank"}
-    if not (papers and document.responses):
-        return None
-    responses = project.path(document.responses, "documents", name, "responses")
-    if not (project.root / responses).exists():
+    place = partial(documents.project.place, "documents", name)
+    papers = _held_papers(documents, name)
+    if not papers:
         return None
 
-    composed = {stem: paper.key.outputs["paper"] for stem, paper in papers.items()}
-    scheme = graph.add(
-        "scheme", settings.Scheme(name, _record_state(documents, name)), composed, document=name
-    )
-    collect = graph.add(
-        "collect",
-        settings.Collect(name, responses, students),
-        scheme.outputs,
-        [responses],
-        project.place("documents", name, "responses"),
-        document=name,
-    )
-    mark = graph.add("mark", settings.Mark(students, None), scheme.outputs | collect.outputs, document=name)
+    gathering = settings.GatherPapers(name, _record_state(documents, name))
+    scheme = graph.add("scheme", gathering, _composed(papers), document=name)
+    inputs = dict(scheme.outputs)
+    if responses:
+        id_column = documents.config.documents[name].id_column
+        collecting = settings.Collect(name, responses, students, id_column)
+        collect = graph.add("collect", collecting, inputs, [responses], place("responses"), document=name)
+        inputs |= collect.outputs
+    marking = settings.MarkClass(name, students, marks)
+    mark = graph.add("mark", marking, inputs, filter(None, [marks]), place("marks"), document=name)
     publish(documents, name, "marks/items.csv", mark, "item_marks")
     publish(documents, name, "marks/grades.csv", mark, "grades")
     return Marking(name, papers, students, scheme, mark)
@@ -60,6 +69,15 @@ def publish(documents: Documents, name: str, file: str, job: Job, role: str) -> 
     """Put a file in a document's private folder. Like answers.csv, that of a class goes with its PDFs."""
     format = "pdf" if documents.config.documents[name].has_sheets else None
     documents.graph.outputs[f"private/{name}/{file}"] = Output(job, role, owners=(name,), format=format)
+
+
+def _held_papers(documents: Documents, name: str) -> dict[str, PlannedPaper]:
+    """An LMS marks the versions of a bank."""
+    return {each.holder.stem: each for each in documents.papers.get(name, []) if each.holder.kind != "bank"}
+
+
+def _composed(papers: Mapping[str, PlannedPaper]) -> dict[str, str]:
+    return {stem: paper.key.outputs["paper"] for stem, paper in papers.items()}
 
 
 def _record_state(documents: Documents, name: str) -> str:
