@@ -64,7 +64,8 @@ def test_a_pooled_question_is_one_wherever_it_stands():
 
 
 def test_personal_sheets_are_pooled_whatever_their_data_print():
-    template = "{% question points=1 %}Why is {{ car }} far from {{ n }}?{% answer %}{{ n }}{% endanswer %}{% endquestion %}"
+    template = """{% question points=1 %}Why is {{ car }} far from {{ n }}?
+{% answer %}{{ n }}{% endanswer %}{% endquestion %}"""
     papers = {
         Holder("student", car): (key_of(template, car=car, n=n), [{"1-written": "So."}])
         for car, n in [("Fiat", 3), ("Volvo", 4)]

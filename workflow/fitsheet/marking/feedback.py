@@ -15,7 +15,7 @@ from fitsheet.marking.reasons import Reasons
 from fitsheet.marking.results import POINTS_DECIMALS, Mark, Script
 from fitsheet.marking.typed import shortened, visible
 
-# How much is printed of a number or a choice, and of writing or a comment.
+# How much is printed of a number or a choice, and of writing.
 MOST_CHARACTERS_IN_SHORT = 200
 MOST_CHARACTERS = 6000
 MOST_LINES = 60
@@ -46,21 +46,21 @@ class _Feedback:
         # Instructions, data and tables of t would only repeat the sheet.
         if not any(isinstance(node, _MARKED) for node in own_nodes(self.key)):
             blocks = list(find(blocks, Question))
-        body = self._with_marks(blocks, number="")
+        body = [self._total(), *self._with_marks(blocks, number="")]
         for item_id in list(self.waiting):
             body += self._marked(item_id)
         if self.has_codes:
             body.append(tree.Paragraph([Text(_CODES_NOTE)]))
-        kind = "Provisional feedback" if self.script.unmarked else "Feedback"
+        kind = "Feedback" if self.script.is_final else "Provisional feedback"
         title = [Text(f"{kind} · "), *self.key.title]
-        document = Document(title, [self._total(), *body], is_feedback=True, id=self.key.id)
+        document = Document(title, body, is_feedback=True, id=self.key.id)
         return excerpt(document, self.key)
 
     def _total(self) -> tree.Callout:
         script = self.script
         score = score_text(script.total, script.out_of)
         sentences = []
-        if script.unmarked:
+        if not script.is_final:
             numbers = [mark.question for mark in script.marks if mark.points is None and mark.out_of]
             where = f", in {questions_text(numbers)}" if all(numbers) else ""
             verb = "is" if script.unmarked == 1 else "are"
@@ -71,7 +71,9 @@ class _Feedback:
                 "No answers of yours were collected, so any marks here are your instructor’s own."
             )
         body: Content = [tree.Paragraph([Text(" ".join(sentences))])]
-        if script.unmarked:
+        if script.comment.strip():
+            body.append(tree.Paragraph(self._comment(script.comment)))
+        if not script.is_final:
             return tree.Callout("warning", [Text(f"Provisional total: {score}")], body)
         return tree.Callout("note", [Text(f"Total: {score}")], body)
 
@@ -132,23 +134,31 @@ class _Feedback:
                 body.append(tree.LineBreak())
         body += self.reasons.of(mark)
         if mark.comment.strip():
-            body += [tree.LineBreak(), tree.Emphasis([Text("Comment: ")]), *self._long(mark.comment)]
+            body += [tree.LineBreak(), *self._comment(mark.comment)]
         yield tree.MarkedAnswer(_credit(mark), body)
+
+    def _comment(self, text: str) -> Content:
+        """The instructor's own words are never cut."""
+        return [tree.Emphasis([Text("Comment: ")]), *_lines(self._visible(text))]
 
     def _short(self, text: str) -> str:
         return shortened(self._visible(text), MOST_CHARACTERS_IN_SHORT)
 
     def _long(self, text: str) -> Content:
-        lines = shortened(self._visible(text), MOST_CHARACTERS, MOST_LINES).split("\n")
-        content: Content = [Text(lines[0])]
-        for line in lines[1:]:
-            content += [tree.LineBreak(), Text(line)]
-        return content
+        return _lines(shortened(self._visible(text), MOST_CHARACTERS, MOST_LINES))
 
     def _visible(self, text: str) -> str:
         shown = visible(text, self.can_show)
         self.has_codes |= shown.count("[U+") > text.count("[U+")
         return shown
+
+
+def _lines(text: str) -> Content:
+    first, *others = text.split("\n")
+    content: Content = [Text(first)]
+    for line in others:
+        content += [tree.LineBreak(), Text(line)]
+    return content
 
 
 def _credit(mark: Mark) -> str:

@@ -10,11 +10,9 @@ from fitsheet.config.student import Student
 from fitsheet.errors import InputError, nearest, suggestion
 from fitsheet.marking.conversions import day_and_month
 from fitsheet.marking.matching import ClassList
-from fitsheet.marking.results import POINTS_DECIMALS, Mark, Script
+from fitsheet.marking.results import POINTS_DECIMALS, WHOLE_PAPER, Mark, Script
 from fitsheet.marking.tables import Row, Table, read_table
 
-# In the column item_id, this stands for a whole paper that was not handed in.
-WHOLE_PAPER = "*"
 MAX_ERRORS = 10
 MAX_COMMENT_LENGTH = 20_000
 _REQUIRED = ("id", "item_id", "points")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from fitsheet import formatting as fmt
 from fitsheet.errors import listing
-from fitsheet.marking.overrides import WHOLE_PAPER
-from fitsheet.marking.results import Marked, Notice, Script
+from fitsheet.marking.results import WHOLE_PAPER, Marked, Notice, Script
 from fitsheet.results.progress import Progress
 
 MAX_NAMED = 5

@@ -8,6 +8,8 @@ Outcome = Literal["right", "carried", "mistake", "wrong", "blank", "unreadable",
 # Why a submission, or the lack of one, needs the instructor's attention.
 NoticeKind = Literal["damaged", "flattened", "other_paper", "unknown_id", "repeated", "missing", "other"]
 POINTS_DECIMALS = 4
+# As an item's id in the table of marks, this stands for a whole paper that was not handed in.
+WHOLE_PAPER = "*"
 
 
 class Submission(Result):
@@ -85,7 +87,8 @@ class Script(Result):
     @property
     def has_feedback(self) -> bool:
         """Whether the student handed anything in, or was given any marks."""
-        return self.has_submission or any(mark.points is not None or mark.comment for mark in self.marks)
+        is_marked = any(mark.points is not None or mark.comment for mark in self.marks)
+        return self.has_submission or is_marked or bool(self.comment)
 
     @property
     def took_part(self) -> bool:

@@ -22,7 +22,7 @@ class Spread:
         self.totals = sorted(
             script.total if self.is_in_points else 100 * script.total / script.out_of for script in counted
         )
-        self.n_provisional = sum(script.unmarked > 0 for script in counted)
+        self.n_provisional = sum(not script.is_final for script in counted)
 
     @property
     def label(self) -> str:

@@ -13,15 +13,13 @@ from fitsheet.document.tree import Content, Heading, Paragraph, Text
 from fitsheet.marking import difficulty, written
 from fitsheet.marking.asked import questions_text
 from fitsheet.marking.pages import Box, box_for, instructor_page, item_name, student_text
-from fitsheet.marking.results import Marked, Resemblance, Script
+from fitsheet.marking.results import WHOLE_PAPER, Marked, Resemblance, Script
 from fitsheet.marking.spread import Spread
 from fitsheet.marking.tallies import Entry, Tally
 from fitsheet.marking.typed import visible
 from fitsheet.writers.page import Theme
 from fitsheet.writers.web import WebWriter
 
-# In `marks`, this stands for every item of a paper.
-WHOLE_PAPER = "*"
 _NONE = "–"
 
 
@@ -56,7 +54,7 @@ class Summary:
     def _standing(self) -> Paragraph:
         scripts = self.marked.scripts
         n_in = sum(script.has_submission for script in scripts)
-        n_open = sum(script.unmarked > 0 for script in scripts)
+        n_open = sum(not script.is_final for script in scripts)
         text = f"There are responses from {n_in:,} of {fmt.count(len(scripts), 'student')}."
         if not n_open:
             return _sentence(f"{text} Every grade is final." if scripts else "Nobody has handed in yet.")
@@ -103,7 +101,7 @@ class Summary:
         noticed = {notice.id for notice in self.marked.notices if notice.kind != "missing"}
         boxes = []
         for script in self.marked.scripts:
-            if script.unmarked and not script.has_submission:
+            if not (script.is_final or script.has_submission):
                 note = "Something of theirs is listed under Submissions." if script.id in noticed else ""
                 boxes.append(Box(script.id, student_text(script), WHOLE_PAPER, "", "", note=note))
         return boxes

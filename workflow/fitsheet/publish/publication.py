@@ -116,7 +116,13 @@ class Publication:
             for folder in list(filter(is_folder, offers)):
                 offer = offers.pop(folder)
                 digest = self.planned.pop(folder)
-                for name, source in files.read_json(inputs[folder]).items():
+                listing = files.read_json(inputs[folder])
+                # Any one of its files can carry the warnings of the jobs that led to it.
+                for log in [log for log, path in self.upstream_logs.items() if path == folder]:
+                    del self.upstream_logs[log]
+                    if listing:
+                        self.upstream_logs[log] = folder + min(listing)
+                for name, source in listing.items():
                     offers[folder + name] = offer
                     self.planned[folder + name] = digest
                     inputs[folder + name] = Path(source)

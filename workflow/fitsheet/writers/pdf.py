@@ -7,7 +7,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -132,14 +132,20 @@ class _Printer:
         return self.assets.add(form.stand_in, "image/jpeg")
 
     def print(
-        self, html: str, stylesheet: _Stylesheet, overlay: Overlay | None = None, **options: Any
+        self,
+        html: str,
+        stylesheet: _Stylesheet,
+        overlay: Overlay | None = None,
+        closes_gaps: bool = True,
+        **options: Any,
     ) -> tuple[bytes, list[str]]:
         """Return the PDF and WeasyPrint's warnings."""
         logging.getLogger("weasyprint").propagate = False
         log = _WarningLog()
         source = weasyprint.HTML(string=html, url_fetcher=self.assets)
         options |= {"cache": {}, "stylesheets": [stylesheet.css]}
-        document = paginate(source.etree_element, lambda: source.render(stylesheet.fonts, **options))
+        render = partial(source.render, stylesheet.fonts, **options)
+        document = paginate(source.etree_element, render) if closes_gaps else render()
         if overlay:
             overlay.lay_over(document)
 
@@ -232,7 +238,10 @@ def to_pdf(
         title = writer.write(document.title)
         html = page(document, theme, title=title, body=writer.body(document), student=student)
     html = writer.finished(html)
-    pdf, layout_warnings = writer.printer.print(html, stylesheet, writer.overlay, pdf_variant="pdf/ua-1")
+    # Closing a gap takes further layouts, which are not worth it for feedback that is read on a screen.
+    pdf, layout_warnings = writer.printer.print(
+        html, stylesheet, writer.overlay, closes_gaps=not document.is_feedback, pdf_variant="pdf/ua-1"
+    )
     formula_warnings = [
         f"No font has the character {character!r} in a formula. Move it outside."
         for character in sorted(writer.missing_characters)

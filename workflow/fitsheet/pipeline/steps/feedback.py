@@ -59,7 +59,7 @@ def parcels(inputs: Files, outputs: Files, settings: Returns) -> None:
     scripts = [script for script in Marked.load(inputs["marked"]).scripts if script.has_feedback]
     enrolled = {student.id: student for student in settings.students}
     students = [enrolled.get(script.id, Student(id=script.id, name=script.name)) for script in scripts]
-    provisional = {script.id for script in scripts if script.unmarked}
+    provisional = {script.id for script in scripts if not script.is_final}
     outputs["csv"].write_bytes(parcel_writers.feedback_mail_merge(students, provisional))
     # Moodle replaces a file of the same name, so final feedback takes the place of provisional.
     attachments = {student.id: {"feedback.pdf": Path(listing[f"{student.id}.pdf"])} for student in students}
