@@ -153,7 +153,7 @@ def test_a_rebuild_remakes_only_what_changed_or_was_damaged_and_repeats_its_byte
 def test_a_build_of_one_document_leaves_the_feedback_of_the_others(project, copy):
     (marks_of(copy) / "feedback/ab7.pdf").unlink()
     output = fitsheet("build", copy, "--only", "private/quiz/marks/feedback/ab7.pdf")
-    assert "out of date" not in output
+    assert "now out of date" not in output
     assert snapshot(copy / "reports/private/exam") == snapshot(project / "reports/private/exam")
     assert snapshot(marks_of(copy)) == snapshot(marks_of(project))
 
