@@ -57,6 +57,8 @@ def project(tmp_path_factory):
         "config/config.yaml": CONFIG,
         "templates/quiz.md.j2": QUIZ,
         "templates/plain.md.j2": 'Legs: {{ blank(6, id="legs") }}',
+        # A project's own components put every page in the sandbox, and lack the newer macros.
+        "templates/components.html.j2": "{% macro page_break() %}<hr>{% endmacro %}",
         "data/roster.csv": ROSTER,
         "data/responses.csv": table(
             ["id", *items], ["0042", "2,5", "8", "Bee", "Since."], ["ab7", "2.5", MARKUP, "Ant", ODD]

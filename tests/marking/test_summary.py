@@ -1,15 +1,22 @@
 """The instructor's summary pools only what is alike, and says only what the marks show."""
 
 import pytest
+from helpers import words
 from marking.marked_class import key_of, script_of
 
+from fitsheet.config.schema import Course
+from fitsheet.document.sources import read_source
 from fitsheet.document.tree import plain
 from fitsheet.marking import difficulty
 from fitsheet.marking.pages import item_name
+from fitsheet.marking.results import Marked, Notice, Resemblance
 from fitsheet.marking.spread import Spread
+from fitsheet.marking.summary import Summary
 from fitsheet.marking.tallies import tallies
 from fitsheet.marking.written import written_tallies
+from fitsheet.pipeline.planning.pages import SCREEN_TEMPLATES
 from fitsheet.record.holder import Holder
+from fitsheet.writers.page import Theme
 
 SUM = '{% question points=2 %}{{ numeric("Sum", 6, id="n") }}{% endquestion %}'
 
@@ -131,3 +138,24 @@ def test_the_spread_leaves_out_a_zero_for_handing_nothing_in():
     assert spread.description.endswith(
         "1 from 0 to under 2; 1 from 8 to under 10; 2 from 10 to under 12; 1 from 30 to under 32."
     )
+
+
+def test_the_page_gives_notices_as_text_and_says_whose_data_fit_whose_answers():
+    key = key_of(SUM)
+    scripts = [script_of(key, {"n": "7"}, "a1"), script_of(key, {"n": "6"}, "b2"), script_of(key, None, "c3")]
+    scripts[1].name = "Sam South"
+    marked = Marked(
+        scripts=scripts,
+        notices=[Notice(kind="damaged", id="c3", source="<b>.pdf", message="It cannot be opened.")],
+        resemblances=[Resemblance(id="a1", other="student b2", item_ids=["n"])],
+    )
+    names = [*SCREEN_TEMPLATES, "marks.html.j2", "marks.css", "marks.js"]
+    theme = Theme({name: read_source(name, is_own=False) for name in names}, Course())
+    summary = Summary(marked, tallies([("handout", key)], scripts), Spread(scripts), histogram=None)
+    text = words(summary.page([], "id", theme, links={}))
+    assert "There are responses from 2 of 3 students. 1 grade is not final" in text
+    assert "<b>.pdf: It cannot be opened." in text
+    assert "c3 Something of theirs is listed under Submissions." in text
+    assert "a1: 1 answer" in text
+    assert "in question 1 fit the data of Sam South (b2)." in text
+    assert "1: Sum 2 50% 0 0" in text

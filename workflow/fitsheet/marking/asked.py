@@ -1,5 +1,6 @@
 """What a key asks, in the words that feedback and the instructor's pages use for it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -61,9 +62,15 @@ class Asked:
 def asked_by(key: tree.Document) -> dict[str, Asked]:
     """Return a key's items by id, in the order of the paper."""
     labels: dict[str, Content] = {}
-    for node in find(key.body, (AnswerLine, Choice)):
+    unlabelled: Counter[str] = Counter()
+    for node in find(key.body, (AnswerLine, Blank, Choice)):
         if isinstance(node, Choice):
             labels[node.item_id] = node.prompt
+        elif isinstance(node, Blank):
+            # A sheet prints no name for it, so a student can only count along its question.
+            if not node.label and node.kind != WRITTEN:
+                unlabelled[node.number] += 1
+                labels[node.item_id] = [Text(f"Blank {unlabelled[node.number]}")]
         elif len(node.blanks) == 1:
             labels[node.blanks[0].item_id] = node.label
         else:

@@ -121,7 +121,7 @@ def _mistake(entry: Entry) -> Content:
         number = read_number(mark.response, node.unit, node.value)
     except Unreadable:
         return []
-    value = fmt.number(float(number.readings[0]), digits=_FIGURES)
+    value = fmt.exact(float(f"{number.readings[0]:.{_FIGURES}g}"))
     version = f" on version {entry.script.version}" if entry.script.version else ""
     return [Text(f"answering {number.bound or 'about'} {value}{version}")]
 

@@ -33,9 +33,9 @@ class Summary:
     # The spread as a histogram, if anyone has a total.
     histogram: tree.Image | None
 
-    def page(self, title: str, id: str, theme: Theme, links: Mapping[str, str]) -> str:
+    def page(self, title: Content, id: str, theme: Theme, links: Mapping[str, str]) -> str:
         """Return the page. `title` and `id` are those of the document."""
-        return instructor_page([Text(f"Marks · {title}")], id, theme, links, self._body)
+        return instructor_page([Text("Marks · "), *title], id, theme, links, self._body)
 
     def _body(self, writer: WebWriter, macros: Any) -> Markup:
         html = writer.write([Heading(2, [Text("Needs your attention")])])
@@ -219,7 +219,7 @@ def _resemblance(found: Resemblance, scripts: Mapping[str, Script]) -> str:
     numbers = [mark.question for mark in script.marks if mark.item_id in found.item_ids]
     where = f" in {questions_text(numbers)}" if all(numbers) else ""
     own = f", who gave version {script.version}" if script.version else ""
-    return f"{student_text(script)}{own}: {len(found.item_ids)} answers{where} fit the data of {whose}."
+    return f"{student_text(script)}{own}: {fmt.count(len(found.item_ids), 'answer')}{where} fit the data of {whose}."
 
 
 def _link(page: str, tally: Tally) -> tree.Link:

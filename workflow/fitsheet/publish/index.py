@@ -109,7 +109,7 @@ def _listing(path: PurePosixPath, folder: str) -> _Listing:
         case ("analyses", model, name):
             return _Listing("Model reports", model, _FORMATS.get(path.suffix, name))
         case (document, "marks", "feedback", _):
-            return _Listing(f"Sheets of {document}", path.stem, "Feedback")
+            return _Listing(f"Feedback on {document}", path.stem, "Feedback")
         case (document, "marks", "written", _):
             return _Listing("Marks", document, f"Answers to {path.stem}")
         case (document, "marks", *_):

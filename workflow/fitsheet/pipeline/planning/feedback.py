@@ -9,7 +9,7 @@ from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.documents import Documents
 from fitsheet.pipeline.planning.marking import Marking, publish
-from fitsheet.pipeline.planning.pages import page_files
+from fitsheet.pipeline.planning.pages import SCREEN_TEMPLATES, page_files
 from fitsheet.pipeline.planning.papers import PlannedPaper
 
 _ZIP = "feedback-for-moodle.zip"
@@ -57,9 +57,8 @@ def _add_batches(documents: Documents, marking: Marking) -> list[Job]:
 
 def _add_pages(documents: Documents, marking: Marking) -> None:
     name = marking.name
-    look = documents.pages.html
-    names = [*look.templates.in_project, *look.templates.built_in, *_PAGE_TEMPLATES]
-    look = replace(look, templates=documents.library.templates(names))
+    templates = documents.library.templates([*SCREEN_TEMPLATES, *_PAGE_TEMPLATES])
+    look = replace(documents.pages.html, templates=templates)
     links = {"All files": "../../index.html", "Grades": "grades.csv", "Marks by item": "items.csv"}
     page = settings.WebPage(**vars(look), links=links)
     is_exam = bool(documents.config.documents[name].versions)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fitsheet import files
 from fitsheet.describe.figures.style import house_style
 from fitsheet.describe.figures.totals import totals_histogram
-from fitsheet.document.tree import Document, Footnote, Image, plain
+from fitsheet.document.tree import Content, Document, Footnote, Image, plain
 from fitsheet.marking.results import Marked
 from fitsheet.marking.spread import Spread
 from fitsheet.marking.summary import Summary
@@ -23,7 +23,7 @@ def pages(inputs: Files, outputs: Files, settings: MarkingPages) -> None:
     theme = read_theme(settings.page)
     title = _title(next(_keys(inputs))[1], settings.is_exam)
     # A page keeps what is typed into it under this id, which no other course, term or document has.
-    id = files.digest(settings.name, theme.course.title, theme.course.term, title)[:8]
+    id = files.digest(settings.name, theme.course.title, theme.course.term, plain(title))[:8]
     by_item = tallies(_keys(inputs), marked.scripts)
 
     spread = Spread(marked.scripts)
@@ -33,7 +33,7 @@ def pages(inputs: Files, outputs: Files, settings: MarkingPages) -> None:
     listing = {}
     for name, tally in written_tallies(by_item).items():
         listing[name] = outputs["listing"].with_suffix("") / name
-        files.write(listing[name], written_page(tally, title, id, theme))
+        files.write(listing[name], written_page(tally, plain(title), id, theme))
     save_listing(outputs["listing"], listing)
 
 
@@ -42,9 +42,10 @@ def _keys(inputs: Files) -> Iterator[tuple[str, Document]]:
     return ((stem, Document.load(path)) for stem, path in inputs.items() if stem != "marked")
 
 
-def _title(key: Document, is_exam: bool) -> str:
+def _title(key: Document, is_exam: bool) -> Content:
     """An exam's title ends with its version."""
-    return plain(key.title[:-1] if is_exam else key.title, without=(Footnote,))
+    title = key.title[:-1] if is_exam else key.title
+    return [node for node in title if not isinstance(node, Footnote)]
 
 
 def _histogram(spread: Spread) -> Image:
