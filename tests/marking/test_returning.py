@@ -158,6 +158,7 @@ def test_a_build_of_one_document_leaves_the_feedback_of_the_others(project, copy
     assert "now out of date" not in output
     assert snapshot(copy / "reports/private/exam") == snapshot(project / "reports/private/exam")
     assert snapshot(marks_of(copy)) == snapshot(marks_of(project))
+    assert "ab7.pdf" in fitsheet("build", copy, "--only", "private/quiz/marks/feedback/ab8.pdf", status=2)
 
 
 def test_the_summary_starts_with_what_waits_and_doubts_a_key_that_nobody_meets(project):

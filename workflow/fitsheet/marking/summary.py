@@ -219,7 +219,8 @@ def _resemblance(found: Resemblance, scripts: Mapping[str, Script]) -> str:
     numbers = [mark.question for mark in script.marks if mark.item_id in found.item_ids]
     where = f" in {questions_text(numbers)}" if all(numbers) else ""
     own = f", who gave version {script.version}" if script.version else ""
-    return f"{student_text(script)}{own}: {fmt.count(len(found.item_ids), 'answer')}{where} fit the data of {whose}."
+    answers = fmt.count(len(found.item_ids), "answer")
+    return f"{student_text(script)}{own}: {answers}{where} fit the data of {whose}."
 
 
 def _link(page: str, tally: Tally) -> tree.Link:

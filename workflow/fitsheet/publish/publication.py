@@ -1,11 +1,12 @@
 """What the plan tells the publishing step. A file is named here as it is among the step's inputs."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from fitsheet import files
+from fitsheet.errors import InputError, suggestion
 from fitsheet.publish import manifest
 
 
@@ -138,6 +139,7 @@ class Publication:
                 offer = offers.pop(folder)
                 digest = self.planned.pop(folder)
                 listing = files.read_json(inputs[folder])
+                self._refuse_unlisted(folder, listing)
                 # Any one of its files can carry the warnings of the jobs that led to it.
                 for log in [log for log, path in self.upstream_logs.items() if path == folder]:
                     del self.upstream_logs[log]
@@ -147,6 +149,14 @@ class Publication:
                     offers[folder + name] = offer
                     self.planned[folder + name] = digest
                     inputs[folder + name] = Path(source)
+
+    def _refuse_unlisted(self, folder: str, listing: Collection[str]) -> None:
+        """Asking for a file that an earlier build made removes it. Any other must be in the folder."""
+        for path in self.selection.names:
+            name = path.removeprefix(folder)
+            is_unlisted = folder_of(path) == folder and name and name not in listing
+            if is_unlisted and not (manifest.REPORTS / path).exists():
+                raise InputError(f"The build does not produce reports/{path}. {suggestion(name, listing)}")
 
     def digest_of(self, path: str) -> str | None:
         """Return the hash of all that a file or its folder depends on, if the config produces either."""
