@@ -92,13 +92,15 @@ def test_a_file_that_is_cut_short_never_gives_back_the_empty_form(blank, from_ch
         assert "cut short" in str(refusal(from_chrome[:end]))
 
 
-def test_a_faulty_index_is_repaired_only_if_no_earlier_save_could_show_through(filled, from_chrome):
+def test_a_faulty_index_is_repaired_only_if_no_earlier_save_could_show_through(blank, filled):
     def misdirected(content):
         return content.rpartition(b"startxref")[0] + b"startxref\n123\n%%EOF\n"
 
     rewritten = resaved(filled, object_stream_mode=pikepdf.ObjectStreamMode.disable)
     assert read_form(misdirected(rewritten)).responses == ANSWERS
-    assert refusal(misdirected(from_chrome)).kind == "damaged"
+    # The answers that were appended have been lost, and the empty form before them is whole.
+    empty = resaved(blank, object_stream_mode=pikepdf.ObjectStreamMode.disable)
+    assert refusal(misdirected(empty + bytes(2000) + b"\nstartxref")).kind == "damaged"
 
 
 def by_index(pdf, fields):
