@@ -1,5 +1,7 @@
 """What a key asks, in the words that feedback and the instructor's pages use for it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fitsheet import formatting as fmt
@@ -31,6 +33,11 @@ class Asked:
         return self.node is None or self.node.kind == WRITTEN
 
     @property
+    def has_own_label(self) -> bool:
+        """Writing and a bare list of options have none, and go by their question."""
+        return isinstance(self.node, Blank) or bool(self.node and self.node.prompt)
+
+    @property
     def answer(self) -> Content:
         """The right answer, with its unit. A written one has a model answer instead."""
         if isinstance(self.node, Choice):
@@ -55,9 +62,15 @@ class Asked:
 def asked_by(key: tree.Document) -> dict[str, Asked]:
     """Return a key's items by id, in the order of the paper."""
     labels: dict[str, Content] = {}
-    for node in find(key.body, (AnswerLine, Choice)):
+    unlabelled: Counter[str] = Counter()
+    for node in find(key.body, (AnswerLine, Blank, Choice)):
         if isinstance(node, Choice):
             labels[node.item_id] = node.prompt
+        elif isinstance(node, Blank):
+            # A sheet prints no name for it, so a student can only count along its question.
+            if not node.label and node.kind != WRITTEN:
+                unlabelled[node.number] += 1
+                labels[node.item_id] = [Text(f"Blank {unlabelled[node.number]}")]
         elif len(node.blanks) == 1:
             labels[node.blanks[0].item_id] = node.label
         else:
@@ -72,6 +85,12 @@ def asked_by(key: tree.Document) -> dict[str, Asked]:
 def as_printed(number: str) -> str:
     """Return the number of a question or part as a paper prints it, such as "3" or "3(b)"."""
     return f"{number[:-1]}({number[-1]})" if question_of(number) else number
+
+
+def questions_text(numbers: Iterable[str]) -> str:
+    """Name some questions or parts, each once, as in "questions 2 and 3(b)"."""
+    distinct = list(dict.fromkeys(map(as_printed, numbers)))
+    return f"{'question' if len(distinct) == 1 else 'questions'} {fmt.series(distinct)}"
 
 
 def score_text(points: float, out_of: float) -> str:
