@@ -40,7 +40,8 @@ class Targets:
 
     def __init__(self, graph: Graph, publication: Job, request: Request) -> None:
         needed = graph.closure(graph.dependencies(publication))
-        self._jobs = [*needed, publication]
+        self._jobs = needed
+        self._publication = publication
         # The path of the gradebook that gathers each student's file.
         self._gradebooks: dict[str, str] = {}
         names_single_files = any("/" in name for name in request.only)
@@ -51,7 +52,8 @@ class Targets:
 
     def paths(self) -> list[str]:
         """Return the results to ask for. Naming those in between makes Snakemake restore any that is lost."""
-        return [path for job in self._jobs for path in job.outputs.values() if self._must_be_named(path)]
+        lost = [path for job in self._jobs for path in job.outputs.values() if self._must_be_named(path)]
+        return [*lost, *self._publication.outputs.values()]
 
     def without_gathered(self, inputs: PathsByRole) -> PathsByRole:
         """Return these inputs without the ones that a gradebook waits for."""
@@ -59,9 +61,9 @@ class Targets:
 
     def _must_be_named(self, path: str) -> bool:
         """Once a gradebook exists, Snakemake no longer looks for a missing file that it gathered."""
-        if path not in self._gradebooks:
-            return True
-        return Path(self._gradebooks[path]).exists() and not Path(path).exists()
+        if Path(path).exists():
+            return False
+        return path not in self._gradebooks or Path(self._gradebooks[path]).exists()
 
 
 def _variant_files(graph: Graph, gradebook: Job) -> list[str]:
