@@ -14,12 +14,11 @@ function setInAddress() {
   return practice.sets[number - 1] ? number : 1;
 }
 
-function showSet() {
-  setNumber = setInAddress();
+function showSet(number, typed = []) {
+  setNumber = number;
   const { title, html } = practice.sets[setNumber - 1];
   document.querySelector("h1").innerHTML = title;
   shown.innerHTML = html.replace(/ src="image:(\d+)"/g, (_, position) => ` src="${practice.images[position]}"`);
-  const typed = history.state?.typed ?? [];
   if (typed.length === fields().length) {
     fields().forEach((field, index) => (field[isOption(field) ? "checked" : "value"] = typed[index]));
   }
@@ -29,11 +28,20 @@ function showSet() {
 
 // page.js fits formulas and tables to the screen at this event.
 const fitAgain = () => dispatchEvent(new Event("resize"));
-const keepTyped = () => history.replaceState({ typed: fields().map((field) => (isOption(field) ? field.checked : field.value)) }, "");
+const restoreSet = () => showSet(setInAddress(), history.state?.typed);
+
+function keepTyped() {
+  const typed = fields().map((field) => (isOption(field) ? field.checked : field.value));
+  history.replaceState({ typed }, "");
+}
 
 function newData() {
-  history.pushState(null, "", `?set=${(setNumber % practice.sets.length) + 1}`);
-  showSet();
+  showSet((setNumber % practice.sets.length) + 1);
+  try {
+    history.pushState(null, "", `?set=${setNumber}`);
+  } catch {
+    // A page that is embedded in another, or opened from a phone's downloads, may have no address to change.
+  }
   scrollTo(0, 0);
   shown.querySelector(".set-name").focus();
 }
@@ -103,6 +111,6 @@ shown.addEventListener("input", ({ target }) => {
 });
 shown.addEventListener("change", keepTyped);
 // A link within the page also moves through the history, but stays with its set.
-addEventListener("popstate", () => (setInAddress() === setNumber ? keepTyped() : showSet()));
+addEventListener("popstate", () => (setInAddress() === setNumber ? keepTyped() : restoreSet()));
 document.documentElement.classList.add("can-check");
-showSet();
+restoreSet();

@@ -45,6 +45,17 @@ def test_one_set_with_no_variant_has_the_real_data(build, tmp_path):
     assert 'href="birds.csv"' in only["html"]
 
 
+def test_a_dropped_item_is_neither_asked_nor_answered(build):
+    template = (
+        '{% question %}{{ numeric("Slope", m.slope) }} Or {{ blank(8642, id="spare") }}{% endquestion %}'
+    )
+    page = build(template, document="practice: 1, drop: [spare]") / "public/sheet.html"
+    [only] = stored(page)["sets"]
+    assert list(only["rules"]) == ["1-1"]
+    assert only["html"].count("<input") == 1
+    assert not re.search("8,?642", only["html"])
+
+
 def test_an_image_of_every_set_is_stored_once_and_notes_for_the_marker_never(build):
     svg = '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="2"></svg>'
     template = "![A box](box.svg) {% if key %}Be lenient.{% endif %}"

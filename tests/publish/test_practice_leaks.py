@@ -113,6 +113,37 @@ def test_a_sample_that_a_student_also_has_is_refused(build_both):
     assert error.value.place.endswith("config.yaml, line 12")
 
 
+def test_a_sample_of_every_row_is_the_real_data(build_both):
+    practice = question('{{ numeric("Another label", m.slope, decimals=2) }}')
+    with pytest.raises(InputError, match="Question 1 of graded"):
+        build_both(practice, "", "practice: 2, variant: {draw: sample, rows: 8}", question(SLOPE))
+
+
+@pytest.mark.parametrize(
+    "fixed",
+    [
+        '{{ choice(models.trees.slope | number(2), "Neither", correct="A") }}',
+        "{% answer %}{{ m.slope }}. Quote ZEBRA-4417.{% endanswer %}",
+        "{% answer %}A slope is the rise in the line over one unit.{% endanswer %}",
+    ],
+)
+def test_a_right_option_a_code_word_and_a_sentence_are_found_in_other_questions(fixed, build_both):
+    private = question(
+        '{{ numeric("Trees", models.trees.slope) }} {% answer %}Say ZEBRA-4417.{% endanswer %}'
+    )
+    private += question("Define. {% answer %}A slope is the rise in the line over one unit.{% endanswer %}")
+    with pytest.raises(InputError, match="would give away"):
+        build_both(question(SLOPE + fixed), own_template=private)
+
+
+def test_a_choice_that_follows_the_lesson_passes(build_both):
+    lessons = "variant: {rows: 8, lessons: {up: {}, down: {effect: -1}}}"
+    template = question(
+        '{{ choice("It rises", "It falls", correct="A" if lesson == "up" else "B") }}' + SLOPE
+    )
+    assert build_both(template, f"versions: [A, B], {lessons}", f"practice: 1, {lessons}").exists()
+
+
 def test_other_pages_are_still_checked_and_may_show_a_practice_answer(build_both):
     shows = "The slope is {{ m.slope }}."
     assert (build_both(question(SLOPE), "", "practice: 1", shows) / "public/sheet.html").exists()

@@ -272,7 +272,9 @@ def test_a_solution_and_its_footnote_show_and_print_only_once_opened(page, tmp_p
     page.get_by_role("textbox", name="Slope").fill("0.4321")
     closed = printed()
     assert all(text in closed for text in ("Set 1 of 2", "0.4321", "Beware of </script> and <b>."))
-    assert not any(text in closed for text in ("Divide", "Both are", "Check", "New data", "solution"))
+    assert not any(
+        text in closed for text in ("Divide", "Both are", "Check", "New data", "solution", "All files")
+    )
     expect(page.get_by_text("Both are about")).to_be_hidden()
     task(page, 1).get_by_role("button", name="Show solution").click()
     expect(page.get_by_text("Both are about")).to_be_visible()
@@ -292,6 +294,13 @@ def test_it_meets_wcag_with_every_result_on_show(page, width, scheme):
     results = Axe().run(page, options={"resultTypes": ["violations"]})
     assert not results.violations_count, results.generate_report()
     assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_new_data_in_a_page_with_no_address(page, project):
+    page.goto("about:blank")
+    page.set_content((project / "reports/public/sheet.html").read_text())
+    page.get_by_role("button", name="New data").first.click()
+    expect(page.get_by_text("Set 2 of 2")).to_be_focused()
 
 
 def test_without_scripts_it_says_so_and_still_gives_solutions(chromium, address):

@@ -15,7 +15,7 @@ from fitsheet.publish import exposure
 from fitsheet.publish.key_secrets import Secrets
 from fitsheet.publish.practice import PracticePage
 from fitsheet.publish.printed_numbers import MIN_FIGURES, Number
-from fitsheet.publish.publication import Copies
+from fitsheet.publish.publication import Copies, PracticeSets
 from fitsheet.publish.short_answers import sentence_giving
 from fitsheet.publish.shown import MIN_FIGURES_ELSEWHERE, Shown
 
@@ -131,18 +131,13 @@ def refuse_leaks(
         if not (others or copies.keys):
             continue
         folder = "public" if copies.reaches_students else "private"
-        files = finished
+        files = dict(finished)
         if copies.practice:
-            # Its web page has a rule of its own. Its PDF is held to the same as any other.
-            page = f"public/{name}.html"
-            files = {path: file for path, file in finished.items() if path != page}
-            if others:
-                text = exposure.text_of(finished[page]) if page in finished else ""
-                practice = PracticePage(
-                    [*map(load, copies.practice.keys)], [*map(load, copies.practice.probes)], text
-                )
-                for owner, keys in others.items():
-                    practice.refuse_sharing([*map(load, keys)], f"reports/{page}", owner)
+            # Its web page has a rule of its own, and its PDF is held to the same as any other.
+            path = f"public/{name}.html"
+            page = _practice_page(copies.practice, load, files.pop(path, None))
+            for owner, keys in others.items():
+                page.refuse_sharing([*map(load, keys)], secrets(*keys), f"reports/{path}", owner)
         own_files = _shown_by_file(name, load(copies.students[0]), folder, files)
         if copies.keys:
             for file, shown in own_files.items():
@@ -158,6 +153,11 @@ def refuse_leaks(
         for file, shown in public_files.items():
             for owner, keys in others.items():
                 _refuse(secrets(*keys), shown, file, owner, is_own_key=False)
+
+
+def _practice_page(sets: PracticeSets, load: Callable[[str], Document], file: Path | None) -> PracticePage:
+    text = exposure.text_of(file) if file else ""
+    return PracticePage([*map(load, sets.keys)], [*map(load, sets.probes)], text)
 
 
 def _shown_by_file(

@@ -56,12 +56,17 @@ class PracticePage:
         """The `probes` are further draws, if there are any, and `finished` is the text of its file."""
         self._keys = keys
         self._probes = probes
-        self._shown = [Shown(keys[0], finished), *map(Shown, keys[1:])]
+        self._finished = finished
 
-    def refuse_sharing(self, private_keys: Sequence[Document], file: str, owner: str) -> None:
-        """Raise InputError if the page has an answer of `owner`, of whose keys these are a sample."""
+    def refuse_sharing(
+        self, private_keys: Sequence[Document], secrets: Secrets, file: str, owner: str
+    ) -> None:
+        """Raise InputError if the page has an answer of `owner`, whose keys all have these `secrets`."""
         shared: dict[str, _Shared] = {}
-        for answer in (*self._same_items(private_keys), *self._same_words_and_numbers(private_keys)):
+        for answer in (
+            *self._same_items(private_keys),
+            *self._same_words_and_numbers(private_keys[0], secrets),
+        ):
             shared.setdefault(answer.answers, answer)
         if not shared:
             return
@@ -74,6 +79,11 @@ class PracticePage:
         )
         more = [f"It would also give away {other.quoted}, which answers {other.answers}." for other in others]
         raise InputError("\n".join([message, *more]), first.place)
+
+    @cached_property
+    def _shown(self) -> list[Shown]:
+        first, *others = self._keys
+        return [Shown(first, self._finished), *map(Shown, others)]
 
     @cached_property
     def _asked(self) -> list[list[_Asked]]:
@@ -114,9 +124,8 @@ class PracticePage:
                 text = _answer_text(ours.node)
                 yield _Shared(name_of(theirs.node), _quoted(text), ours.place or self._shown[0].locate(text))
 
-    def _same_words_and_numbers(self, private_keys: Sequence[Document]) -> Iterator[_Shared]:
-        secrets = Secrets.shared_by(private_keys)
-        methods = self._methods(private_keys[0])
+    def _same_words_and_numbers(self, private_key: Document, secrets: Secrets) -> Iterator[_Shared]:
+        methods = self._methods(private_key)
         for phrase, name in secrets.phrases.items():
             is_sentence = len(phrase.words.split()) >= MIN_WORDS
             if name in methods and is_sentence and not phrase.estimates:

@@ -9,7 +9,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, product
 
 from fitsheet import formatting as fmt
@@ -44,7 +44,7 @@ _STATES_A_VALUE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Number:
     """A number as it stands in a document."""
 
@@ -53,15 +53,26 @@ class Number:
     is_percent: bool
     # The unrounded values that print this way, if they are known.
     exact: tuple[float, ...]
-    is_typed: bool = field(compare=False)
+    is_typed: bool
     # Whether it certainly came from the `exact` values, and was not merely matched with them by its digits.
-    is_computed: bool = field(compare=False)
-    has_separators: bool = field(compare=False)
+    is_computed: bool
+    has_separators: bool
     # The text on each side of it, within its line.
-    before: str = field(compare=False)
-    after: str = field(compare=False)
+    before: str
+    after: str
     # The author's line that printed it, if that is known.
-    place: str = field(compare=False)
+    place: str
+
+    def __eq__(self, other: object) -> bool:
+        """The same digits of the same values, whose last bits may depend on the order of the rows."""
+        if not isinstance(other, Number):
+            return NotImplemented
+        looks_alike = (self.text, self.is_percent) == (other.text, other.is_percent)
+        has_as_many_values = len(self.exact) == len(other.exact)
+        return looks_alike and has_as_many_values and all(map(math.isclose, self.exact, other.exact))
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     @property
     def decimals(self) -> int:
