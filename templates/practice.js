@@ -18,7 +18,7 @@ function showSet(number, typed = []) {
   setNumber = number;
   const { title, html } = practice.sets[setNumber - 1];
   document.querySelector("h1").innerHTML = title;
-  shown.innerHTML = html.replace(/ src="image:(\d+)"/g, (_, position) => ` src="${practice.images[position]}"`);
+  shown.innerHTML = html.replace(/"data:stored,(\d+)"/g, (_, position) => `"${practice.images[position]}"`);
   if (typed.length === fields().length) {
     fields().forEach((field, index) => (field[isOption(field) ? "checked" : "value"] = typed[index]));
   }

@@ -216,7 +216,7 @@ def practice_page(
         images: dict[str, int] = {}
 
         def position(address: re.Match[str]) -> str:
-            return f"image:{images.setdefault(address[0], len(images))}"
+            return f"data:stored,{images.setdefault(address[0], len(images))}"
 
         stored = [
             {"title": title, "html": _IMAGE_ADDRESS.sub(position, html), "rules": practice_set.rules}
