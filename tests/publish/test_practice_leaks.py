@@ -97,6 +97,10 @@ def test_the_same_questions_on_other_data_pass(graded, build_both):
     assert "Set 4 of 4" in (reports / "public/sheet.html").read_text()
 
 
+def test_a_ready_made_explanation_with_no_numbers_passes(build_both):
+    assert build_both("{{ ready.overall_test(m) }}", CLASS).exists()
+
+
 def test_a_drawn_number_that_equals_a_private_answer_by_chance_passes(build_both):
     practice = question('{{ numeric("Mean", mean(m.x.values), decimals=4) }}')
     page = (build_both(practice, own_template=question(SLOPE)) / "public/sheet.html").read_text()
@@ -134,6 +138,13 @@ def test_a_right_option_a_code_word_and_a_sentence_are_found_in_other_questions(
     private += question("Define. {% answer %}A slope is the rise in the line over one unit.{% endanswer %}")
     with pytest.raises(InputError, match="would give away"):
         build_both(question(SLOPE + fixed), own_template=private)
+
+
+def test_a_fixed_explanation_is_refused_unless_it_is_given(build_both):
+    words = "Divide the sum of products by the sum of squares."
+    with pytest.raises(InputError, match="give away “divide the sum"):
+        build_both(question(SLOPE + f"{{% answer %}}{words}{{% endanswer %}}"))
+    assert build_both(question(SLOPE + f'{{% answer %}}{{{{ given("{words}") }}}}{{% endanswer %}}')).exists()
 
 
 def test_a_choice_that_follows_the_lesson_passes(build_both):

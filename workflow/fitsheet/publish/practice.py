@@ -74,8 +74,8 @@ class PracticePage:
         message = (
             f"{file} would give away {first.quoted}, which answers {first.answers} of {owner}, whose key is "
             "private. Nothing was published. Ask it of other data or of another number of `rows`, ask "
-            f"something else, or leave it off the practice page with `drop`. If {owner} is over, give it "
-            "`key: public` or take it out of the config."
+            "something else, or leave it off the practice page with `drop`. Words that only explain a method "
+            f"may stand in given(). If {owner} is over, give it `key: public` or take it out of the config."
         )
         more = [f"It would also give away {other.quoted}, which answers {other.answers}." for other in others]
         raise InputError("\n".join([message, *more]), first.place)
@@ -126,13 +126,18 @@ class PracticePage:
 
     def _same_words_and_numbers(self, private_key: Document, secrets: Secrets) -> Iterator[_Shared]:
         methods = self._methods(private_key)
+        with_items = {name_of(item) for item in _machine_marked(private_key)}
         for phrase, name in secrets.phrases.items():
-            is_sentence = len(phrase.words.split()) >= MIN_WORDS
-            if name in methods and is_sentence and not phrase.estimates:
+            is_prose = len(phrase.words.split()) >= MIN_WORDS and not phrase.estimates
+            if is_prose and name in methods:
                 continue
             shown = next((shown for shown in self._shown if shown.says(phrase)), None)
-            if shown:
-                yield _Shared(name, _quoted(phrase.words), shown.locate(phrase.words))
+            if not shown:
+                continue
+            place = shown.locate(phrase.words)
+            # What the author did not type is how a ready-made question explains its blanks.
+            if place or not (is_prose and name in with_items):
+                yield _Shared(name, _quoted(phrase.words), place)
 
         worked = {number: name for number, name in secrets.worked.items() if name not in methods}
         for answer, name in (worked | secrets.blanks).items():
@@ -142,27 +147,20 @@ class PracticePage:
                     break
 
     def _methods(self, key: Document) -> set[str]:
-        """The names of a key's worked answers whose words only lead to other answers than the page's."""
+        """The names of a key's worked answers that reach numbers of their own. Their words are method."""
         fixed = [value for number, _ in self._fixed_numbers for value in number.exact]
-        with_items = _tasks_with_items(key)
-        methods = set()
-        for worked in find([key], (tree.Solution, Blank)):
-            if isinstance(worked, Blank) and worked.kind != "written":
-                continue
-            results = [number.exact[0] for number in numbers_in([worked], key) if number.exact]
-            has_own_results = any(
-                not any(math.isclose(result, value) for value in fixed) for result in results
-            )
-            earns_points = isinstance(worked, tree.Solution) and worked.points > 0
-            explains_items = worked.number in with_items and not earns_points
-            if has_own_results or explains_items:
-                methods.add(name_of(worked))
-        return methods
+
+        def is_own(number: Number) -> bool:
+            return bool(number.exact) and not any(math.isclose(number.exact[0], value) for value in fixed)
+
+        written = [blank for blank in find([key], Blank) if blank.kind == "written"]
+        worked: list[Answer] = [*find([key], tree.Solution), *written]
+        return {name_of(answer) for answer in worked if any(map(is_own, numbers_in([answer], key)))}
 
 
 def _asked_in(key: Document) -> Iterator[_Asked]:
     """Yield what a key asks. An item is known by its label, and if that is short by the words before it."""
-    with_items = _tasks_with_items(key)
+    with_items = {item.number for item in _machine_marked(key)} - {""}
     stem = ""
     for node, place in _outline(key.body):
         if isinstance(node, tree.Question | tree.Part):
@@ -195,9 +193,8 @@ def _outline(nodes: tree.Content, outer_place: str = "") -> Iterator[tuple[tree.
             yield from _outline(node.children, place)
 
 
-def _tasks_with_items(key: Document) -> set[str]:
-    """The numbers of the questions and parts that a machine can mark, at least in part."""
-    return {item.number for item in find([key], (Blank, Choice)) if item.kind != "written"} - {""}
+def _machine_marked(key: Document) -> list[Blank | Choice]:
+    return [item for item in find([key], (Blank, Choice)) if item.kind != "written"]
 
 
 def _wordings(item: Blank | Choice, stem: str) -> Iterator[Hashable]:
