@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -93,6 +94,13 @@ def empty_feet(path):
             inked = (pdf[number - 1].render(grayscale=True).to_numpy()[top:-bottom] < 250).any(axis=1).ravel()
             found[number] = round(float(inked[::-1].argmax()) / len(inked), 2)
     return {number: share for number, share in found.items() if share > 0.25}
+
+
+def launch_chromium(playwright):
+    """Printing a PDF in this process hides the system's fonts, and Chromium crashes without them."""
+    environment = {name: value for name, value in os.environ.items() if name != "FONTCONFIG_FILE"}
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    return playwright.chromium.launch(executable_path=program, env=environment)
 
 
 def wait_for(condition, seconds=60):

@@ -8,7 +8,18 @@ import zipfile
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import CHECKS, edit, fitsheet, pdf_pages, run, snapshot, text_outside_margins, words, write
+from helpers import (
+    CHECKS,
+    edit,
+    fitsheet,
+    launch_chromium,
+    pdf_pages,
+    run,
+    snapshot,
+    text_outside_margins,
+    words,
+    write,
+)
 from playwright.sync_api import sync_playwright
 
 from fitsheet.writers.spreadsheets import read_table
@@ -82,9 +93,7 @@ def copy(project, tmp_path):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("google-chrome")
-        )
+        yield launch_chromium(playwright)
 
 
 def marks_of(project, document="quiz"):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import CHECKS, ROOT, data_file, fitsheet, pdf_pages, run, write
+from helpers import CHECKS, ROOT, data_file, fitsheet, launch_chromium, pdf_pages, run, write
 from playwright.sync_api import sync_playwright
 from selenium import webdriver
 
@@ -56,9 +56,7 @@ def outputs(example, tmp_path_factory):
 @pytest.fixture(scope="module")
 def page():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("google-chrome")
-        )
+        browser = launch_chromium(playwright)
         yield browser.new_context(offline=True).new_page()
 
 

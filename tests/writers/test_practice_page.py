@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import CHECKS, pdf_pages
+from helpers import CHECKS, launch_chromium, pdf_pages
 from playwright.sync_api import expect, sync_playwright
 from projects import new_project
 from scipy import stats
@@ -95,9 +95,7 @@ def address(project):
 @pytest.fixture(scope="module")
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("google-chrome")
-        )
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture(scope="module")
