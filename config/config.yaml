@@ -115,6 +115,10 @@ documents:
         - min_x < 130 & max_x > 160 & max_x < 210
         - linearity == "ok" & variance == "ok" & influence == "ok"
     lms: {versions: 4}  # Moodle and Canvas question banks
+    form: true  # students can type into their sheets
+    # Made-up answers to these very sheets. Delete both lines before you change the homework or the seed.
+    responses: data/homework-responses.csv
+    marks: data/homework-marks.csv
   practice:
     template: practice.md.j2
     practice: 5  # its public page checks its own answers, on five sets of data

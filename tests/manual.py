@@ -1,4 +1,4 @@
-"""Follows a page of the manual as a reader would. Run as a script, it redraws the pages' pictures."""
+"""Follows a page of the manual as a reader would. Run as a script, it redraws some or all pages' pictures."""
 
 import re
 import shlex
@@ -19,6 +19,7 @@ PICTURES = {
     "worksheet": [("my-course/reports/public/worksheet.pdf", 1), (f"{PRIVATE}/worksheet-key.pdf", 1)],
     "homework": [(f"{PRIVATE}/homework/keys/{student}.pdf", 1) for student in ("0042", "0043")],
     "exam": [(f"{PRIVATE}/midterm/{copy}/B.pdf", 1) for copy in ("sheets", "keys")],
+    "feedback": [(f"{PRIVATE}/homework/{copy}/0043.pdf", 1) for copy in ("sheets", "marks/feedback")],
     "rules": [(f"{PRIVATE}/worksheet-key.pdf", 1)],
 }
 
@@ -51,7 +52,7 @@ def follow(page, folder):
             case "jinja":
                 write(course, {f"templates/{name or 'worksheet'}.md.j2": text})
             case "csv":
-                write(course, {"data/roster.csv": text})
+                write(course, {f"data/{name or 'roster'}.csv": text})
             case "text":
                 for passage in text.split("\n\n"):
                     assert " ".join(passage.split()) in " ".join(printed.split()), printed
@@ -71,7 +72,7 @@ def draw(pages, path):
 
 
 if __name__ == "__main__":
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in map(Path, sys.argv[1:]) if sys.argv[1:] else (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         if "pictures/" in page.read_text():
             with tempfile.TemporaryDirectory() as folder:
                 for name in follow(page, Path(folder)):

@@ -62,7 +62,11 @@ def test_one_slip_costs_one_mark_and_each_carried_mark_names_its_source(paper):
     a = Y.mean() - 0.15 * X.mean()
     marks = marked(paper, b=0.15, a=a, fit=a + 0.15 * 150, se=LINE.stderr, t=0.15 / LINE.stderr)
     assert [marks[name].points for name in ("b", "a", "fit", "se", "t")] == [0, 1, 1, 1, 1]
-    assert [marks[name].carried_from for name in ("a", "fit", "t")] == [["b"], ["b", "a"], ["b"]]
+    assert [marks[name].carried_from for name in ("a", "fit", "t")] == [["b"], ["b"], ["b"]]
+
+
+def test_a_mark_that_follows_from_two_slips_names_both(paper):
+    assert marked(paper, b=0.15, a=3, fit=3 + 0.15 * 150)["fit"].carried_from == ["b", "a"]
 
 
 def test_a_second_slip_is_not_carried(paper):

@@ -112,9 +112,9 @@ class OwnWorking:
         return [earlier for earlier in self._given if earlier.step in behind]
 
     def _combinations(self, given: list[Given]) -> list[list[Given]]:
-        """A student may go on from all their answers, or by a formula that needs only some."""
+        """The fewest answers come first, so that a mark names the slip and not all that followed from it."""
         wrong = [earlier for earlier in given if not earlier.is_right]
-        combinations = [given, wrong, *([earlier] for earlier in wrong)]
+        combinations = [*([earlier] for earlier in wrong), wrong, given]
         return [each for index, each in enumerate(combinations) if each and each not in combinations[:index]]
 
     def _values(self, step: int, given: Sequence[Given]) -> list[float]:
