@@ -69,6 +69,8 @@ SLIPS = ("slope", "intercept", "se", "t")
 KINDS = ["right", "rounding", "gaming", "blank", *(f"slip in {item}" for item in SLIPS), *MISTAKES]
 # Beyond this share of an answer no tolerance accepts a value, so only a carry can.
 CLEARLY_DIFFERENT = 0.03
+# A table of four decimals gives 0 for a smaller p-value, so anything down to 0 is right.
+LEAST_TABLED_P = 0.0001
 
 
 @dataclass
@@ -104,6 +106,8 @@ def attempt(kind, girth, volume, style):
     for item, answer in answers.items():
         if kind == f"slip in {item}":
             outcomes[item] = {"wrong"}
+        elif item in ("p", "half") and key["p"] < LEAST_TABLED_P and answer < key[item]:
+            outcomes[item] = {"right"}
         elif item in MISTAKES.get(kind, ()):
             outcomes[item] = {"mistake"}
         elif answer == key[item] or kind == "rounding":
@@ -112,7 +116,7 @@ def attempt(kind, girth, volume, style):
             outcomes[item] = {"carried"}
         else:
             outcomes[item] = {"right", "carried"}
-    return Attempt(responses, outcomes, dict.fromkeys(MISTAKES.get(kind, ()), kind))
+    return Attempt(responses, outcomes, {item: kind for item in outcomes if outcomes[item] == {"mistake"}})
 
 
 def _work(x, y, kind):

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from filling import fill
 from helpers import ROOT, fitsheet, write
-
 from marking import simulated_class as simulated
 
 pytestmark = pytest.mark.slow
