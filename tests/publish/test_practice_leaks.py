@@ -97,6 +97,10 @@ def test_the_same_questions_on_other_data_pass(graded, build_both):
     assert "Set 4 of 4" in (reports / "public/sheet.html").read_text()
 
 
+def test_a_ready_made_explanation_with_no_numbers_passes(build_both):
+    assert build_both("{{ ready.overall_test(m) }}", CLASS).exists()
+
+
 def test_a_drawn_number_that_equals_a_private_answer_by_chance_passes(build_both):
     practice = question('{{ numeric("Mean", mean(m.x.values), decimals=4) }}')
     page = (build_both(practice, own_template=question(SLOPE)) / "public/sheet.html").read_text()
@@ -111,6 +115,44 @@ def test_a_sample_that_a_student_also_has_is_refused(build_both):
     with pytest.raises(InputError, match=r"Set \d of the .* same data as version \w of graded") as error:
         build_both(question(SLOPE), f"versions: [A, B, C, D, E], {sample}", f"practice: 4, {sample}")
     assert error.value.place.endswith("config.yaml, line 12")
+
+
+def test_a_sample_of_every_row_is_the_real_data(build_both):
+    practice = question('{{ numeric("Another label", m.slope, decimals=2) }}')
+    with pytest.raises(InputError, match="Question 1 of graded"):
+        build_both(practice, "", "practice: 2, variant: {draw: sample, rows: 8}", question(SLOPE))
+
+
+@pytest.mark.parametrize(
+    "fixed",
+    [
+        '{{ choice(models.trees.slope | number(2), "Neither", correct="A") }}',
+        "{% answer %}{{ m.slope }}. Quote ZEBRA-4417.{% endanswer %}",
+        "{% answer %}A slope is the rise in the line over one unit.{% endanswer %}",
+    ],
+)
+def test_a_right_option_a_code_word_and_a_sentence_are_found_in_other_questions(fixed, build_both):
+    private = question(
+        '{{ numeric("Trees", models.trees.slope) }} {% answer %}Say ZEBRA-4417.{% endanswer %}'
+    )
+    private += question("Define. {% answer %}A slope is the rise in the line over one unit.{% endanswer %}")
+    with pytest.raises(InputError, match="would give away"):
+        build_both(question(SLOPE + fixed), own_template=private)
+
+
+def test_a_fixed_explanation_is_refused_unless_it_is_given(build_both):
+    words = "Divide the sum of products by the sum of squares."
+    with pytest.raises(InputError, match="give away “divide the sum"):
+        build_both(question(SLOPE + f"{{% answer %}}{words}{{% endanswer %}}"))
+    assert build_both(question(SLOPE + f'{{% answer %}}{{{{ given("{words}") }}}}{{% endanswer %}}')).exists()
+
+
+def test_a_choice_that_follows_the_lesson_passes(build_both):
+    lessons = "variant: {rows: 8, lessons: {up: {}, down: {effect: -1}}}"
+    template = question(
+        '{{ choice("It rises", "It falls", correct="A" if lesson == "up" else "B") }}' + SLOPE
+    )
+    assert build_both(template, f"versions: [A, B], {lessons}", f"practice: 1, {lessons}").exists()
 
 
 def test_other_pages_are_still_checked_and_may_show_a_practice_answer(build_both):

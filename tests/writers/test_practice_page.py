@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import CHECKS, pdf_pages
+from helpers import CHECKS, launch_chromium, pdf_pages
 from playwright.sync_api import expect, sync_playwright
 from projects import new_project
 from scipy import stats
@@ -29,6 +29,7 @@ TEMPLATE = """# Drill
 A line has {{ blank(2, id="two") }} coefficients. Beware of </script> and <b>.
 
 {{ m.figure("scatter", interactive=true) }}
+{{ m.figure("residual_plot") }}
 
 {% question "The line" %}
 {{ numeric("Slope $b_1$", m.hand.slope, "cm per g", id="slope") }}
@@ -94,9 +95,7 @@ def address(project):
 @pytest.fixture(scope="module")
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("google-chrome")
-        )
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture(scope="module")
@@ -216,6 +215,7 @@ def test_a_student_works_each_set_from_its_file(page):
     page.get_by_role("button", name="New data").last.click()
     expect(page.get_by_text("Set 2 of 2")).to_be_focused()
     expect(page.locator(".plot circle")).to_have_count(8)
+    expect(page.locator("main img")).not_to_have_js_property("naturalWidth", 0)
     expect(slope).to_be_empty()
     slope.fill(f"{line.slope:.5f}")
     expect(check(page, 1)).to_contain_text("0 of 3 right, and 2 not answered.")
@@ -272,7 +272,9 @@ def test_a_solution_and_its_footnote_show_and_print_only_once_opened(page, tmp_p
     page.get_by_role("textbox", name="Slope").fill("0.4321")
     closed = printed()
     assert all(text in closed for text in ("Set 1 of 2", "0.4321", "Beware of </script> and <b>."))
-    assert not any(text in closed for text in ("Divide", "Both are", "Check", "New data", "solution"))
+    assert not any(
+        text in closed for text in ("Divide", "Both are", "Check", "New data", "solution", "All files")
+    )
     expect(page.get_by_text("Both are about")).to_be_hidden()
     task(page, 1).get_by_role("button", name="Show solution").click()
     expect(page.get_by_text("Both are about")).to_be_visible()
@@ -292,6 +294,13 @@ def test_it_meets_wcag_with_every_result_on_show(page, width, scheme):
     results = Axe().run(page, options={"resultTypes": ["violations"]})
     assert not results.violations_count, results.generate_report()
     assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_new_data_in_a_page_with_no_address(page, project):
+    page.goto("about:blank")
+    page.set_content((project / "reports/public/sheet.html").read_text())
+    page.get_by_role("button", name="New data").first.click()
+    expect(page.get_by_text("Set 2 of 2")).to_be_focused()
 
 
 def test_without_scripts_it_says_so_and_still_gives_solutions(chromium, address):
