@@ -137,7 +137,7 @@ def test_the_workflow_builds_a_fresh_clone_and_its_failure_quotes_no_answer(tmp_
     course = tmp_path / "course"
     clone = tmp_path / "clone"
     fitsheet("init", course, "--example")
-    assert "data/roster.csv" not in commit(course)
+    assert not [path for path in commit(course) if path.startswith(("data/roster", "data/homework"))]
     run("git", "clone", "--quiet", course, clone)
     steps = yaml.safe_load((clone / ".github/workflows/handouts.yml").read_text())["jobs"]["build"]["steps"]
     [command] = (shlex.split(step["run"])[1:] for step in steps if step.get("name") == "Build")

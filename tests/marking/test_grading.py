@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from courses import build, clone, issue
-from helpers import edit, fitsheet, jobs_in, pdf_pages, run, snakemake, write
+from helpers import ROOT, edit, fitsheet, jobs_in, pdf_pages, run, snakemake, write
 
 from fitsheet import InputError
 from fitsheet.config.loading import load_project
@@ -134,6 +134,14 @@ def test_the_roster_decides_what_is_uploaded(project, roster, settings, upload, 
     assert remark in planned.remarks["quiz"][-1]
 
 
+def test_a_folder_is_marked_once_it_holds_something(project):
+    edit(CONFIG, "data/responses.csv", "data/forms")
+    write(project, {"data/forms/.gitkeep": ""})
+    assert not plan().answered
+    write(project, {"data/forms/ann.pdf": ""})
+    assert plan().answered == {"quiz": "data/forms"}
+
+
 def test_a_folder_has_another_hash_once_a_file_is_added_changed_or_renamed(tmp_path):
     hashes = [hash_of(tmp_path)]
     for content in ("one", "two"):
@@ -214,8 +222,8 @@ def test_a_class_from_the_command_line(project, tmp_path):
 
     edit(RESPONSES, "zed,True,,,\n", "")
     MARKS.write_text("id,item_id,points,comment\nann,2-written,2,\nbob,*,0,Too late\n")
-    write(project, {"Snakefile": (Path(__file__).parents[2] / "Snakefile").read_text()})
-    shutil.copytree(Path(__file__).parents[2] / "profiles", "profiles")
+    shutil.copy(ROOT / "Snakefile", project)
+    shutil.copytree(ROOT / "profiles", "profiles")
     log = snakemake("--config", "only=quiz")
     assert "Marking quiz" not in log
     assert {"collect/quiz", "mark/quiz", "upload/quiz"} <= jobs_in(log)
