@@ -3,7 +3,7 @@
 from document.composing import composed
 
 from fitsheet.document.layout import Layout
-from fitsheet.marking.marks import mark_paper
+from fitsheet.marking.judging.marks import mark_paper
 from fitsheet.marking.results import Script, Submission
 from fitsheet.record.holder import Holder
 from fitsheet.record.keys import paper_of

@@ -13,9 +13,9 @@ from projects import new_project
 
 from fitsheet.config.student import Student
 from fitsheet.errors import InputError
-from fitsheet.marking import bundles
-from fitsheet.marking.collecting import collect
-from fitsheet.marking.matching import ClassList, sender_of
+from fitsheet.marking.collecting import bundles
+from fitsheet.marking.collecting.collect import collect
+from fitsheet.marking.collecting.matching import ClassList, sender_of
 from fitsheet.record.papers import Paper
 from fitsheet.results.stamp import STAMP_FIELD, Stamp
 

@@ -21,9 +21,9 @@ from marking.classroom import (
 
 from fitsheet.config.student import Student
 from fitsheet.errors import InputError
-from fitsheet.marking import tables
-from fitsheet.marking.collecting import collect, empty_table
-from fitsheet.marking.marks import mark_paper
+from fitsheet.marking.collecting import tables
+from fitsheet.marking.collecting.collect import collect, empty_table
+from fitsheet.marking.judging.marks import mark_paper
 from fitsheet.record.holder import Holder
 from fitsheet.record.papers import Item, Paper
 

@@ -11,8 +11,8 @@ from scipy import stats
 
 from fitsheet.document import tree
 from fitsheet.document.tree import Document, find, plain
-from fitsheet.marking.feedback import feedback
-from fitsheet.marking.typed import shortened, visible
+from fitsheet.marking.returning.feedback import feedback
+from fitsheet.marking.returning.typed import shortened, visible
 
 X, Y = np.loadtxt(ROOT / "data/birds.csv", delimiter=",", skiprows=1, unpack=True)
 LINE = stats.linregress(X, Y)

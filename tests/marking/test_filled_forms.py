@@ -12,8 +12,8 @@ from filling import fill
 from pikepdf import Array, Dictionary, Name, String
 from projects import new_project
 
-from fitsheet.marking import pdf_fields
-from fitsheet.marking.forms import FormError, read_form
+from fitsheet.marking.collecting import pdf_fields
+from fitsheet.marking.collecting.forms import FormError, read_form
 
 pytestmark = pytest.mark.filterwarnings("ignore:This document has .* form widget")
 TEMPLATE = """\

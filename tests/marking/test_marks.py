@@ -9,8 +9,8 @@ from scipy import stats
 
 from fitsheet.document.layout import Layout
 from fitsheet.document.tree import Document
-from fitsheet.marking.marks import mark_paper
-from fitsheet.marking.resemblance import resemblances
+from fitsheet.marking.judging.marks import mark_paper
+from fitsheet.marking.judging.resemblance import resemblances
 from fitsheet.marking.results import Script, Submission
 from fitsheet.record.holder import Holder
 from fitsheet.record.keys import paper_of

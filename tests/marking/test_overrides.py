@@ -6,9 +6,9 @@ import pytest
 
 from fitsheet import InputError
 from fitsheet.config.student import Student
-from fitsheet.marking.grades import unsettled
-from fitsheet.marking.overrides import apply_marks
-from fitsheet.marking.progress import progress
+from fitsheet.marking.grading.grades import unsettled
+from fitsheet.marking.grading.overrides import apply_marks
+from fitsheet.marking.grading.progress import progress
 from fitsheet.marking.results import Mark, Marked, Notice, Script
 
 HEADER = "id,item_id,points,comment\n"
@@ -117,7 +117,7 @@ def test_a_reminder_lasts_until_the_instructor_has_made_the_grade_final(apply):
     waiting = progress("hw", Marked(scripts=scripts(), notices=notices))
     assert waiting.headline == "Marking hw: 0 of 2 grades final."
     written, absent, damaged = waiting.details
-    assert "1 to 3-written" in written
+    assert "3-written (1)" in written
     assert "0043,*,0" in absent
     assert damaged == "a?[2J.pdf (0043): It is damaged."
 

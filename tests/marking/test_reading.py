@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 from written_numbers import BOUNDS, NOT_IN_CM, NOT_ONE_NUMBER, READINGS
 
-from fitsheet.marking.numbers import Unreadable, read_number
-from fitsheet.marking.options import read_options
+from fitsheet.marking.judging.numbers import Unreadable, read_number
+from fitsheet.marking.judging.options import read_options
 
 OPTIONS = ["It rises, slowly.", "It falls.", "It is flat."]
 

@@ -7,13 +7,13 @@ from marking.marked_class import key_of, script_of
 from fitsheet.config.schema import Course
 from fitsheet.document.sources import read_source
 from fitsheet.document.tree import plain
-from fitsheet.marking import difficulty
-from fitsheet.marking.pages import item_name
 from fitsheet.marking.results import Marked, Notice, Resemblance
-from fitsheet.marking.spread import Spread
-from fitsheet.marking.summary import Summary
-from fitsheet.marking.tallies import tallies
-from fitsheet.marking.written import written_tallies
+from fitsheet.marking.returning import difficulty
+from fitsheet.marking.returning.pages import item_name
+from fitsheet.marking.returning.spread import Spread
+from fitsheet.marking.returning.summary import Summary
+from fitsheet.marking.returning.tallies import tallies
+from fitsheet.marking.returning.written import written_tallies
 from fitsheet.pipeline.planning.pages import SCREEN_TEMPLATES
 from fitsheet.record.holder import Holder
 from fitsheet.writers.page import Theme

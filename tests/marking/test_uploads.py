@@ -6,9 +6,9 @@ import io
 import pytest
 
 from fitsheet import InputError
+from fitsheet.marking.collecting.tables import parse_table
+from fitsheet.marking.grading.uploads import canvas_gradebook, moodle_worksheet
 from fitsheet.marking.results import Mark, Script
-from fitsheet.marking.tables import parse_table
-from fitsheet.marking.uploads import canvas_gradebook, moodle_worksheet
 
 MOODLE = """\
 Identifier,Full name,Email address,Grade,Maximum Grade,Online text,Last modified (grade),Feedback comments

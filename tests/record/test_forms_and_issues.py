@@ -8,7 +8,7 @@ from courses import BIRDS, CONFIG, COURSE, EXAM, HOMEWORK, TREES, WORKSHEET, bui
 from helpers import edit, snapshot, write
 
 from fitsheet.config.loading import load_project
-from fitsheet.marking.forms import read_form
+from fitsheet.marking.collecting.forms import read_form
 from fitsheet.marking.scheme import Scheme
 from fitsheet.pipeline.issuing import plan_with_records
 from fitsheet.record.papers import Paper

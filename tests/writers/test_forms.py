@@ -11,7 +11,7 @@ from helpers import edit, pdf_pages
 from projects import new_project
 
 from fitsheet import InputError
-from fitsheet.marking.forms import read_form
+from fitsheet.marking.collecting.forms import read_form
 from fitsheet.record.papers import Paper
 
 PDF = ("pdf",)

@@ -13,7 +13,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-from fitsheet.marking.forms import read_form
+from fitsheet.marking.collecting.forms import read_form
 
 pytestmark = pytest.mark.slow
 SAVE = """return PDFViewerApplication.pdfDocument.saveDocument()

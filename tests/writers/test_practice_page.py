@@ -19,7 +19,7 @@ from written_numbers import BOUNDS, NOT_IN_CM, NOT_ONE_NUMBER, READINGS
 
 from fitsheet.document.layout import Layout
 from fitsheet.document.tree import Document
-from fitsheet.marking import marks
+from fitsheet.marking.judging import marks
 from fitsheet.marking.results import Submission
 from fitsheet.record.holder import Holder
 from fitsheet.record.keys import paper_of

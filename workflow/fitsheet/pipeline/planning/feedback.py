@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from fitsheet.marking.batches import BATCHES, batch_of
+from fitsheet.marking.returning.batches import BATCHES, batch_of
 from fitsheet.pipeline import settings
 from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.job import Job

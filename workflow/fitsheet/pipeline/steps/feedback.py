@@ -7,10 +7,10 @@ from pathlib import Path
 from fitsheet import files
 from fitsheet.config.student import Student
 from fitsheet.document.tree import Document
-from fitsheet.marking.batches import batch_of
-from fitsheet.marking.feedback import feedback as feedback_of
 from fitsheet.marking.results import Marked, Script
-from fitsheet.marking.typed import visible
+from fitsheet.marking.returning.batches import batch_of
+from fitsheet.marking.returning.feedback import feedback as feedback_of
+from fitsheet.marking.returning.typed import visible
 from fitsheet.pipeline.fingerprint import fingerprint
 from fitsheet.pipeline.settings import Feedback, Returns
 from fitsheet.pipeline.steps import Files

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from fitsheet import delimited
 from fitsheet.config.student import Student
-from fitsheet.marking import collecting, uploads
-from fitsheet.marking.grades import grades_csv, items_csv, mark_class, unsettled
-from fitsheet.marking.overrides import apply_marks
-from fitsheet.marking.progress import progress
+from fitsheet.marking.collecting import collect as collecting
+from fitsheet.marking.collecting.tables import read_table
+from fitsheet.marking.grading import uploads
+from fitsheet.marking.grading.grades import grades_csv, items_csv, mark_class, unsettled
+from fitsheet.marking.grading.overrides import apply_marks
+from fitsheet.marking.grading.progress import progress
 from fitsheet.marking.results import Collected, Marked
 from fitsheet.marking.scheme import Scheme
-from fitsheet.marking.tables import read_table
 from fitsheet.pipeline.settings import Collect, GatherPapers, MarkClass, Upload
 from fitsheet.pipeline.steps import Files
 from fitsheet.record.papers import Paper

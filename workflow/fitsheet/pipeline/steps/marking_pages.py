@@ -7,10 +7,10 @@ from fitsheet.describe.figures.style import house_style
 from fitsheet.describe.figures.totals import totals_histogram
 from fitsheet.document.tree import Content, Document, Footnote, Image, plain
 from fitsheet.marking.results import Marked
-from fitsheet.marking.spread import Spread
-from fitsheet.marking.summary import Summary
-from fitsheet.marking.tallies import tallies
-from fitsheet.marking.written import written_page, written_tallies
+from fitsheet.marking.returning.spread import Spread
+from fitsheet.marking.returning.summary import Summary
+from fitsheet.marking.returning.tallies import tallies
+from fitsheet.marking.returning.written import written_page, written_tallies
 from fitsheet.pipeline.settings import MarkingPages
 from fitsheet.pipeline.steps import Files
 from fitsheet.pipeline.steps.folders import save_listing

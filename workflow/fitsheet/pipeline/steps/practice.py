@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from fitsheet.document.layout import Layout
 from fitsheet.document.tree import Document
-from fitsheet.marking import self_check
+from fitsheet.marking.judging import self_check
 from fitsheet.pipeline.settings import Practice
 from fitsheet.pipeline.steps import Files
 from fitsheet.pipeline.steps.templates import read_theme

@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from fitsheet.marking.pdf_fields import Contents, Field, UnreadablePdf
-from fitsheet.marking.pdf_process import read_apart
+from fitsheet.marking.collecting.pdf_fields import Contents, Field, UnreadablePdf
+from fitsheet.marking.collecting.pdf_process import read_apart
 from fitsheet.record.papers import Paper
 from fitsheet.results.stamp import ID_FIELD, NAME_FIELD, PIECE_SEPARATOR, STAMP_FIELD, STAMP_PROPERTY, Stamp
 

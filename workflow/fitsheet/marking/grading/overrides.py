@@ -8,10 +8,10 @@ from typing import NamedTuple
 from fitsheet import formatting as fmt
 from fitsheet.config.student import Student
 from fitsheet.errors import InputError, nearest, suggestion
-from fitsheet.marking.conversions import day_and_month
-from fitsheet.marking.matching import ClassList
+from fitsheet.marking.collecting.conversions import day_and_month
+from fitsheet.marking.collecting.matching import ClassList
+from fitsheet.marking.collecting.tables import Row, Table, read_table
 from fitsheet.marking.results import POINTS_DECIMALS, WHOLE_PAPER, Mark, Script
-from fitsheet.marking.tables import Row, Table, read_table
 
 MAX_ERRORS = 10
 MAX_COMMENT_LENGTH = 20_000

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from fitsheet import formatting as fmt
 from fitsheet.document.tree import Choice, Content, Text, plain
-from fitsheet.marking.numbers import Unreadable, read_number
-from fitsheet.marking.options import comparable, read_options
-from fitsheet.marking.tallies import Entry
-from fitsheet.marking.typed import shortened, visible
+from fitsheet.marking.judging.numbers import Unreadable, read_number
+from fitsheet.marking.judging.options import comparable, read_options
+from fitsheet.marking.returning.tallies import Entry
+from fitsheet.marking.returning.typed import shortened, visible
 
 # A key is in doubt if fewer than this share agree with it, among at least this many students.
 LEAST_AGREEMENT = 1 / 3

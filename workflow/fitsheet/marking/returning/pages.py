@@ -8,10 +8,10 @@ from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.document.tree import Content, Document, Text
-from fitsheet.marking.asked import as_printed
 from fitsheet.marking.results import Script
-from fitsheet.marking.tallies import Entry, Tally
-from fitsheet.marking.typed import visible
+from fitsheet.marking.returning.asked import as_printed
+from fitsheet.marking.returning.tallies import Entry, Tally
+from fitsheet.marking.returning.typed import visible
 from fitsheet.writers.page import Theme, page_environment
 from fitsheet.writers.web import WebWriter, web_page
 

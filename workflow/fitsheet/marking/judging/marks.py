@@ -8,9 +8,9 @@ from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.hand.acceptance import NumberRule, Range, TextRule, as_decimal
-from fitsheet.marking.carrying import Given, OwnWorking
-from fitsheet.marking.numbers import Number, Unreadable, read_number
-from fitsheet.marking.options import comparable, read_options
+from fitsheet.marking.judging.carrying import Given, OwnWorking
+from fitsheet.marking.judging.numbers import Number, Unreadable, read_number
+from fitsheet.marking.judging.options import comparable, read_options
 from fitsheet.marking.results import Mark, Outcome, Submission
 from fitsheet.record.papers import WRITTEN, Item, Paper
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from fitsheet import delimited
 from fitsheet.config.student import Student
 from fitsheet.errors import listing
-from fitsheet.marking.matching import ClassList, Names, Sender
+from fitsheet.marking.collecting.matching import ClassList, Names, Sender
 from fitsheet.marking.results import Collected, Notice, NoticeKind, Submission
 from fitsheet.record.papers import Item, Paper
 

@@ -8,8 +8,8 @@ from typing import Any
 from fitsheet import formatting as fmt
 from fitsheet.hand.acceptance import Range, around
 from fitsheet.hand.working import Working
-from fitsheet.marking import marks, numbers
-from fitsheet.marking.options import comparable
+from fitsheet.marking.judging import marks, numbers
+from fitsheet.marking.judging.options import comparable
 from fitsheet.record.papers import WRITTEN, Item, Paper
 
 CONSTANTS = {

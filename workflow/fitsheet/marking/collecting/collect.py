@@ -5,12 +5,12 @@ from pathlib import Path
 
 from fitsheet.config.student import Student
 from fitsheet.errors import InputError, explained
-from fitsheet.marking import from_table
-from fitsheet.marking.bundles import files_in, is_bundle
-from fitsheet.marking.headers import Headers
-from fitsheet.marking.intake import Dropped, Intake
+from fitsheet.marking.collecting import from_table
+from fitsheet.marking.collecting.bundles import files_in, is_bundle
+from fitsheet.marking.collecting.headers import Headers
+from fitsheet.marking.collecting.intake import Dropped, Intake
+from fitsheet.marking.collecting.tables import read_table
 from fitsheet.marking.results import Collected
-from fitsheet.marking.tables import read_table
 from fitsheet.record.papers import Paper
 from fitsheet.writers.spreadsheets import text_cell, write_table
 
@@ -38,7 +38,9 @@ def collect(
     headers = Headers(intake.items, id_column)
     try:
         if is_bundle(path):
-            from fitsheet.marking.from_forms import take_files  # A table needs no library for PDFs.
+            from fitsheet.marking.collecting.from_forms import (
+                take_files,  # A table needs no library for PDFs.
+            )
 
             take_files(files_in(path, file), document, headers, intake)
         else:

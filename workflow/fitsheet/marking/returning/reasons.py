@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from fitsheet import formatting as fmt
 from fitsheet.document.tree import Blank, Content, Strong, Text
-from fitsheet.marking.asked import Asked, as_printed, score_text
 from fitsheet.marking.results import Mark
+from fitsheet.marking.returning.asked import Asked, as_printed, score_text
 
 _WHY_NOT_CARRIED = ", because that value is impossible, far off, or makes this step trivial."
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fitsheet import delimited
 from fitsheet.config.student import SAFE_ID, Student
 from fitsheet.errors import printable
-from fitsheet.marking.conversions import has_lost_digits
+from fitsheet.marking.collecting.conversions import has_lost_digits
 
 # As in "Ada Byron_12_assignsubmission_file_", which is a folder or the start of a file's name.
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_")

@@ -9,11 +9,11 @@ from fitsheet.document.item_ids import written_id
 from fitsheet.document.layout import question_of
 from fitsheet.document.tasks import own_nodes
 from fitsheet.document.tree import Blank, Choice, Content, Document, Node, Part, Question, Text, find
-from fitsheet.marking.asked import Asked, asked_by, questions_text, score_text
-from fitsheet.marking.excerpts import excerpt
-from fitsheet.marking.reasons import Reasons
 from fitsheet.marking.results import POINTS_DECIMALS, Mark, Script
-from fitsheet.marking.typed import shortened, visible
+from fitsheet.marking.returning.asked import Asked, asked_by, questions_text, score_text
+from fitsheet.marking.returning.excerpts import excerpt
+from fitsheet.marking.returning.reasons import Reasons
+from fitsheet.marking.returning.typed import shortened, visible
 
 # How much is printed of a number or a choice, and of writing.
 MOST_CHARACTERS_IN_SHORT = 200

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from fitsheet import formatting as fmt
 from fitsheet.config.student import Student
-from fitsheet.marking.marks import mark_paper
-from fitsheet.marking.resemblance import resemblances
+from fitsheet.marking.judging.marks import mark_paper
+from fitsheet.marking.judging.resemblance import resemblances
 from fitsheet.marking.results import Collected, Mark, Marked, Notice, Script, Submission
 from fitsheet.marking.scheme import Scheme
 from fitsheet.record.holder import Holder

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.document.tree import Text
-from fitsheet.marking.pages import Box, box_for, instructor_page, item_name
-from fitsheet.marking.tallies import Entry, Tally
+from fitsheet.marking.returning.pages import Box, box_for, instructor_page, item_name
+from fitsheet.marking.returning.tallies import Entry, Tally
 from fitsheet.writers.page import Theme
 from fitsheet.writers.web import WebWriter
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from fitsheet.marking.conversions import Date, day_and_month, is_same_number
-from fitsheet.marking.tables import Table
+from fitsheet.marking.collecting.conversions import Date, day_and_month, is_same_number
+from fitsheet.marking.collecting.tables import Table
 from fitsheet.record.papers import Item
 
 # How a question's title in a web form may give an item's id.

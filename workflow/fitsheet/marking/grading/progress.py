@@ -39,7 +39,7 @@ def _waiting_lines(scripts: Sequence[Script]) -> list[str]:
     absent = [script.id for script in scripts if not script.has_submission and not script.is_final]
     lines = []
     if written:
-        counts = listing((f"{count:,} to {item_id}" for item_id, count in written.items()), MAX_NAMED)
+        counts = listing((f"{item_id} ({count:,})" for item_id, count in written.items()), MAX_NAMED)
         lines.append(f"Written answers that need points in `marks`: {counts}.")
     if unreadable:
         lines.append(f"Unreadable responses that need points in `marks`: {listing(unreadable, MAX_NAMED)}.")

@@ -10,13 +10,13 @@ from markupsafe import Markup
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.tree import Content, Heading, Paragraph, Text
-from fitsheet.marking import difficulty, written
-from fitsheet.marking.asked import questions_text
-from fitsheet.marking.pages import Box, box_for, instructor_page, item_name, student_text
 from fitsheet.marking.results import WHOLE_PAPER, Marked, Resemblance, Script
-from fitsheet.marking.spread import Spread
-from fitsheet.marking.tallies import Entry, Tally
-from fitsheet.marking.typed import visible
+from fitsheet.marking.returning import difficulty, written
+from fitsheet.marking.returning.asked import questions_text
+from fitsheet.marking.returning.pages import Box, box_for, instructor_page, item_name, student_text
+from fitsheet.marking.returning.spread import Spread
+from fitsheet.marking.returning.tallies import Entry, Tally
+from fitsheet.marking.returning.typed import visible
 from fitsheet.writers.page import Theme
 from fitsheet.writers.web import WebWriter
 

@@ -9,8 +9,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from fitsheet import delimited
 from fitsheet import formatting as fmt
 from fitsheet.errors import InputError
+from fitsheet.marking.collecting.tables import Row, Table
 from fitsheet.marking.results import Script
-from fitsheet.marking.tables import Row, Table
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 POINTS_POSSIBLE = "Points Possible"

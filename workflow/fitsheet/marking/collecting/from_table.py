@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from fitsheet import delimited
 from fitsheet.errors import InputError, listing, printable
-from fitsheet.marking.conversions import converted_to, with_lost_point
-from fitsheet.marking.headers import Columns, Headers
-from fitsheet.marking.intake import Intake, is_empty, record
-from fitsheet.marking.options import comparable
+from fitsheet.marking.collecting.conversions import converted_to, with_lost_point
+from fitsheet.marking.collecting.headers import Columns, Headers
+from fitsheet.marking.collecting.intake import Intake, is_empty, record
+from fitsheet.marking.collecting.tables import Row, Table
+from fitsheet.marking.judging.options import comparable
 from fitsheet.marking.results import Submission
-from fitsheet.marking.tables import Row, Table
 from fitsheet.record.papers import WRITTEN, Item, Paper
 
 WANTED = "a column `id` or `Email`, and one for each item"

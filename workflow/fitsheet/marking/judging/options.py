@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from string import ascii_lowercase
 
-from fitsheet.marking.numbers import Unreadable
+from fitsheet.marking.judging.numbers import Unreadable
 
 _TRUE_OR_FALSE = {"t": 0, "yes": 0, "y": 0, "f": 1, "no": 1, "n": 1}
 # As in "b", "(b)", "b." or "b) The spread grows".

@@ -16,7 +16,14 @@ from contextlib import suppress
 from functools import cache
 from typing import IO, cast
 
-from fitsheet.marking.pdf_fields import MEGABYTE, TOO_MUCH, Contents, UnreadablePdf, check_size, read_contents
+from fitsheet.marking.collecting.pdf_fields import (
+    MEGABYTE,
+    TOO_MUCH,
+    Contents,
+    UnreadablePdf,
+    check_size,
+    read_contents,
+)
 
 MAX_MEMORY = 800 * MEGABYTE
 # A form takes a few thousandths of a second.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from fitsheet.marking.numbers import Unreadable, read_number
+from fitsheet.marking.judging.numbers import Unreadable, read_number
 from fitsheet.marking.results import Resemblance, Script
 from fitsheet.record.papers import Paper
 

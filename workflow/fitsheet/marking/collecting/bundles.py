@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from fitsheet.errors import InputError, printable
-from fitsheet.marking.matching import sender_of
+from fitsheet.marking.collecting.matching import sender_of
 
 MAX_FILES = 100_000
 MAX_FILE_BYTES = 50_000_000

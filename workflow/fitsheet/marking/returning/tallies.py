@@ -10,9 +10,9 @@ from fitsheet.document import tree
 from fitsheet.document.layout import in_order
 from fitsheet.document.tasks import worked_answer
 from fitsheet.document.tree import Blank, Choice, Content, Document, Part, Question, find, plain
-from fitsheet.marking.asked import Asked, asked_by
-from fitsheet.marking.excerpts import excerpt
 from fitsheet.marking.results import Mark, Script
+from fitsheet.marking.returning.asked import Asked, asked_by
+from fitsheet.marking.returning.excerpts import excerpt
 
 # What these say follows from a paper's data, or gives its answers.
 _NOT_WORDING = (Question, Part, Blank, tree.Solution, tree.Reference, tree.Image, tree.Figure, tree.Printout)

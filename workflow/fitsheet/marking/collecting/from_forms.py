@@ -5,14 +5,14 @@ from itertools import chain, islice
 from pathlib import PurePath
 
 from fitsheet.errors import listing, printable
-from fitsheet.marking import from_table
-from fitsheet.marking.bundles import File
-from fitsheet.marking.forms import FilledForm, FormError, read_form
-from fitsheet.marking.headers import Headers
-from fitsheet.marking.intake import Intake, is_empty
-from fitsheet.marking.matching import sender_of
+from fitsheet.marking.collecting import from_table
+from fitsheet.marking.collecting.bundles import File
+from fitsheet.marking.collecting.forms import FilledForm, FormError, read_form
+from fitsheet.marking.collecting.headers import Headers
+from fitsheet.marking.collecting.intake import Intake, is_empty
+from fitsheet.marking.collecting.matching import sender_of
+from fitsheet.marking.collecting.tables import parse_table
 from fitsheet.marking.results import NoticeKind, Submission
-from fitsheet.marking.tables import parse_table
 from fitsheet.record.papers import Paper
 from fitsheet.results.stamp import Stamp
 
