@@ -40,7 +40,9 @@ def test_the_log_scale_mends_the_assumptions(example):
 def test_pages_are_well_set(example):
     for pdf in example.glob("reports/**/*.pdf"):
         assert text_outside_margins(pdf) == "", pdf
-        assert pdf.name == "all-sheets.pdf" or not empty_feet(pdf), pdf
+        # Each student starts a page of the bundle, and feedback is read on a screen.
+        if pdf.name != "all-sheets.pdf" and pdf.parent.name != "feedback":
+            assert not empty_feet(pdf), pdf
     for name in ("public/lecture", "public/worksheet", "private/worksheet-key"):
         headings = [
             words(each)

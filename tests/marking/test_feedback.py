@@ -63,9 +63,14 @@ def test_a_wrong_number_is_told_what_was_accepted_and_a_carried_one_its_source(k
         "Carried forward: 2 of 2 points. It follows correctly from your answer for “Slope” (0.15),"
         in intercept
     )
-    assert f"“Slope” (0.15, in question 1) and “Intercept” ({a:.3f}, in question 1)" in fit
+    assert "your answer for “Slope” (0.15, in question 1)," in fit
     assert fit.endswith(f"the answer is {LINE.intercept + 150 * LINE.slope:.2f} cm.")
     assert r_squared.startswith("R2: No answer: 0 of 1 point. The answer is 0.")
+
+
+def test_a_mark_carried_from_two_slips_names_both(key):
+    _, _, fit, _, _ = lines(key, script_of(key, {"b": "0.15", "a": "2.5", "fit": "25.00"}))
+    assert "“Slope” (0.15, in question 1) and “Intercept” (2.5, in question 1)" in fit
 
 
 def test_a_known_mistake_is_named_and_a_right_answer_needs_no_reason(key):

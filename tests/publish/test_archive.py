@@ -17,7 +17,7 @@ SHEET = """Some prose on {{ m.n }} birds.
 {% question %}{{ choice("Up", "Down", correct="A") }}{% endquestion %}
 {% question %}{% answer %}It moves by 1.5.{% endanswer %}{% endquestion %}
 """
-CLASS_FILES = {"answers.csv", "all-sheets.pdf", "mail-merge.csv"}
+CLASS_FILES = {"answers.csv", "all-sheets.pdf", "mail-merge.csv", "responses.csv"}
 
 
 def files_of(student):
