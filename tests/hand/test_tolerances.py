@@ -3,6 +3,8 @@
 tests/simulated_students.py measures the same on many data sets.
 """
 
+import re
+
 import numpy as np
 import pytest
 from helpers import ROOT, words
@@ -236,3 +238,42 @@ def test_the_courses_tolerance_must_be_a_share(build, tmp_path):
     config = "course: {tolerance: 0.02}\n" + (tmp_path / "config/config.yaml").read_text()
     with pytest.raises(InputError, match="Write one such as 1%"):
         build("{{ blank(1.5) }}", {"config/config.yaml": config})
+
+
+def test_a_probability_accepts_nothing_below_0_or_above_1(build):
+    template = """{{ numeric("a", m.slope.p, decimals=2) }}{{ numeric("b", m.slope.p, tolerance=0.01) }}
+{{ numeric("c", 2 * (1 - pt(9.5, 40)), decimals=3) }}{{ numeric("d", pnorm(6.5), decimals=3) }}
+{{ numeric("e", pt(-40.5, 60)) }}{{ numeric("f", 3 - 3 * pnorm(6.5), decimals=3) }}
+{{ m.table("coefficients", blank=true) }}"""
+    rows = "".join(f"{x},{2 * x + x % 3}\n" for x in range(30))
+    reports = build(template, {"data/birds.csv": "Weight,WingLength\n" + rows})
+    key = words((reports / "private/sheet-key.html").read_text())
+    assert re.findall(r"[Aa]ccept (.*?)(?:\. |\.$| Table)", key)[:6] == [
+        "0 to 0.01",
+        "0 to 0.01",
+        "0 to 0.001",
+        "0.999 to 1.000",
+        "0 to 2.220 × 10⁻¹⁶",
+        "±0.001",
+    ]
+    assert "accept 0 to 0.0001" in key
+
+
+def test_a_p_value_that_prints_as_a_bound_accepts_nothing_beyond_it(build):
+    # pnorm(-3.8) is 0.0000723, which rounds up to the bound.
+    [answer] = key_answers(build('{{ numeric("p", pnorm(-3.8), decimals=4) }}'))
+    assert answer.accepts(0) and answer.accepts(0.0001)
+    assert not answer.accepts(0.00015)
+
+
+def test_a_p_value_with_no_formula_is_a_probability_too(build):
+    rows = "".join(f"{group},{50 * index + y}\n" for index, group in enumerate("abc") for y in (1, 2, 4, 7))
+    config = """\
+datasets: {d: {file: data/d.csv}}
+models: {groups: {data: d, formula: y ~ g}}
+documents: {sheet: {template: sheet.md.j2}}
+"""
+    files = {"config/config.yaml": config, "data/d.csv": "g,y\n" + rows}
+    template = '{{ models.groups.table("pairs", blank=true) }}'
+    key = words((build(template, files) / "private/sheet-key.html").read_text())
+    assert key.count("accept 0 to 0.0001") == 3

@@ -48,6 +48,7 @@ rule sheet:
         key="results/variants/{document}/{variant}/key.pdf",
         answers="results/variants/{document}/{variant}/answers.json",
         paper="results/variants/{document}/{variant}/paper.json",
+        key_tree="results/variants/{document}/{variant}/key-tree.json",
     log:
         "results/logs/sheet/{document}/{variant}.log",
     priority: 3
@@ -61,7 +62,7 @@ rule sheet:
 
 
 rule version:
-    """Compose both copies of one variant, for the question banks and the check for leaks."""
+    """Compose both copies of one variant, for the question banks, a practice page and the check for leaks."""
     input:
         FITSHEET.files("version"),
         unpack(FITSHEET.results("version")),

@@ -16,6 +16,7 @@ from fitsheet.hand.working import Working
 FIGURES_OF_AN_ANSWER = 4
 # R prints any smaller p-value as a bound, so a student may well give 0.
 SMALLEST_PRINTED_P = sys.float_info.epsilon
+_PROBABILITIES = Range(Decimal(0), Decimal(1))
 # To keep out a wrong value, an interval may be stated to this many more decimals than its answer.
 _MOST_EXTRA_DECIMALS = 3
 # To be simpler, it may pass the honest answers by these last places, or by this share of its answer.
@@ -75,15 +76,21 @@ class Tolerances:
         value = as_decimal(fmt.rounded(exact, precision.decimals))
         wrong_answers = self._wrong_answers.at(position)
         mistakes = {key: _as_listed(wrong, precision.decimals) for key, wrong in wrong_answers.items()}
-        if precision.margin is None:
+        is_probability = self._working.is_probability(position)
+        if precision.margin is not None:
+            accepted = around(value, as_decimal(precision.margin))
+        elif is_probability and exact < 10.0**-precision.decimals:
+            # It prints as a bound, which no margin should pass.
+            accepted = self._honest(position, precision)
+        else:
             rivals = [*wrong_answers.values(), *map(float, mistakes.values()), *neighbours, 0]
-            if self._working.is_probability(position):
+            if is_probability:
                 rivals += fmt.CUSTOMARY_ALPHAS
             accepted = _interval(
                 value, precision.decimals, self._honest(position, precision), rivals, reverses
             )
-        else:
-            accepted = around(value, as_decimal(precision.margin))
+        if is_probability and _PROBABILITIES.holds(value):
+            accepted = Range(max(accepted.low, _PROBABILITIES.low), min(accepted.high, _PROBABILITIES.high))
         rejected = {key: wrong for key, wrong in mistakes.items() if not accepted.holds(wrong)}
         return NumberRule(value, accepted, rejected)
 
@@ -102,7 +109,7 @@ class Tolerances:
             if exact < last_place:
                 ends += [0, last_place]
             if exact < SMALLEST_PRINTED_P:
-                ends += [0, SMALLEST_PRINTED_P]
+                ends += [0, _to_figures(SMALLEST_PRINTED_P, FIGURES_OF_AN_ANSWER)]
         cleaned = [as_decimal(_to_figures(end, _FIGURES_WITHOUT_NOISE)) for end in ends]
         return Range(min(cleaned), max(cleaned))
 

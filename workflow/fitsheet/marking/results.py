@@ -8,6 +8,8 @@ Outcome = Literal["right", "carried", "mistake", "wrong", "blank", "unreadable",
 # Why a submission, or the lack of one, needs the instructor's attention.
 NoticeKind = Literal["damaged", "flattened", "other_paper", "unknown_id", "repeated", "missing", "other"]
 POINTS_DECIMALS = 4
+# As an item's id in the table of marks, this stands for a whole paper that was not handed in.
+WHOLE_PAPER = "*"
 
 
 class Submission(Result):
@@ -79,6 +81,19 @@ class Script(Result):
     has_submission: bool
     # In the order of the paper, without any that are dropped.
     marks: list[Mark]
+    # The instructor's own, on the paper as a whole.
+    comment: str = ""
+
+    @property
+    def has_feedback(self) -> bool:
+        """Whether the student handed anything in, or was given any marks."""
+        is_marked = any(mark.points is not None or mark.comment for mark in self.marks)
+        return self.has_submission or is_marked or bool(self.comment)
+
+    @property
+    def took_part(self) -> bool:
+        """Whether the marks say anything of the paper, as a 0 for handing nothing in does not."""
+        return self.has_submission or self.total > 0
 
     @property
     def total(self) -> float:
@@ -94,6 +109,11 @@ class Script(Result):
     def unmarked(self) -> float:
         """The points that still wait for the instructor. A grade is final once there are none."""
         return round(sum(mark.out_of for mark in self.marks if mark.points is None), POINTS_DECIMALS)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the total is the student's grade."""
+        return not self.unmarked
 
 
 class Resemblance(Result):

@@ -30,6 +30,7 @@ class Rule(NamedTuple):
 _MODEL = "results/models/{model}"
 _VARIANT = "results/variants/{document}/{variant}"
 _MARKS = "results/marks/{document}"
+_FEEDBACK = "results/feedback/{document}"
 RULES = {
     "load": Rule(
         "data.load",
@@ -66,6 +67,7 @@ RULES = {
             "key": f"{_VARIANT}/key.pdf",
             "answers": f"{_VARIANT}/answers.json",
             "paper": f"{_VARIANT}/paper.json",
+            "key_tree": f"{_VARIANT}/key-tree.json",
         },
     ),
     "version": Rule(
@@ -87,15 +89,32 @@ RULES = {
             "canvas": "results/classes/{document}/canvas.zip",
         },
     ),
+    "response_table": Rule("marking.response_table", {"csv": "results/classes/{document}/responses.csv"}),
     "scheme": Rule("marking.scheme", {"scheme": f"{_MARKS}/scheme.json"}),
     "collect": Rule("marking.collect", {"collected": f"{_MARKS}/collected.json"}),
     "mark": Rule(
         "marking.mark",
         {
             "marked": f"{_MARKS}/marked.json",
+            "progress": f"{_MARKS}/progress.json",
             "item_marks": f"{_MARKS}/items.csv",
             "grades": f"{_MARKS}/grades.csv",
         },
+    ),
+    "practice": Rule("practice.page", {"page": "results/practice/{document}.html"}),
+    "upload": Rule("marking.upload", {"csv": f"{_MARKS}/upload.csv"}),
+    "feedback": Rule("feedback.feedback", {"listing": f"{_FEEDBACK}/batches/{{batch}}.json"}),
+    "feedback_parcels": Rule(
+        "feedback.parcels",
+        {
+            "folder": f"{_FEEDBACK}/files.json",
+            "zip": f"{_FEEDBACK}/moodle.zip",
+            "csv": f"{_FEEDBACK}/mail-merge.csv",
+        },
+    ),
+    "marking_pages": Rule(
+        "marking_pages.pages",
+        {"summary": f"{_FEEDBACK}/summary.html", "listing": f"{_FEEDBACK}/written.json"},
     ),
     "publish": Rule("publishing.publish", {"manifest": "results/manifest.json"}),
 }

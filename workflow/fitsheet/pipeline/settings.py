@@ -4,6 +4,7 @@ Any change to its settings reruns a job, so a record holds nothing that its step
 """
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from fitsheet.config.schema import (
     Analysis,
@@ -216,11 +217,24 @@ class Recipients:
 
 @dataclass
 class Version:
-    """How to compose both copies of a variant, for a bank or for the check for leaks."""
+    """How to compose both copies of a variant, for a bank, for a practice page or for the check for leaks."""
 
     compose: Compose
     # A version that is made only to be checked for leaks needs no pictures.
     has_figures: bool
+    is_for_bank: bool
+
+
+@dataclass
+class Practice:
+    """How to write a practice page."""
+
+    name: str
+    page: WebPage
+    # What each set calls its data file.
+    data_files: list[str]
+    # That of a set's script, if it has listings.
+    script_suffix: str
 
 
 @dataclass
@@ -237,7 +251,7 @@ class Bank:
 
 
 @dataclass
-class Scheme:
+class GatherPapers:
     """The document whose papers are gathered for marking."""
 
     name: str
@@ -252,14 +266,52 @@ class Collect:
     name: str
     responses: str
     students: list[Student]
+    id_column: str
 
 
 @dataclass
-class Mark:
+class MarkClass:
     """Who is on a document's roster, if it has one, and the path of the instructor's own marks."""
 
+    name: str
     students: list[Student]
     marks: str | None
+
+
+@dataclass
+class Upload:
+    """How to fill in a roster that Moodle or Canvas gave."""
+
+    system: Literal["moodle", "canvas"]
+    roster: str
+    id_column: str
+    # The heading of the grades. One that Canvas's gradebook lacks proposes a new assignment.
+    grade_column: str
+    decimal_mark: str | None
+
+
+@dataclass
+class Feedback:
+    """The look of students' feedback, and the batch of them that a job makes it for."""
+
+    page: Page
+    batch: int
+
+
+@dataclass
+class Returns:
+    """The roster, if there is one, with the addresses to which feedback goes."""
+
+    students: list[Student]
+
+
+@dataclass
+class MarkingPages:
+    """A marked document, and the look of the instructor's pages on it."""
+
+    name: str
+    page: WebPage
+    is_exam: bool
 
 
 @dataclass
@@ -275,6 +327,8 @@ class Papers:
     with_keys: list[str]
     # For an issued document of which only shared data are published: the fits that its papers make of them.
     common_fits: dict[str, list[str]]
+    # The documents that students have answered, each with the path of their responses.
+    answered: dict[str, str]
 
 
 @dataclass

@@ -28,6 +28,10 @@ _MARKS_FILES = {
     "grades.csv": "Grades",
     "items.csv": "Marks by item",
     "summary.html": "Summary",
+    "moodle-grades.csv": "Grades for Moodle",
+    "canvas-grades.csv": "Grades for Canvas",
+    "feedback-for-moodle.zip": "Marked feedback for Moodle",
+    "feedback-mail-merge.csv": "Mail merge of feedback",
 }
 _TITLES = {"public": "Course materials", "private": "For the instructor"}
 # The sections in order. One for the students of each class follows them.
@@ -105,9 +109,13 @@ def _listing(path: PurePosixPath, folder: str) -> _Listing:
         case ("analyses", model, name):
             return _Listing("Model reports", model, _FORMATS.get(path.suffix, name))
         case (document, "marks", "feedback", _):
-            return _Listing(f"Sheets of {document}", path.stem, "Feedback")
+            return _Listing(f"Feedback on {document}", path.stem, "Feedback")
+        case (document, "marks", "written", _):
+            return _Listing("Marks", document, f"Answers to {path.stem}")
         case (document, "marks", *_):
             return _Listing("Marks", document, _MARKS_FILES.get(path.name, path.name))
+        case (document, "responses.csv"):
+            return _Listing("Marks", document, "Empty table of responses")
         case (document, kind, _):
             return _Listing(f"Sheets of {document}", path.stem, _STUDENT_FILES[kind])
         case (document, name):

@@ -1,11 +1,26 @@
 """What the plan tells the publishing step. A file is named here as it is among the step's inputs."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from fitsheet import files
+from fitsheet.errors import InputError, suggestion
 from fitsheet.publish import manifest
+
+
+def is_folder(path: str) -> bool:
+    """Whether a planned path is a folder of files whose names are known only once its job has run.
+
+    That job's output is a listing: JSON with the path in results/ of each file, by its name.
+    """
+    return path.endswith("/")
+
+
+def folder_of(path: str) -> str:
+    """Return the folder that holds a file, as a plan would name it."""
+    return f"{path.rpartition('/')[0]}/"
 
 
 @dataclass
@@ -15,7 +30,7 @@ class Offer:
     # The job that made it, and the path of that job's log of warnings.
     job: str
     log: str
-    # The file that describes it: its document's tree, or its student's answers.
+    # The file that describes it: its document's tree, its student's answers, or its class's progress.
     about: str | None
     # What `--only` and `--format` select it by.
     owners: tuple[str, ...]
@@ -43,7 +58,28 @@ class Selection:
             return False
         if not self.names or path in self.names or any(owner in self.names for owner in owners):
             return True
+        if path in map(folder_of, self.names):
+            return True
         return "public" in self.names and path.startswith("public/")
+
+
+@dataclass
+class PracticeSets:
+    """What the check for leaks reads of a practice page, which shows its answers on purpose."""
+
+    # The key of each set, and of two further draws that tell what the draw decides.
+    keys: list[str]
+    probes: list[str]
+    # The fits of each set whose rows are sampled, and those of each private sample with whom it is for.
+    samples: list[str]
+    # The config's line for how they are drawn.
+    place: str | None
+    private_samples: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def paths(self) -> list[str]:
+        """Every one of these files."""
+        return [*self.keys, *self.probes, *self.samples, *self.private_samples]
 
 
 @dataclass
@@ -58,11 +94,13 @@ class Copies:
     all_keys: list[str]
     reaches_students: bool
     has_public_key: bool
+    practice: PracticeSets | None = None
 
     @property
     def paths(self) -> list[str]:
         """Every one of these trees."""
-        return [*self.students, *self.keys, *self.all_students, *self.all_keys]
+        practice = self.practice.paths if self.practice else []
+        return [*self.students, *self.keys, *self.all_students, *self.all_keys, *practice]
 
 
 @dataclass
@@ -94,6 +132,36 @@ class Publication:
     # A message that stops the build before anything is published.
     refusal: str | None
 
+    def open_folders(self, inputs: dict[str, Path]) -> None:
+        """Offer the files of each folder that was made in place of the folder, and add them to `inputs`."""
+        for offers in (self.offers, self.by_products):
+            for folder in list(filter(is_folder, offers)):
+                offer = offers.pop(folder)
+                digest = self.planned.pop(folder)
+                listing = files.read_json(inputs[folder])
+                self._refuse_unlisted(folder, listing)
+                # Any one of its files can carry the warnings of the jobs that led to it.
+                for log in [log for log, path in self.upstream_logs.items() if path == folder]:
+                    del self.upstream_logs[log]
+                    if listing:
+                        self.upstream_logs[log] = folder + min(listing)
+                for name, source in listing.items():
+                    offers[folder + name] = offer
+                    self.planned[folder + name] = digest
+                    inputs[folder + name] = Path(source)
+
+    def _refuse_unlisted(self, folder: str, listing: Collection[str]) -> None:
+        """Asking for a file that an earlier build made removes it. Any other must be in the folder."""
+        for path in self.selection.names:
+            name = path.removeprefix(folder)
+            is_unlisted = folder_of(path) == folder and name and name not in listing
+            if is_unlisted and not (manifest.REPORTS / path).exists():
+                raise InputError(f"The build does not produce reports/{path}. {suggestion(name, listing)}")
+
+    def digest_of(self, path: str) -> str | None:
+        """Return the hash of all that a file or its folder depends on, if the config produces either."""
+        return self.planned.get(path) or self.planned.get(folder_of(path))
+
     def warnings(self) -> dict[str, dict[str, list[str]]]:
         """Return the warnings of every job by finished file, as the start of its entry in the manifest."""
         offers = self.offers | self.by_products
@@ -104,7 +172,7 @@ class Publication:
 
     def has_dropped(self, path: str) -> bool:
         """Say whether a path of an earlier build is one that the config no longer produces."""
-        return not (path in self.planned or path in manifest.LISTS or path.startswith(tuple(self.unknown)))
+        return not (self.digest_of(path) or path in manifest.LISTS or path.startswith(tuple(self.unknown)))
 
     def withholds(self, path: str) -> bool:
         """Say whether this is the public path of a file that the config keeps from students."""

@@ -9,8 +9,9 @@ from typing import Any
 from fitsheet import files
 from fitsheet.document.tree import Document
 from fitsheet.errors import InputError
-from fitsheet.publish import leaks, manifest, papers, transaction
+from fitsheet.publish import leaks, manifest, papers
 from fitsheet.publish.finished import Facts, describe_finished
+from fitsheet.publish.grades import reminders
 from fitsheet.publish.index import index_page
 from fitsheet.publish.manifest import Entries, History
 from fitsheet.publish.publication import Publication
@@ -24,15 +25,17 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     """Bring reports/ up to date, and save the outcome, with these remarks, for the command to print.
 
     `inputs` has each file that the publication names. Nothing is published if one would leak an answer.
+    The caller has finished any interrupted transaction.
     """
     if publication.refusal:
         raise InputError(publication.refusal)
+    inputs = dict(inputs)
+    publication.open_folders(inputs)
     load_file = cache(Document.load)
 
     def load_tree(name: str) -> Document:
         return load_file(inputs[name])
 
-    transaction.finish_interrupted()
     previous = manifest.read_manifest()
     history = manifest.read_history()
     before = previous["outputs"]
@@ -56,7 +59,7 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     jobs = {entry["job"]: previous["jobs"].get(entry["job"]) for entry in outputs.values()}
     jobs |= {entry["job"]: publication.planned[path] for path, entry in offered.items()}
     stale_jobs = {
-        entry["job"] for path, entry in outputs.items() if jobs[entry["job"]] != publication.planned.get(path)
+        entry["job"] for path, entry in outputs.items() if jobs[entry["job"]] != publication.digest_of(path)
     }
     _note_shared_data(
         offered, {path: entry for path, entry in outputs.items() if entry["job"] not in stale_jobs}
@@ -82,6 +85,7 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     outcome.warnings = manifest.warnings(offered)
     outcome.out_of_date = len(stale_jobs)
     outcome.remarks = remarks
+    outcome.reminders = reminders(outputs)
     outcome.changes = _changes(history.facts, facts)
     outcome.shared = {path: _columns(inputs[path]) for path in outcome.written if _is_public_data(path)}
 

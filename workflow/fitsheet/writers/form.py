@@ -22,7 +22,7 @@ from fitsheet.writers.speech import speak
 MAX_SPOKEN_LENGTH = 200
 _OPENING_TAG = re.compile(r"\s*<\w+")
 _NAME_BLANK = '<span class="blank name"'
-_BOX = Markup('<span class="box {}"></span>')
+_BOX = '<span class="box"></span>'
 
 
 class FormWriter(PrintWriter):
@@ -36,7 +36,9 @@ class FormWriter(PrintWriter):
         self._number = ""
         # By index, the labels of blanks as they are spoken, where the tree's own will not do.
         self._spoken_labels: dict[int, str] = {}
+        # By question or part: its blanks so far, and those of them that are lettered in formulas.
         self._blank_counts: Counter[str] = Counter()
+        self._letter_counts: Counter[str] = Counter()
 
     @property
     def overlay(self) -> Overlay:
@@ -58,7 +60,7 @@ class FormWriter(PrintWriter):
     def _marked(self, html: str, place: Place) -> Markup:
         """Return some HTML with its first element, or else all of it, as the place of a field."""
         self.places.append(place)
-        attribute = f' {PLACE_ATTRIBUTE}="{len(self.places) - 1}"'
+        attribute = f' {PLACE_ATTRIBUTE}="{len(self.places) - 1}" data-kind="{place.kind}"'
         html = str(html)
         tag = _OPENING_TAG.match(html)
         if not tag:
@@ -89,6 +91,8 @@ class FormWriter(PrintWriter):
 
     def gap(self, node: tree.Blank, margin: str = "") -> str:
         """Write a blank with a field on it."""
+        if not node.item_id:  # It stands in the title, and so is not marked.
+            return super().gap(node, margin)
         self._blank_counts[node.number] += 1
         label = self._spoken_labels.get(node.index) or _without_tex(node.label)
         label = label or f"Blank {self._blank_counts[node.number]}"
@@ -116,6 +120,8 @@ class FormWriter(PrintWriter):
         blanks = list(tree.find(node.body, tree.Blank))
         if not (blanks and node.tex):
             return super().maths(node)
+        if node.tex == BLANK_TEX and len(blanks) == 1 and not node.display:
+            return self.gap(blanks[0])
         *starts, end = node.tex.split(BLANK_TEX)
         if len(blanks) == len(starts) == 1 and not (end.strip() or node.display) and _is_open(starts[0]):
             formula = replace(node, tex=starts[0] + "{}")
@@ -123,7 +129,9 @@ class FormWriter(PrintWriter):
                 self._spoken_labels[blanks[0].index] = _spoken([formula])
             return Markup(super().maths(formula)) + Markup(self.gap(blanks[0]))
 
-        letters = [f"({_lettered(index)})" for index in range(len(blanks))]
+        first = self._letter_counts[self._number]
+        self._letter_counts[self._number] += len(blanks)
+        letters = [f"[{_lettered(first + index)}]" for index in range(len(blanks))]
         # A macro can repeat a blank, and then its place cannot be told.
         if len(starts) == len(blanks):
             lettered = (rf"\underline{{\;\text{{{letter}}}\;}}" for letter in letters)
@@ -147,7 +155,7 @@ class FormWriter(PrintWriter):
             else:
                 state, words = letter, f"{letter}, {_spoken(option)}"
             place = Place("checkbox" if is_select_all else "radio", node.item_id, spoken_name, state, words)
-            options.append(self._marked(_BOX.format(place.kind), place) + html)
+            options.append(self._marked(_BOX, place) + html)
         return options
 
     def letter_gap(self, node: tree.Choice) -> str:

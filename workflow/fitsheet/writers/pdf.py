@@ -7,7 +7,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -42,7 +42,7 @@ MAX_WARNING_LENGTH = 300
 # In pixels to the point.
 BITMAP_SCALE = 2.3
 _BITMAP_CSS = "@page{size:600px 3000px;margin:0}img{display:block;width:100%}"
-_FALLBACK_FONT = library_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf")
+FALLBACK_FONT = library_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf")
 _FORMULA_TAG = Markup('<img class="maths" style="width:{:.3f}em;vertical-align:{:.3f}em" src="{}" alt="{}">')
 
 
@@ -100,7 +100,7 @@ class _Stylesheet(NamedTuple):
 def _stylesheet(css: str, project_fonts: tuple[bytes, ...]) -> _Stylesheet:
     assets = Assets()
     rules = [font_rules(lambda font: assets.add(font.read_bytes(), "font/ttf"), "ttf")]
-    for index, font in enumerate([_FALLBACK_FONT.read_bytes(), *project_fonts]):
+    for index, font in enumerate([FALLBACK_FONT.read_bytes(), *project_fonts]):
         rules.append(f'@font-face{{font-family:"Spare {index}";src:url("{assets.add(font, "font/ttf")}")}}')
     fonts = FontConfiguration()
     log = _WarningLog()
@@ -132,14 +132,20 @@ class _Printer:
         return self.assets.add(form.stand_in, "image/jpeg")
 
     def print(
-        self, html: str, stylesheet: _Stylesheet, overlay: Overlay | None = None, **options: Any
+        self,
+        html: str,
+        stylesheet: _Stylesheet,
+        overlay: Overlay | None = None,
+        closes_gaps: bool = True,
+        **options: Any,
     ) -> tuple[bytes, list[str]]:
         """Return the PDF and WeasyPrint's warnings."""
         logging.getLogger("weasyprint").propagate = False
         log = _WarningLog()
         source = weasyprint.HTML(string=html, url_fetcher=self.assets)
         options |= {"cache": {}, "stylesheets": [stylesheet.css]}
-        document = paginate(source.etree_element, lambda: source.render(stylesheet.fonts, **options))
+        render = partial(source.render, stylesheet.fonts, **options)
+        document = paginate(source.etree_element, render) if closes_gaps else render()
         if overlay:
             overlay.lay_over(document)
 
@@ -232,7 +238,10 @@ def to_pdf(
         title = writer.write(document.title)
         html = page(document, theme, title=title, body=writer.body(document), student=student)
     html = writer.finished(html)
-    pdf, layout_warnings = writer.printer.print(html, stylesheet, writer.overlay, pdf_variant="pdf/ua-1")
+    # Closing a gap takes further layouts, which are not worth it for feedback that is read on a screen.
+    pdf, layout_warnings = writer.printer.print(
+        html, stylesheet, writer.overlay, closes_gaps=not document.is_feedback, pdf_variant="pdf/ua-1"
+    )
     formula_warnings = [
         f"No font has the character {character!r} in a formula. Move it outside."
         for character in sorted(writer.missing_characters)

@@ -14,7 +14,7 @@ from fitsheet.pipeline.planning.pages import page_files
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.planning.request import FORMATS, Request
 from fitsheet.publish import manifest
-from fitsheet.publish.publication import Offer, Publication, Selection
+from fitsheet.publish.publication import Offer, Publication, Selection, folder_of
 
 
 def select_outputs(plan: Plan, request: Request) -> dict[str, Output]:
@@ -50,13 +50,20 @@ def publish_job(plan: Plan, request: Request) -> Job:
     return Job("publish", wildcards={}, settings=settings, inputs=inputs, files=page_files(page))
 
 
+def planned_outputs(plan: Plan, published: Mapping[str, Any]) -> dict[str, Output]:
+    """Return the plan's outputs, with the files that this manifest lists in each of its folders."""
+    outputs = plan.graph.outputs
+    in_folders = (path for path in published["outputs"] if folder_of(path) in outputs)
+    return outputs | {path: outputs[folder_of(path)] for path in in_folders}
+
+
 def current_outputs(plan: Plan, published: Mapping[str, Any]) -> set[str]:
     """Return the paths that reports/ holds just as a build would make them. `published` is its manifest."""
     digests = plan.job_digests()
     reports = plan.root / manifest.REPORTS
     return {
         path
-        for path, output in plan.graph.outputs.items()
+        for path, output in planned_outputs(plan, published).items()
         if path in published["outputs"]
         and published["jobs"].get(output.job.name) == digests[output.job]
         and (reports / path).exists()
@@ -69,15 +76,22 @@ def _selection(plan: Plan, request: Request) -> Selection:
     keys = [f"{name}-key" for name in plan.config.documents if f"private/{name}-key.html" in outputs]
     choices = [*plan.config.documents, *plan.config.models, *keys, "public"]
     for name in request.only:
-        if name in choices or name in outputs:
+        if name in choices or name in outputs or folder_of(name) in outputs:
             continue
         # Asking for a file that has left the config removes it.
         if name not in manifest.read_manifest(plan.root)["outputs"]:
+            _refuse_unmarked(plan, name)
             raise InputError(
                 f"--only {name}: there is no such document or model. {suggestion(name, choices)}"
             )
     names = {name.removesuffix("-key") if name in keys else name for name in request.only}
     return Selection(sorted(names), skipped_formats=[name for name in FORMATS if name not in request.formats])
+
+
+def _refuse_unmarked(plan: Plan, path: str) -> None:
+    for document, remarks in plan.remarks.items():
+        if path.startswith(f"private/{document}/marks/") and remarks and document not in plan.answered:
+            raise InputError(f"--only {path}: {remarks[0]}")
 
 
 def _publication(plan: Plan, outputs: Mapping[str, Output], selection: Selection) -> Publication:
@@ -123,6 +137,8 @@ def _offer(output: Output) -> Offer:
     """A page is described by its document's tree, and a sheet by its student's answers."""
     job = output.job
     about = job.inputs.get("tree") or job.outputs.get("answers")
+    if output.role == "grades":
+        about = job.outputs["progress"]
     contents = job.inputs if job.rule == "bank" else {}
     return Offer(job.name, job.log, about, tuple(sorted(set(output.owners))), output.format, contents)
 

@@ -10,11 +10,12 @@ from fitsheet.errors import InputError, suggestion
 from fitsheet.pipeline.settings import Page, Papers
 from fitsheet.pipeline.steps import Files
 from fitsheet.pipeline.steps.provenance import fit_hash
+from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_theme
-from fitsheet.publish import manifest
-from fitsheet.publish.publication import Publication
+from fitsheet.publish import manifest, transaction
+from fitsheet.publish.publication import PracticeSets, Publication
 from fitsheet.publish.publisher import publish as publish_reports
-from fitsheet.record.check import check, check_shared_data
+from fitsheet.record.check import check, check_answered, check_shared_data
 from fitsheet.record.papers import Paper
 from fitsheet.record.store import open_set
 from fitsheet.results.fit import FitResult
@@ -26,13 +27,18 @@ def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Pa
     publication, page, papers = settings
     if publication.refusal:
         raise InputError(publication.refusal)
+    transaction.finish_interrupted()
     composed = {
         name: {path: Paper.load(inputs[path]) for path in paths} for name, paths in papers.composed.items()
     }
     remarks = _check_issued(papers, composed, inputs)
+    publication.record["answers"] = _answer_hashes(papers, composed)
     publication.record["papers"] = _paper_hashes(papers, composed)
     for path, places in publication.columns.items():
         _refuse_unknown_columns(Source.load(inputs[path]), places)
+    for name, copies in publication.trees.items():
+        if copies.practice:
+            _refuse_private_samples(name, copies.practice, inputs)
     decisions = []
     for path in publication.fits:
         fit = FitResult.load(inputs[path])
@@ -70,6 +76,44 @@ def _paper_hashes(papers: Papers, composed: Mapping[str, Mapping[str, Paper]]) -
             _substance, hashes[job] = by_path[path].digests
         elif job in earlier:
             hashes[job] = earlier[job]
+    return hashes
+
+
+def _refuse_private_samples(name: str, practice: PracticeSets, inputs: Files) -> None:
+    """Two samples of a small data set may well be the same rows, and then have the same answers."""
+
+    def fit_hashes(path: str) -> list[str]:
+        return [fit_hash(clear_noise(fit)) for fit in SavedResults({"fits": inputs[path]}).drawn_fits()]
+
+    holders = {fit: holder for path, holder in practice.private_samples.items() for fit in fit_hashes(path)}
+    for number, path in enumerate(practice.samples, 1):
+        for fit in fit_hashes(path):
+            if fit in holders:
+                raise InputError(
+                    f"Set {number} of the practice page {name} has the same data as {holders[fit]}, "
+                    f"whose key is private. Nothing was published. Give {name} `draw: simulate`, or another "
+                    "number of `rows`.",
+                    practice.place,
+                )
+
+
+def _answer_hashes(papers: Papers, composed: Mapping[str, Mapping[str, Paper]]) -> dict[str, list[object]]:
+    """By job, the `redraw` and a hash of the answers of the paper that reports/ holds.
+
+    Once there are responses, those of a paper that is not on record may not change, or it is an InputError.
+    """
+    earlier = manifest.read_manifest().get("answers", {})
+    hashes = {job: earlier[job] for job in papers.jobs if job in earlier}
+    jobs = {path: job for job, path in papers.jobs.items()}
+    for name, by_path in composed.items():
+        changed = []
+        for path, paper in by_path.items():
+            now = hashes[jobs[path]] = [paper.holder.redraw, paper.answers_digest]
+            redraw, digest = earlier.get(jobs[path], now)
+            if redraw == paper.holder.redraw and digest != paper.answers_digest:
+                changed.append(paper.holder)
+        if changed and name in papers.answered:
+            check_answered(open_set(Path(), name), changed, papers.answered[name])
     return hashes
 
 
