@@ -69,7 +69,7 @@ def test_many_groups_are_in_order_of_their_means():
 
 
 def test_the_figure_is_of_the_effect_that_is_named():
-    intercept, treated, x, z = least_squares(DATA.y, DATA.treated, DATA.x, DATA.z)
+    *_, z = least_squares(DATA.y, DATA.treated, DATA.x, DATA.z)
     [(at, fitted)] = figure("y ~ treated + x + z", effect="z").lines
     assert (at.min(), at.max()) == (1, 9)
     assert np.diff(fitted) / np.diff(at) == pytest.approx(z)

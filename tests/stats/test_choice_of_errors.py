@@ -166,7 +166,7 @@ def test_a_sample_has_the_same_rows_in_any_order_and_in_due_proportion(rng):
 def test_a_guess_is_stated_as_one_and_its_option_settles_it(rng):
     data, formula = study("4 clinics", rng)
     guess = said(fitsheet.fit(data, formula))
-    assert "by clinic (4 clusters), because x is the same throughout each clinic. That is a guess" in guess
+    assert "by clinic (4 clusters), because x is constant within each clinic. That is a guess" in guess
     assert "set cluster to clinic to confirm it" in guess
     assert (
         said(fitsheet.fit(data, formula, cluster="clinic"))

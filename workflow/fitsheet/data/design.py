@@ -227,6 +227,11 @@ class Design:
             if isinstance(node, Call) and node.function in LEARNING
         }
 
+    def has_effect_for_each(self, column: str) -> bool:
+        """Return whether each value of a column has an effect of its own, absorbed or not."""
+        is_category = column in self.formula.predictors and bool(self.categories(column))
+        return is_category or column in self.formula.absorbed_columns
+
     def categories(self, predictor: str) -> Variable | None:
         """Return the category that a predictor is, or None if the model ever uses it as a number."""
         uses = self.uses.get(predictor, [])

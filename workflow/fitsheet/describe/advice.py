@@ -10,6 +10,7 @@ from fitsheet.results.diagnostics import CONCERNS_OF_SHAPE, Diagnostics, Verdict
 from fitsheet.results.fit import Coefficient, FitResult
 
 MOST_STEPS = 2
+MOST_LEVELS_TO_ESTIMATE = 200
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,22 @@ class ExplainMissing:
     """So many rows lack a value that they may bias the effect."""
 
 
-Advice = CheckFormula | ResolveSeparation | CheckRows | ChangeFamily | ChangeFormula | ExplainMissing
+@dataclass(frozen=True)
+class EstimateAbsorbed:
+    """Too few clusters carry the effect. With factors in place of absorbed effects, CR2 allows for that."""
+
+    cluster: str
+
+
+Advice = (
+    CheckFormula
+    | ResolveSeparation
+    | CheckRows
+    | ChangeFamily
+    | ChangeFormula
+    | EstimateAbsorbed
+    | ExplainMissing
+)
 
 
 def advise(fit: FitResult, diagnostics: Diagnostics, search: Search) -> list[Advice]:
@@ -71,6 +87,8 @@ def advise(fit: FitResult, diagnostics: Diagnostics, search: Search) -> list[Adv
     advice: list[Advice] = []
     if fit.separation and effect.has("separation"):
         advice.append(ResolveSeparation(fit.separation.predictors, fit.is_fully_separated))
+    if effect.has("few_clusters") and not effect.has("one_cluster") and _has_few_levels(fit):
+        advice.append(EstimateAbsorbed(diagnostics.errors.clusters[0].column))
     refit = _refit(fit, diagnostics, search)
     if _rows_need_a_check(diagnostics, search.remedy):
         shift = shift_without_influential_rows(fit, diagnostics)
@@ -80,6 +98,10 @@ def advise(fit: FitResult, diagnostics: Diagnostics, search: Search) -> list[Adv
     if effect.has("missing"):
         advice.append(ExplainMissing())
     return advice[:MOST_STEPS]
+
+
+def _has_few_levels(fit: FitResult) -> bool:
+    return sum(fit.absorbed.values()) <= MOST_LEVELS_TO_ESTIMATE
 
 
 def _refit(fit: FitResult, diagnostics: Diagnostics, search: Search) -> Advice | None:

@@ -26,6 +26,9 @@ class ColumnLabels:
         self.columns = self.labels.columns
         self.case = self.labels.case
         self.cases = fmt.plural(self.case)
+        # Where a model has events, the default word would be taken for those.
+        self.row = "row" if self.case == "case" else self.case
+        self.rows = fmt.plural(self.row)
 
     def setting(self, column: str, key: Literal["label", "unit", "description", "levels"]) -> Any:
         """Return what the author set for a column under one key, or None."""

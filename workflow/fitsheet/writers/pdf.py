@@ -43,6 +43,8 @@ MAX_WARNING_LENGTH = 300
 BITMAP_SCALE = 2.3
 _BITMAP_CSS = "@page{size:600px 3000px;margin:0}img{display:block;width:100%}"
 FALLBACK_FONT = library_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf")
+_SPACE_AT_BLOCK_END = re.compile(r" +(?=</(?:p|li|td|th)>)")
+_SPACE_AFTER_LONG_TEXT = re.compile(r" (?=<[a-z])(?<=[^<>]{50})")
 _FORMULA_TAG = Markup('<img class="maths" style="width:{:.3f}em;vertical-align:{:.3f}em" src="{}" alt="{}">')
 
 
@@ -183,6 +185,9 @@ class PrintWriter(HtmlWriter):
 
     def finished(self, html: str) -> str:
         """Return a whole page as WeasyPrint needs it."""
+        # WeasyPrint 70 leaves one word on a line if only the last space of a run of text overflows it.
+        html = _SPACE_AT_BLOCK_END.sub("", html)
+        html = _SPACE_AFTER_LONG_TEXT.sub("<span> </span>", html)
         # PDF/UA wants a list item's paragraphs inside a list body, and WeasyPrint makes one from a <dd>. The
         # author's own components may hold lists too.
         return html.replace("<li>", "<li><dd>").replace("</li>", "</dd></li>")

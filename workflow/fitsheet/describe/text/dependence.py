@@ -55,12 +55,12 @@ def _on_clusters(naming: Naming, errors: ErrorChoice) -> str:
     text = f"The intervals are clustered by {' and by '.join(counts)}"
     unit = naming.label(errors.clusters[0].column)
     column = naming.label(errors.column) if errors.column else None
-    repeated = (
-        f"each {unit} occurs once for each {column}" if column else f"each {unit} is measured repeatedly"
-    )
+    repeated = f"each {unit} is measured repeatedly"
+    if column:
+        repeated = f"each {unit} has one row for each value of {column}"
     reasons = {
         "absorbed": f"the model absorbs {unit}",
-        "fixed_predictor": f"{column} is the same throughout each {unit}",
+        "fixed_predictor": f"{column} is constant within each {unit}",
         "panel": repeated,
         "repeated": repeated,
         "crossed": "the two cross, and each is measured repeatedly",

@@ -250,7 +250,7 @@ class _Answer:
             return f"The fitted {centre} is {self._after_and_before(effect, decimals)}."
 
         quoted = Quoter(naming, self.covariance, [effect], is_first=False).absolute(effect)
-        averaged = f"Averaged over the {naming.cases}, the" if is_slope or has_controls else "The"
+        averaged = f"Averaged over the {naming.rows}, the" if is_slope or has_controls else "The"
         if is_slope:
             return f"{averaged} difference in the {naming.outcome} is {quoted}."
         values = with_ends(naming, effect.absolute, self.covariance)

@@ -69,7 +69,7 @@ def adjustment(naming: Naming) -> str:
             averaged = "other categories"
         sentences.append(
             f"The levels of {averaged} count equally, however rare, "
-            f"so these can be far from the averages over the {naming.cases}."
+            f"so these can be far from the averages over the {naming.rows}."
         )
     return " ".join(sentences)
 

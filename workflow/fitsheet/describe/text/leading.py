@@ -71,7 +71,7 @@ def comparison(change: PredictorChange, naming: Naming) -> str:
         noun = "step forward" if naming.predictors[name].kind == "date" else "increase"
         return f"each {noun} of {step_text(change, naming)} in {label}"
     if name in naming.derived and change.end == "TRUE":
-        return f"{naming.cases} with {label} compared with the rest"
+        return f"{naming.rows} with {label} compared with the rest"
     return f"{at_value(name, change.end, naming)} compared with {bare_value(name, change.start, naming)}"
 
 

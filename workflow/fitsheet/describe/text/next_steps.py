@@ -6,6 +6,7 @@ from fitsheet.describe.naming import Naming
 from fitsheet.describe.precision import decimals_apart
 from fitsheet.describe.text.alternatives import use_family
 from fitsheet.describe.text.checks import named_rows
+from fitsheet.formula.expression import Name, show
 from fitsheet.results.comparison import Remedy, Search
 from fitsheet.results.diagnostics import Diagnostics
 
@@ -34,6 +35,12 @@ def in_words(step: advice.Advice, naming: Naming) -> str:
             return use_family(model, naming)
         case advice.ChangeFormula(remedy):
             return _change_formula(remedy, naming)
+        case advice.EstimateAbsorbed(cluster):
+            factors = " + ".join(f"factor({show(Name(column))})" for column in naming.fit.absorbed)
+            return (
+                f"For an interval that allows for few clusters, add {factors} to the predictors in place "
+                f"of the | and what follows it, and set cluster to {cluster}."
+            )
         case advice.ExplainMissing():
             return _explain_missing(naming)
 

@@ -45,11 +45,6 @@ def _subject_of(test: EffectTest, naming: Naming) -> list[str]:
     return [change.predictor for change in first.changes] if first else test.predictors
 
 
-def _rows(naming: Naming) -> str:
-    """What to call a row. Unless the author has a word, "case" will not do, since an event is one too."""
-    return "row" if naming.case == "case" else naming.case
-
-
 def _is_one_column(naming: Naming) -> bool:
     return naming.fit.usage.source.column(naming.fit.response.quantity) is not None
 
@@ -58,12 +53,14 @@ def sample(naming: Naming) -> str:
     """Say what kind of model was fitted, to how many rows, and how many of them are events."""
     fit = naming.fit
     weighted = "weighted " if fit.weights or fit.sampling_weights else ""
-    text = f"The {weighted}{naming.family.model_name} regression uses {fmt.count(fit.n, _rows(naming))}"
+    text = f"The {weighted}{naming.family.model_name} regression uses {fmt.count(fit.n, naming.row)}"
     if fit.subset:
         text += f" that meet the condition {fit.subset}"
     if fit.events is not None and fit.trials:
         trials = "" if fit.binary else f" in {fmt.count(round(fit.trials), 'trial')}"
         text += f", with {fmt.count(round(fit.events), 'event')}{trials}"
+    if fit.separation and not fit.is_fully_separated:
+        return f"{text}. Some outcomes are predicted perfectly, so the estimates are Firth’s penalised ones."
     return f"{text}."
 
 
@@ -105,7 +102,7 @@ def effect_caption(naming: Naming, plot: EffectPlot, leading: CovarianceName) ->
     if not naming.fit.exact:
         text += f", with {naming.level} intervals"
     if len(naming.predictors) > len(names) or naming.fit.absorbed:
-        return f"{text}. Each is adjusted, by averaging the fit with every {_rows(naming)} put in that group."
+        return f"{text}. Each is adjusted, by averaging the fit with every {naming.row} put in that group."
     return f"{text}."
 
 
@@ -117,9 +114,7 @@ def _caption_of_lines(naming: Naming, relation: Relation) -> str:
         text += f", with {band}s" if len(relation.series) > 1 else f", with its {band}"
     sentences = [f"{text}."]
 
-    points = (
-        f"Each point is an average of neighbouring {fmt.plural(_rows(naming))}" if relation.is_pooled else ""
-    )
+    points = f"Each point is an average of neighbouring {naming.rows}" if relation.is_pooled else ""
     if len(naming.predictors) > (2 if relation.grouped_by else 1):
         sentences.append("The other predictors are held at typical values.")
         sentences.append(f"{points}, adjusted to them." if points else "The points are adjusted to them.")

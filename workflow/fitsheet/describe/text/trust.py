@@ -59,10 +59,10 @@ _REASONS_FOR_FAILURE = {
     "exact": "an exact fit gives no measure of error",
 }
 _SUPPOSITIONS = {
-    "straight_line": "the line is straight out to the edges of the data",
+    "straight_line": "the relationship stays straight to the edges of the data",
     "fitted_curve": "the fitted curve has the right shape",
     "independent_rows": "the rows are independent",
-    "independent_clusters": "the clusters are independent of one another",
+    "independent_clusters": "the clusters are independent",
     "missing_at_random": "the rows with missing values are like the rest",
 }
 
@@ -132,17 +132,12 @@ def _on_clusters(concern: str, diagnostics: Diagnostics, label: Label) -> str:
     errors = diagnostics.errors
     unit = label(errors.clusters[0].column) if errors.clusters else "cluster"
     if concern == "one_cluster":
-        return (
-            f"it rests on a single {unit}, so an effect cannot be told from whatever else sets that one apart"
-        )
-    return (
-        "it rests on too few clusters for this interval to hold (for one that allows for that, move the "
-        "absorbed columns before the | as factors, and set cluster)"
-    )
+        return f"the estimate rests on a single {unit}, which may differ from the rest for other reasons"
+    return "the estimate rests on too few clusters"
 
 
 def _supposing(trust: Trust) -> str:
-    return fmt.series(_SUPPOSITIONS[supposition] for supposition in trust.supposes)
+    return fmt.series(f"that {_SUPPOSITIONS[supposition]}" for supposition in trust.supposes)
 
 
 def do_not_rely(subject: str, trust: Trust, diagnostics: Diagnostics) -> str:
@@ -154,7 +149,7 @@ def mark_reason(trust: Trust, diagnostics: Diagnostics, label: Label = str) -> s
     """Give the reason for any mark, such as a coefficient's. A "Yes" says what it supposes."""
     if trust.because:
         return f"{fmt.sentence_case(concerns(trust, diagnostics, label))}."
-    supposing = f" It supposes that {_supposing(trust)}." if trust.supposes else ""
+    supposing = f" It supposes {_supposing(trust)}." if trust.supposes else ""
     return f"No check found anything that would distort it.{supposing}"
 
 
@@ -221,7 +216,7 @@ def _on_the_effect(naming: Naming, diagnostics: Diagnostics) -> str:
     is_one = len(naming.fit.leading_effects) <= 1
     if trust.status == "yes":
         subject = "this estimate or its interval" if is_one else "these estimates or their intervals"
-        supposing = f", supposing that {_supposing(trust)}" if trust.supposes else ""
+        supposing = f", supposing {_supposing(trust)}" if trust.supposes else ""
         return f"The checks found no reason to doubt {subject}{supposing}."
 
     # Only the curves of the effect's own predictors are its fault.

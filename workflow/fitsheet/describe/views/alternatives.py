@@ -40,6 +40,7 @@ class Alternatives(View):
         self.recommended = protect(recommended)
         self.command = protect(with_formula(command, recommended, search.transformations.family))
         # The command of the model that the advice names, which need not be the one that predicts best.
+        self.advised_formula = protect(search.remedy.formula if search.remedy else "")
         self.advised_command = protect(next_command(naming, diagnostics, search, command))
 
     def table(

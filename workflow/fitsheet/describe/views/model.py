@@ -32,7 +32,7 @@ from fitsheet.results.plots import FIGURES_WITH_INTERVALS
 LISTINGS = ("fit", "summary", "predict", "anova")
 SIMPLE_LISTINGS = ("diagnostics", "bands", "slope")
 # These say how far the textbook's method holds for the data, whichever method the document quotes.
-TOPICS_ON_TRUST = ("reliability", "next_steps")
+TOPICS_ON_TRUST = ("reliability", "allowances", "next_steps")
 TABLES_ON_TRUST = ("trust",)
 # A linear model's F tests are always the textbook's, with a note if they are in doubt.
 TABLES_OF_F_TESTS = ("anova", "sequential", "type2")

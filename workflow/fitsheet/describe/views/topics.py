@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fitsheet.describe.text import alternatives, groups, page, patterns
+from fitsheet.describe.text.allowances import allowances
 from fitsheet.describe.text.data_used import data_used, missing_rows
 from fitsheet.describe.text.effects import slope_meaning
 from fitsheet.describe.text.equation import coding_notes, equation_notes
@@ -54,6 +55,7 @@ TOPICS: dict[str, Callable[[ModelResults], list[str]]] = {
     "explained": lambda model: [variation_explained(model.naming)],
     "slope": _slope,
     "reliability": lambda model: reliability(model.naming, model.diagnostics),
+    "allowances": lambda model: allowances(model.naming, model.diagnostics),
     "missing": lambda model: missing_rows(model.naming),
     "unused_column": lambda model: [unused_column(model.naming, model.diagnostics)],
     "next_steps": lambda model: next_steps(model.naming, model.diagnostics, model.required_search()),

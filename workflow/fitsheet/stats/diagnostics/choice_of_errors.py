@@ -29,6 +29,13 @@ def explain_errors(model: FittedModel, headline: CovarianceName, independence: V
     return choice
 
 
+def clusters_in_model(fit: Fit, choice: ErrorChoice) -> set[str]:
+    """The columns of clusters whose labels have effects of their own."""
+    return {
+        clusters.column for clusters in choice.clusters if fit.design.has_effect_for_each(clusters.column)
+    }
+
+
 def _for_related_rows(model: FittedModel, correlation: ErrorCorrelation) -> ErrorChoice:
     choice = ErrorChoice(
         reason=correlation.reason, is_guess=correlation.is_guess, column=correlation.reason_column
@@ -63,7 +70,7 @@ def _has_long_memory(fit: Fit, series: ErrorCorrelation) -> bool:
 
 def _resting_on_one_cluster(fit: Fit, covariance: ClusterRobust, choice: ErrorChoice) -> list[str]:
     """The slopes that set one cluster against the rest, apart from the clusters' own intercepts."""
-    columns = {clusters.column for clusters in choice.clusters}
+    columns = clusters_in_model(fit, choice)
     slopes = fit.columns_where(lambda term: bool(term) and not reads(term) & columns)
     is_hidden = covariance.hidden_shares(slopes) > HIDDEN_SHARE
     return [fit.design.regressors[slope].name for slope in compress(slopes, is_hidden)]

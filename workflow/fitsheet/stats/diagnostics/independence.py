@@ -87,7 +87,8 @@ def _of_series(fit: Fit, series: ErrorCorrelation, status: Status) -> Verdict:
 
 def _of_clusters(fit: Fit, clusters: ErrorCorrelation) -> Verdict:
     frame = fit.design.frame
-    if fit.design.absorbed:  # The effects leave each level's residuals a mean of zero.
+    # The effects leave each level's residuals a mean of zero.
+    if fit.design.absorbed or fit.design.has_effect_for_each(clusters.column):
         measures: dict[str, float] = {"groups": clusters.unit_count}
         return Verdict(status="unknown", basis="absorbed", measures=measures, predictor=clusters.column)
     has_repeats = clusters.unit_count < fit.n

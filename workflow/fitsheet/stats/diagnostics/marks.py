@@ -14,6 +14,7 @@ from fitsheet.formula.terms import reads
 from fitsheet.results.diagnostics import Supposition, Verdict
 from fitsheet.results.thresholds import FEW_DF, FEW_ROWS, MANY_ROWS, Limits
 from fitsheet.stats.diagnostics.assessment import Assessment
+from fitsheet.stats.diagnostics.choice_of_errors import clusters_in_model
 from fitsheet.stats.diagnostics.concerns import CARE, NONE, UNRELIABLE, Concerns, care_if, unreliable_if
 from fitsheet.stats.diagnostics.curves import Curves
 from fitsheet.stats.diagnostics.glm_checks import rarer_outcomes
@@ -100,8 +101,7 @@ class Marker:
 
     def is_of_a_cluster(self, contrast: Floats) -> bool:
         """Whether an estimate compares the clusters' own intercepts or slopes."""
-        clusters = {clusters.column for clusters in self.assessment.errors.clusters}
-        return bool(clusters & self._columns_read(contrast))
+        return bool(clusters_in_model(self.fit, self.assessment.errors) & self._columns_read(contrast))
 
     @cached_property
     def of_every_interval(self) -> Concerns:
@@ -121,7 +121,8 @@ class Marker:
             events_needed = EVENTS_PER_SLOPE * max(fit.p - 1, 2)
             events = rarer_outcomes(fit) / fit.variance_factor if fit.family.is_probability else fit.events
             concerns["few_events"] = care_if(fit.has_counts and events < events_needed)
-            concerns["few_rows"] = care_if(not fit.is_binary and fit.df < FEW_DF)
+            estimates_its_spread = not self._is_classical and has_few_rows(fit)
+            concerns["few_rows"] = care_if(not fit.is_binary and (fit.df < FEW_DF or estimates_its_spread))
             return concerns
 
         # Averaging over many rows makes the shape of the errors harmless.
@@ -198,9 +199,7 @@ class Marker:
 
     @cached_property
     def _has_unit_effects(self) -> bool:
-        formula = self.fit.design.formula
-        in_model = {*formula.predictors, *formula.absorbed_columns}
-        return any(clusters.column in in_model for clusters in self.assessment.errors.clusters)
+        return bool(clusters_in_model(self.fit, self.assessment.errors))
 
     def _of_clusters(self, contrast: Floats) -> Concerns:
         errors = self.assessment.errors

@@ -23,6 +23,8 @@ P_VALUE_FOR_NUMBERS = 0.001
 SHARED_PREDICTOR = 0.25
 # Groups that explain more of the response than this only restate it.
 RESTATING_SHARE = 0.98
+# Ids numbered by region have a slight trend too. A measure's explains this share of its groups' means.
+TREND_SHARE = 0.2
 # A larger unit's mean is hardly surer than that of a unit of this size.
 MOST_UNIT_WEIGHT = 5
 
@@ -32,9 +34,7 @@ def most_alike(fit: Fit, candidates: list[Units]) -> Units | None:
     correlations = {}
     for units in candidates:
         is_many = units.count >= MANY_UNITS and units.effective_count > FEWEST_UNITS
-        if not is_many or units.is_in_model or units.is_measure or units.is_time:
-            continue
-        if units.may_be_measure and np.median(units.sizes) == 1:  # amounts, some of which happen to tie
+        if not is_many or units.is_in_model or units.is_measure or units.is_scattered or units.is_time:
             continue
         clusters = ErrorCorrelation("clustered", units.name, units.clusters)
         is_alike = _share_residuals(fit, units, clusters) or _share_a_predictor(fit, units, clusters)
@@ -77,7 +77,8 @@ def _has_trend(units: Units, values: Floats) -> bool:
     parabola = Polynomial.fit(ranks, means, 2, w=np.sqrt(weights))(ranks)
     explained = float(weights @ parabola**2)
     unexplained = float(weights @ (means - parabola) ** 2)
-    return f_test(explained, 2, unexplained, units.count - 3).p < P_VALUE.violated
+    is_large = explained > TREND_SHARE * (explained + unexplained)
+    return is_large and f_test(explained, 2, unexplained, units.count - 3).p < P_VALUE.violated
 
 
 def _restate_the_response(fit: Fit, units: Units) -> bool:

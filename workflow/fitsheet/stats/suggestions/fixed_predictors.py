@@ -19,7 +19,7 @@ def fixed_predictor(fit: Fit, units: Units) -> str | None:
     fixed = {}
     for name in frame.formula.predictors:
         by_unit = units.value_in_each(frame.coded(name))
-        if by_unit is not None:
+        if by_unit is not None and name != units.name:
             fixed[name] = by_unit
     if not fixed or _restate_the_groups(fit, units, fixed):
         return None
@@ -67,4 +67,4 @@ def _is_formula_of_a_measure(units: Units, by_unit: Floats) -> bool:
     """Ids may be numbered by arm too, but then a few values do not hold most of the rows."""
     is_lopsided = units.effective_count < units.count / 2
     is_transformed = len(np.unique(by_unit)) > units.count / 2 and turns(by_unit) == 0
-    return units.is_measure or is_lopsided or is_transformed
+    return units.is_measure or units.is_scattered or is_lopsided or is_transformed

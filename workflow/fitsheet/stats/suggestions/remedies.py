@@ -34,7 +34,11 @@ def find_remedy(
     if rests_on_rows or not effect.has(*CONCERNS_OF_SHAPE):
         return None
     frame = fit.design.frame
-    candidates = dict(_candidates(fit, diagnostics, transformations, additions))
+    candidates = {
+        text: kind
+        for text, kind in _candidates(fit, diagnostics, transformations, additions)
+        if _is_worth_fitting(text, kind, fit, diagnostics)
+    }
     for text, kind in islice(candidates.items(), MOST_TRIED):
         formula = parse_formula(text)
         if text == transformations.recommended and transformations.diagnostics:
@@ -48,6 +52,17 @@ def find_remedy(
             is_default = find_effects(formula, named=()) == frame.effects
             return Remedy(formula=text, kind=kind, must_name_effect=not is_default, mark=after)
     return None
+
+
+def _is_worth_fitting(formula: str, kind: RemedyKind, fit: Fit, diagnostics: Diagnostics) -> bool:
+    """A new spline is too hard to read on a new scale, and would only trace groups that the model omits."""
+    if not _has_spline(formula) or _has_spline(str(fit.design.formula)):
+        return True
+    return kind == "curve" and not diagnostics.sensitivity
+
+
+def _has_spline(formula: str) -> bool:
+    return "ns(" in formula
 
 
 def _mends(before: Trust, after: Trust) -> bool:
@@ -70,8 +85,7 @@ def _candidates(
         return
     # The search chooses a spline to predict well, and a stiffer one may do for the effect.
     recommended = None if transformations.family else transformations.recommended
-    is_a_spline = recommended and _kind(fit, recommended) == "curve" and "ns(" in recommended
-    if is_a_spline or not effect.has("linearity", "pattern"):
+    if _has_spline(recommended or "") or not effect.has("linearity", "pattern"):
         yield from ((str(formula), "curve") for formula in curves[:STIFFEST_CURVES])
     if recommended:
         yield recommended, _kind(fit, recommended)

@@ -19,6 +19,8 @@ MOST_UNITS_PER_ROW = 0.8
 LEAST_LABELLED_SHARE = 0.75
 # Units are balanced if the largest is no more than this many times the smallest.
 BALANCED_RATIO = 1.5
+# Units that are known only by a number must be worth this share of as many equal ones.
+LEAST_EFFECTIVE_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,12 @@ class Units:
         """Whether they are numbers that measure or count something, such as an age."""
         return self.may_be_measure and is_histogram(self.sizes)
 
+    @property
+    def is_scattered(self) -> bool:
+        """Whether they are numbers of which most occur once or a few hold most rows, as amounts do."""
+        is_lopsided = self.effective_count < LEAST_EFFECTIVE_SHARE * self.count
+        return self.may_be_measure and bool(np.median(self.sizes) == 1 or is_lopsided)
+
     @cached_property
     def is_time(self) -> bool:
         """Whether they are occasions, such as years."""
@@ -89,11 +97,13 @@ class Units:
 def candidate_units(fit: Fit, unused: pd.DataFrame) -> list[Units]:
     """The unused columns and the model's categories that could label units, those with fewest first."""
     design = fit.design
-    in_model = {
-        name: design.frame.data[name] for name in design.formula.predictors if design.categories(name)
-    }
+    frame = design.frame
+    in_model = [name for name in design.formula.predictors if design.categories(name)]
+    # Labels that only a condition reads, as in I(state == "CA"), have no intercepts of their own.
+    labels = [name for name in design.formula.predictors if frame.kind(name) == "category"]
+    columns = dict(unused.items()) | {name: frame.data[name] for name in (*in_model, *labels)}
     candidates = []
-    for name, column in (dict(unused.items()) | in_model).items():
+    for name, column in columns.items():
         if name not in in_model and column.dtype.kind == "f" and (column.dropna() % 1).any():
             continue
         codes = _codes(column)
