@@ -121,7 +121,7 @@ def test_an_index_is_a_column_only_by_name(cars):
 def test_it_prints_briefly_and_text_stays_text(cars):
     result = fitsheet.fit(cars.rename(columns={"wt": "<b>"}), "mpg ~ `<b>`")
     # R: coef(lm(mpg ~ wt, mtcars)) is 37.285 and -5.344.
-    assert "−5.344" in repr(result)
+    assert "−5.34 " in repr(result)
     assert len(repr(result)) == len(str(result)) < 1200
     assert "<table" in result._repr_html_()
     assert "&lt;b&gt;" in result._repr_html_()

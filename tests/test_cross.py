@@ -277,9 +277,10 @@ def residual_points(fit):
 # The panel of each figure that has points, and where they lie.
 FIGURES = {
     **dict.fromkeys(["scatter", "points", "smoother", "bands", "textbook"], (0, data_points)),
+    "effect": (0, data_points),
     "original": (0, lambda fit: (fit.data.x, fit.data.y) if fit.shape.is_simple else None),
     **dict.fromkeys(["residuals", "diagnostics"], (1, residual_points)),
-    "residual_plot": (0, residual_points),
+    **dict.fromkeys(["residual_plot", "checks"], (0, residual_points)),
     "qq": (0, lambda fit: (stats.norm.ppf((np.arange(fit.n) + 0.5) / fit.n), np.sort(fit.e))),
     "histogram": (0, None),
     "influence": (0, lambda fit: (fit.h, fit.studentised)),

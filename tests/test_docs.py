@@ -24,6 +24,9 @@ def test_following_a_page_from_top_to_bottom(page, tmp_path):
         assert all((tmp_path / pdf).exists() for pdf, _ in PICTURES[picture])
 
 
+NOT_FOR_THE_BIRDS = ("vif", "means", "pairs", "effect_pairs", "calibration", "inverse")
+
+
 def test_the_template_reference(build, tmp_path):
     shutil.copytree(ROOT / "data", tmp_path / "data", dirs_exist_ok=True)
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text()) | {
@@ -40,8 +43,7 @@ def test_every_documented_kind_works(build):
         f'{{{{ m.{method}("{kind}") }}}}'
         for method, kinds in re.findall(r"\| `m\.(table|figure|say|code)\(.*?\| (.*) \|", reference)
         for kind in re.findall(r"`(\w+)`", kinds)
-        if kind not in ("vif", "means", "pairs", "calibration", "inverse")  # the birds cannot have these
-        and (method, kind) != ("table", "adaptive")
+        if kind not in NOT_FOR_THE_BIRDS and (method, kind) != ("table", "adaptive")
     ]
     assert len(calls) > 40
     assert "Figure 12." in (build("\n\n".join(calls)) / "public/sheet.html").read_text()

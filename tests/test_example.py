@@ -42,7 +42,8 @@ def test_pages_are_well_set(example):
         assert text_outside_margins(pdf) == "", pdf
         # Each student starts a page of the bundle, and feedback is read on a screen.
         if pdf.name != "all-sheets.pdf" and pdf.parent.name != "feedback":
-            assert not empty_feet(pdf), pdf
+            # A report's first page stands by itself.
+            assert set(empty_feet(pdf)) <= ({1} if pdf.name == "report.pdf" else set()), pdf
     for name in ("public/lecture", "public/worksheet", "private/worksheet-key"):
         headings = [
             words(each)

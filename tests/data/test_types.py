@@ -118,7 +118,7 @@ def test_times_are_counted(fit, times, step, period):
 def test_quarters_are_named_and_predicted_as_quarters(fit):
     result = fit(column(["2020Q4", "2021Q1", "2021Q2"], 4), predict=[{"x": "Q3 2021"}], where='x > "2020Q1"')
     assert (result.predictions[0].at, result.predictions[0].fit) == ({"x": "2021Q3"}, approx(30))
-    assert "1 quarter later" in str(result).replace("\n", " ")
+    assert "step forward of 1 quarter" in str(result).replace("\n", " ")
     assert result.predict({"x": pd.period_range("2021Q3", periods=2, freq="Q")})[
         "estimate"
     ].tolist() == approx([30, 40])

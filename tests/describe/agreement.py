@@ -9,6 +9,7 @@ import numpy as np
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.tables.model import ModelTables
 from fitsheet.describe.text import alternatives
+from fitsheet.describe.text.next_steps import next_steps
 from fitsheet.describe.text.summary import summary
 
 SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
@@ -74,7 +75,11 @@ class Reading:
             kinds.append(tables.means)
         if result.inverse:
             kinds.append(tables.inverse)
-        sentences = [*summary(naming, result), alternatives.box_cox(naming, result)]
+        sentences = [
+            *summary(naming, result),
+            *next_steps(naming, result, result),
+            alternatives.box_cox(naming, result),
+        ]
         sentences += [verdict.reason for verdict in result.verdicts.values()]
         grids = [_grid(kind()) for kind in kinds]
         return cls(" ".join(sentences), grids, json.loads(result.model_dump_json()))

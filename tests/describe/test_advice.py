@@ -11,6 +11,7 @@ import fitsheet
 from fitsheet import InputError
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import Naming
+from fitsheet.describe.text.next_steps import next_steps
 from fitsheet.describe.text.summary import summary
 
 DATA = ROOT / "tests/reference/data"
@@ -22,7 +23,9 @@ def rng():
 
 
 def said(result):
-    return " ".join(summary(Naming(result), result)).replace(fmt.NO_BREAK, " ")
+    naming = Naming(result)
+    paragraphs = [*summary(naming, result), *next_steps(naming, result, result)]
+    return " ".join(paragraphs).replace(fmt.NO_BREAK, " ")
 
 
 def test_declaring_clusters_or_none(rng):
@@ -117,14 +120,15 @@ def test_a_turning_point_and_two_groups(rng):
     _, b, c, _ = result.tidy()["estimate"]
     assert result.predictors[0].turning_point == approx(-b / (2 * c))
     assert "is highest where x is about" in said(result)
-    assert "female is 1 rather than 0" in said(result)
+    assert "adjusted for female" in said(result)
     assert result.predict({"x": [1.0], "female": [0.5]})["estimate"].notna().all()
 
 
-def test_a_link_among_many_noise_columns_is_not_called_clear(rng):
+def test_a_chance_link_among_the_controls_is_not_picked_out(rng):
     result = fitsheet.fit(pd.DataFrame(rng.normal(size=(200, 41))).add_prefix("v"), "v0 ~ .")
     assert min(predictor.p for predictor in result.predictors) < 0.05
-    assert "could be chance, since 40 predictors were tested" in said(result)
+    assert [effect.predictors for effect in result.leading_effects] == [["v1"]]
+    assert said(result).count("p =") == 1
 
 
 @pytest.mark.parametrize(
@@ -150,10 +154,10 @@ def test_beyond_the_data_a_fan_goes_on_widening(rng):
     assert result.predictions[0].adaptive["0.95"].upper == approx(at["pi_upper"])
 
 
-def test_a_partner_in_a_clear_interaction_is_not_called_unrelated():
+def test_an_effect_that_interacts_is_told_in_each_group():
     text = said(fitsheet.fit(DATA / "warpbreaks.csv", "breaks ~ wool * tension"))
-    assert "depends on wool" in text
-    assert "no clear link" not in text
+    assert "The test of an interaction with tension gives" in text
+    assert text.count("at tension =") == 3
 
 
 def test_declared_clusters_are_not_left_to_the_plots(rng):

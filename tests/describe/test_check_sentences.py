@@ -198,9 +198,7 @@ def test_clustered_intervals_are_those_of_the_clusters_means(build):
         say("finding", "reliability") + reason("independence") + tabulate("coefficients", "tests", "anova")
     )
     page = render(build, template, "y ~ g", {"g": TWO_GROUPS, "nest": nests, "y": y}, cluster="nest")
-    assert page.quotes("# cm higher … cluster-robust 90% interval: # cm to # cm") == [
-        *by_nest.interval([0, 1])
-    ]
+    assert page.quotes("is # cm (cluster-robust 90% interval: # to #") == [*by_nest.interval([0, 1])]
     assert page.says("clustered by nest (12 clusters)")
     coefficients, tests, anova = page.tables
     assert anova.note.says("assume independent rows")

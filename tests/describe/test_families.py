@@ -48,7 +48,11 @@ def project(family, **document):
 
 @pytest.mark.parametrize("family", MODELS)
 def test_a_handout_and_a_report(build, family):
-    tables = {name for name in vars(ModelTables) if name[0] != "_"} - {"inverse", *NOT_FOR[family]}
+    tables = {name for name in vars(ModelTables) if name[0] != "_"} - {
+        "inverse",
+        "effect_pairs",
+        *NOT_FOR[family],
+    }
     calls = [f'm.table("{kind}")' for kind in sorted(tables)] + [
         f'm.figure("{kind}")' for kind in MODEL_FIGURES if kind not in NOT_FOR[family]
     ]
@@ -88,16 +92,22 @@ def test_a_familys_words_come_from_its_record(build, monkeypatch):
         model_name="MODEL",
         distribution_name="DISTRIBUTION",
         ratio_name="quotient",
-        report_title="TITLE",
         mean_name="MEAN",
         link_name="LINK",
         link_scale_name="SCALE",
         linear_predictor="PREDICTOR({})",
     )
     monkeypatch.setitem(FAMILIES, "poisson", renamed)
-    reports = build("Nothing.", project("poisson"), only=["birds"])
-    text = words((reports / "private/analyses/birds/report.html").read_text())
-    for phrase in ("TITLE of Claims", "MODEL regression", "MEAN of Claims", "PREDICTOR(Claims)", "LINK link"):
+    reports = build("{{ m.equation() }}", project("poisson"), only=["birds", "sheet"])
+    pages = ("private/analyses/birds/report.html", "public/sheet.html")
+    text = " ".join(words((reports / page).read_text()) for page in pages)
+    for phrase in (
+        "MODEL regression",
+        "quotient for Claims",
+        "MEAN of Claims",
+        "PREDICTOR(Claims)",
+        "LINK link",
+    ):
         assert phrase in text
     assert not re.search(r"[Rr]ate ratio|log rate|Poisson (regression|law)", text)
 

@@ -45,7 +45,7 @@ def test_a_printed_fit_has_the_level_that_was_asked_for(options, level):
     text = Text(" ".join(str(fitsheet.fit(data, "y ~ x", **options)).split()))
     interval = Linear(data["y"], X).interval([0, 1], level)
     assert text.quotes(f"is # ({level:.0%} interval: # to #") == [*interval]
-    assert text.says(f"Lower {level:.0%} Upper {level:.0%}")
+    assert text.says(f"Difference {level:.0%} interval")
 
 
 @both_signs

@@ -19,12 +19,9 @@ RESPONSES = {
 @pytest.mark.parametrize(
     ("family", "claims"),
     [
-        ("gaussian", ["Regression of length on weight", "least squares", "on 58 degrees of freedom"]),
-        (
-            "binomial",
-            ["Logistic regression of length = 1 on weight", "logit link", "differences in probability"],
-        ),
-        ("poisson", ["Poisson regression of length on weight", "log link", "differences in rate"]),
+        ("gaussian", ["Association of length with weight", "least squares", "on 58 degrees of freedom"]),
+        ("binomial", ["The logistic regression uses 60", "logit link", "Odds ratios for length = 1"]),
+        ("poisson", ["The Poisson regression uses 60", "log link", "Rate ratios for length"]),
     ],
 )
 def test_a_report_is_of_the_response_on_the_predictor_by_the_method_of_its_family(build, family, claims):

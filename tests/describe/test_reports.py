@@ -62,12 +62,12 @@ def report(build):
         ("log(y + 1) ~ x + I(1/x)", {}, r"difference in median y is −\d"),
         ("y ~ 0 + x", {}, r"uncentred"),
         ("y ~ 0 + g", {}, r"For g = b compared with a"),
-        ("y ~ x", {"weights": "1 / z"}, r"median weight.*weighted by 1 / z"),
+        ("y ~ x", {"weights": "1 / z"}, r"weighted least squares. The weights are 1 / z"),
         ("y ~ day", {}, r"per day since 2024-01-01"),
         ("y ~ `R&D %` + x", {}, r"× R&D %"),
         ("y ~ I(x > 5)", {}, r"with x > 5 compared with the rest"),
         ("y ~ x + lone", {}, r"line 2 .*undefined"),
-        ("y ~ . - line - flat - lone", {}, r"Regression of y on 7 predictors"),
+        ("y ~ . - line - flat - lone", {}, r"adjusted for z, g, h, smoker, day and R&D %"),
         ("line ~ x", {}, r"The fit is exact.* line = 1 \+ 2 × x"),
         ("flat ~ x", {}, r"Every row has the same flat"),
         ("y ~ x", {"where": "x < 1.6 & g == 'a'"}, r"too few rows"),
@@ -95,4 +95,4 @@ def test_failed_intervals_are_not_offered_for_use(report):
 
 def test_influence_leads_the_advice(report):
     text = report("y3 ~ x3", data_file("anscombe.csv").read_text())
-    assert "What to do next Check line 4 of the file" in text
+    assert re.search("How far to trust it Do not rely .* Check line 4 of the file .* The model ", text)

@@ -49,6 +49,6 @@ def test_what_would_misread_sampling_weights_is_refused(build, call):
 def test_a_shifted_logarithm_is_reported_in_the_responses_own_units(build):
     files = project("log_plus_one.csv", formula="log(y + 1) ~ x + g", predict={"x": 50, "g": "a"})
     text = report_on(build, files)
-    assert "Regression of y on" in text
+    assert "Association of y with x" in text
     assert "7.622 7.089 8.191" in text
     assert "% higher" not in text

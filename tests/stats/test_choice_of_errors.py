@@ -211,3 +211,23 @@ def test_a_guess_does_not_narrow_the_intervals_for_pairs(rng):
     alone = fitsheet.fit(data, "y ~ g", cluster="none")
     assert (guessed.leading, alone.leading) == ("clustered", "hc2")
     assert np.all(guessed.pairs("g")["upper"] >= alone.pairs("g")["upper"] - 1e-9)
+
+
+def test_ids_with_a_slight_trend_are_still_units(rng):
+    unit = np.repeat(np.arange(150), 12)
+    errors = shared(rng, unit, 0.2) + 0.2 * (unit - 75) / 43
+    assert choice(line(rng.normal(size=1800), errors, q=unit)).reason == "alike"
+
+
+def test_a_distance_that_defines_a_group_is_no_unit(rng):
+    distance = 100 * rng.integers(50, 400, 320)
+    assert choice(line(1.0 * (distance < 16_000), rng.normal(size=320), q=distance)).clusters == []
+
+
+@pytest.mark.parametrize(("treated", "concerns"), [(1, ["one_cluster"]), (15, [])])
+def test_units_that_a_condition_picks_out_are_a_panel(rng, treated, concerns):
+    data, _ = study("The same, sorted by state", rng)
+    data = data.assign(state=labels(data["state"].to_numpy(), "S")).drop(columns="x")
+    states = ", ".join(f'"S{number}"' for number in range(treated))
+    errors = choice(data, f"y ~ I(state %in% c({states})) * I(year > 2005)")
+    assert ([way.column for way in errors.clusters], errors.concerns) == (["state"], concerns)

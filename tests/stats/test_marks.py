@@ -13,6 +13,7 @@ import fitsheet
 from fitsheet import InputError
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import Naming
+from fitsheet.describe.text.allowances import allowances
 from fitsheet.describe.text.data_used import missing_rows
 from fitsheet.describe.text.next_steps import next_steps
 from fitsheet.describe.text.trust import reliability, trust_reason, unused_column
@@ -229,3 +230,30 @@ def test_an_instrument_with_two_values_is_not_quietly_absorbed(data):
     result = fit(data.assign(y=data["e"]), "y ~ x | arm")
     assert result.trust["effect"].status == "no"
     assert "no models with instruments" in on_trust(result)
+
+
+def test_a_failed_check_that_spares_the_effect_is_accounted_for(data):
+    fan = fit(data.assign(y=data["x"] + np.exp(data["x"] / 2) * data["e"]), "y ~ x")
+    assert (fan.verdicts["variance"].status, fan.trust["effect"].status) == ("violated", "yes")
+    assert "The intervals allow for the uneven spread." in allowances(Naming(fan), fan)
+    curved = fit(data.assign(y=data["x"] ** 2 + data["e"]), "y ~ x")
+    assert "lack of fit" not in " ".join(allowances(Naming(curved), curved))
+    clean = fit(data.assign(y=data["x"] + data["e"]), "y ~ x")
+    assert allowances(Naming(clean), clean) == []
+
+
+def test_few_absorbed_clusters_are_told_how_to_get_an_interval_that_holds(rng):
+    unit, year = np.divmod(np.arange(100), 20)
+    data = pd.DataFrame({"unit": unit, "year": year, "x": rng.normal(size=100), "y": rng.normal(size=100)})
+    absorbed = fit(data, "y ~ x | unit + year")
+    assert absorbed.trust["effect"].because == ["few_clusters"]
+    [factors] = re.findall(r"add (.*) to the predictors .* set cluster to unit\.", " ".join(steps(absorbed)))
+    assert fit(data, f"y ~ x + {factors}", cluster="unit").trust["effect"].status == "yes"
+
+
+def test_no_spline_is_advised_that_would_trace_groups_that_the_model_omits(data):
+    group = np.arange(N) % 3
+    x = data["x"] + 3 * group
+    mixed = data.assign(x=x, y=x + np.array([0, 8, -8])[group] + data["e"])
+    assert "ns(" in " ".join(steps(fit(mixed, "y ~ x")))
+    assert "ns(" not in " ".join(steps(fit(mixed.assign(kind=np.array(list("pqr"))[group]), "y ~ x")))

@@ -45,15 +45,11 @@ class Family:
 
     # Which versions of the tables it has. `describe/tables/model.py` lists them.
     table_set: TableSetName
-    # The tables that its report adds to those of every model, where they have something to show.
-    report_tables: tuple[str, ...]
 
     # As in "logistic regression", "the binomial distribution" and "an odds ratio", whose plural adds an s.
     model_name: str
     distribution_name: str
     ratio_name: str
-    # As in "Logistic regression of y on x".
-    report_title: str
     # As in "since y is a count".
     response_name: str
     # As in "differences in probability".
@@ -100,11 +96,9 @@ GAUSSIAN = Family(
     residual_plot_checks=("linearity", "variance"),
     has_fixed_dispersion=False,
     table_set="linear",
-    report_tables=("tests", "sequential"),
     model_name="linear",
     distribution_name="normal",
     ratio_name="ratio",
-    report_title="Regression",
     response_name="a measurement",
     mean_name="mean",
     ratio_of="mean",
@@ -127,11 +121,9 @@ BINOMIAL = Family(
     residual_plot_checks=("linearity", "dispersion"),
     has_fixed_dispersion=True,
     table_set="generalised",
-    report_tables=("effects",),
     model_name="logistic",
     distribution_name="binomial",
     ratio_name="odds ratio",
-    report_title="Logistic regression",
     response_name="a proportion",
     mean_name="probability",
     ratio_of="odds",
@@ -156,11 +148,9 @@ POISSON = Family(
     residual_plot_checks=("linearity", "dispersion"),
     has_fixed_dispersion=True,
     table_set="generalised",
-    report_tables=("effects",),
     model_name="Poisson",
     distribution_name="Poisson",
     ratio_name="rate ratio",
-    report_title="Poisson regression",
     response_name="a count",
     mean_name="rate",
     ratio_of="mean",

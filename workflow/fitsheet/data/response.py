@@ -77,7 +77,8 @@ def _amounts(frame: ModelFrame, family: Family, weights: Floats | None) -> Respo
     if _is_category(frame, expression) and not family.is_linear:
         name = show(without_factor(expression))
         raise InputError(
-            f"{family.report_title} needs numbers, and {name} is a category. Use another family."
+            f"{family.model_name.capitalize()} regression needs numbers, and {name} is a category. "
+            "Use another family."
         )
     y = finite(frame, expression)
     parts = split_response(expression, frame.quantity)

@@ -147,6 +147,8 @@ def method(naming: Naming, leading: CovarianceName) -> list[str]:
             f"The model was fitted by {kind} {weighted}likelihood, with the {naming.family.link_name} link.",
             "Intervals are Wald’s.",
         ]
+    if weighted:
+        sentences.insert(1, f"The weights are {fit.sampling_weights or fit.weights}.")
     if fit.exact:
         return sentences
     if fit.absorbed and leading in ("clustered", "two_way"):

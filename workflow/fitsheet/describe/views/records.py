@@ -20,16 +20,10 @@ from fitsheet.results.fit import FitResult, Vif
 
 
 class FamilyView(str):
-    """A family's name as in results.json, which also has the parts of its record that templates need."""
+    """A family's name as in results.json, which also knows whether it is the linear one."""
 
     def __init__(self, name: Any) -> None:
-        family = FAMILIES[name]
-        self.is_linear = family.is_linear
-        self.has_prediction_interval = family.new_cases is not None
-        self.link_name = family.link_name
-        self.mean_name = family.mean_name
-        self.report_title = family.report_title
-        self.report_tables = family.report_tables
+        self.is_linear = FAMILIES[name].is_linear
 
 
 class ResultsRecord(Record):

@@ -25,7 +25,10 @@ TOLERABLE_ERROR_RATIO = 1.1
 def find_remedy(
     fit: Fit, diagnostics: Diagnostics, transformations: Transformations, additions: Sequence[Addition]
 ) -> Remedy | None:
-    """The first formula whose effect has no concern of shape, so that it leads to no further formula."""
+    """The first formula whose effect has no concern of shape, so that it leads to no further formula.
+
+    Only the first change of the response's scale may leave a slight curve, so two refits end it.
+    """
     effect = diagnostics.trust["effect"]
     # A formula would bend to a row that decides the fit, which should be checked first.
     rests_on_rows = (
@@ -48,10 +51,15 @@ def find_remedy(
                 after = mark_of_effect(with_dependence(fit_model(replace(frame, formula=formula))))
             except InputError:
                 continue
-        if _mends(effect, after):
+        is_first_scale = kind == "scale" and fit.design.scale == "identity"
+        if _mends(effect, after) or (is_first_scale and _leaves_only_a_slight_curve(effect, after)):
             is_default = find_effects(formula, named=()) == frame.effects
             return Remedy(formula=text, kind=kind, must_name_effect=not is_default, mark=after)
     return None
+
+
+def _leaves_only_a_slight_curve(before: Trust, after: Trust) -> bool:
+    return before.status == "no" and after.status == "caution" and after.because == ["linearity"]
 
 
 def _is_worth_fitting(formula: str, kind: RemedyKind, fit: Fit, diagnostics: Diagnostics) -> bool:
