@@ -15,7 +15,7 @@ PRIVATE = "my-course/reports/private"
 # The PDFs and pages that stand side by side in each picture.
 PICTURES = {
     "front": [("report/report.pdf", 1), (f"{PRIVATE}/worksheet-key.pdf", 2)],
-    "analysis": [("report/report.pdf", 1), ("report/report.pdf", 3)],
+    "analysis": [("report/report.pdf", 1), ("report/report.pdf", 2)],
     "worksheet": [("my-course/reports/public/worksheet.pdf", 1), (f"{PRIVATE}/worksheet-key.pdf", 1)],
     "homework": [(f"{PRIVATE}/homework/keys/{student}.pdf", 1) for student in ("0042", "0043")],
     "exam": [(f"{PRIVATE}/midterm/{copy}/B.pdf", 1) for copy in ("sheets", "keys")],

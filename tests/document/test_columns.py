@@ -145,6 +145,7 @@ RIGHT = {
     'sum(d["z"] < 2 | d["z"] > 5)': 4,
     "sum(z < 2 | abs(z) > 5 | max(z) == 0)": 4,
     "sum(z[z > 100])": 0,
+    "length(x)": 8,
     "sum(z[flag])": 14,
     "sum(flag == TRUE)": 4,
     "sum(ifelse(z > 4, z, NA), na.rm=TRUE)": 20,

@@ -77,7 +77,7 @@ def test_a_cluster_build_has_the_same_bytes(finished_jobs, source, install, exam
         example, tmp_path / "course", ignore=shutil.ignore_patterns("results", "reports")
     )
     on_slurm = ("--profile", "profiles/slurm", "--slurm-no-account")
-    run("timeout", "600", fitsheet, "build", project, "--", *on_slurm)
+    run("timeout", "1500", fitsheet, "build", project, "--", *on_slurm)
     assert snapshot(project / "reports") == snapshot(example / "reports")
-    # 4 data sets with their models, 3 distributions of errors, and the class and the exam in one job.
-    assert finished_jobs.read_text().count("JobState=COMPLETED") == 8
+    # 4 data sets with their models, 3 distributions of errors, all draws in one job, and 6 of feedback.
+    assert finished_jobs.read_text().count("JobState=COMPLETED") == 14

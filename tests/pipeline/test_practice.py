@@ -95,6 +95,7 @@ def test_a_template_with_nothing_to_practise_is_refused(build, template, problem
     assert error.value.place.endswith("line 11")
 
 
+@pytest.mark.slow
 def test_the_examples_pdf_is_the_first_set_without_its_answers(example):
     [first, second, *_] = stored(example / "reports/public/practice.html")["sets"]
     printed = " ".join(pdf_pages(example / "reports/public/practice.pdf"))

@@ -102,7 +102,9 @@ def test_a_sample_takes_real_rows_once_each(homework, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ("variant: {require: [max_x > 999]}", "None of 2,000 draws.*max_x > 999"),
+        pytest.param(
+            "variant: {require: [max_x > 999]}", "None of 2,000 draws.*max_x > 999", marks=pytest.mark.slow
+        ),
         ("variant: {require: [slop > 0]}", "Did you mean 'slope'"),
         ("variant: {draw: sample}", "Cannot sample 12 rows from 8"),
         ("redraw: {nobody: 1}", "not on the roster"),

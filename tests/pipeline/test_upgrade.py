@@ -58,7 +58,7 @@ def test_it_rebuilds_in_place_and_students_keep_their_data(tmp_path):
 
     fitsheet("build", project, "--strict")
     after = snapshot(project / "reports")
-    assert {path for path in after if "mail-merge" not in path} == before.keys()
+    assert {path for path in after if not path.endswith(("mail-merge.csv", "responses.csv"))} == before.keys()
     tables = [path for path in before if path.endswith(".csv")]
     assert len(tables) == 3 + 4 * 7
     assert [path for path in tables if after[path] != before[path] and "answers" not in path] == []

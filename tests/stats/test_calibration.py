@@ -1,4 +1,4 @@
-"""A quick part of `make calibrate`. Each limit is its target less the noise of so few runs."""
+"""A small part of `make calibrate`. Each limit is its target less the noise of so few runs."""
 
 import pandas as pd
 import pytest
@@ -18,6 +18,8 @@ from calibration import (
 )
 from designs import DESIGNS
 from helpers import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("name", RELATED)

@@ -127,12 +127,14 @@ class Blanks:
         tolerance: Tolerance = None,
         label: str = "",
         usual_decimals: int | None = None,
+        is_rounded: bool = False,
     ) -> Blank:
         """Make the node of a blank for a number.
 
         By default a whole number must be exact. Any other is given to four figures, with the course's
         tolerance, or else with one that `Answers` finds from its working. Students are asked for any
-        `decimals`, whereas `usual_decimals` only say how the key prints the answer.
+        `decimals`, whereas `usual_decimals` only say how the key prints the answer. A value that
+        `is_rounded` to those already stands for any that rounds to it.
         """
         source = source_of(value)
         value = _number(value)
@@ -153,7 +155,7 @@ class Blanks:
 
         margin = _absolute_tolerance(stated, float(value), decimals)
         quantity = as_quantity(value) if isinstance(value, Quantity | Count) else Quantity(value)
-        self.answers.ask_number(blank, quantity, Precision(decimals, margin, needs_decimals))
+        self.answers.ask_number(blank, quantity, Precision(decimals, margin, needs_decimals, is_rounded))
         if needs_decimals or margin is not None:
             least_margin = 10.0**-decimals if margin is None else margin
             blank.rounding = rounding_advice(fmt.rounded(value, decimals), decimals, least_margin)

@@ -109,7 +109,9 @@ def _sum(*arguments: Any, na_rm: bool = False) -> Quantity | int:
 
 
 def _length(x: Any) -> int:
-    return counted(_name_for("length", map(str, x)), len(x))
+    # Going through a column's values would refuse a missing one, which counts too.
+    values = column_of(x).values if isinstance(x, Vector) else x
+    return counted(_name_for("length", map(str, values)), len(x))
 
 
 def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:

@@ -35,6 +35,8 @@ class Precision(NamedTuple):
     margin: float | None = None
     # Whether the sheet asks for those decimals, so that four figures will not do.
     needs_decimals: bool = False
+    # Whether the answer is known only to those decimals, so that anything that rounds to it may be right.
+    is_rounded: bool = False
 
 
 class Tolerances:
@@ -103,6 +105,9 @@ class Tolerances:
             ends += [fmt.rounded(end, precision.decimals) for end in span]
         else:
             ends += [_to_figures(end, FIGURES_OF_AN_ANSWER + extra) for end in span for extra in (0, 1)]
+        if precision.is_rounded:
+            half_a_place = 10.0**-precision.decimals / 2
+            ends += [exact - half_a_place, exact + half_a_place]
         if self._working.is_probability(position):
             # A p-value that prints as a bound may be given as 0, or as that bound.
             last_place = 10.0**-precision.decimals

@@ -101,7 +101,11 @@ def _numeric_blank(
     value = _answer(cell, is_whole_table)
     decimals = len(number["decimals"] or "") if number else None
     gap = blanks.numeric_blank(
-        value, None, None if isinstance(value, int) else tolerance, usual_decimals=decimals
+        value,
+        None,
+        None if isinstance(value, int) else tolerance,
+        usual_decimals=decimals,
+        is_rounded=isinstance(cell, str) and bool(number),
     )
     if gap.answer and number:
         gap.answer = printed
