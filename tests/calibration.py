@@ -533,7 +533,7 @@ def main():
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--share", type=float, default=1, help="the share of the usual runs to make")
     options = parser.parse_args()
-    many = round(400 * options.share)
+    many = round(200 * options.share)
     few = many // 2
     with ProcessPoolExecutor() as pool:
         _print_table(pool, _design_cell, DESIGNS, ALL_FAMILIES, many)

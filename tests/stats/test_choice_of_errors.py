@@ -231,3 +231,12 @@ def test_units_that_a_condition_picks_out_are_a_panel(rng, treated, concerns):
     states = ", ".join(f'"S{number}"' for number in range(treated))
     errors = choice(data, f"y ~ I(state %in% c({states})) * I(year > 2005)")
     assert ([way.column for way in errors.clusters], errors.concerns) == (["state"], concerns)
+
+
+def test_the_groups_that_are_compared_are_not_their_own_clusters(rng):
+    variety, strip = np.divmod(np.arange(48), 4)
+    data = line(
+        rng.normal(size=48), rng.normal(size=48), variety=labels(variety, "V"), strip=labels(strip, "S")
+    )
+    assert choice(data, "y ~ variety + strip").clusters == []
+    assert [way.column for way in choice(data, "y ~ x + variety").clusters] == ["variety"]

@@ -129,7 +129,9 @@ class Regression(Report):
 
     def __str__(self) -> str:
         naming = Naming(self)
-        finding, rows, trust = (textwrap.fill(text, 100) for text in summary(naming, self))
+        finding, rows, trust = (
+            textwrap.fill(text, 100, break_on_hyphens=False) for text in summary(naming, self)
+        )
         table = _shown(ModelTables(naming, self).main()).to_string(index=False)
         return "\n\n".join([self.formula, finding, rows, table, trust])
 

@@ -56,17 +56,15 @@ def _units_of_the_design(
         if predictor:
             yield _guess(units, "fixed_predictor", predictor)
             continue
-        if units.is_time or units.is_measure:
+        if units.is_time or units.is_measure or _are_compared(fit, units):
             continue
         is_many = units.count >= MANY_UNITS
         occasions = occasions_of(units, times)
         if not occasions and (is_many or not units.is_in_model):
             occasions = occasions_of(units, other_occasions if is_many else doses, LEAST_FILLED)
-        if occasions and _has_other_predictors(fit, units):
+        if occasions:
             yield _guess(units, "panel" if occasions in times else "repeated", occasions)
-        elif (
-            is_many and units.is_in_model and _has_other_predictors(fit, units) and _are_fixed_effects(units)
-        ):
+        elif is_many and units.is_in_model and _are_fixed_effects(units):
             yield _guess(units, "repeated")
 
 
@@ -83,9 +81,15 @@ def _occasions(fit: Fit, unused: pd.DataFrame) -> tuple[dict[str, pd.Series], di
     return times, {name: column for name, column in columns.items() if name not in times}
 
 
-def _has_other_predictors(fit: Fit, units: Units) -> bool:
-    """A model of the units alone compares them, and clusters would leave nothing to compare them by."""
-    return list(fit.design.formula.predictors) != [units.name]
+def _are_compared(fit: Fit, units: Units) -> bool:
+    """Whether the report is about these groups, which as clusters would have nothing to be compared by.
+
+    A column with a unit's name may lead only because it was written first.
+    """
+    if not units.is_in_model:
+        return False
+    is_the_effect = {units.name} in fit.design.frame.effects
+    return list(fit.design.formula.predictors) == [units.name] or (is_the_effect and not units.is_named)
 
 
 def _are_fixed_effects(units: Units) -> bool:
