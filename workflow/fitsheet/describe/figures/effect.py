@@ -128,26 +128,27 @@ def _lines(naming: Naming, diagnostics: Diagnostics, relation: Relation) -> Pane
         canvas.prefix_keys(f"{naming.label(relation.grouped_by)} = ")
 
     if naming.family.is_linear and naming.fit.scale != "identity":
-        canvas.y_ticks = _ticks_in_own_units(naming.fit.response.scale, *canvas.axes.get_ylim(), bins=4)
+        canvas.y_ticks = _ticks_in_own_units(naming.fit.response.scale, canvas.axes.get_ylim(), bins=4)
         if not canvas.y_ticks:
             canvas.y_label = naming.axis(naming.response)
     scale, quantity = unscale(parse(relation.variable))
     if scale != "identity" and not naming.predictors[relation.predictor].timeline:
-        canvas.x_ticks = _ticks_in_own_units(SCALES[scale], *canvas.axes.get_xlim(), bins=7)
+        canvas.x_ticks = _ticks_in_own_units(SCALES[scale], canvas.axes.get_xlim(), bins=7)
         if canvas.x_ticks:
             canvas.x_label = naming.axis(quantity)
     description = f"Scatter plot of {canvas.y_label} against {canvas.x_label}, with the fit and its band."
     return canvas.finish(description, "finding")
 
 
-def _ticks_in_own_units(scale: Scale, low: float, high: float, bins: int) -> Ticks | None:
+def _ticks_in_own_units(scale: Scale, limits: tuple[float, float], bins: int) -> Ticks | None:
     """Round values of a quantity, placed along an axis of its transformation. None if too few fall on it."""
-    ends = sorted(scale.inverse(end, side=high) for end in (low, high))
-    if not np.isfinite(ends).all() or ends[0] == ends[1]:
+    low, high = limits
+    least, most = sorted(scale.inverse(end, side=high) for end in limits)
+    if not np.isfinite([least, most]).all() or least == most:
         return None
-    ticks = number_ticks(*ends, bins)
-    if scale.log_of_base and ends[0] > 10**-RATIO_POWERS and ends[1] > WIDE_RANGE * ends[0]:
-        ticks = {10**at: text for at, text in ratio_ticks(*map(log10, ends)).items()}
+    ticks = number_ticks(least, most, bins)
+    if scale.log_of_base and least > 10**-RATIO_POWERS and most > WIDE_RANGE * least:
+        ticks = {10**at: text for at, text in ratio_ticks(log10(least), log10(most)).items()}
     placed = {}
     for value, text in ticks.items():
         try:

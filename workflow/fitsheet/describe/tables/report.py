@@ -135,7 +135,7 @@ class _MainTable:
         return text
 
     def _effects(self) -> list[Line]:
-        lines = []
+        lines: list[Line] = []
         for effect in self.fit.leading_effects:
             mark = self._mark(effect.contrast) if lines else self.diagnostics.trust["effect"]
             lines.append(self._leading_line(effect, mark))

@@ -88,7 +88,7 @@ def _of_series(fit: Fit, series: ErrorCorrelation, status: Status) -> Verdict:
 def _of_clusters(fit: Fit, clusters: ErrorCorrelation) -> Verdict:
     frame = fit.design.frame
     # The effects leave each level's residuals a mean of zero.
-    if fit.design.absorbed or fit.design.has_effect_for_each(clusters.column):
+    if fit.design.absorbed or fit.design.has_effect_for_each(clusters.column or ""):
         measures: dict[str, float] = {"groups": clusters.unit_count}
         return Verdict(status="unknown", basis="absorbed", measures=measures, predictor=clusters.column)
     has_repeats = clusters.unit_count < fit.n

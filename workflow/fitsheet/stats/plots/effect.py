@@ -115,7 +115,7 @@ def _average(model: FittedModel, encoded: Floats, linear: Floats, shares: Floats
     """An average over rows on the model's scale, and its gradient in the coefficients."""
     fit = model.fit
     if not isinstance(fit, GlmFit):
-        return shares @ linear, shares @ encoded
+        return float(shares @ linear), shares @ encoded
     # Probabilities and rates are averaged as they are. On the link's scale, the interval then stays in range.
     distribution = fit.distribution
     with np.errstate(all="ignore"):
