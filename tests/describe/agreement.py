@@ -185,7 +185,9 @@ def _check_predictions(report):
 
 
 def _check_unusual_rows(report):
-    saved_rows = report.results["unusual_rows"]
+    is_in_doubt = report.results["verdicts"]["influence"]["status"] in ("mild", "violated")
+    # A page lists the unusual rows only if one of them is in doubt.
+    saved_rows = report.results["unusual_rows"] if is_in_doubt or report.unusual else []
     assert list(report.unusual) == [saved["line"] for saved in saved_rows]
     keys = {
         "Observed": "observed",

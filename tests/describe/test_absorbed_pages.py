@@ -16,6 +16,7 @@ REFUSED = {
     'm.table("robust")': "undefined",
     'm.table("inverse")': "inverse",
     'm.table("calibration")': "logistic",
+    'm.table("effect_pairs")': "no category",
     'm.table("adaptive")': "",
     'm.table("coverage")': "",
     'm.say("slope")': "simple|one",

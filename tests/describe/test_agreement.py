@@ -49,9 +49,11 @@ def test_many_generated_models(seed):
 @pytest.mark.parametrize("seed", [1, 5, 6, 19, 35, 38])
 def test_the_built_page_against_its_results_file(build, seed):
     case = generate(seed)
+    # A report has a table of predictions only when it is asked for one.
+    point = {name: str(values[0]) for name, values in case.data.items() if name in case.formula.split("~")[1]}
     config = {
         "datasets": {"d": {"file": "data/d.csv"}},
-        "models": {"m": {"data": "d", "formula": case.formula, **case.options}},
+        "models": {"m": {"data": "d", "formula": case.formula, "predict": [point], **case.options}},
     }
     files = {
         "config/config.yaml": json.dumps(config),
@@ -90,13 +92,24 @@ def test_the_largest_residual_of_the_penguins_is_that_of_the_table():
 
 
 @pytest.mark.slow
-def test_the_mistyped_diamond_is_the_first_to_check():
+def test_the_mistyped_diamond_is_the_first_row_named():
     """Line 24069 gives a width of 58.9 mm."""
     report = Reading.of(fitsheet.fit(data_file("diamonds.csv"), "price ~ ."))
     check_report(report)
-    assert report.find("[Cc]heck line #") == [[24069], [27417]]
+    assert [line for line, _distance, _residual in report.named_rows] == [24069, 27417]
     assert "one row decides" not in report.text
     assert report.table("At")[0]["Mean"] == "–"
+
+
+@pytest.mark.slow
+def test_advice_on_a_large_file_ends_in_a_reliable_model():
+    """So many rows show a curve even on the log scale, and yet that scale is the first step."""
+    diamonds = data_file("diamonds.csv")
+    first = fitsheet.fit(diamonds, "price ~ carat + cut + color + clarity")
+    assert first.remedy.formula == "log(price) ~ log(carat) + cut + color + clarity"
+    second = fitsheet.fit(diamonds, first.remedy.formula)
+    third = fitsheet.fit(diamonds, second.remedy.formula)
+    assert (third.trust["effect"].status, third.remedy) == ("yes", None)
 
 
 def test_a_row_of_leverage_one_hides_no_mistake():

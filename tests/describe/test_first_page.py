@@ -44,7 +44,7 @@ MODELS = {
         {"formula": f"awkward ~ {' + '.join(MANY[:12])}", "data": "labelled"},
         ["left out because", "other predictors"],
     ),
-    "missing": ({"formula": "awkward ~ arm * dose + x0 + x1"}, ["for placebo", "for treatment"]),
+    "missing": ({"formula": "awkward ~ arm * dose + x0 + x1"}, ["for arm = placebo", "for arm = treatment"]),
     "logistic": ({"formula": "event ~ arm + x0", "family": "binomial"}, ["Odds ratio", "events"]),
     "poisson": ({"formula": "visits ~ x0 * arm", "family": "poisson"}, ["Rate ratio"]),
     "survey": ({"formula": "y ~ dose + x0", "sampling_weights": "w"}, ["design-based"]),
@@ -81,6 +81,7 @@ def test_the_first_page_holds_the_whole_answer(analyses):
         assert [text for text in expected + MODELS[name][1] if text not in first] == [], name
         assert ("Predicted" in first) == (name == "asked")
         assert "Figure 2." not in first
+        assert "`" not in first, name
         assert re.match(r"The model\b", second) or " The model The " in second, name
         assert not text_outside_margins(pdf)
 

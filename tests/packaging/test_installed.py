@@ -21,7 +21,7 @@ def test_a_clean_install_in_a_folder_with_a_space(route, source, install, exampl
     run(fitsheet, "build", "--strict", cwd=home)
     assert snapshot(home / "reports") == snapshot(example / "reports")
     run(fitsheet, "report", "data/trees.csv", "Volume ~ Girth", cwd=home)
-    assert "5.07 higher" in pdf_pages(home / "report/report.pdf")[0]
+    assert "is +5.07" in pdf_pages(home / "report/report.pdf")[0]
 
 
 def test_the_conda_route_brings_its_own_pango(source, tmp_path):

@@ -37,5 +37,7 @@ def test_no_page_but_the_last_is_a_quarter_empty(tmp_path, paper):
     )
     pdfs = sorted(tmp_path.glob("reports/**/*.pdf"))
     assert len(pdfs) == len(models) + 2 * len(sheets)
-    faults = {pdf: empty_feet(pdf) or text_outside_margins(pdf) for pdf in pdfs}
-    assert {pdf: fault for pdf, fault in faults.items() if fault} == {}
+    for pdf in pdfs:
+        # A report's first page stands alone, however short it is.
+        assert set(empty_feet(pdf)) <= ({1} if pdf.name == "report.pdf" else set()), pdf
+        assert not text_outside_margins(pdf), pdf

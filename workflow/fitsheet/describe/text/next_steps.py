@@ -12,7 +12,7 @@ from fitsheet.results.diagnostics import Diagnostics
 
 _WHAT_A_REMEDY_DOES = {
     "curve": "follow the curve",
-    "scale": "use a scale that the model fits",
+    "scale": "use a scale that suits the model better",
     "interaction": "let one effect depend on another",
 }
 

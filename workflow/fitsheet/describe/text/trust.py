@@ -81,7 +81,8 @@ def concerns(trust: Trust, diagnostics: Diagnostics, label: Label = str) -> str:
     """Say why a result needs care or cannot be relied on, as a clause. `label` names a column."""
     clauses = [_concern(name, trust.status == "no", diagnostics, label) for name in trust.because]
     *others, last = dict.fromkeys(clauses)
-    return f"{', '.join(others)}, and {last}" if others else last
+    separator = "; " if any(", " in clause for clause in clauses) else ", "
+    return separator.join([*others, f"and {last}"]) if others else last
 
 
 def _concern(name: str, has_failed: bool, diagnostics: Diagnostics, label: Label) -> str:

@@ -7,6 +7,7 @@ from pydantic_core import to_jsonable_python
 
 from fitsheet import files
 from fitsheet import formatting as fmt
+from fitsheet.config.schema import Analysis
 from fitsheet.errors import listing
 from fitsheet.pipeline import settings
 from fitsheet.pipeline.graph import Output
@@ -19,6 +20,8 @@ from fitsheet.record.store import IssuedSet, seal_path
 _MOST_NAMED = 4
 # What a spreadsheet does to an id that it takes for a number.
 _LOST_IN_A_SPREADSHEET = re.compile(r"^0+(?=\d)|\.0+$")
+# Settings that 0.2.0 did not have, and whose default is not None.
+_LATER_DEFAULTS = {name: Analysis.model_fields[name].default for name in ("effect", "design")}
 
 
 def papers_to_check(plan: Plan, outputs: Mapping[str, Output]) -> settings.Papers:
@@ -238,7 +241,7 @@ def _ingredients(plan: Plan, subject: str) -> list[object]:
 def _without_unset(value: object) -> object:
     """Drop keys that are not set, so that one added by a later release does not count as a change."""
     if isinstance(value, dict):
-        return {key: _without_unset(item) for key, item in value.items() if item is not None}
+        return {key: _without_unset(item) for key, item in value.items() if item != _LATER_DEFAULTS.get(key)}
     if isinstance(value, list):
         return [_without_unset(item) for item in value]
     return value

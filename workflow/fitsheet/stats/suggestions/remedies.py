@@ -27,7 +27,7 @@ def find_remedy(
 ) -> Remedy | None:
     """The first formula whose effect has no concern of shape, so that it leads to no further formula.
 
-    Only the first change of the response's scale may leave a slight curve, so two refits end it.
+    Only the first change of the response's scale may leave a curve, so two refits end it.
     """
     effect = diagnostics.trust["effect"]
     # A formula would bend to a row that decides the fit, which should be checked first.
@@ -52,14 +52,17 @@ def find_remedy(
             except InputError:
                 continue
         is_first_scale = kind == "scale" and fit.design.scale == "identity"
-        if _mends(effect, after) or (is_first_scale and _leaves_only_a_slight_curve(effect, after)):
+        is_recommended = text == transformations.recommended
+        if _mends(effect, after) or (is_first_scale and _leaves_only_a_curve(effect, after, is_recommended)):
             is_default = find_effects(formula, named=()) == frame.effects
             return Remedy(formula=text, kind=kind, must_name_effect=not is_default, mark=after)
     return None
 
 
-def _leaves_only_a_slight_curve(before: Trust, after: Trust) -> bool:
-    return before.status == "no" and after.status == "caution" and after.because == ["linearity"]
+def _leaves_only_a_curve(before: Trust, after: Trust, is_recommended: bool) -> bool:
+    """A large file shows a curve on any scale, so the scale that predicts clearly best is still a step on."""
+    is_better = is_recommended or after.status == "caution"
+    return before.status == "no" and is_better and after.because == ["linearity"]
 
 
 def _is_worth_fitting(formula: str, kind: RemedyKind, fit: Fit, diagnostics: Diagnostics) -> bool:
