@@ -269,12 +269,18 @@ class Variant(Section):
 
     model: str | None = None
     """The model that each student fits to their own data. Optional if the template uses only one."""
+    data: str | None = None
+    """A data set whose rows are sampled, for a template that needs no model."""
     draw: Literal["simulate", "sample"] = "simulate"
     """Simulate from the fitted model, or sample its rows without replacement."""
     source: str | None = None
     """Draw from this model instead, such as a log model whose fan the students should find."""
     rows: Annotated[int, Field(ge=4, le=5000)] = 12
     """Rows per student."""
+    per_cell: Annotated[int, Field(ge=1, le=2500)] | None = None
+    """In place of `rows`: so many in every combination of the categories, which keeps a design balanced."""
+    cells: Annotated[list[Text], Distinct, OneOrMany] = []
+    """With `data` and `per_cell`, the categories to balance. The default is those that the template names."""
     decimals: dict[str, Annotated[int, Field(ge=0, le=10)]] = {}
     """Printed decimal places by column. The default follows the original data."""
     require: Annotated[list[Condition], OneOrMany] = []
@@ -333,6 +339,8 @@ class Document(Section):
     """That of the grades for Moodle. The default is the one in its worksheet's maximum grade."""
     practice: Annotated[int, Field(ge=1, le=100)] | None = None
     """Makes the public page check its own answers, with this many sets of data."""
+    slides: bool = False
+    """Also makes slides: a title slide, and then one for each ## heading."""
     lms: Lms | None = None
     """Also export the questions as Moodle XML and Canvas QTI."""
 

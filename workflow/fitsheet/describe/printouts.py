@@ -35,6 +35,8 @@ class Result:
     column: str
     # Empty for a number that stands outside the table.
     row: str = ""
+    # Outside a table: the width in which it, or the letter of its blank, stands to the right.
+    width: int = 0
 
 
 @dataclass

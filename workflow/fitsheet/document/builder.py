@@ -29,9 +29,12 @@ class Builder:
 
     WORDS = ("callout_block", "columns_block", "image", "ref", "has_id", "given", "space", "page_break")
 
-    def __init__(self, sources: Sources, images: Mapping[str, str], is_key: bool) -> None:
+    def __init__(
+        self, sources: Sources, images: Mapping[str, str], is_key: bool, is_slides: bool = False
+    ) -> None:
         self.sources = sources
         self.is_key = is_key
+        self.is_slides = is_slides
         self.markdown = MarkdownReader(sources, images)
         self.slot = self.markdown.slot
         # How many there have been of each numbered thing.

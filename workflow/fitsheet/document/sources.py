@@ -13,7 +13,13 @@ PROJECT_TEMPLATES = "templates/"
 # The second name reaches the built-in file, for any macro that a project's own copy lacks.
 COMPONENTS = ("components.html.j2", "./components.html.j2")
 # The files of ready-made questions.
-READY_MADE = ("ready.md.j2", "ready-multiple.md.j2")
+READY_MADE = (
+    "ready.md.j2",
+    "ready-multiple.md.j2",
+    "ready-groups.md.j2",
+    "ready-counts.md.j2",
+    "ready-tests.md.j2",
+)
 # Patterns for quoted text, and for either of Jinja's tags.
 STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 # The inside of a tag, which a }} within quotes does not end.

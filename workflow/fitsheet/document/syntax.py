@@ -21,7 +21,9 @@ UNAMBIGUOUS = "unambiguous |"
 
 # These are filters, and also functions of the calculator. Only the function takes a value in its brackets.
 _FUNCTION_CALL = r"""(?:abs|length|max|min|sum)\s*\((?!\s*(?:[)"']|\w+\s*=[^=]))"""
-_DOTTED_NAME = r"is\.na(?=\s*\()|na\.rm(?=\s*=[^=])"
+_DOTTED_FUNCTION = r"is\.na|(?:t|prop|binom|chisq|cor)\.test"
+_DOTTED_KEYWORD = r"na\.rm|var\.equal|conf\.level"
+_DOTTED_NAME = rf"(?:{_DOTTED_FUNCTION})(?=\s*\()|(?:{_DOTTED_KEYWORD})(?=\s*=[^=])"
 
 _lexers: dict[tuple[Any, ...], Lexer] = {}
 

@@ -27,6 +27,18 @@ MISTAKES = {
     "unadjusted": Mistake("reporting the unadjusted R²"),
     "one_tail": Mistake("taking one tail"),
     "both_tails": Mistake("taking both tails"),
+    "wrong_tail": Mistake("taking the other tail"),
+    "sd_for_se": Mistake("using the standard deviation for the standard error", carries=True),
+    "pooled": Mistake("pooling the variances", carries=True),
+    "not_pooled": Mistake("not pooling", carries=True),
+    "not_paired": Mistake("ignoring the pairing", carries=True),
+    "wrong_order": Mistake("subtracting in the other order"),
+    "estimate_for_null": Mistake("using the sample proportion in the standard error", carries=True),
+    "corrected": Mistake("using the continuity correction", carries=True),
+    "not_corrected": Mistake("leaving out the continuity correction", carries=True),
+    "over_observed": Mistake("dividing by the observed counts", carries=True),
+    "n_for_df": Mistake("counting every value as a degree of freedom"),
+    "cells_for_df": Mistake("taking one less than the number of cells"),
 }
 
 

@@ -176,6 +176,8 @@ class Compose:
     reads_key: bool = False
     # Whether its students' copy is printed as a form.
     is_form: bool = False
+    # Whether it is composed as slides, and not as notes.
+    is_slides: bool = False
 
 
 @dataclass

@@ -44,7 +44,7 @@ def set_printout(
         if isinstance(line, Grid):
             text_lines = _grid_lines(line, node_of)
         else:
-            text_lines = [[Value.of(piece) if isinstance(piece, str) else node_of(piece) for piece in line]]
+            text_lines = [_running_line(line, node_of)]
         for nodes in text_lines:
             _expand_tabs(nodes)
             body += [*nodes, Text("\n")]
@@ -87,6 +87,19 @@ def _width(node: Node) -> int:
     if isinstance(node, Text | Value):
         return len(node.text)
     return sum(map(_width, node.children))
+
+
+def _running_line(pieces: list[str | Result], node_of: Callable[[Result], Node]) -> Content:
+    nodes: Content = []
+    for piece in pieces:
+        if isinstance(piece, str):
+            nodes.append(Value.of(piece))
+            continue
+        node = node_of(piece)
+        if piece.width > _width(node):
+            nodes.append(Value.of(" " * (piece.width - _width(node))))
+        nodes.append(node)
+    return nodes
 
 
 def _grid_lines(grid: Grid, node_of: Callable[[Result], Node]) -> list[Content]:

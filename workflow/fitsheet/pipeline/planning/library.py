@@ -15,7 +15,7 @@ from fitsheet.resources import FONTS, TEMPLATES
 MAX_FILE_MEGABYTES = 50
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 # The sections of the config that a template can refer to.
-SECTIONS = ("models", "comparisons", "simulations", "artifacts")
+SECTIONS = ("datasets", "models", "comparisons", "simulations", "artifacts")
 
 
 class Library:

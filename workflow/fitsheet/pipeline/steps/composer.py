@@ -51,7 +51,7 @@ class Composer:
     def compose(self, is_key: bool) -> Document:
         """Run the template once, and return the key or else the students' copy."""
         settings = self.settings
-        builder = Builder(self.sources, settings.images, is_key)
+        builder = Builder(self.sources, settings.images, is_key, settings.is_slides)
         issued_layout = self._issued.layout if self._issued else None
         questions = Questions(builder, settings.seed, settings.takes_all, issued_layout, settings.drop)
         blanks = Blanks(questions, settings.course.tolerance, settings.work)
