@@ -124,6 +124,11 @@ class Labels(Section):
     columns: dict[str, Column] = {}
     """Labels, units and level orders, by column name."""
 
+    @property
+    def levels(self) -> Levels:
+        """The order of levels, for each column that has one."""
+        return {header: column.levels for header, column in self.columns.items() if column.levels}
+
 
 class Dataset(Labels, Reading):
     """A data file, with how to read it and what to call its columns."""

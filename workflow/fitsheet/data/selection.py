@@ -79,7 +79,7 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     if usage.missing_by_column:
         effect_columns = [name for name in formula.predictors if any(name in effect for effect in effects)]
         usage.missing = missing_rows(rows, effect_columns, is_wanted, is_used)
-    _refuse_suspected_codes(table, _subset(rows.data, is_used), as_text)
+    refuse_suspected_codes(table, _subset(rows.data, is_used), as_text)
     with blaming(weights_setting):
         is_empty = is_used & _stands_for_no_case(rows, formula, weights)
     is_used &= ~is_empty
@@ -311,8 +311,8 @@ def _subset(data: pd.DataFrame, is_kept: Mask) -> pd.DataFrame:
     return data if is_kept.all() else data[is_kept]
 
 
-def _refuse_suspected_codes(table: Table, data: pd.DataFrame, as_text: Collection[str]) -> None:
-    """A number such as -999 is refused only where it would be used as an amount."""
+def refuse_suspected_codes(table: Table, data: pd.DataFrame, as_text: Collection[str]) -> None:
+    """Refuse a number such as -999, but only where it would be used as an amount."""
     for name in data:
         info = table.info(name)
         if name in as_text or not info.problem:

@@ -1,5 +1,6 @@
 """Run a document's template, as the student copy or as the key."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +15,7 @@ from fitsheet.document.instruction import Instruction
 from fitsheet.document.item_ids import name_by_place, refuse_repeated_ids
 from fitsheet.document.numbering import finish_formulas_and_notes
 from fitsheet.document.sandbox import markdown_environment
-from fitsheet.document.sources import READY_MADE
+from fitsheet.document.sources import READY_MADE, Sources
 from fitsheet.document.tables import Tables
 from fitsheet.document.template_errors import located_errors
 from fitsheet.document.tree import (
@@ -35,13 +36,13 @@ from fitsheet.errors import InputError
 class _ReadyMade:
     """A template's `ready`: the ready-made questions. A file of them is compiled only if it is needed."""
 
-    def __init__(self, jinja: jinja2.Environment, files: list[str]) -> None:
+    def __init__(self, jinja: jinja2.Environment, sources: Sources) -> None:
         self._jinja = jinja
-        self._files = files
+        self._files = {file: sources[file].text for file in READY_MADE if file in sources}
 
     def __getattr__(self, name: str) -> Any:
-        for file in self._files:
-            macro = self._exports(file).get(name)
+        for file, text in self._files.items():
+            macro = self._exports(file).get(name) if re.search(rf"(macro|set)\s+{name}\b", text) else None
             if macro:
                 return macro
         raise AttributeError(name)
@@ -87,7 +88,7 @@ def compose(
     }
     with located_errors(builder.sources):
         jinja = markdown_environment(builder.sources, template_globals, builder.show)
-        jinja.globals["ready"] = _ReadyMade(jinja, [file for file in READY_MADE if file in builder.sources])
+        jinja.globals["ready"] = _ReadyMade(jinja, builder.sources)
         body = builder.markdown.block(jinja.get_template(template).render())
 
         heading = _pop_opening_heading(body)

@@ -4,6 +4,7 @@ A document is later given only the templates, images, models and artifacts that 
 that is not foreseen is still drawn, by the job that runs the template.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from jinja2 import nodes
 
 from fitsheet.config.schema import IMAGE_SUFFIXES
 from fitsheet.document.extension import MarkdownExtension
-from fitsheet.document.sources import READY_MADE, Source
+from fitsheet.document.sources import READY_MADE, Source, is_in_project
 from fitsheet.document.syntax import Environment
 from fitsheet.document.template_errors import located_errors
 from fitsheet.document.values import FILTERS
@@ -44,6 +45,10 @@ _NEEDS_KEY = {
 _NEEDS_OTHER_SCALES = {"alternatives", "transformation", "transformations", "box_cox", "next_steps"}
 # The keywords under which a view's methods take their first argument.
 _FIRST_KEYWORDS = ("kind", "law", "topic")
+# A data set's methods, and those of their keywords that name columns.
+_DATASET_METHODS = ("table", "figure")
+_COLUMN_KEYWORDS = ("column", "columns", "by", "x", "y")
+_MACRO_NAME = re.compile(r"\{%-?\s*macro\s+(\w+)")
 _DICT_METHODS = ("values", "items", "keys", "get")
 _FileReference = nodes.Include | nodes.Import | nodes.FromImport | nodes.Extends
 # Finds a template, given its name, the place that asks for it, and whether it may be absent.
@@ -60,6 +65,9 @@ class Outline:
     # Such as "models.birds", each with the kinds of figure that are asked of it. The kinds may include None
     # for its default figure, and UNFORESEEN.
     subjects: dict[str, set[Any]] = field(default_factory=dict)
+    # For each data set among the subjects, what may be the names of the columns that it reads. An empty
+    # name stands for those of a summary that names none.
+    columns: dict[str, set[str]] = field(default_factory=dict)
     has_key: bool = False
     # Whether it asks which copy is being made, and so may print more in the key than its answers.
     reads_key: bool = False
@@ -107,11 +115,13 @@ class _OutlineReader:
         # Every name, attribute and quoted string.
         self.words: set[str] = set()
         self.calls: list[nodes.Call] = []
+        # Every use of a dot or of square brackets.
+        self.members: list[nodes.Getattr | nodes.Getitem] = []
         self.macros: dict[str, nodes.Macro] = {}
         # Every expression that a name is given anywhere, whatever the scope.
         self.bindings: dict[str, list[nodes.Node]] = defaultdict(list)
-        # Ready-made questions, with their file's label. Each counts only once something mentions it.
-        self.deferred: dict[str, tuple[nodes.Macro, str]] = {}
+        # The file of each ready-made question. A question counts only once something mentions it.
+        self.deferred: dict[str, tuple[str, Source]] = {}
 
     def read(self, name: str, place: str | None, optional: bool = False, defer_macros: bool = False) -> bool:
         """Add a template to the outline, and say whether it exists."""
@@ -121,11 +131,14 @@ class _OutlineReader:
         if not source:
             return False
         self.outline.templates.append(name)
+        if defer_macros:
+            # As when the template runs, the first file that has a question gives it.
+            self.deferred = dict.fromkeys(_MACRO_NAME.findall(source.text), (name, source)) | self.deferred
+            if not is_in_project(source.label):
+                return True  # A built-in file holds nothing else, and parsing it takes time.
         template = _parse(name, source)
         for node in template.body:
-            if defer_macros and isinstance(node, nodes.Macro):
-                self.deferred[node.name] = (node, source.label)
-            else:
+            if not (defer_macros and isinstance(node, nodes.Macro)):
                 self.visit(node, template, source.label, frozenset())
         if "![" in source.text:
             self.outline.images |= dict.fromkeys(_markdown_images(template), source.label)
@@ -133,6 +146,8 @@ class _OutlineReader:
 
     def visit(self, node: nodes.Node, parent: nodes.Node, label: str, local_names: frozenset[str]) -> None:
         place = f"{label}, line {node.lineno}"
+        if isinstance(node, nodes.Getattr | nodes.Getitem):
+            self.members.append(node)
         match node:
             case nodes.Name(name=name, ctx="load") if name not in local_names:
                 self.note_global(name, _member(parent, node), place)
@@ -230,6 +245,9 @@ class _OutlineReader:
 
     def finish(self) -> Outline:
         """Draw the conclusions that need every template to have been read."""
+        # What a ready-made question takes from its arguments is never a column.
+        self.bind_macro_arguments()
+        self.note_columns()
         self.visit_mentioned_ready_made()
         self.bind_macro_arguments()
         self.outline.tries_scales = not self.words.isdisjoint(_NEEDS_OTHER_SCALES)
@@ -244,8 +262,53 @@ class _OutlineReader:
     def visit_mentioned_ready_made(self) -> None:
         # Visiting one may mention others.
         while mentioned := self.words & self.deferred.keys():
-            macro, label = self.deferred.pop(min(mentioned))
-            self.visit(macro, macro, label, frozenset())
+            name = min(mentioned)
+            file, source = self.deferred.pop(name)
+            for macro in _parse(file, source).find_all(nodes.Macro):
+                if macro.name == name:
+                    self.visit(macro, macro, source.label, frozenset())
+
+    def note_columns(self) -> None:
+        """Note the names that are taken from a data set, or that its tables and figures are given."""
+        datasets = {subject for subject in self.outline.subjects if subject.startswith("datasets.")}
+        self.outline.columns = {subject: set() for subject in datasets}
+        calls = {id(call.node): call for call in self.calls}
+        for member in self.members if datasets else ():
+            for subject in datasets.intersection(self.possible_values(member.node)):
+                if isinstance(member, nodes.Getitem):
+                    self.outline.columns[subject] |= self.possible_texts(member.arg)
+                elif id(member) in calls and member.attr in _DATASET_METHODS:
+                    self.outline.columns[subject] |= self.columns_given(calls[id(member)])
+                else:
+                    self.outline.columns[subject].add(member.attr)
+
+    def columns_given(self, call: nodes.Call) -> set[str]:
+        keywords = {keyword.key: keyword.value for keyword in call.kwargs}
+        arguments = [*call.args[1:], *(keywords[key] for key in _COLUMN_KEYWORDS if key in keywords)]
+        names = {name for argument in arguments for name in self.possible_texts(argument)}
+        names_none = len(call.args) <= 1 and "columns" not in keywords
+        return names | {""} if names_none and "summary" in self.first_argument(call) else names
+
+    def possible_texts(self, node: nodes.Node, followed: frozenset[str] = frozenset()) -> set[str]:
+        """The quoted texts that an expression may be, or that it may list."""
+        match node:
+            case nodes.Const(value=str(text)) if text:
+                return {text}
+            case nodes.List(items=parts) | nodes.Tuple(items=parts):
+                pass
+            case nodes.Call(node=nodes.Name(name="c"), args=parts):
+                pass
+            case nodes.CondExpr(expr1=first, expr2=second):
+                parts = [first, second or first]
+            case nodes.Name(name=name) if name not in followed:
+                return {
+                    text
+                    for value in self.bindings.get(name, ())
+                    for text in self.possible_texts(value, followed | {name})
+                }
+            case _:
+                return set()
+        return {text for part in parts for text in self.possible_texts(part, followed)}
 
     def bind_macro_arguments(self) -> None:
         for call in self.calls:

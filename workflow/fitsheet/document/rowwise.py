@@ -84,6 +84,13 @@ def column(items: Sequence[Any], size: float = 0) -> Column:
     return Column("truth" if types <= {bool} else "number", values, _noise_of(values) + ROUNDING_NOISE * size)
 
 
+def of_array(values: NDArray[Any]) -> Column:
+    """Make a column of an array of floats, or of one of objects that are text or None."""
+    if values.dtype == object:
+        return Column("text", values, np.zeros(len(values)))
+    return Column("number", values, _noise_of(values))
+
+
 def single(value: Any) -> Column:
     """Make the column in which one value stands for every row."""
     return replace(column([value]), is_single=True)

@@ -7,6 +7,8 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from fitsheet import formatting as fmt
+from fitsheet.document import origins
+from fitsheet.document.origins import Origin
 from fitsheet.document.text import protect
 from fitsheet.errors import InputError
 from fitsheet.hand.quantity import Quantity, printed_as
@@ -35,7 +37,8 @@ def _comparison(operation: Operation) -> Any:
     """Make a method such as `__lt__`."""
 
     def apply(self: "Vector", other: Any) -> "Vector":
-        return Vector.holding(rowwise().compare(operation, self._column, column_of(other)))
+        truths = rowwise().compare(operation, self._column, column_of(other))
+        return Vector.holding(truths, origin=_origin_of_result(operation, self, other))
 
     return apply
 
@@ -43,10 +46,11 @@ def _comparison(operation: Operation) -> Any:
 class Vector:
     """A column of numbers, text or truth values, any of which may be missing."""
 
-    def __init__(self, fetch: Callable[[], Any], is_data: bool = False) -> None:
+    def __init__(self, fetch: Callable[[], Any], is_data: bool = False, origin: Origin | None = None) -> None:
         """`fetch` gives the `rowwise.Column`, when it is first used. Data print as they were given."""
         self._fetch = fetch
         self._is_data = is_data
+        self._origin = origin
 
     @classmethod
     def of(cls, values: Iterable[Any], is_data: bool = False) -> "Vector":
@@ -54,9 +58,9 @@ class Vector:
         return cls.holding(rowwise().column(list(values)), is_data)
 
     @classmethod
-    def holding(cls, column: Any, is_data: bool = False) -> "Vector":
+    def holding(cls, column: Any, is_data: bool = False, origin: Origin | None = None) -> "Vector":
         """Wrap a `rowwise.Column`."""
-        return cls(lambda: column, is_data)
+        return cls(lambda: column, is_data, origin)
 
     @cached_property
     def _column(self) -> Any:
@@ -79,9 +83,12 @@ class Vector:
             # Jinja tries this for a name after a dot, and goes on to say that there is none.
             raise KeyError(index)
         if isinstance(index, Vector | list):
-            return Vector.holding(rowwise().pick(self._column, column_of(index)), self._is_data)
+            picked = rowwise().pick(self._column, column_of(index))
+            return Vector.holding(picked, self._is_data, origins.of_rows(self._origin, _origin_of(index)))
         if isinstance(index, slice) and (not index.start or index.stop is None):
-            return Vector.holding(self._column.take(index), self._is_data)
+            return Vector.holding(
+                self._column.take(index), self._is_data, origins.of_rows(self._origin, None)
+            )
         if index == 0 and not isinstance(index, bool):
             return self.row(1)
         if isinstance(index, bool):
@@ -165,7 +172,16 @@ def column_of(value: Any) -> Any:
 
 def calculate(operation: Callable[..., Any], *operands: Any) -> Vector:
     """Apply a function of NumPy arrays to any mix of columns, lists and single numbers."""
-    return Vector.holding(rowwise().calculate(operation, *map(column_of, operands)))
+    results = rowwise().calculate(operation, *map(column_of, operands))
+    return Vector.holding(results, origin=_origin_of_result(operation, *operands))
+
+
+def _origin_of(value: Any) -> Origin | None:
+    return value._origin if isinstance(value, Vector) else origins.of_constant(value)
+
+
+def _origin_of_result(operation: Callable[..., Any], *operands: Any) -> Origin | None:
+    return origins.of_result(operation, list(map(_origin_of, operands)))
 
 
 def is_condition(value: Any) -> bool:
@@ -177,12 +193,16 @@ def both(left: Any, right: Any) -> Any:
     """R's &."""
     if isinstance(left, bool) and isinstance(right, bool):
         return left and right
-    return Vector.holding(rowwise().both(column_of(left), column_of(right)))
+    truths = rowwise().both(column_of(left), column_of(right))
+    return Vector.holding(truths, origin=_origin_of_result(operator.and_, left, right))
 
 
 def either(left: Any, right: Any) -> Any:
     """R's |."""
-    return negation(both(negation(left), negation(right)))
+    truths = negation(both(negation(left), negation(right)))
+    if isinstance(truths, Vector):
+        truths._origin = _origin_of_result(operator.or_, left, right)
+    return truths
 
 
 def negation(value: Any) -> Any:

@@ -40,10 +40,11 @@ class Load:
 
 @dataclass
 class Share:
-    """The columns that students get: those listed, and those that these analyses use."""
+    """The columns that students get: those listed, those that templates name, and those of these analyses."""
 
     columns: list[str]
     analyses: list[Analysis]
+    named: list[str]
 
 
 @dataclass
@@ -91,9 +92,9 @@ class Draw:
     identity: list[str | int]
     # What the document calls the drawn data's file.
     file: str
-    # The model that the data are simulated or sampled from.
-    source: Model
-    # The model that a draw's conditions are on.
+    # The model that the data are simulated or sampled from, and the name of the one that a draw's conditions
+    # are on. Rows that are sampled straight from a data set have neither.
+    source: Model | None
     main: str
     models: dict[str, Model]
     comparisons: dict[str, Compare]
@@ -105,6 +106,10 @@ class Draw:
     lesson: Lesson
     # Whether responses are kept within their limits from the first attempt, which alters the rest of a draw.
     is_bounded: bool
+    # The columns that the template takes straight from the data set, and those that the config lists for it.
+    columns: list[str] = field(default_factory=list)
+    listed_columns: list[str] = field(default_factory=list)
+    levels: Levels = field(default_factory=dict)
     # Stands for what the record holds there. See planning/papers.py.
     record_state: str = ""
 
@@ -130,7 +135,7 @@ class Templates:
 
 @dataclass
 class Subject:
-    """What a template is told of a model, comparison or simulation, beyond its results."""
+    """What a template is told of a data set, model, comparison or simulation, beyond its results."""
 
     labels: Labels | None = None
     # The data file that students are given.
@@ -159,6 +164,8 @@ class Compose:
     models: dict[str, tuple[str, Model]]
     # What seeds its shuffles and pools. It is empty if there are none.
     seed: list[str | int]
+    # For each data set among the subjects, the columns that the template names.
+    columns: dict[str, list[str]] = field(default_factory=dict)
     # Whom it is for. A report, or a variant that is only checked for leaks, is for nobody.
     holder: Holder | None = None
     # Stands for what the record of an issue holds for them. See planning/papers.py.
@@ -329,6 +336,8 @@ class Papers:
     with_keys: list[str]
     # For an issued document of which only shared data are published: the fits that its papers make of them.
     common_fits: dict[str, list[str]]
+    # And the columns that its papers read straight from them: each data set's table, its source, their names.
+    common_columns: dict[str, list[tuple[str, str, list[str]]]]
     # The documents that students have answered, each with the path of their responses.
     answered: dict[str, str]
 

@@ -30,8 +30,21 @@ class TextCell(NamedTuple):
     text: str
 
 
+class CompoundCell(NamedTuple):
+    """Several numbers with text between them, such as a mean and its SD. Each is a blank of its own."""
+
+    parts: Sequence[str | NumberCell]
+    # What each number is.
+    names: Sequence[str]
+
+    @property
+    def text(self) -> str:
+        """The cell as it is printed."""
+        return "".join(part if isinstance(part, str) else part.text for part in self.parts)
+
+
 # Plain text that looks like a number is marked as the number that it shows.
-Cell = str | NumberCell | TextCell
+Cell = str | NumberCell | TextCell | CompoundCell
 
 
 @dataclass

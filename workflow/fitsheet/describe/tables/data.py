@@ -18,13 +18,24 @@ def rows(naming: Naming) -> ResultTable:
     """Tabulate the rows that a model was fitted to."""
     data = naming.fit.rows
     if not data:
-        raise InputError(
-            f"{naming.fit.n:,} rows are too many to print. "
-            "Set `share: true` on the data set to hand out a file."
-        )
-    columns = [[naming.axis(Name(name)), *_as_typed([row[name] for row in data])] for name in data[0]]
-    if len(columns) <= MOST_VARIABLES_ACROSS and len(data) <= MOST_ROWS_ACROSS:
-        numbers = [fmt.sentence_case(naming.case), *map(str, range(1, len(data) + 1))]
+        raise too_many_rows(naming.fit.n)
+    titled = [(naming.axis(Name(name)), [row[name] for row in data]) for name in data[0]]
+    return columns_as_typed(titled, naming.case)
+
+
+def too_many_rows(n: int) -> InputError:
+    """Return the error for data that no table should hold."""
+    return InputError(
+        f"{n:,} rows are too many to print. Set `share: true` on the data set to hand out a file."
+    )
+
+
+def columns_as_typed(titled: list[tuple[str, list[float | str]]], case: str) -> ResultTable:
+    """Tabulate some columns, each given with its title. `case` is what one row is."""
+    columns = [[title, *_as_typed(values)] for title, values in titled]
+    n = len(columns[0]) - 1
+    if len(columns) <= MOST_VARIABLES_ACROSS and n <= MOST_ROWS_ACROSS:
+        numbers = [fmt.sentence_case(case), *map(str, range(1, n + 1))]
         return ResultTable(numbers, columns, "The data.", stub=len(numbers), aligns_points=False)
     header, *body = zip(*columns, strict=True)
     return ResultTable(header, body, "The data.", stub=len(header))

@@ -38,6 +38,8 @@ class Context:
     blanks: Blanks
     # Gives the panels of a figure, from its subject, its kind, and any covariance but the leading one.
     draw: Callable[[str, str, CovarianceName | None], list[DrawnPanel]]
+    # Gives those of a figure that a function paints, which is run once for each name.
+    paint: Callable[[str, Callable[[], list[Any]]], list[DrawnPanel]]
     # Of the listings: "r" or "python".
     language: str
     # Whether alternative text may say what a figure shows, which for a student could be the answer.
@@ -95,21 +97,30 @@ class View:
         covariance: CovarianceName | None = None,
     ) -> Markup:
         """`interpret` says what a panel shows, given its topic. `plot` makes the figure interactive."""
+        panels = self._context.draw(
+            self._subject, f"{kind} narrow" if self._is_narrow(width) else kind, covariance
+        )
+        return self._builder.figure(self._images(panels, kind, width, interpret), caption, id, plot)
+
+    def _is_narrow(self, width: float | None) -> bool:
+        """A narrow figure is drawn again at that size, so that its lettering can still be read."""
         if width is not None and not (isinstance(width, int | float) and LEAST_WIDTH <= width <= 100):
             raise InputError(f"A figure's `width` is a percentage from {LEAST_WIDTH} to 100, not {width!r}.")
-        # A narrow figure is drawn again at that size, so that its lettering can still be read.
-        is_narrow = self._builder.in_columns or (width is not None and width <= NARROW)
-        panels = self._context.draw(self._subject, f"{kind} narrow" if is_narrow else kind, covariance)
+        return self._builder.in_columns or (width is not None and width <= NARROW)
+
+    def _images(
+        self, panels: list[DrawnPanel], kind: str, width: float | None, interpret: Callable[[str], str]
+    ) -> list[Image]:
         images = []
         for panel in panels:
             interpretation = interpret(panel.topic) if self._context.interprets else ""
             image = Image(f"{panel.description} {interpretation}".strip(), panel.size, panel.svg)
             image.figure = kind
             if width:
-                across = 1 if len(panels) == 1 or is_narrow else _PANELS_ACROSS[panel.size]
+                across = 1 if len(panels) == 1 or self._is_narrow(width) else _PANELS_ACROSS[panel.size]
                 image.width_percent = round(_ROW_FILL * float(width) / across, 1)
             images.append(image)
-        return self._builder.figure(images, caption, id, plot)
+        return images
 
     def _code(self, steps: Sequence[str], allowed: Sequence[str], *arguments: Any) -> Markup:
         """Each step is a macro of the listings' template, which is called with `arguments`."""
@@ -143,7 +154,7 @@ def choose(name: str, noun: str, options: Mapping[str, T]) -> T:
     return options[name]
 
 
-def call_kind(kind: str, noun: str, catalogue: object) -> Any:
+def call_kind(kind: str, noun: str, catalogue: object, /, *arguments: Any, **options: Any) -> Any:
     """Call the public method of a catalogue, such as `ModelTables`, that a template named."""
     methods = {name: getattr(catalogue, name) for name in dir(catalogue) if not name.startswith("_")}
-    return choose(kind, noun, methods)()
+    return choose(kind, noun, methods)(*arguments, **options)

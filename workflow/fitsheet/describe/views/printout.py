@@ -41,10 +41,7 @@ def set_printout(
 
     body: Content = []
     for line in lines:
-        if isinstance(line, Grid):
-            text_lines = _grid_lines(line, node_of)
-        else:
-            text_lines = [_running_line(line, node_of)]
+        text_lines = _grid_lines(line, node_of) if isinstance(line, Grid) else [_running_line(line, node_of)]
         for nodes in text_lines:
             _expand_tabs(nodes)
             body += [*nodes, Text("\n")]

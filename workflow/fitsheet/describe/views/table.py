@@ -7,10 +7,10 @@ from itertools import product, zip_longest
 from typing import Any
 
 from fitsheet import formatting as fmt
-from fitsheet.describe.tables import ABSENT, Cell, NumberCell, ResultTable
+from fitsheet.describe.tables import ABSENT, Cell, CompoundCell, NumberCell, ResultTable
 from fitsheet.document.blanks import MAX_WORDS_TO_MATCH, Blanks, Tolerance
 from fitsheet.document.cells import chosen_cells
-from fitsheet.document.tree import Content, Given, Table, Value, plain
+from fitsheet.document.tree import Blank, Content, Given, Paragraph, Table, Value, plain
 from fitsheet.errors import InputError
 
 _NUMBER = re.compile(r"(?P<number>−?[\d,]*\d(?:\.(?P<decimals>\d+))?)%?")
@@ -31,7 +31,11 @@ def set_table(results: ResultTable, blank: Any, tolerance: Tolerance, blanks: Bl
         printed = cells[row][column]
         if (row, column) in chosen:
             cell = results.rows[row][column]
-            if _answer(cell, blank is True) is None:
+            if isinstance(cell, CompoundCell):
+                cells[row][column] = _compound_blank(
+                    cell, printed, _cell_name(results, row, column), tolerance, blanks
+                )
+            elif _answer(cell, blank is True) is None:
                 is_short = marks_words and len(plain(printed).split()) <= MAX_WORDS_TO_MATCH
                 cells[row][column] = [blanks.text_blank(printed, is_short)]
             else:
@@ -52,6 +56,8 @@ def set_table(results: ResultTable, blank: Any, tolerance: Tolerance, blanks: Bl
 
 
 def _printed(cell: Cell) -> Content:
+    if isinstance(cell, CompoundCell):
+        return [node for part in cell.parts for node in _printed(part)]
     text = cell if isinstance(cell, str) else cell.text
     return [Value.of(text)] if text else []
 
@@ -112,6 +118,25 @@ def _numeric_blank(
     if text.endswith("%") and not gap.answer:
         return [gap, Value("%")]
     return [gap]
+
+
+def _compound_blank(
+    cell: CompoundCell, printed: Content, cell_name: str, tolerance: Tolerance, blanks: Blanks
+) -> Content:
+    """Each number is asked for by name, on a line of its own. `printed` has a node for each part."""
+    numbers = [pair for pair in zip(cell.parts, printed, strict=True) if not isinstance(pair[0], str)]
+    nodes: Content = []
+    for name, (part, node) in zip(cell.names, numbers, strict=False):
+        gap, *unit = _numeric_blank(part, [node], False, tolerance, blanks)
+        assert isinstance(gap, Blank)
+        gap.label = f"{cell_name}: {name}"
+        nodes.append(Paragraph([Value(f"{name} "), gap, *unit]))
+    return nodes
+
+
+def _cell_name(results: ResultTable, row: int, column: int) -> str:
+    names = [plain(_printed(results.rows[row][0])), results.header[column]]
+    return ", ".join(names)
 
 
 def _answer(cell: Cell, is_whole_table: bool) -> float | None:

@@ -11,11 +11,15 @@ from fitsheet import files
 from fitsheet.config.schema import Lesson, Variant
 from fitsheet.config.student import Student
 from fitsheet.document.outline import Outline
+from fitsheet.errors import suggestion
 from fitsheet.pipeline import settings
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.documents import Composition, Documents
 from fitsheet.pipeline.planning.figures import figure_settings, foreseen_figures
 from fitsheet.record.holder import ISSUED, Holder
+
+# The keys of `variant` that make no sense for a plain sample of a data set.
+_FOR_A_MODEL = ("model", "source", "require", "lessons")
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,18 @@ class ClassSet:
         self.place = self.project.place("documents", name)
 
         used = documents.subjects_in(outline)
-        # The model that each student fits. There is none if the variants have no data of their own.
-        self.main_model = self._main_model(used) if self._draws_data(used) else None
-        # Every subject on the main model's data set is refitted to each variant's rows.
-        self.refitted: list[str] = []
-        if self.main_model:
-            dataset = self.project.config.models[self.main_model].data
-            self.refitted = [subject for subject in used if self.subjects.dataset_of(subject) == dataset]
+        # The data set from which each variant has rows of its own, and any model that they are drawn for.
+        self.dataset: str | None = None
+        self.main_model: str | None = None
+        if self._draws_data(used):
+            self.dataset = self._sampled_dataset(used)
+            if not self.dataset:
+                self.main_model = self._main_model(used)
+                self.dataset = self.project.config.models[self.main_model].data
+        # Every subject on that data set is refitted to each variant's rows.
+        self.refitted = [
+            subject for subject in used if self.dataset and self.subjects.dataset_of(subject) == self.dataset
+        ]
         # The subjects and artifacts that all variants show alike.
         self.common = [subject for subject in sorted(outline.subjects) if subject not in self.refitted]
         documents.note_shown(name, self.common)
@@ -86,10 +95,10 @@ class ClassSet:
         shuffled = shared.with_settings(seed=seed)
         if variant.holder:
             shuffled = self.documents.as_paper(shuffled, variant.holder)
-        if not self.main_model:
+        if not self.dataset:
             return PlannedVariant(shuffled, draw=None)
 
-        draw = self._add_draw(variant, self.main_model)
+        draw = self._add_draw(variant, self.dataset)
         inputs = shared.inputs | {"fits": draw.outputs["fits"]}
         figures = self._add_figures(draw) if has_figures else None
         if figures:
@@ -103,12 +112,41 @@ class ClassSet:
         return PlannedVariant(composition, draw)
 
     def _draws_data(self, used: list[str]) -> bool:
-        """A roster implies data for each student, unless the template has shuffles and no model."""
+        """A roster implies data for each student, unless the template has shuffles and no data."""
         if self.document.variant:
             return True
         if not self.document.roster:
             return False
-        return any(self.subjects.models_in(subject) for subject in used) or not self.outline.shuffles
+        return any(map(self.subjects.dataset_of, used)) or not self.outline.shuffles
+
+    def _sampled_dataset(self, used: list[str]) -> str | None:
+        """The data set that the config names, or else the only one of a template that has no model."""
+        variant = self.variant_config
+        key = ("documents", self.name, "variant")
+        datasets = set(filter(None, map(self.subjects.dataset_of, used)))
+        if variant.data and variant.data not in datasets:
+            problem = f"{self.document.template} uses no data set '{variant.data}'."
+            raise self.project.error(f"{problem} {suggestion(variant.data, datasets)}", *key, "data")
+        has_model = variant.model or any(map(self.subjects.models_in, used))
+        if not variant.data and (has_model or not datasets):
+            if variant.cells:
+                problem = "A model's cells are those of its formula. Remove `cells`, or set `data`."
+                raise self.project.error(problem, *key, "cells")
+            return None
+        if not variant.data and len(datasets) > 1:
+            problem = "Set `variant: {data: ...}` to the data set that each student has a sample of."
+            raise self.project.error(problem, *key)
+
+        for setting in _FOR_A_MODEL:
+            if getattr(variant, setting):
+                problem = f"`{setting}` is for data that are drawn from a model. Remove it, or draw from one."
+                raise self.project.error(problem, *key, setting)
+        if variant.draw == "simulate" and "draw" in variant.model_fields_set:
+            raise self.project.error(
+                "Simulating needs a model. Remove `draw`, or draw from one.", *key, "draw"
+            )
+        self.variant_config = variant.model_copy(update={"draw": "sample"})
+        return variant.data or datasets.pop()
 
     def _main_model(self, used: list[str]) -> str:
         """The model that the config names, or else the only one that the template names."""
@@ -139,11 +177,11 @@ class ClassSet:
             turn = int(files.digest(self.project.config.seed, self.name, variant.identity), 16)
         return cycle[turn % len(cycle)]
 
-    def _add_draw(self, variant: VariantId, main_model: str) -> Job:
+    def _add_draw(self, variant: VariantId, dataset: str) -> Job:
         config = self.project.config
         lesson_name = self._lesson_name(variant)
         lesson = self.variant_config.lessons.get(lesson_name, Lesson())
-        source = lesson.source or self.variant_config.source or main_model
+        source = lesson.source or self.variant_config.source or self.main_model
         pin = (ISSUED / self.name / variant.holder.data_file).as_posix() if variant.holder else None
         models = [model for subject in self.refitted for model in self.subjects.models_in(subject)]
         comparisons = [name for name in config.comparisons if f"comparisons.{name}" in self.refitted]
@@ -152,8 +190,8 @@ class ClassSet:
             variant=self.variant_config.model_copy(update={"lessons": {}}),
             identity=[self._seed(variant), self.name, *variant.identity],
             file=variant.data_file,
-            source=self.subjects.model_settings(source),
-            main=main_model,
+            source=self.subjects.model_settings(source) if source else None,
+            main=self.main_model or "",
             models={name: self.subjects.model_settings(name) for name in models},
             comparisons={name: self.subjects.comparison_settings(name) for name in comparisons},
             tries_scales=self.outline.tries_scales,
@@ -162,10 +200,16 @@ class ClassSet:
             lesson=lesson,
             is_bounded=bool(self.variant_config.lessons or self.document.versions),
         )
+        if not source or f"datasets.{dataset}" in self.refitted:
+            draw.columns = sorted(self.outline.columns.get(f"datasets.{dataset}", ()))
+            draw.listed_columns = sorted(config.datasets[dataset].columns)
+            draw.levels = config.datasets[dataset].levels
         job = self.graph.add(
             "variant",
             draw,
-            inputs=self.subjects.refit_inputs[f"models.{source}"],
+            inputs=self.subjects.refit_inputs[f"models.{source}"]
+            if source
+            else self.subjects.tables[dataset],
             place=self.project.place("documents", self.name, "variant"),
             document=self.name,
             variant=variant.name,

@@ -49,6 +49,8 @@ class Documents:
         self.pages = Pages(library, self.graph)
         # By data set and then by model: the documents that show students its fit to the original rows.
         self.shown_in: dict[str, dict[str, list[str]]] = {name: {} for name in self.config.datasets}
+        # By data set and then by document: the columns that it takes straight from the original rows.
+        self.named_in: dict[str, dict[str, list[str]]] = {name: {} for name in self.config.datasets}
 
     def composition(
         self,
@@ -97,6 +99,7 @@ class Documents:
             has_key=outline.has_key,
             models=self._models(subjects),
             seed=seed,
+            columns={subject: sorted(columns) for subject, columns in outline.columns.items()},
             work=self.config.documents[name].work if name in self.config.documents else None,
             reads_key=outline.reads_key,
         )
@@ -123,15 +126,22 @@ class Documents:
         )
 
     def subjects_in(self, outline: Outline) -> list[str]:
-        """Return the models, comparisons and simulations that a template uses, without its artifacts."""
+        """Return the subjects that a template uses, without its artifacts."""
         return [subject for subject in sorted(outline.subjects) if subject in self.subjects.results]
 
     def note_shown(self, document: str, subjects: Iterable[str]) -> None:
         """Record that a document shows these subjects, so that a shared data set has their columns."""
         for subject in subjects:
+            if subject.startswith("datasets."):
+                columns = self.named_columns(document)[subject]
+                self.named_in[subject.removeprefix("datasets.")][document] = sorted(columns)
             for model in self.subjects.models_in(subject):
                 dataset = self.config.models[model].data
                 self.shown_in[dataset].setdefault(model, []).append(document)
+
+    def named_columns(self, document: str) -> dict[str, set[str]]:
+        """Return the columns that a document takes straight from each data set, by subject."""
+        return self.library.outline(self.config.documents[document].template, None).columns
 
     def _images(self, outline: Outline, artifacts: Iterable[str]) -> dict[str, str]:
         images = {}

@@ -28,7 +28,13 @@ def papers_to_check(plan: Plan, outputs: Mapping[str, Output]) -> settings.Paper
     """Return the papers behind some outputs."""
     run = set(plan.graph.closure(output.job for output in outputs.values()))
     papers = settings.Papers(
-        composed={}, jobs={}, issued=[], with_keys=[], common_fits={}, answered=plan.answered
+        composed={},
+        jobs={},
+        issued=[],
+        with_keys=[],
+        common_fits={},
+        common_columns={},
+        answered=plan.answered,
     )
     for name, planned in plan.papers.items():
         papers.jobs |= {paper.key.name: paper.key.outputs["paper"] for paper in planned}
@@ -51,7 +57,18 @@ def papers_to_check(plan: Plan, outputs: Mapping[str, Output]) -> settings.Paper
         if name not in papers.composed:
             results = [plan.subjects.results.get(subject, {}) for subject in plan.common_subjects(name)]
             papers.common_fits[name] = [result["fit"] for result in results if "fit" in result]
+            papers.common_columns[name] = _common_columns(plan, name)
     return papers
+
+
+def _common_columns(plan: Plan, document: str) -> list[tuple[str, str, list[str]]]:
+    named = plan.documents.named_columns(document)
+    tables = {subject: plan.subjects.results[subject] for subject in named}
+    return [
+        (tables[subject]["table"], tables[subject]["source"], sorted(named[subject]))
+        for subject in plan.common_subjects(document)
+        if subject in named
+    ]
 
 
 def refusal_to_alter(plan: Plan, outputs: Mapping[str, Output]) -> str | None:

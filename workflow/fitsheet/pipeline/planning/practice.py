@@ -27,7 +27,7 @@ class _Sets(ClassSet):
         """Several sets imply drawn data, as a roster does. A single set has the real data."""
         if self.document.variant:
             return True
-        return self.document.practice != 1 and any(map(self.subjects.models_in, used))
+        return self.document.practice != 1 and any(map(self.subjects.dataset_of, used))
 
 
 def add_practice(documents: Documents, name: str, outline: Outline) -> Copies:
@@ -52,7 +52,7 @@ def add_practice(documents: Documents, name: str, outline: Outline) -> Copies:
     folders = ["private", "public"] if sets.document.key == "public" else ["private"]
     documents.pages.add_published(key, [f"{folder}/{name}-key" for folder in folders], name, links={})
 
-    probes = add_probes(sets).all_keys if sets.main_model else []
+    probes = add_probes(sets).all_keys if sets.dataset else []
     students = [student_copy.outputs["tree"]]
     # With a probe beside it, the key stands for the answers that every draw has.
     keys = [key.outputs["tree"], *probes]
@@ -86,8 +86,8 @@ def _refuse_pointless(sets: _Sets) -> None:
     name = sets.name
     if not sets.outline.has_key:
         problem = "This document asks nothing, so there is nothing to check. Remove `practice`."
-    elif sets.document.practice != 1 and not (sets.main_model or sets.outline.shuffles):
-        problem = "With no model, shuffle or pool, this document's sets would be alike. Set `practice: 1`."
+    elif sets.document.practice != 1 and not (sets.dataset or sets.outline.shuffles):
+        problem = "With no data, shuffle or pool, this document's sets would be alike. Set `practice: 1`."
     elif name in sets.documents.issued:
         problem = (
             f"{name} has been issued, and a practice page would show its answers. Remove `practice`, or if "

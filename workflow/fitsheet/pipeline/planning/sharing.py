@@ -22,12 +22,14 @@ def add_shared_data(documents: Documents, name: str, rosters: Iterable[str]) -> 
         raise project.error(problem, "datasets", name, "share")
 
     shown_in = documents.shown_in[name]
-    if not (dataset.columns or shown_in):
+    named_in = documents.named_in[name]
+    named = sorted({column for columns in named_in.values() for column in columns})
+    if not (dataset.columns or shown_in or named):
         return None
     analyses = [subjects.model_settings(model).analysis for model in sorted(shown_in)]
-    share = settings.Share(sorted(dataset.columns), analyses)
+    share = settings.Share(sorted(dataset.columns), analyses, named)
     place = project.place("datasets", name)
     job = documents.graph.add("share", share, subjects.tables[name], place=place, dataset=name)
-    owners = tuple(document for showing in shown_in.values() for document in showing)
+    owners = (*(document for showing in shown_in.values() for document in showing), *named_in)
     documents.graph.outputs[f"public/{name}.csv"] = Output(job, "csv", owners)
     return job.outputs["csv"]

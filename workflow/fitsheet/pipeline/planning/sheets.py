@@ -30,7 +30,7 @@ def add_student_sheets(class_set: ClassSet, roster: str) -> None:
     students = _enrolled(class_set, roster)
     class_set.students = students
     sheets = _add_sheets(class_set, students, "student")
-    recipients = settings.Recipients(students, has_data=bool(class_set.main_model))
+    recipients = settings.Recipients(students, has_data=bool(class_set.dataset))
     mail_merge = graph.add("mail_merge", recipients, document=class_set.name)
     _publish(class_set, "mail-merge.csv", mail_merge, "csv")
 

@@ -1,6 +1,6 @@
 """The jobs that compute: reading data sets, fitting and comparing models, and running simulations.
 
-A subject is a model, comparison or simulation, named as a template names it, such as "models.birds".
+A subject is a data set, model, comparison or simulation, under a template's name, such as "models.birds".
 """
 
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ class Subjects:
         # By data set: its typed table, and the account of how the file was read.
         self.tables = {name: self._add_dataset(name) for name in self.config.datasets}
         # By subject: its saved results.
-        self.results: dict[str, PathsByRole] = {}
+        self.results = {f"datasets.{name}": table for name, table in self.tables.items()}
         # By subject, for models only: the files from which the fit can be restored with its rows.
         self.refit_inputs: dict[str, PathsByRole] = {}
         for name in self.config.models:
@@ -41,7 +41,7 @@ class Subjects:
             self._add_simulation(name)
 
     def models_in(self, subject: str) -> list[str]:
-        """Return the names of the models that a subject consists of. A simulation has none."""
+        """Return the names of the models that a subject consists of, if any."""
         section, _, name = subject.partition(".")
         if section == "models":
             return [name]
@@ -50,7 +50,9 @@ class Subjects:
         return []
 
     def dataset_of(self, subject: str) -> str | None:
-        """Return the name of the data set that a subject is fitted to, if it has one."""
+        """Return the name of the data set that a subject is or is fitted to, if it has one."""
+        if subject.startswith("datasets."):
+            return subject.removeprefix("datasets.")
         models = self.models_in(subject)
         return self.config.models[models[0]].data if models else None
 
@@ -60,9 +62,7 @@ class Subjects:
 
     def model_settings(self, name: str) -> settings.Model:
         """Return the part of the config that decides a model's numbers."""
-        columns = self.labels(name).columns
-        levels = {header: column.levels for header, column in columns.items() if column.levels}
-        return settings.Model(_narrowed(self.config.models[name], to=Analysis), levels)
+        return settings.Model(_narrowed(self.config.models[name], to=Analysis), self.labels(name).levels)
 
     def comparison_settings(self, name: str) -> settings.Compare:
         """Return a comparison's models, and its level: the first `band_level`, or else the first `level`."""
@@ -96,6 +96,9 @@ class Subjects:
             return settings.Subject(simulation=simulation)
         if section == "comparisons":
             return settings.Subject(labels=self.labels(self.models_in(subject)[0]))
+        if section == "datasets":
+            dataset = self.config.datasets[name]
+            return settings.Subject(_narrowed(dataset, to=Labels), f"{name}.csv" if dataset.share else None)
         model = self.config.models[name]
         dataset = self.config.datasets[model.data]
         return settings.Subject(

@@ -44,7 +44,7 @@ def add_probes(class_set: ClassSet) -> Copies:
 def add_bank(class_set: ClassSet, version_count: int, shared_data: Mapping[str, str]) -> None:
     """Add the Moodle and Canvas banks. `shared_data` has the CSV of each data set that students get."""
     name = class_set.name
-    if not (class_set.main_model or class_set.outline.shuffles):
+    if not (class_set.dataset or class_set.outline.shuffles):
         version_count = 1
     datasets = {class_set.subjects.dataset_of(subject) for subject in class_set.common}
     common_data = {f"{dataset}.csv": path for dataset, path in shared_data.items() if dataset in datasets}

@@ -1,7 +1,9 @@
 """Run a template on saved results, to make a document tree."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.views.base import Context
@@ -59,7 +61,9 @@ class Composer:
             blanks.answers.student_copy = self.compose(is_key=False)
         is_report = bool(settings.model)
         is_exam = bool(settings.version)
-        context = Context(blanks, self._panels, settings.course.code, is_key or is_report, self._method())
+        context = Context(
+            blanks, self._panels, self._painted, settings.course.code, is_key or is_report, self._method()
+        )
         with time_limit(), fmt.recording() as printed:
             variables = self._namespace.variables(context)
             document = compose(
@@ -77,8 +81,10 @@ class Composer:
             _refuse_blanks(document)
 
         namings = list(self._namespace.namings.values())
-        document.id = document_id(settings, [naming.fit for naming in namings], self.sources)
-        document.givens = givens(settings, namings)
+        data = self._namespace.data_labels()
+        fits = [naming.fit for naming in namings]
+        document.id = document_id(settings, fits, [labels.source for labels in data], self.sources)
+        document.givens = givens(settings, namings, data)
         document.warnings = self.warnings
         document.printed = printed
         document.is_report = is_report
@@ -123,9 +129,12 @@ class Composer:
         key, layout, student_copy = self._key
         paper = paper_of(key, self.settings.holder, layout, student_copy)
         fits = {subject: fit_hash(naming.fit) for subject, naming in self._namespace.namings.items()}
-        paper.fits = sorted(set(fits.values()))
+        hashes = {subject: [fit] for subject, fit in fits.items()}
+        hashes |= {subject: dataset.hashes() for subject, dataset in self._namespace.datasets.items()}
+        common = {role.partition(" ")[0] for role in self.saved.inputs}
+        paper.fits = sorted({digest for digests in hashes.values() for digest in digests})
         paper.common_fits = sorted(
-            {fits[subject] for subject in fits if f"{subject} fit" in self.saved.inputs}
+            {digest for subject in common & hashes.keys() for digest in hashes[subject]}
         )
         paper.editions = list(self._issued.editions) if self._issued else []
         edition = self._edition()
@@ -143,6 +152,7 @@ class Composer:
         if self.settings.is_form and not self._student_copy:
             self.compose(is_key=False)
         data_hashes = [naming.fit.usage.source.sha256 for naming in self._namespace.namings.values()]
+        data_hashes += [labels.source.sha256 for labels in self._namespace.data_labels()]
         return edition_of(self.settings.course.term, data_hashes, self._student_copy)
 
     def _method(self) -> Method:
@@ -163,7 +173,19 @@ class Composer:
             self._drawings[name] = draw_figure(
                 self.saved, subject, kind, labels, self.settings.fonts, covariance
             )
-        drawing = self._drawings[name]
+        return self._shown(self._drawings[name])
+
+    def _painted(self, name: str, paint: Callable[[], list[Any]]) -> list[DrawnPanel]:
+        """The panels of a figure that only the template knows how to draw. Both copies share them."""
+        if not self.has_figures:
+            return []
+        if name not in self._drawings:
+            from fitsheet.pipeline.steps.figures import drawing_of  # matplotlib is slow to load
+
+            self._drawings[name] = drawing_of(paint, self.settings.fonts)
+        return self._shown(self._drawings[name])
+
+    def _shown(self, drawing: Drawing) -> list[DrawnPanel]:
         if drawing.problem:
             raise InputError(drawing.problem)
         self.warnings += drawing.warnings

@@ -5,6 +5,7 @@ from pathlib import Path
 import pyarrow
 
 from fitsheet.data.earlier import AsIssuedEarlier
+from fitsheet.data.named_columns import headers_of
 from fitsheet.data.reading import read_table
 from fitsheet.data.table import Table
 from fitsheet.formula.terms import parse_formula
@@ -26,9 +27,10 @@ def load(inputs: Files, outputs: Files, settings: Load) -> None:
 
 
 def share(inputs: Files, outputs: Files, settings: Share) -> None:
-    """Write a CSV of just the columns that the author listed or that a document's models use."""
-    headers = [column.name for column in Source.load(inputs["source"]).columns if column.name]
-    wanted = list(settings.columns)
+    """Write a CSV of just the columns that the author listed or that a document uses."""
+    source = Source.load(inputs["source"])
+    headers = [column.name for column in source.columns if column.name]
+    wanted = [*settings.columns, *headers_of(settings.named, source)]
     for analysis in settings.analyses:
         # The dot is expanded first, so that y ~ . - name does not share the name.
         expanded = str(parse_formula(analysis.formula, headers))

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from fitsheet.config.schema import Labels
@@ -56,12 +56,17 @@ def draw_figure(
     covariance: CovarianceName | None = None,
 ) -> Drawing:
     """Draw one figure. If it cannot be drawn, the reason is kept, and raised only if a template shows it."""
+    return drawing_of(lambda: _panels(saved, subject, kind, labels, covariance), fonts)
+
+
+def drawing_of(paint: Callable[[], list[Panel]], fonts: list[str]) -> Drawing:
+    """Return the panels that a function paints, in our style and with the project's fonts."""
     with house_style([Path(font) for font in fonts]), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
             panels = [
                 DrawnPanel(svg=panel.svg(), size=panel.size, description=panel.description, topic=panel.topic)
-                for panel in _panels(saved, subject, kind, labels, covariance)
+                for panel in paint()
             ]
         except InputError as error:
             return Drawing(problem=error.message)

@@ -1,7 +1,10 @@
 """The variables through which a template sees the project: `models`, `course`, `artifacts` and the rest."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
+from fitsheet.config.schema import Labels
+from fitsheet.describe.labels import ColumnLabels
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.views.artifacts import read_artifact
 from fitsheet.describe.views.base import Context
@@ -21,6 +24,13 @@ from fitsheet.results.fit import FitResult
 from fitsheet.results.plots import PlotData
 from fitsheet.results.simulation import Scenarios
 
+if TYPE_CHECKING:
+    from fitsheet.pipeline.steps.datasets import SavedDataset
+
+_SECTIONS = ("datasets", "models", "comparisons", "simulations")
+# The significance tests that a template can call.
+TESTS = ("t_test", "prop_test", "binom_test", "chisq_test", "cor_test")
+
 
 class Namespace:
     """Wraps a job's saved results in the views that a template calls."""
@@ -32,14 +42,16 @@ class Namespace:
         self.namings = {
             subject: Naming(clear_noise(saved.read(subject, "fit", FitResult)), description.labels)
             for subject, description in settings.subjects.items()
-            if not description.simulation
+            if subject.startswith(("models.", "comparisons."))
         }
+        self.datasets = {subject: self._dataset(subject) for subject in settings.columns}
         self._restored_rows: dict[str, Rows] = {}
 
     def variables(self, context: Context) -> dict[str, Any]:
         """Return the variables for one run of the template. Their views write into that run's context."""
         settings = self._settings
-        variables: dict[str, Any] = {"models": Record(), "comparisons": Record(), "simulations": Record()}
+        variables: dict[str, Any] = {section: Record() for section in _SECTIONS}
+        variables |= {name: _test(name, context) for name in TESTS}
         for subject in settings.subjects:
             section, _, name = subject.partition(".")
             variables[section][name] = self._view(subject, context)
@@ -58,7 +70,31 @@ class Namespace:
             variables["model"] = variables["models"][settings.model.removeprefix("models.")]
         return variables
 
+    def data_labels(self) -> list[ColumnLabels]:
+        """Return the labels of each data set that the template reads without a model."""
+        return [self._labels(subject) for subject in self.datasets]
+
+    def _labels(self, subject: str) -> ColumnLabels:
+        return ColumnLabels(self.datasets[subject].source, self._settings.subjects[subject].labels)
+
+    def _dataset(self, subject: str) -> "SavedDataset":
+        from fitsheet.pipeline.steps.datasets import SavedDataset  # NumPy and pandas are slow to load
+
+        inputs = self._saved.inputs
+        columns = self._settings.columns[subject]
+        levels = (self._settings.subjects[subject].labels or Labels()).levels
+        if f"{subject} table" in inputs:
+            return SavedDataset.of_files(
+                inputs[f"{subject} table"], inputs[f"{subject} source"], columns, levels
+            )
+        return SavedDataset.of_draw(inputs["drawn"], columns, levels)
+
     def _view(self, subject: str, context: Context) -> object:
+        if subject in self.datasets:
+            from fitsheet.describe.views.dataset import DatasetView  # It needs NumPy and pandas too.
+
+            file = self._settings.subjects[subject].file
+            return DatasetView(subject, self.datasets[subject], self._labels(subject), file, context)
         simulation = self._settings.subjects[subject].simulation
         if simulation:
             return self._simulation_view(subject, simulation, context)
@@ -96,3 +132,14 @@ class Namespace:
             _dataset, model = self._settings.models[subject]
             self._restored_rows[subject] = rows_of(self._saved.inputs, subject, model)
         return self._restored_rows[subject]
+
+
+def _test(name: str, context: Context) -> Callable[..., Any]:
+    """One of the `TESTS`, whose module is loaded only if the template calls it."""
+
+    def run(*arguments: Any, **options: Any) -> Any:
+        from fitsheet.describe.views.significance import run_test
+
+        return run_test(name, context, *arguments, **options)
+
+    return run

@@ -8,23 +8,31 @@ from pydantic_core import to_jsonable_python
 from fitsheet import files
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Simulation
+from fitsheet.describe.labels import ColumnLabels
 from fitsheet.describe.naming import Naming
 from fitsheet.document.sources import Sources
 from fitsheet.pipeline.settings import Compose
 from fitsheet.results.fit import FitResult
+from fitsheet.results.source import Source
 
 ID_LENGTH = 8
 # None of these is a computed float, whose last digits could differ between processors.
 _IDENTIFYING_FIELDS = {"formula", "subset", "weights", "order", "level", "band_level", "alpha", "n"}
 
 
-def document_id(settings: Compose, fits: Iterable[FitResult], sources: Sources) -> str:
-    """Return a short hash of a document's inputs, which its students' copy and its key share."""
+def document_id(
+    settings: Compose, fits: Iterable[FitResult], data: Iterable[Source], sources: Sources
+) -> str:
+    """Return a short hash of a document's inputs, which its students' copy and its key share.
+
+    `data` are the data sets that it reads without a model.
+    """
     course = settings.course.model_dump(exclude={"tolerance"})
     config = to_jsonable_python([settings.name, settings.title, course, settings.subjects, *settings.seed])
     models = [fit.model_dump(include=_IDENTIFYING_FIELDS) | {"data": fit.usage.source.sha256} for fit in fits]
     paths = [*settings.images.values(), *settings.artifacts.values()]
     file_hashes = [files.file_sha256(Path(path)) for path in paths]
+    file_hashes += [source.sha256 for source in data]
     templates = {name: source.text for name, source in sources.items()}
     return files.digest(config, models, file_hashes, templates)[:ID_LENGTH]
 
@@ -36,7 +44,7 @@ def fit_hash(fit: FitResult) -> str:
     return files.digest(fit.n, [f"{estimate:.6g}" for estimate in estimates])
 
 
-def givens(settings: Compose, namings: Iterable[Naming]) -> list[str]:
+def givens(settings: Compose, namings: Iterable[Naming], data: Iterable[ColumnLabels]) -> list[str]:
     """Return the numbers and names that come from the config or describe the data, and so leak no answer."""
     texts = [f"{settings.course.title} {settings.course.term}"]
     for description in settings.subjects.values():
@@ -44,6 +52,10 @@ def givens(settings: Compose, namings: Iterable[Naming]) -> list[str]:
             texts.append(_simulation_givens(description.simulation.simulation))
     for naming in namings:
         texts += _model_givens(naming)
+    for labels in data:
+        texts.append(str(labels.source.rows))
+        texts += _column_givens(labels)
+        texts += [level for info in labels.source.columns for level in info.levels]
     return texts
 
 
@@ -70,6 +82,11 @@ def _model_givens(naming: Naming) -> list[str]:
     texts += [naming.point(point.at) for point in (*fit.predictions, *fit.practice)]
     texts += [naming.span(predictor.name) for predictor in fit.predictors if predictor.minimum is not None]
     texts += [level for predictor in fit.predictors for level in predictor.levels]
-    for column in naming.columns:
-        texts.append(f"{naming.label(column)} {naming.unit(column)} {naming.setting(column, 'description')}")
-    return texts
+    return texts + _column_givens(naming)
+
+
+def _column_givens(labels: ColumnLabels) -> list[str]:
+    return [
+        f"{labels.label(column)} {labels.unit(column)} {labels.setting(column, 'description')}"
+        for column in labels.columns
+    ]

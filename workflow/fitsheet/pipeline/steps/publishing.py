@@ -58,12 +58,24 @@ def _check_issued(papers: Papers, composed: Mapping[str, Mapping[str, Paper]], i
                 remarks += check(issued, list(composed[name].values()), name in papers.with_keys)
             else:
                 fits = [clear_noise(FitResult.load(inputs[path])) for path in papers.common_fits[name]]
-                check_shared_data(issued, [fit_hash(fit) for fit in fits])
+                columns = _column_hashes(papers.common_columns[name], inputs)
+                check_shared_data(issued, [*map(fit_hash, fits), *columns])
         except InputError as error:
             refusals.append(str(error))
     if refusals:
         raise InputError("\n\n".join(refusals))
     return remarks
+
+
+def _column_hashes(named: list[tuple[str, str, list[str]]], inputs: Files) -> list[str]:
+    if not named:
+        return []
+    from fitsheet.pipeline.steps.datasets import SavedDataset  # NumPy and pandas are slow to load
+
+    hashes = []
+    for table, source, columns in named:
+        hashes += SavedDataset.of_files(inputs[table], inputs[source], columns, levels={}).hashes()
+    return hashes
 
 
 def _paper_hashes(papers: Papers, composed: Mapping[str, Mapping[str, Paper]]) -> dict[str, str]:
@@ -83,7 +95,9 @@ def _refuse_private_samples(name: str, practice: PracticeSets, inputs: Files) ->
     """Two samples of a small data set may well be the same rows, and then have the same answers."""
 
     def fit_hashes(path: str) -> list[str]:
-        return [fit_hash(clear_noise(fit)) for fit in SavedResults({"fits": inputs[path]}).drawn_fits()]
+        saved = SavedResults({"fits": inputs[path]})
+        hashes = [fit_hash(clear_noise(fit)) for fit in saved.drawn_fits()]
+        return [*hashes, saved.sampled_rows] if saved.sampled_rows else hashes
 
     holders = {fit: holder for path, holder in practice.private_samples.items() for fit in fit_hashes(path)}
     for number, path in enumerate(practice.samples, 1):
@@ -91,8 +105,8 @@ def _refuse_private_samples(name: str, practice: PracticeSets, inputs: Files) ->
             if fit in holders:
                 raise InputError(
                     f"Set {number} of the practice page {name} has the same data as {holders[fit]}, "
-                    f"whose key is private. Nothing was published. Give {name} `draw: simulate`, or another "
-                    "number of `rows`.",
+                    f"whose key is private. Nothing was published. Give {name} another number of `rows` "
+                    "or, if it has a model, `draw: simulate`.",
                     practice.place,
                 )
 

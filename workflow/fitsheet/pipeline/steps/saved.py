@@ -31,6 +31,11 @@ class SavedResults:
         warning = self._of_variant.get("warning")
         return [warning] if warning else []
 
+    @property
+    def sampled_rows(self) -> str:
+        """A hash of which rows a variant has, if they were sampled straight from a data set."""
+        return self._of_variant.get("rows", "")
+
     def drawn_fits(self) -> list[FitResult]:
         """Load the fit of each model to the variant's own data."""
         return [

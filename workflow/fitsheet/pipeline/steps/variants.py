@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 from fitsheet import files
 from fitsheet import formatting as fmt
 from fitsheet.data.model_frame import ModelFrame
+from fitsheet.data.named_columns import checked_rows, headers_of
 from fitsheet.data.selection import select
 from fitsheet.data.table import Table
 from fitsheet.delimited import look_up
@@ -19,11 +20,13 @@ from fitsheet.pipeline.settings import Draw, Model
 from fitsheet.pipeline.steps import Files
 from fitsheet.results.base import Result
 from fitsheet.results.fit import Solution
+from fitsheet.results.source import Source
 from fitsheet.stats.diagnostics.diagnose import diagnose
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.solvers import fit_model
 from fitsheet.stats.plots.plot_data import plot_data
 from fitsheet.stats.simulation.draws import Recipe
+from fitsheet.stats.simulation.samples import draw_sample
 from fitsheet.stats.simulation.variants import draw_variant, warning_if_above_limit
 from fitsheet.stats.suggestions.compare import compare
 from fitsheet.stats.suggestions.related_rows import with_dependence
@@ -36,16 +39,14 @@ _MODELS = TypeAdapter(dict[str, Model])
 
 def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
     """Draw one variant's data, or take it from its pin, and analyse it as it is printed."""
-    wanted = [
-        column for model in (settings.source, *settings.models.values()) for column in model.analysis.columns
-    ]
-    whole = Table.load(inputs["table"], inputs["source"], wanted)
-    source = fit_model(
-        select(whole, settings.source.analysis, settings.source.levels), Solution.load(inputs["solution"])
-    )
+    whole = _whole_table(inputs, settings)
+    source = None
+    if settings.source:
+        frame = select(whole, settings.source.analysis, settings.source.levels)
+        source = fit_model(frame, Solution.load(inputs["solution"]))
     models = _as_refitted(settings, whole, source)
     # What was issued keeps its lesson, and its rule for the points that it asks about.
-    kept = {"lesson": settings.lesson_name, "is_choosy": True}
+    kept: dict[str, object] = {"lesson": settings.lesson_name, "is_choosy": True}
     pin = files.read_record(Path(settings.pin)) if settings.pin else {}
     # Its identity differs once `redraw` has asked for new data.
     if pin.get("identity") == settings.identity[2:]:
@@ -54,9 +55,14 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
         table = Table.from_record(pin["table"])
         models |= issued
         kept = {"lesson": pin.get("lesson", ""), "is_choosy": pin.get("is_choosy", False)}
-    else:
-        table = _drawn(settings, models, whole, source)
+        if "rows" in pin:
+            kept["rows"] = pin["rows"]
+    elif settings.source and source:
+        table = _drawn(settings, settings.source, models, whole, source)
         warning = warning_if_above_limit(source, table)
+    else:
+        table, kept["rows"] = _sampled(settings, models, whole)
+        warning = ""
     csv = table.to_csv().encode()
     table.source.file = settings.file
     table.source.sha256 = files.sha256(csv)
@@ -82,9 +88,22 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
     }
     outputs["csv"].write_bytes(csv)
     outputs["pin"].write_bytes(files.to_json(pin | {"models": to_jsonable_python(models)}).encode())
-    notes = {"lesson": kept["lesson"], "warning": warning}
+    notes = {"lesson": kept["lesson"], "warning": warning, "rows": kept.get("rows", "")}
     saved = {role: result.to_json() for role, result in results.items()}
     outputs["fits"].write_text(json.dumps(saved | notes))
+
+
+def _whole_table(inputs: Files, settings: Draw) -> Table:
+    """The data set, with just the columns that a draw needs."""
+    models = filter(None, (settings.source, *settings.models.values()))
+    wanted = [column for model in models for column in model.analysis.columns]
+    wanted += _own_columns(settings, Source.load(inputs["source"]))
+    return Table.load(inputs["table"], inputs["source"], wanted)
+
+
+def _own_columns(settings: Draw, source: Source) -> list[str]:
+    """The columns that students get whether or not a model uses them."""
+    return headers_of([*settings.columns, *settings.listed_columns, *settings.variant.cells], source)
 
 
 def _unheeded(models: dict[str, Model], issued: dict[str, Model]) -> str:
@@ -103,26 +122,37 @@ def _unheeded(models: dict[str, Model], issued: dict[str, Model]) -> str:
     )
 
 
-def _as_refitted(settings: Draw, whole: Table, source: Fit) -> dict[str, Model]:
+def _as_refitted(settings: Draw, whole: Table, source: Fit | None) -> dict[str, Model]:
     """A draw has met its source's condition already, and a dot keeps the columns that it stood for."""
-    met = (settings.source.analysis.where, settings.models[settings.main].analysis.where)
+    met = []
+    if settings.source:
+        met = [settings.source.analysis.where, settings.models[settings.main].analysis.where]
     models = {}
     for name, model in settings.models.items():
         changes: dict[str, str | None] = {"where": None} if model.analysis.where in met else {}
         if "." in model.analysis.columns:
-            columns = list(source.design.frame.data) if name == settings.main else whole.names
+            columns = list(source.design.frame.data) if source and name == settings.main else whole.names
             changes["formula"] = str(parse_formula(model.analysis.formula, columns))
         models[name] = replace(model, analysis=model.analysis.model_copy(update=changes))
     return models
 
 
-def _drawn(settings: Draw, models: dict[str, Model], whole: Table, source: Fit) -> Table:
+def _sampled(settings: Draw, models: dict[str, Model], whole: Table) -> tuple[Table, str]:
+    """A sample of the data set's own rows, and a hash that tells which they are."""
+    in_models = [column for model in models.values() for column in model.analysis.columns]
+    used = headers_of([*settings.columns, *in_models], whole.source)
+    if not len(whole.data.columns):
+        raise InputError("The template names no column of this data set. List some under `columns`.")
+    return draw_sample(whole, used, settings.variant, settings.levels, settings.identity)
+
+
+def _drawn(settings: Draw, drawn_from: Model, models: dict[str, Model], whole: Table, source: Fit) -> Table:
     # A simulation depends on the baseline, so it keeps the order of levels that it has always had.
-    declared = settings.source.levels
+    declared = drawn_from.levels
     drawing_orders = whole.first_level_orders()
     if drawing_orders:
         levels = {name: order for name, order in drawing_orders.items() if not look_up(name, declared)}
-        source = fit_model(select(whole, settings.source.analysis, {**levels, **declared}))
+        source = fit_model(select(whole, drawn_from.analysis, {**levels, **declared}))
 
     def in_usual_order(table: Table) -> Table:
         for name in table.data if drawing_orders else ():
@@ -138,12 +168,11 @@ def _drawn(settings: Draw, models: dict[str, Model], whole: Table, source: Fit) 
         return {name: fit_model(_frame(table, models[name])) for name in deciding}[settings.main]
 
     drawn = {name.casefold() for name in source.design.frame.data}
-    others = [
-        whole.info(name).name
-        for model in models.values()
-        for name in model.analysis.columns
-        if name.casefold() not in drawn
-    ]
+    wanted = [name for model in models.values() for name in model.analysis.columns]
+    wanted += _own_columns(settings, whole.source)
+    others = [whole.info(name).name for name in wanted if name.casefold() not in drawn]
+    # A drawn table no longer says what reading found doubtful.
+    checked_rows(whole, headers_of(settings.columns, whole.source), settings.levels)
     extra = Table(whole.source, whole.data[list(dict.fromkeys(others))].iloc[source.design.frame.positions])
     recipe = Recipe(settings.variant, settings.lesson, settings.is_bounded)
     try:
