@@ -67,8 +67,10 @@ def answers_in(table):
 
 
 def test_a_summary_by_group_agrees_with_r(build):
-    call = '{{{{ datasets.airquality.table("summary", "Ozone", by="Month", decimals=6, blank=true, median={}) }}}}'
-    means, medians = map(answers_in, find([key_of(build, call.format("false") + call.format("true"))], Table))
+    template = """{% for median in (false, true) %}
+    {{- datasets.airquality.table("summary", "Ozone", by="Month", decimals=6, blank=true, median=median) }}
+    {%- endfor %}"""
+    means, medians = map(answers_in, find([key_of(build, template)], Table))
     ozone = EXPECTED["ozone"]
     with_sds = np.column_stack([ozone["mean"], ozone["sd"]]).ravel()
     assert means == pytest.approx([*ozone["n"], *with_sds, *ozone["missing"]], abs=1e-6)
@@ -78,7 +80,7 @@ def test_a_summary_by_group_agrees_with_r(build):
 @pytest.mark.parametrize("over", ["row", "column", "total"])
 def test_a_cross_table_agrees_with_r(build, over):
     template = (
-        f'{{{{ datasets.birthwt.table("counts", "race", "smoke", proportions="{over}", blank=true) }}}}'
+        f'{{{{ datasets.birthwt.table("counts", "race", "smoke", "{over}", blank=true) }}}}'
     )
     [table] = find([key_of(build, template)], Table)
     counts = np.array(EXPECTED["race_by_smoke"])
