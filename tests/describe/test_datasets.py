@@ -94,7 +94,7 @@ def test_labels_in_the_data_stay_text(build):
     html = (reports / "private/sheet-key.html").read_text()
     assert "<em>a</em>" not in html
     assert "<i>" not in html
-    assert "where group is $b$<i> different from that where group is *a*" in words(html)
+    assert "where group is *a* different from that where group is $b$<i>" in words(html)
 
 
 @pytest.mark.parametrize(
@@ -176,10 +176,10 @@ def test_a_wrong_mean_is_carried_through_the_test_to_its_decision(tmp_path_facto
 {% endquestion %}{{ ready.t_test(t_test(d.score, d.group), summaries=false) }}""",
     )
     wrong = stats.ttest_ind_from_stats(
-        1, np.std(LOW, ddof=1), 3, 16, np.std(HIGH, ddof=1), 3, equal_var=False
+        2, np.std(LOW, ddof=1), 3, 16, np.std(HIGH, ddof=1), 3, equal_var=False
     )
     assert wrong.pvalue < 0.05 < stats.ttest_ind(LOW, HIGH, equal_var=False).pvalue
-    responses = {"1-1": 1, "2-1": wrong.statistic, "2-3": wrong.pvalue, "2-4": "A"}
+    responses = {"1-1": 2, "2-1": wrong.statistic, "2-3": wrong.pvalue, "2-4": "A"}
     marks = marked(paper, **responses)
     assert [marks[item].outcome for item in responses] == ["wrong", "carried", "carried", "carried"]
 

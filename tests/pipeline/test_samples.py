@@ -92,8 +92,8 @@ def test_a_model_and_the_data_set_have_the_same_rows(start, variant):
         '{{ numeric("Gap", mean(d.y) - mean(models.line.y.values)) }}{{ numeric("p", sum(d.a == "p")) }}'
     )
     start(["versions: [A]", f"variant: {variant}"], template, "models:\n  line: {data: d, formula: y ~ b}\n")
-    build("private/work/answers.csv")
-    [table] = drawn("A")
+    build("work")
+    table = pd.read_csv("reports/private/work/data/A.csv")
     assert pd.read_csv("reports/private/work/answers.csv").answer.tolist() == [0, (table.a == "p").sum()]
 
 

@@ -79,9 +79,7 @@ def test_a_summary_by_group_agrees_with_r(build):
 
 @pytest.mark.parametrize("over", ["row", "column", "total"])
 def test_a_cross_table_agrees_with_r(build, over):
-    template = (
-        f'{{{{ datasets.birthwt.table("counts", "race", "smoke", "{over}", blank=true) }}}}'
-    )
+    template = f'{{{{ datasets.birthwt.table("counts", "race", "smoke", "{over}", blank=true) }}}}'
     [table] = find([key_of(build, template)], Table)
     counts = np.array(EXPECTED["race_by_smoke"])
     bases = {"row": counts[:, -1:], "column": counts[-1:], "total": counts[-1, -1]}
