@@ -21,6 +21,7 @@ from fitsheet.cli.project import enter, load_plan
 from fitsheet.config.loading import CONFIG, require_config
 from fitsheet.errors import FitsheetError, explained
 from fitsheet.pipeline.hashes import Stamp, stamp
+from fitsheet.pipeline.planning.links import links_in_templates
 from fitsheet.pipeline.runner import Runner
 from fitsheet.pipeline.workers import STEPS_TO_HTML, Workers
 from fitsheet.publish import manifest
@@ -168,6 +169,8 @@ class _Watcher:
         return succeeded
 
     def _build_site(self) -> Site:
+        # If planning fails, nothing says which of a library's files is at fault, so any may mend it.
+        self.polled = self.polled | {link: stamp(link) for link in links_in_templates(Path())}
         plan = load_plan()
         linked = [path for path in map(Path, plan.files) if path.resolve() != path.absolute()]
         self.polled = {path: stamp(path) for path in (*linked, manifest.REPORTS / manifest.MANIFEST)}

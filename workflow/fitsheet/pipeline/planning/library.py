@@ -1,5 +1,6 @@
 """Find templates, images and fonts: first in the project, and then among the built-in ones."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +10,7 @@ from fitsheet.document.outline import Outline, outline
 from fitsheet.document.sources import COMPONENTS, PROJECT_TEMPLATES, Source, is_in_project, read_source
 from fitsheet.errors import InputError, suggestion
 from fitsheet.pipeline.hashes import hash_of
+from fitsheet.pipeline.planning import links
 from fitsheet.pipeline.settings import Templates
 from fitsheet.resources import FONTS, TEMPLATES
 
@@ -38,8 +40,12 @@ class Library:
         """
         folders = [self.folder, self.root]
         if place and is_in_project(place):
-            template = place.partition(", line ")[0]
-            folders.insert(0, (self.root / template).parent)
+            template = self.root / place.partition(", line ")[0]
+            beside_target = links.beside_linked_file(self.root, template, name)
+            if beside_target:
+                _refuse_large(beside_target, place)
+                return Path(os.path.relpath(beside_target, self.root)).as_posix()
+            folders.insert(0, template.parent)
         paths = (self._project_file(folder / name, place) for folder in folders)
         return next((path for path in paths if path), None)
 
@@ -104,20 +110,28 @@ class Library:
 
     def _project_file(self, path: Path, place: str | None) -> str | None:
         """The path relative to the project's folder, or None if there is no such file."""
+        links.refuse_broken_link(self.root, path, place)
         try:
             if not path.is_file():
                 return None
         except (OSError, ValueError):  # quoted text that only ends like a file's name
             return None
-        if not path.resolve().is_relative_to(self.root):
-            raise InputError(f"'{path.name}' lies outside the project. Copy it into templates/.", place)
-        if path.stat().st_size > MAX_FILE_MEGABYTES * 10**6:
-            problem = f"'{path.name}' is past the limit of {MAX_FILE_MEGABYTES} MB."
-            raise InputError(f"{problem} Make it smaller.", place)
-        return path.resolve().relative_to(self.root).as_posix()
+        if path.resolve().is_relative_to(self.root):
+            name: str | None = path.resolve().relative_to(self.root).as_posix()
+        else:
+            name = links.path_through_link(self.root, path)
+        if not name:
+            problem = f"'{path.name}' lies outside the project."
+            raise InputError(f"{problem} Copy it into templates/, or put a link to it there.", place)
+        _refuse_large(path, place)
+        return name
 
     def _no_such_template(self, name: str, place: str | None) -> InputError:
         available = {path.name for folder in (self.folder, TEMPLATES) for path in folder.glob("*.md.j2")}
+        subfolder = Path(name).parent
+        if not subfolder.is_absolute() and ".." not in subfolder.parts:
+            neighbours = (self.folder / subfolder).glob("*.md.j2")
+            available |= {(subfolder / path.name).as_posix() for path in neighbours}
         problem = f"There is no template '{name}' in templates/ or among the built-in ones."
         return InputError(f"{problem} {suggestion(name, sorted(available))}", place)
 
@@ -125,6 +139,12 @@ class Library:
 def template_files(templates: Templates) -> list[str]:
     """Return the paths of those templates that are files of the project."""
     return [PROJECT_TEMPLATES + name for name in templates.in_project]
+
+
+def _refuse_large(path: Path, place: str | None) -> None:
+    if path.stat().st_size > MAX_FILE_MEGABYTES * 10**6:
+        problem = f"'{path.name}' is past the limit of {MAX_FILE_MEGABYTES} MB."
+        raise InputError(f"{problem} Make it smaller.", place)
 
 
 def _is_built_in(name: str) -> bool:
