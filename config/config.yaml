@@ -100,6 +100,7 @@ simulations:
 documents:
   lecture:
     template: lecture.md.j2
+    slides: true  # also gives lecture-slides
   worksheet:
     template: worksheet.md.j2  # it has questions, so it also gives worksheet-key
   homework:

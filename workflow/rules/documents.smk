@@ -26,7 +26,7 @@ rule draw_figure:
 
 
 rule compose:
-    """Run a template into a document tree: a handout, its key or a model's report."""
+    """Run a template into a document tree: a handout, its key, its slides or a model's report."""
     input:
         FITSHEET.files("compose"),
         unpack(FITSHEET.results("compose")),
@@ -97,6 +97,43 @@ use rule pdf as key_pdf with:
     wildcard_constraints:
         document=FITSHEET.pages(private=True),
     priority: 4
+
+
+rule slides_html:
+    """Write a document's slides as one self-contained web page."""
+    input:
+        FITSHEET.files("slides_html"),
+        tree="results/documents/{document}.json",
+    output:
+        page="results/slides/{document}.html",
+    log:
+        "results/logs/slides_html/{document}.log",
+    wildcard_constraints:
+        document=FITSHEET.names("slides_html", "document"),
+    localrule: True
+    params:
+        settings=FITSHEET.settings("slides_html"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule slides_pdf:
+    """Write a document's slides as a PDF."""
+    input:
+        FITSHEET.files("slides_pdf"),
+        tree="results/documents/{document}.json",
+    output:
+        page="results/slides/{document}.pdf",
+    log:
+        "results/logs/slides_pdf/{document}.log",
+    wildcard_constraints:
+        document=FITSHEET.names("slides_pdf", "document"),
+    priority: 3
+    localrule: True
+    params:
+        settings=FITSHEET.settings("slides_pdf"),
+    run:
+        FITSHEET.step(input, output, params, log)
 
 
 rule listings:

@@ -29,7 +29,9 @@ def build_site(plan: Plan, runner: Runner) -> Site:
 
     @cache
     def index(folder: str) -> str:
-        entries = published | {path: about(Document.read(tree)) for path, tree in trees.items()}
+        entries = dict(published)
+        for path, tree in trees.items():
+            entries[path] = about(Document.read(tree)) | {"job": pages[path].job.name}
         return index_page(folder, entries, read_theme(plan.documents.pages.html))
 
     entries_with_warnings = {path: published[path] for path in current}

@@ -33,7 +33,9 @@ def check_consistency(project: Project) -> None:
     _check_file_names(project, "datasets", config.datasets)
     _check_file_names(project, "models", config.models)
     answer_keys = [f"{name}-key" for name in config.documents]
-    _check_file_names(project, "documents", config.documents, reserved=[*RESERVED_NAMES, *answer_keys])
+    slides = [f"{name}-slides" for name, document in config.documents.items() if document.slides]
+    reserved = [*RESERVED_NAMES, *answer_keys, *slides]
+    _check_file_names(project, "documents", config.documents, reserved)
 
 
 def _require_defined(
@@ -79,6 +81,8 @@ def _check_variant(project: Project, document_name: str, variant: Variant) -> No
 
 def _check_document(project: Project, name: str, document: Document) -> None:
     key = ("documents", name)
+    if document.slides:
+        _check_slides(project, name, document)
     if document.practice:
         _check_practice(project, name, document)
     elif document.variant and not (document.has_sheets or document.lms):
@@ -98,6 +102,16 @@ def _check_document(project: Project, name: str, document: Document) -> None:
         setting = "email_column" if document.email_column else "participant_column"
         raise project.error(f"`{setting}` needs a `roster`. Add one.", *key, setting)
     _check_marking(project, name, document)
+
+
+def _check_slides(project: Project, name: str, document: Document) -> None:
+    for setting in ("roster", "versions", "practice"):
+        if getattr(document, setting):
+            problem = (
+                f"Slides are the same for everyone, so their document cannot have `{setting}`. "
+                "Remove `slides`, or give it to a second document, which may use the same template."
+            )
+            raise project.error(problem, "documents", name, "slides")
 
 
 def _check_marking(project: Project, name: str, document: Document) -> None:

@@ -27,7 +27,18 @@ class Builder:
     `{% callout %}` calls `callout_block`, with a `caller` that runs its body, and so for other tags.
     """
 
-    WORDS = ("callout_block", "columns_block", "image", "ref", "has_id", "given", "space", "page_break")
+    WORDS = (
+        "callout_block",
+        "columns_block",
+        "notes_block",
+        "slides_block",
+        "image",
+        "ref",
+        "has_id",
+        "given",
+        "space",
+        "page_break",
+    )
 
     def __init__(
         self, sources: Sources, images: Mapping[str, str], is_key: bool, is_slides: bool = False
@@ -43,6 +54,10 @@ class Builder:
         self.targets: dict[str, str] = {}
         self.in_answer = False
         self.in_columns = False
+        # "notes" or "slides", while the body of such a block is being run.
+        self.only_for = ""
+        # The tag of the blocks that this copy has passed over, if it has met one.
+        self.left_out = ""
         # The code of each listing so far.
         self.script: list[str] = []
 
@@ -128,9 +143,49 @@ class Builder:
                 continue
             reference.is_to_heading = reference.id in headings
             if reference.id not in self.targets:
-                problem = f"Nothing has the id '{reference.id}'. {suggestion(reference.id, self.targets)}"
+                problem = f"Nothing has the id '{reference.id}'. {self.advice_on_target(reference.id)}"
                 raise InputError(problem, reference.place or locate(self.sources, reference.id))
             reference.label = self.targets[reference.id]
+
+    def advice_on_target(self, id: str) -> str:
+        """Return what to do about a reference to an id that this copy does not have."""
+        advice = suggestion(id, self.targets)
+        if self.left_out:
+            advice += f" If it is in a {{% {self.left_out} %}} block, put what refers to it in one too."
+        return advice.strip()
+
+    def notes_block(self, *, caller: Callable[[], str]) -> Markup:
+        """Add a passage that the slides leave out."""
+        return self._passage_for("notes", not self.is_slides, caller)
+
+    def slides_block(self, *, caller: Callable[[], str]) -> Markup:
+        """Add a passage that only the slides have."""
+        if self.in_answer:
+            raise InputError(
+                "Slides show no answers, so this would appear nowhere. Move it out of the answer."
+            )
+        return self._passage_for("slides", self.is_slides, caller)
+
+    def _passage_for(self, tag: str, is_shown: bool, caller: Callable[[], str]) -> Markup:
+        """The Markdown is read with what surrounds it, so it may be a few words or several sections."""
+        outer = self.only_for
+        if outer and outer != tag:
+            raise InputError(f"A {tag} block inside a {outer} block would appear nowhere. Close that first.")
+        if not is_shown:
+            self.left_out = tag
+            return Markup("")
+        self.only_for = tag
+        markdown = caller()
+        self.only_for = outer
+        return Markup(markdown)
+
+    def refuse_in_one_copy(self, what: str) -> None:
+        """Refuse a question, or a piece of one, that only the notes or only the slides would have."""
+        if self.only_for:
+            raise InputError(
+                f"{what} cannot stand in a {self.only_for} block, since the notes and the slides share one "
+                "key. Move it out of the block, or into a document of its own."
+            )
 
     def callout_block(self, title: str = "", kind: str = "note", *, caller: Callable[[], str]) -> Markup:
         """Add a passage in a box."""

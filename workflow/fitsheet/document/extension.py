@@ -16,7 +16,7 @@ from fitsheet.document.sources import STRING, TAG, is_in_project, line_of
 from fitsheet.document.text import BRACE_SEPARATOR
 from fitsheet.document.tracing import TracingCompiler
 
-BLOCKS = ("question", "part", "answer", "callout", "pool", "columns")
+BLOCKS = ("question", "part", "answer", "callout", "pool", "columns", "notes", "slides")
 SPACE_IN_TAG = "Remove the space between { and %"
 
 # The stretches of a template that need preparing, and those to pass over so that nothing in them is.

@@ -51,7 +51,7 @@ _SHOWN_ONLY = {("eval", "false"), ("eval", "f"), ("echo", "true"), ("echo", "t")
 # A block starts a line, perhaps within a quotation or a list, or follows one of Jinja's tags.
 _START = r"(?:^|(?<=[%#]\}))[ \t>]*+"
 _END = r"[ \t]*(?=$|\{%)"
-_END_OF_OUR_BLOCK = r"\{%\W*end(?:question|part|answer|callout|columns)\b"
+_END_OF_OUR_BLOCK = r"\{%\W*end(?:question|part|answer|callout|columns|notes|slides)\b"
 _ID = r"[A-Za-z](?:[\w:.-]*\w)?"
 _ATTRIBUTE = rf"""(?:[#.]{_ID}|[a-z][\w-]{{2,}}=(?:"[^"\n]*"|'[^'\n]*'|[^\s{{}}]+)|-)"""
 _ATTRIBUTES = rf"\{{ *{_ATTRIBUTE}(?:,? +{_ATTRIBUTE})* *\}}"
@@ -270,6 +270,12 @@ class _Translator:
 
         attributes = _read_attributes(written if "{" in written else f".{written}")
         name = next((name for name in _CALLOUT_KINDS if f".{name}" in attributes), None)
+        if name is None and ".notes" in attributes:
+            problem = (
+                "Slides have no speaker's notes. Put what is for the lecture notes alone, which students "
+                "can read, in {% notes %}, and what is for the slides alone in {% slides %}."
+            )
+            raise self.refusal(f"{problem} {_TO_HIDE}", match.start())
         if name is None:
             problem = "Only a callout can stand between ::: lines. For columns, use {% columns %}."
             raise self.refusal(f"{problem} {_TO_HIDE}", match.start())

@@ -4,7 +4,7 @@ Those within an answer are counted apart, as A1, A2 and so on, so that both copi
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fitsheet.document import latex, maths
@@ -12,11 +12,12 @@ from fitsheet.document.builder import Builder
 from fitsheet.document.sources import Sources, locate
 from fitsheet.document.text import reveal
 from fitsheet.document.tree import Document, Footnote, Maths, Node, Solution, Text, Value
-from fitsheet.errors import InputError, suggestion
+from fitsheet.errors import InputError
 
 ANSWER_PREFIX = "A"
 # How many characters of a formula a message quotes.
 MAX_QUOTED = 200
+_MENTION = re.compile(r"\[\^([\w-]+)\](?!:)")
 
 
 class _Formula(NamedTuple):
@@ -49,6 +50,8 @@ def finish_formulas_and_notes(document: Document, builder: Builder, ran_every_bl
     # An inline note, whose id starts with a space, is its own mention. A pool may have left it out.
     written_apart = {note_id for note_id in builder.markdown.notes if not note_id.startswith(" ")}
     unmentioned = written_apart - note_labels.keys()
+    if builder.left_out:
+        unmentioned -= _typed_mentions(builder.sources)
     if unmentioned and ran_every_block:
         note_id = min(unmentioned)
         problem = f"Nothing refers to the footnote '{note_id}'. Write [^{note_id}] in the text, or remove it."
@@ -57,9 +60,14 @@ def finish_formulas_and_notes(document: Document, builder: Builder, ran_every_bl
     # A formula may refer to a later one, so this waits until all have their numbers.
     for formula in formulas:
         try:
-            _finish_formula(formula, builder.targets)
+            _finish_formula(formula, builder)
         except InputError as error:
             raise _cannot_typeset(formula.node, error.message, builder.sources) from None
+
+
+def _typed_mentions(sources: Sources) -> set[str]:
+    """The ids of the footnotes that any passage mentions, even one for the notes or the slides alone."""
+    return {id for source in sources.values() for id in _MENTION.findall(source.text)}
 
 
 def _in_reading_order(nodes: Iterable[Node], prefix: str = "") -> Iterator[tuple[Maths | Footnote, str]]:
@@ -109,7 +117,7 @@ def _number_formula(node: Maths, prefix: str, macros: latex.Macros, builder: Bui
     return _Formula(node, rows, layout)
 
 
-def _finish_formula(formula: _Formula, targets: Mapping[str, str]) -> None:
+def _finish_formula(formula: _Formula, builder: Builder) -> None:
     node, rows, layout = formula
     node.numbers = [_without_commands(row.tag) for row in rows if row.tag]
     node.has_rows = len(rows) > 1
@@ -118,7 +126,7 @@ def _finish_formula(formula: _Formula, targets: Mapping[str, str]) -> None:
         layout = "aligned"
     else:
         lines = [row.tex.strip() for row in rows]
-    node.tex = _resolve_references(r" \\ ".join(lines), targets)
+    node.tex = _resolve_references(r" \\ ".join(lines), builder)
     if layout:
         node.tex = rf"\begin{{{layout}}} {node.tex} \end{{{layout}}}"
     if node.tex:
@@ -151,11 +159,15 @@ def _count_tabs(line: str) -> int:
     return len(re.findall(r"(?<!\\)&", outer))
 
 
-def _resolve_references(tex: str, targets: Mapping[str, str]) -> str:
+def _resolve_references(tex: str, builder: Builder) -> str:
+    targets = builder.targets
+
     def resolve(reference: re.Match[str]) -> str:
         label = reference["label"]
         if label not in targets:
-            raise InputError(f"nothing has the label '{label}'. {suggestion(label, targets).rstrip('.')}")
+            raise InputError(
+                f"nothing has the label '{label}'. {builder.advice_on_target(label).rstrip('.')}"
+            )
         number = targets[label] if reference["with_brackets"] else targets[label].strip("()")
         return rf"\text{{{number}}}"
 

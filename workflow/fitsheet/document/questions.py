@@ -94,6 +94,7 @@ class Questions:
             raise InputError(
                 "A blank inside an answer block would never reach students. Move it above the block."
             )
+        self.builder.refuse_in_one_copy("A blank or a choice")
         self.builder.counts["blank"] += 1
         return self.builder.counts["blank"]
 
@@ -144,6 +145,7 @@ class Questions:
 
     def answer_block(self, lines: int = 3, points: float = 0, *, caller: Callable[[], str]) -> Markup:
         """Add a worked answer to the key. A student's copy gets ruled lines, and never runs the body."""
+        self.builder.refuse_in_one_copy("An answer")
         points = _checked_points(points)
         if points and not (self._open and lines):
             raise InputError("An answer with points needs lines to write on, inside a question or a part.")
@@ -202,6 +204,7 @@ class Questions:
 
     def _take_number(self, id: str | None) -> str:
         """Number the question or part that is about to be run, and let references to its id find it."""
+        self.builder.refuse_in_one_copy("A question or a part")
         name = "" if id is None else str(id)
         if name and name not in self.layout.ids:
             self.layout.ids.append(name)

@@ -103,7 +103,7 @@ class Build:
 
     def pages(self, private: bool) -> str:
         """Return a constraint to the keys and private handouts, or else to all other documents."""
-        jobs = self.graph.jobs_of("compose")
+        jobs = [job for job in self.graph.jobs_of("compose") if not job.settings.is_slides]
         return _any_of(job.wildcards["document"] for job in jobs if self._is_private(job) == private)
 
     @staticmethod

@@ -54,6 +54,8 @@ RULES = {
     ),
     "html": Rule("pages.html", {"page": "results/documents/{document}.html"}),
     "pdf": Rule("printing.pdf", {"page": "results/documents/{document}.pdf"}),
+    "slides_html": Rule("pages.slides", {"page": "results/slides/{document}.html"}),
+    "slides_pdf": Rule("printing.slides", {"page": "results/slides/{document}.pdf"}),
     "listings": Rule("pages.listings", {"code": "results/documents/{document}.{suffix}"}),
     "variant": Rule(
         "variants.draw",

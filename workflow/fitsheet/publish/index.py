@@ -13,6 +13,7 @@ from fitsheet.writers.web import web_page
 
 # The text of a link: by a file's suffix, by the folder of a student's file, and by the name of a class's.
 _FORMATS = {".html": "Web page", ".pdf": "PDF", ".R": "R script", ".py": "Python script"}
+_SLIDES = {".html": "Slides", ".pdf": "Slides as PDF"}
 _STUDENT_FILES = {"sheets": "Sheet", "keys": "Key", "data": "Data"}
 _WHOLE_CLASS_FILES = {
     "sample.html": "Sample sheet",
@@ -78,33 +79,42 @@ def index_page(folder: str, outputs: Mapping[str, Mapping[str, str]], theme: The
 def _sections(folder: str, outputs: Mapping[str, Mapping[str, str]]) -> dict[str, list[dict[str, Any]]]:
     """The rows of each section that has any, as the component `index` takes them."""
     sections: dict[str, dict[str, dict[str, Any]]] = {name: {} for name in _SECTIONS}
-    for path in sorted(outputs, key=_sort_key):
+    slides = {path for path, entry in outputs.items() if entry.get("job", "").startswith("slides_")}
+    for path in sorted(outputs, key=lambda path: _sort_key(path, path in slides)):
         if not path.startswith(f"{folder}/"):
             continue
         entry = outputs[path]
         relative = PurePosixPath(path).relative_to(folder)
-        listing = _listing(relative, folder)
+        listing = _listing(relative, folder, path in slides)
         rows = sections.setdefault(listing.section, {})
         row = rows.setdefault(listing.row, {"title": listing.row, "about": "", "links": []})
         row["links"].append(_link(relative, listing))
         if entry.get("student"):
             row["title"] = entry["student"]
             row["about"] = listing.row
+        elif path in slides and len(row["links"]) > 1:
+            continue  # The row has the title of the notes.
         elif entry.get("title") and not listing.is_personal:
             row["title"] = entry["title"]
             row["about"] = " · ".join(filter(None, [listing.row, entry.get("kind")]))
     return {name: list(rows.values()) for name, rows in sections.items() if rows}
 
 
-def _sort_key(path: str) -> tuple[str, int, str]:
+def _sort_key(path: str, is_slides: bool) -> tuple[str, int, str]:
     """Sorts by folder and name, but keeps a student's sheet, key and data together, in that order."""
     file = PurePosixPath(path.casefold())
     if file.parent.name in _STUDENT_FILES:
         return f"{file.parents[1]}/{file.stem}", list(_STUDENT_FILES).index(file.parent.name), ""
+    if is_slides:
+        # They follow the other files of their document.
+        return str(file.parent), 0, f"{file.stem.removesuffix('-slides')}.~{file.suffix}"
     return str(file.parent), 0, file.name
 
 
-def _listing(path: PurePosixPath, folder: str) -> _Listing:
+def _listing(path: PurePosixPath, folder: str, is_slides: bool) -> _Listing:
+    handouts = "Handouts" if folder == "public" else "Kept back"
+    if is_slides:
+        return _Listing(handouts, path.stem.removesuffix("-slides"), _SLIDES[path.suffix])
     match path.parts:
         case ("analyses", model, name):
             return _Listing("Model reports", model, _FORMATS.get(path.suffix, name))
@@ -125,7 +135,7 @@ def _listing(path: PurePosixPath, folder: str) -> _Listing:
     text = _FORMATS.get(path.suffix, path.name)
     if path.stem.endswith("-key"):
         return _Listing("Answer keys", path.stem, text)
-    return _Listing("Handouts" if folder == "public" else "Kept back", path.stem, text)
+    return _Listing(handouts, path.stem, text)
 
 
 def _link(path: PurePosixPath, listing: _Listing) -> dict[str, str]:

@@ -139,6 +139,8 @@ def refuse_leaks(
             for owner, keys in others.items():
                 page.refuse_sharing([*map(load, keys)], secrets(*keys), f"reports/{path}", owner)
         own_files = _shown_by_file(name, load(copies.students[0]), folder, files)
+        if copies.slides:
+            own_files |= _shown_by_file(f"{name}-slides", load(copies.slides), folder, files)
         if copies.keys:
             for file, shown in own_files.items():
                 _refuse(secrets(*copies.keys), shown, file, name, is_own_key=True)

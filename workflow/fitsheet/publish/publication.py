@@ -95,12 +95,15 @@ class Copies:
     reaches_students: bool
     has_public_key: bool
     practice: PracticeSets | None = None
+    # The students' copy as slides.
+    slides: str | None = None
 
     @property
     def paths(self) -> list[str]:
         """Every one of these trees."""
         practice = self.practice.paths if self.practice else []
-        return [*self.students, *self.keys, *self.all_students, *self.all_keys, *practice]
+        slides = [self.slides] if self.slides else []
+        return [*self.students, *self.keys, *self.all_students, *self.all_keys, *practice, *slides]
 
 
 @dataclass

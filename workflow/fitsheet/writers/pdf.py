@@ -110,6 +110,11 @@ def _stylesheet(css: str, project_fonts: tuple[bytes, ...]) -> _Stylesheet:
     return _Stylesheet(parsed, fonts, list(log.messages))
 
 
+def load_stylesheet(css: str, fonts: Sequence[str]) -> _Stylesheet:
+    """Return some CSS as WeasyPrint takes it, with our fonts and those of the project at these paths."""
+    return _stylesheet(css, tuple(Path(font).read_bytes() for font in fonts))
+
+
 class Overlay(Protocol):
     """What is added to pages once they are laid out, such as the fields of a form."""
 
@@ -210,6 +215,13 @@ class PrintWriter(HtmlWriter):
             html.append(_FORMULA_TAG.format(drawing.width, -drawing.depth, address, speak(piece) or "blank"))
         return "".join(html)
 
+    def formula_warnings(self) -> list[str]:
+        """Return a warning for each character that the formulas so far could not show."""
+        return [
+            f"No font has the character {character!r} in a formula. Move it outside."
+            for character in sorted(self.missing_characters)
+        ]
+
     def footnote(self, node: tree.Footnote) -> str:
         """Write the note's mark and, at its first mention, the text that goes to the foot of the page."""
         mark = Markup("<sup>{}</sup>").format(node.label)
@@ -237,7 +249,7 @@ def to_pdf(
     `fonts` are the paths of the project's own. The folder `formula_store` keeps typeset formulas.
     """
     css = f"{theme.css('print.css')}\n@page{{size:{theme.course.paper}}}"
-    stylesheet = _stylesheet(css, tuple(Path(font).read_bytes() for font in fonts))
+    stylesheet = load_stylesheet(css, fonts)
     with located_errors(theme.sources):
         writer = make_writer(theme.sources, formula_store)
         title = writer.write(document.title)
@@ -247,11 +259,7 @@ def to_pdf(
     pdf, layout_warnings = writer.printer.print(
         html, stylesheet, writer.overlay, closes_gaps=not document.is_feedback, pdf_variant="pdf/ua-1"
     )
-    formula_warnings = [
-        f"No font has the character {character!r} in a formula. Move it outside."
-        for character in sorted(writer.missing_characters)
-    ]
-    return pdf, [*stylesheet.warnings, *layout_warnings, *formula_warnings]
+    return pdf, [*stylesheet.warnings, *layout_warnings, *writer.formula_warnings()]
 
 
 @lru_cache(maxsize=32)

@@ -1,6 +1,7 @@
 """The jobs that lay out a document tree as a web page and as a PDF."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fitsheet.config.schema import Course
 from fitsheet.pipeline import pango, settings
@@ -10,6 +11,9 @@ from fitsheet.pipeline.planning.library import Library, template_files
 
 _COMMON_TEMPLATES = ("page.html.j2", "components.html.j2", "style.css", "custom.css")
 SCREEN_TEMPLATES = (*_COMMON_TEMPLATES, "screen.css", "page.js", "plot.js")
+_SLIDES_COMMON = ("slides.html.j2", "components.html.j2", "style.css", "slides.css", "custom.css")
+_SLIDES_ON_SCREEN = (*_SLIDES_COMMON, "screen.css", "slides-screen.css", "slides-fit.js", "slides.js")
+_SLIDES_IN_PRINT = (*_SLIDES_COMMON, "print.css", "slides-print.css")
 
 
 class Pages:
@@ -17,6 +21,7 @@ class Pages:
 
     def __init__(self, library: Library, graph: Graph) -> None:
         self.graph = graph
+        self._library = library
         course = library.project.config.course
         logo = _logo(library)
         # A job is told only what it shows, so that the paper size does not rebuild a web page.
@@ -50,6 +55,22 @@ class Pages:
         for format, job in (("html", html), ("pdf", pdf)):
             for path in paths:
                 self.graph.outputs[f"{path}.{format}"] = Output(job, "page", owners=(owner,), format=format)
+
+    def add_slides(self, compose: Job, folder: str, owner: str) -> None:
+        """Add the web page and the PDF of a document that was composed as slides, and publish both."""
+        name = compose.wildcards["document"]
+        links = {"All files": "index.html", "Notes": f"{owner}.html"}
+        if pango.can_print():
+            links["PDF"] = f"{name}.pdf"
+        on_screen = replace(self.html, templates=self._library.templates(_SLIDES_ON_SCREEN))
+        # The paper's size is no concern of a slide.
+        in_print = replace(
+            self.pdf, templates=self._library.templates(_SLIDES_IN_PRINT), course=self.html.course
+        )
+        html = self._add("slides_html", settings.WebPage(**vars(on_screen), links=links), compose)
+        pdf = self._add("slides_pdf", in_print, compose)
+        for format, job in (("html", html), ("pdf", pdf)):
+            self.graph.outputs[f"{folder}/{name}.{format}"] = Output(job, "page", (owner,), format)
 
     def _add(self, rule: str, page: settings.Page, compose: Job) -> Job:
         inputs = {"tree": compose.outputs["tree"]}

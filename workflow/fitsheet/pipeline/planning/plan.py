@@ -13,7 +13,7 @@ from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.classes import ClassSet
 from fitsheet.pipeline.planning.documents import Documents
 from fitsheet.pipeline.planning.feedback import add_feedback
-from fitsheet.pipeline.planning.handouts import add_handout
+from fitsheet.pipeline.planning.handouts import add_handout, remarks_on_slides
 from fitsheet.pipeline.planning.library import Library
 from fitsheet.pipeline.planning.marking import add_marking, add_response_table
 from fitsheet.pipeline.planning.model_reports import add_model_reports
@@ -59,6 +59,7 @@ class Plan:
         for name in self.config.documents:
             self._add_document(name)
             self._add_marking(name)
+            self.remarks[name] += remarks_on_slides(self.documents, name)
         add_model_reports(self.documents)
         shared_data = self._add_shared_data()
         for class_set in self.class_sets.values():

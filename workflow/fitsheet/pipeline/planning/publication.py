@@ -71,10 +71,12 @@ def current_outputs(plan: Plan, published: Mapping[str, Any]) -> set[str]:
 
 
 def _selection(plan: Plan, request: Request) -> Selection:
-    """Check the names given to `--only`. The name of a key stands for its whole document."""
+    """Check the names given to `--only`. The name of a key or of slides stands for its whole document."""
     outputs = plan.graph.outputs
-    keys = [f"{name}-key" for name in plan.config.documents if f"private/{name}-key.html" in outputs]
-    choices = [*plan.config.documents, *plan.config.models, *keys, "public"]
+    documents = plan.config.documents
+    aliases = {f"{name}-key": name for name in documents if f"private/{name}-key.html" in outputs}
+    aliases |= {f"{name}-slides": name for name, document in documents.items() if document.slides}
+    choices = [*documents, *plan.config.models, *aliases, "public"]
     for name in request.only:
         if name in choices or name in outputs or folder_of(name) in outputs:
             continue
@@ -84,13 +86,14 @@ def _selection(plan: Plan, request: Request) -> Selection:
             raise InputError(
                 f"--only {name}: there is no such document or model. {suggestion(name, choices)}"
             )
-    names = {name.removesuffix("-key") if name in keys else name for name in request.only}
+    names = {aliases.get(name, name) for name in request.only}
     return Selection(sorted(names), skipped_formats=[name for name in FORMATS if name not in request.formats])
 
 
 def _refuse_unmarked(plan: Plan, path: str) -> None:
     for document, remarks in plan.remarks.items():
-        if path.startswith(f"private/{document}/marks/") and remarks and document not in plan.answered:
+        is_awaited = plan.private_files.awaited(document) and document not in plan.answered
+        if path.startswith(f"private/{document}/marks/") and is_awaited:
             raise InputError(f"--only {path}: {remarks[0]}")
 
 

@@ -1,4 +1,4 @@
-"""The step that writes a document tree as a PDF."""
+"""The steps that write a document tree as a PDF, of pages or of slides."""
 
 from functools import partial
 
@@ -21,6 +21,16 @@ def pdf(inputs: Files, outputs: Files, settings: Page) -> list[str]:
     """Write a document as a PDF, and return its warnings with those of the layout."""
     document = Document.load(inputs["tree"])
     content, layout_warnings = print_document(document, read_theme(settings), settings)
+    outputs["page"].write_bytes(content)
+    return document.warnings + layout_warnings
+
+
+def slides(inputs: Files, outputs: Files, settings: Page) -> list[str]:
+    """Write a document's slides as a PDF, and return its warnings with those of the layout."""
+    from fitsheet.writers.slides_pdf import pdf_slides  # It loads a library that reads PDFs.
+
+    document = Document.load(inputs["tree"])
+    content, layout_warnings = pdf_slides(document, read_theme(settings), settings.fonts, FORMULA_CACHE)
     outputs["page"].write_bytes(content)
     return document.warnings + layout_warnings
 
