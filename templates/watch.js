@@ -21,6 +21,8 @@ function show({ error, warnings = [], busy, lost }) {
   const link = line("", "background:#f4f6f8;width:fit-content;margin-left:auto", null).appendChild(document.createElement("a"));
   Object.assign(link, { href: `/${other}/index.html`, textContent: `${other} files`, style: "color:#0b5c92" });
   document.body.style.paddingBottom = `${bar.offsetHeight + 16}px`;
+  // Slides fill the window, and leave this much free.
+  document.documentElement.style.setProperty("--preview-bar", document.body.style.paddingBottom);
 }
 
 (async function wait(state) {

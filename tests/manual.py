@@ -27,7 +27,7 @@ PICTURES = {
 def blocks(page):
     """Each fenced block or picture: its language, the name of its template or picture, and its text."""
     text = re.sub(r"(?m)^!\[.*pictures/(\w+)\.png\)$", "```picture \\1\n```", page.read_text())
-    return re.findall(r"(?ms)^```(\w+) ?(\w*)\n(.*?)^```", text)
+    return re.findall(r"(?ms)^```(\w+) ?([\w/]*)\n(.*?)^```", text)
 
 
 def follow(page, folder):

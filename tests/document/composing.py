@@ -8,10 +8,10 @@ from fitsheet.document.questions import Questions
 from fitsheet.document.sources import Source
 
 
-def composed(template, is_key=False, **names):
+def composed(template, is_key=False, is_slides=False, **names):
     """Return the tree of templates/sheet.md.j2, in which `names` can be used."""
     sources = {"sheet.md.j2": Source(template, "templates/sheet.md.j2")}
-    blanks = Blanks(Questions(Builder(sources, {}, is_key)))
+    blanks = Blanks(Questions(Builder(sources, {}, is_key, is_slides)))
     with fmt.recording() as printed:
         document = compose("sheet.md.j2", None, "sheet", blanks, names, has_cover=False)
     document.printed = printed

@@ -21,11 +21,14 @@ from fitsheet.writers.page import Theme, page_environment
 POINTS_PER_REM = 20
 MAX_PANEL_HEIGHT = 370
 MIN_LETTERING = 14
+# A table with more columns does not stand beside anything.
+MAX_COLUMNS_BESIDE = 4
 # For each size of panel: that of its lettering as it was drawn, and on a slide.
 LETTERING = {"wide": (9, 16.2), "half": (8.5, 16.1), "quarter": (7.5, 20)}
 # A heading with more characters is set smaller, and one that is repeated is cut short.
 LONG_HEADING = 55
 MAX_REPEATED_HEADING = 130
+FOOTNOTE = Markup('<p class="footnote" id="note-{label}"><sup>{label}</sup> {text}</p>\n')
 _VIEW_BOX = re.compile(r'viewBox="\S+ \S+ (?P<width>[\d.]+) (?P<height>[\d.]+)"')
 
 
@@ -63,13 +66,17 @@ class SlideWriter(HtmlWriter):
                 Slide(
                     id=f"slide-{number}",
                     name=name,
-                    heading=self.heading_words(heading),
+                    heading=self.slide_heading(heading),
                     repeated_heading=self.write(_to_repeat(heading, name)),
                     has_long_heading=len(name) > LONG_HEADING,
                     body=self.slide_body(_without_outer_breaks(body)),
                 )
             )
         return slides
+
+    def slide_heading(self, heading: tree.Heading) -> Markup:
+        """Write the words of a slide's heading, which is done before its body."""
+        return self.heading_words(heading)
 
     def slide_body(self, body: tree.Content) -> Markup:
         """Write what stands below a slide's heading."""
@@ -109,13 +116,21 @@ class SlideWriter(HtmlWriter):
         return html.replace(Markup("<img "), Markup(f'<img style="width:{width:.2f}rem" '), 1)
 
     def columns(self, node: tree.Columns) -> str:
-        """Write blocks side by side, or in turn if a figure would otherwise have to shrink."""
-        panel_counts = [sum(bool(image.svg) for image in tree.find([it], tree.Image)) for it in node.body]
-        if max(panel_counts) > 1:
+        """Write blocks side by side, or in turn if one would otherwise have to shrink."""
+        if any(map(_needs_whole_width, node.body)):
             return self.write(node.body)
-        if any(panel_counts) and len(node.body) > 2:
+        has_drawing = any(image.svg for image in tree.find(node.body, tree.Image))
+        if has_drawing and len(node.body) > 2:
             return super().columns(tree.Columns(node.body[:2])) + self.write(node.body[2:])
         return super().columns(node)
+
+
+def _needs_whole_width(block: tree.Node) -> bool:
+    if isinstance(block, tree.Figure):
+        return len(block.panels) > 1
+    if any(tree.find([block], tree.Printout)):
+        return True
+    return any(len(table.header) > MAX_COLUMNS_BESIDE for table in tree.find([block], tree.Table))
 
 
 def _sections(document: tree.Document) -> list[tuple[tree.Heading, tree.Content]]:
@@ -131,9 +146,10 @@ def _sections(document: tree.Document) -> list[tuple[tree.Heading, tree.Content]
 
 def _to_repeat(heading: tree.Heading, name: str) -> tree.Content:
     """A heading without what may stand only once, such as a link or a footnote."""
-    is_simple = not any(tree.find(heading.body, (tree.Footnote, tree.Link, tree.Reference)))
+    words: tree.Content = [node for node in heading.body if not isinstance(node, tree.Footnote)]
+    is_simple = not any(tree.find(words, (tree.Footnote, tree.Link, tree.Reference)))
     if is_simple and len(name) <= MAX_REPEATED_HEADING:
-        return heading.body
+        return words
     return [tree.Text(textwrap.shorten(name, MAX_REPEATED_HEADING, placeholder="…"))]
 
 

@@ -1,16 +1,18 @@
 """Write a document's slides as a tagged PDF, and see that nothing runs off one."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 import pypdfium2
+from markupsafe import Markup
 
 from fitsheet.document import tree
 from fitsheet.document.template_errors import located_errors
 from fitsheet.writers.page import Theme
 from fitsheet.writers.pdf import PrintWriter, load_stylesheet
-from fitsheet.writers.slides import MIN_LETTERING, Slide, SlideWriter, slides_page
+from fitsheet.writers.slides import FOOTNOTE, MIN_LETTERING, Slide, SlideWriter, slides_page
 
 # In points from the edge, as slides-print.css sets them out. Content may reach a little into its margins.
 SIDE_LIMIT = 24
@@ -19,7 +21,20 @@ FOOT_BOTTOM = 6
 
 
 class _PrintSlideWriter(SlideWriter, PrintWriter):
-    pass
+    """A heading stands in the margin, from which WeasyPrint drops a footnote. So its notes open the body."""
+
+    def slide_heading(self, heading: tree.Heading) -> Markup:
+        without_notes = deepcopy(heading)
+        self._heading_notes = [note for note in tree.find([heading], tree.Footnote) if note.body]
+        for note in tree.find([without_notes], tree.Footnote):
+            note.body = []
+        return super().slide_heading(without_notes)
+
+    def slide_body(self, body: tree.Content) -> Markup:
+        notes = [
+            FOOTNOTE.format(label=note.label, text=self.write(note.body)) for note in self._heading_notes
+        ]
+        return Markup().join(notes) + super().slide_body(body)
 
 
 class _PageOwners:

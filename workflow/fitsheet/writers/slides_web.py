@@ -5,10 +5,8 @@ from markupsafe import Markup
 from fitsheet.document import tree
 from fitsheet.document.template_errors import located_errors
 from fitsheet.writers.page import Theme
-from fitsheet.writers.slides import SlideWriter, slides_page
+from fitsheet.writers.slides import FOOTNOTE, SlideWriter, slides_page
 from fitsheet.writers.web import WebWriter, embedded_fonts
-
-_NOTE = Markup('<p class="footnote" id="note-{label}"><sup>{label}</sup> {text}</p>\n')
 
 
 class _WebSlideWriter(SlideWriter, WebWriter):
@@ -21,7 +19,7 @@ class _WebSlideWriter(SlideWriter, WebWriter):
         return html
 
     def _waiting_notes(self) -> Markup:
-        html = Markup().join(_NOTE.format(label=label, text=text) for label, text in self.notes)
+        html = Markup().join(FOOTNOTE.format(label=label, text=text) for label, text in self.notes)
         self.notes.clear()
         return html
 

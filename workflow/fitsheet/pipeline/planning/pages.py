@@ -12,8 +12,8 @@ from fitsheet.pipeline.planning.library import Library, template_files
 _COMMON_TEMPLATES = ("page.html.j2", "components.html.j2", "style.css", "custom.css")
 SCREEN_TEMPLATES = (*_COMMON_TEMPLATES, "screen.css", "page.js", "plot.js")
 _SLIDES_COMMON = ("slides.html.j2", "components.html.j2", "style.css", "slides.css", "custom.css")
-_SLIDES_ON_SCREEN = (*_SLIDES_COMMON, "screen.css", "slides-screen.css", "slides-fit.js", "slides.js")
-_SLIDES_IN_PRINT = (*_SLIDES_COMMON, "print.css", "slides-print.css")
+SLIDES_ON_SCREEN = (*_SLIDES_COMMON, "screen.css", "slides-screen.css", "slides-fit.js", "slides.js")
+SLIDES_IN_PRINT = (*_SLIDES_COMMON, "print.css", "slides-print.css")
 
 
 class Pages:
@@ -62,10 +62,10 @@ class Pages:
         links = {"All files": "index.html", "Notes": f"{owner}.html"}
         if pango.can_print():
             links["PDF"] = f"{name}.pdf"
-        on_screen = replace(self.html, templates=self._library.templates(_SLIDES_ON_SCREEN))
+        on_screen = replace(self.html, templates=self._library.templates(SLIDES_ON_SCREEN))
         # The paper's size is no concern of a slide.
         in_print = replace(
-            self.pdf, templates=self._library.templates(_SLIDES_IN_PRINT), course=self.html.course
+            self.pdf, templates=self._library.templates(SLIDES_IN_PRINT), course=self.html.course
         )
         html = self._add("slides_html", settings.WebPage(**vars(on_screen), links=links), compose)
         pdf = self._add("slides_pdf", in_print, compose)
