@@ -4,6 +4,7 @@
 const SWIPE = 50;
 const TAP = 10;
 const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
+const isZoomed = () => visualViewport.scale > 1.05;
 
 function present() {
   divideSlides();
@@ -65,7 +66,7 @@ function present() {
   // A finger that zooms, pans, scrolls a table or follows a link does not change the slide.
   function onTouchStart(event) {
     const isFree = event.touches.length === 1 && !event.target.closest("a, .controls, .is-cut");
-    touched = isFree && visualViewport.scale < 1.05 ? event.touches[0] : null;
+    touched = isFree && !isZoomed() ? event.touches[0] : null;
   }
 
   function onTouchEnd(event) {
@@ -97,6 +98,7 @@ function present() {
   document.addEventListener("touchend", onTouchEnd);
   addEventListener("hashchange", followAddress);
   addEventListener("resize", refit);
+  visualViewport.addEventListener("resize", () => document.documentElement.classList.toggle("zoomed", isZoomed()));
   followAddress();
 }
 

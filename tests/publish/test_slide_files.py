@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import words, write
+from helpers import edit, fitsheet, pdf_pages, watching, words, write
 from projects import BIRDS
 
 from fitsheet import InputError
@@ -80,3 +80,29 @@ def test_the_build_says_when_passages_for_slides_appear_nowhere(build, tmp_path)
     assert "sheet has no `slides: true`" in Plan(load_project(Path())).remarks["sheet"][0]
     write(tmp_path, {"config/config.yaml": BIRDS + "  talk: {template: sheet.md.j2, slides: true}"})
     assert Plan(load_project(Path())).remarks["sheet"] == []
+
+
+@pytest.mark.slow
+def test_slides_follow_an_issue_and_are_watched(build, tmp_path):
+    members = "".join(
+        f'{{% question "Member {letter}" %}}{{{{ blank(7) }}}}{{% endquestion %}}' for letter in "ABCD"
+    )
+    config = BIRDS.replace("sheet.md.j2", "sheet.md.j2, slides: true, form: true")
+    template = (
+        "## Pool\n{% pool pick=2, shuffle=true %}"
+        + members
+        + "{% endpool %}\n{% slides %}First{% endslides %}"
+    )
+    write(tmp_path, {"config/config.yaml": config, "templates/sheet.md.j2": template})
+    fitsheet("build", "--only", "sheet", "--strict")
+    fitsheet("issue", "sheet")
+    edit(tmp_path / "templates/sheet.md.j2", "First", "Second")
+    write(tmp_path, {"config/config.yaml": f"{config}seed: 5"})
+    fitsheet("build", "--only", "sheet", "--strict")
+    notes, slides = (" ".join(pdf_pages(f"reports/public/{name}.pdf")) for name in ("sheet", "sheet-slides"))
+    assert re.findall("Member .", slides) == re.findall("Member .", notes) != []
+    assert "Second" in slides
+    with watching(tmp_path) as shows:
+        edit(tmp_path / "templates/sheet.md.j2", "Second", "Third wording")
+        shows("Third wording", "/public/sheet-slides.html")
+        shows('aria-label="Slides: sheet"', "/public/index.html")
