@@ -101,6 +101,8 @@ documents:
   lecture:
     template: lecture.md.j2
     slides: true  # also gives lecture-slides
+  week1:
+    template: week1.md.j2  # summaries and a t test, with no model
   worksheet:
     template: worksheet.md.j2  # it has questions, so it also gives worksheet-key
   homework:

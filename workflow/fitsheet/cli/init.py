@@ -26,6 +26,7 @@ EXAMPLE_TEMPLATES = (
     "lecture.md.j2",
     "worksheet.md.j2",
     "homework.md.j2",
+    "week1.md.j2",
     "lab.md.j2",
     "midterm.md.j2",
     "practice.md.j2",

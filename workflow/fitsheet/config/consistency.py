@@ -70,6 +70,10 @@ def _check_simulation(project: Project, name: str, simulation: Simulation) -> No
 def _check_variant(project: Project, document_name: str, variant: Variant) -> None:
     key = ("documents", document_name, "variant")
     _require_model(project, variant.model, *key, "model")
+    if variant.per_cell and "rows" in variant.model_fields_set:
+        raise project.error("`per_cell` decides the number of rows. Remove `rows`.", *key, "rows")
+    if variant.cells and not variant.per_cell:
+        raise project.error("`cells` are what `per_cell` balances. Add `per_cell`.", *key, "cells")
     _require_model(project, variant.source, *key, "source")
     for name, lesson in variant.lessons.items():
         _require_model(project, lesson.source, *key, "lessons", name, "source")

@@ -343,7 +343,8 @@ def _markdown_images(template: nodes.Template) -> Iterator[str]:
     from fitsheet.document.markdown import images_in
 
     # A letter stands in for whatever the template prints between the stretches of typed text.
-    typed = "x".join(stretch.data for stretch in template.find_all(nodes.TemplateData))
+    pieces = [piece for output in template.find_all(nodes.Output) for piece in output.nodes]
+    typed = "".join(piece.data if isinstance(piece, nodes.TemplateData) else "x" for piece in pieces)
     quoted = [str(constant.value) for constant in template.find_all(nodes.Const)]
     return images_in("\n\n".join([typed, *quoted]))
 

@@ -81,7 +81,7 @@ _STAGES_BY_MODULE = {
     "practice": (DESCRIBE, WRITE, MARK),
     "feedback": (DESCRIBE, WRITE, PRINT, MARK),
     "marking_pages": (DESCRIBE, DRAW, WRITE, MARK),
-    "publishing": (DESCRIBE, WRITE),
+    "publishing": (DATA, DESCRIBE, WRITE),
 }
 # The code that counts towards every step.
 _COMMON_FOLDERS = ("config", "formatting", "formula", "hand", "record", "results", "pipeline/steps")

@@ -1,6 +1,7 @@
 """Choose the files that one build publishes, and plan the job that puts them in reports/."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from fitsheet import files
@@ -45,6 +46,8 @@ def publish_job(plan: Plan, request: Request) -> Job:
     papers = papers_to_check(plan, outputs)
     for paths in (*papers.composed.values(), *papers.common_fits.values()):
         inputs |= {path: path for path in paths}
+    for table, source, _columns in chain(*papers.common_columns.values()):
+        inputs |= {table: table, source: source}
     page = plan.documents.pages.html
     settings = (publication, page, papers)
     return Job("publish", wildcards={}, settings=settings, inputs=inputs, files=page_files(page))
