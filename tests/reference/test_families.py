@@ -13,7 +13,7 @@ import fitsheet
 from fitsheet.config.schema import Analysis, Reading
 from fitsheet.data.reading import read_table
 from fitsheet.data.selection import select
-from fitsheet.stats.descriptive.tukey import tukey_p
+from fitsheet.hand.studentised_range import tukey_p
 from fitsheet.stats.inference.means import adjusted_means
 from fitsheet.stats.suggestions.compare import compare
 

@@ -3,7 +3,7 @@
 import math
 import statistics
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from itertools import islice
 from typing import Any
@@ -12,14 +12,30 @@ from fitsheet import formatting as fmt
 from fitsheet.document.values import flatten
 from fitsheet.document.vector import Vector, calculate, column_of, rowwise
 from fitsheet.errors import InputError
-from fitsheet.hand import distributions
-from fitsheet.hand.operations import SUMMARIES, standard_deviation
+from fitsheet.hand import binomial, distributions
+from fitsheet.hand.operations import QUANTILE_TYPES, SUMMARIES, sample_quantile, standard_deviation
 from fitsheet.hand.quantity import ROUNDING_NOISE, Quantity, Typed, counted, derive, given
 
 # A summary of up to this many separate numbers passes their rounding errors on to its result.
 MAX_TRACKED_VALUES = 100
 # Nobody works a summary by hand from more values than this.
 MAX_VALUES_BY_HAND = 400
+
+
+class _Results(Vector):
+    """Several results of one call. They are a column, but each keeps its working when it is taken out."""
+
+    def __init__(self, results: list[Any]) -> None:
+        super().__init__(lambda: rowwise().column(results))
+        self._results = results
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._results)
+
+    def row(self, number: int) -> Any:
+        """Return one result, counted from 1."""
+        super().row(number)  # Refuses a row that is not there.
+        return self._results[int(number) - 1]
 
 
 def _numbers(arguments: tuple[Any, ...], drops_missing: bool = False) -> tuple[list[float], list[float]]:
@@ -87,12 +103,50 @@ def _summary(
             raise InputError("This summarises one column. Join several with c(x, y), and name any option.")
         values, noise = _numbers(arguments, na_rm)
         _check_count(values, min_values)
-        if 0 < len(items) <= MAX_TRACKED_VALUES and all(isinstance(item, int | float) for item in items):
+        if _are_tracked(items):
             return derive(operation, *items)
         result = SUMMARIES[operation](values)
         return _of_data(operation, 0 if abs(result) <= noise_of(noise) else result, values)
 
     return apply
+
+
+def _are_tracked(items: list[Any]) -> bool:
+    return 0 < len(items) <= MAX_TRACKED_VALUES and all(isinstance(item, int | float) for item in items)
+
+
+def _for_each(values: Any, function: Callable[[Any], Any]) -> Any:
+    """Apply a function to one number, or to each of several."""
+    _numbers((values,))  # Refuses anything else.
+    return _Results(list(map(function, values))) if _is_many(values) else function(values)
+
+
+def _quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: bool = False, *, type: int = 7) -> Any:
+    if type not in list(QUANTILE_TYPES):
+        raise InputError(f"A quantile's `type` is a whole number from 1 to 9, not {type!r}.")
+    if na_rm not in (True, False):
+        raise InputError("Join several probabilities with c(), as in quantile(x, c(0.25, 0.75)).")
+    items = flatten([x])
+    values, _noise = _numbers((x,), na_rm)
+    _check_count(values, 1)
+
+    def at(p: float) -> Quantity:
+        if not 0 <= p <= 1:
+            raise InputError(f"A quantile needs a probability from 0 to 1, not {p:g}. Write 25% as 0.25.")
+        if _are_tracked(items):
+            return derive("quantile", p, type, *items)
+        return _of_data(f"quantile {p:g}", sample_quantile(p, type, *values), values)
+
+    return _for_each(probs, at)
+
+
+def _iqr(x: Any, na_rm: bool = False, type: int = 7) -> Any:
+    lower, upper = _quantile(x, (0.25, 0.75), na_rm, type=type)
+    return upper - lower
+
+
+def _dbinom(x: Any, size: float, prob: float) -> Any:
+    return _for_each(x, lambda successes: binomial.dbinom(successes, size, prob))
 
 
 def _counts_rows(arguments: tuple[Any, ...]) -> bool:
@@ -214,6 +268,8 @@ CALCULATOR: dict[str, Any] = {
     "median": _summary("median", statistics.median),
     "var": _summary("var", lambda noise: max(noise) ** 2, min_values=2),
     "sd": _summary("sd", min_values=2),
+    "quantile": _quantile,
+    "IQR": _iqr,
     "min": _extreme(min),
     "max": _extreme(max),
     "cor": _paired("cor", statistics.correlation),
@@ -231,6 +287,12 @@ CALCULATOR: dict[str, Any] = {
     "qnorm": distributions.qnorm,
     "pchisq": distributions.pchisq,
     "qchisq": distributions.qchisq,
+    "ptukey": distributions.ptukey,
+    "qtukey": distributions.qtukey,
+    "choose": binomial.choose,
+    "dbinom": _dbinom,
+    "pbinom": binomial.pbinom,
+    "qbinom": binomial.qbinom,
     "TRUE": True,
     "FALSE": False,
     "NA": None,

@@ -16,6 +16,22 @@ INVERSES: dict[str, Scale] = {
     **{f"undo {name}": scale for name, scale in SCALES.items()},
     **{f"undo {family.link_name}": family.link for family in FAMILIES.values() if family.link},
 }
+# NumPy's name for each `type` of R's quantile().
+QUANTILE_TYPES = {
+    1: "inverted_cdf",
+    2: "averaged_inverted_cdf",
+    3: "closest_observation",
+    4: "interpolated_inverted_cdf",
+    5: "hazen",
+    6: "weibull",
+    7: "linear",
+    8: "median_unbiased",
+    9: "normal_unbiased",
+}
+# As in R, a count may be this far from whole, so that 0.1 * 30 is one.
+_COUNT_NOISE = 1e-7
+# From more things than this, counting the ways exactly could take minutes.
+_MOST_CHOSEN_EXACTLY = 1000
 
 
 class Operation(NamedTuple):
@@ -57,6 +73,42 @@ SUMMARIES: dict[str, Callable[[list[float]], float]] = {
 def _special() -> Any:
     """SciPy is slow to load, and most templates never need it."""
     return import_module("scipy.special")
+
+
+def _binomial() -> Any:
+    return import_module("scipy.stats").binom
+
+
+def _studentised_range() -> Any:
+    return import_module("fitsheet.hand.studentised_range")
+
+
+def whole(count: float) -> int:
+    """Return a count as an int, or raise ValueError if it is not one."""
+    if count < 0 or abs(count - round(count)) > _COUNT_NOISE:
+        raise ValueError(count)
+    return round(count)
+
+
+def sample_quantile(p: float, r_type: float, *values: float) -> float:
+    """Return a quantile of some values, by one of R's nine definitions."""
+    return float(import_module("numpy").quantile(values, p, method=QUANTILE_TYPES[round(r_type)]))
+
+
+def _choose(n: float, k: float) -> float:
+    return float(_special().comb(whole(n), whole(k), exact=n <= _MOST_CHOSEN_EXACTLY))
+
+
+def _range_above(q: float, means: float, df: float) -> float:
+    if means < 2 or df < 1:
+        return math.nan
+    return float(_studentised_range().area_above(q, whole(means), df))
+
+
+def _range_quantile(below: float, means: float, df: float) -> float:
+    if means < 2 or df < 1 or not 0 < below < 1:
+        return math.nan
+    return float(_studentised_range().quantile(below, whole(means), df))
 
 
 def _to_decimals(decimals: int) -> Callable[[float], float]:
@@ -119,6 +171,15 @@ OPERATIONS: dict[str, Operation] = {
     "pchisq above": _area(lambda q, df: _special().chdtrc(df, max(q, 0))),
     "pf below": _area(lambda q, df1, df2: _special().fdtr(df1, df2, max(q, 0))),
     "pf above": _area(lambda q, df1, df2: _special().fdtrc(df1, df2, max(q, 0))),
+    "qtukey": Operation(_range_quantile, _to_decimals(2)),
+    "ptukey below": _area(lambda q, means, df: 1 - _range_above(q, means, df)),
+    "ptukey above": _area(_range_above),
+    "choose": Operation(_choose),
+    "dbinom": _area(lambda x, size, prob: _binomial().pmf(whole(x), whole(size), prob)),
+    "qbinom": Operation(lambda below, size, prob: _binomial().ppf(below, whole(size), prob)),
+    "pbinom below": _area(lambda q, size, prob: _binomial().cdf(q + _COUNT_NOISE, whole(size), prob)),
+    "pbinom above": _area(lambda q, size, prob: _binomial().sf(q + _COUNT_NOISE, whole(size), prob)),
+    "quantile": Operation(sample_quantile),
     "both tails": _area(lambda p: 2 * p),
     "one tail": _area(lambda p: p / 2),
 }

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 from scipy import optimize
 
+from fitsheet.hand.studentised_range import tukey_p
 from fitsheet.results.base import Inference
 from fitsheet.results.fit import Estimate
 from fitsheet.stats.descriptive.classical import critical_t
-from fitsheet.stats.descriptive.tukey import tukey_p
 from fitsheet.stats.inference.contrasts import symmetric_intervals, widest_inference, with_usual_levels
 from fitsheet.stats.inference.model import FittedModel
 

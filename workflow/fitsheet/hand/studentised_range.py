@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 from scipy.interpolate import CubicSpline
 
 # The tail of the range of standard normal values is tabulated up to this width.
@@ -29,6 +29,19 @@ def tukey_p(t: float, means: int, df: float) -> float:
     log_constant = np.log(2) + df / 2 * (np.log(df / 2) - 1) - special.gammaln(df / 2)
     tails = np.exp(log_tail(np.minimum(q * np.exp(log_sds), WIDEST_RANGE)))
     return min(1, float(np.exp(log_constant) * np.trapezoid(density * tails, log_sds)))
+
+
+def area_above(q: float, means: int, df: float) -> float:
+    """The chance that the studentised range of so many means is above q."""
+    return tukey_p(q / np.sqrt(2), means, df) if q > 0 else 1
+
+
+@cache
+def quantile(below: float, means: int, df: float) -> float:
+    """The studentised range that has this area below it."""
+    # Bonferroni's bound for all the pairs is no smaller.
+    bound = -np.sqrt(2) * special.stdtrit(df, (1 - below) / (means * (means - 1)))
+    return float(optimize.brentq(lambda q: area_above(q, means, df) - (1 - below), 0, 2 * bound, xtol=1e-12))
 
 
 @cache
