@@ -24,6 +24,7 @@ from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.prediction.bounds import plausible_values
 from fitsheet.stats.prediction.intervals import weights_at
+from fitsheet.stats.simulation.quotas import Quota, balanced_quotas, least_quotas, pick_rows
 
 MOST_REDRAWS = 200
 # A fitted value is still within the response's limits if it passes them by no more than this share of sigma.
@@ -39,6 +40,29 @@ class Recipe(NamedTuple):
     lesson: Lesson
     # Whether a response beyond its limits is drawn again by itself. Otherwise the whole attempt is given up.
     is_bounded: bool
+    # Whether a group may have a single row, as it could up to 0.3.0.
+    allows_lone_rows: bool = False
+    # What each draw takes from the groups, before any other row. Without them it takes no heed of groups.
+    quotas: tuple[Quota, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        """How many rows a draw has."""
+        return sum(quota.least for quota in self.quotas) if self.variant.per_cell else self.variant.rows
+
+    @property
+    def size_setting(self) -> str:
+        """The key of the config that sets how many."""
+        return "per_cell" if self.variant.per_cell else "rows"
+
+    def by_group(self, source: Fit) -> "Recipe":
+        """The same recipe, but filling every cell alike or else giving each group its fewest rows first."""
+        is_sample = self.variant.draw == "sample"
+        if self.variant.per_cell:
+            quotas = balanced_quotas(source.design, self.variant.per_cell, is_sample)
+        else:
+            quotas = least_quotas(source.design, self.variant.rows, is_sample)
+        return self._replace(quotas=tuple(quotas))
 
 
 def uniforms(*identity: str | int) -> Stream:
@@ -54,9 +78,23 @@ def draw_rows(source: Fit, recipe: Recipe, decimals: dict[str, int], stream: Str
 
     A simulated response that the data could not hold is missing.
     """
-    if recipe.variant.draw == "sample":
-        return _sample(source, recipe.variant.rows, stream).round(decimals)
-    return _simulate(source, recipe, decimals, stream)
+    if recipe.variant.draw != "sample":
+        return _simulate(source, recipe, decimals, stream)
+    if recipe.quotas:
+        return _take_by_group(source, recipe, np.arange(source.n), stream).round(decimals)
+    return _sample(source, recipe.rows, stream).round(decimals)
+
+
+def _take_by_group(source: Fit, recipe: Recipe, pool: Codes, stream: Stream) -> pd.DataFrame:
+    """Real rows that meet the quotas. They come from the pool, unless it has none of some group."""
+    quotas = []
+    for rows, least in recipe.quotas:
+        in_pool = np.intersect1d(rows, pool)
+        quotas.append(Quota(in_pool if len(in_pool) else rows, least))
+    quotas.append(Quota(pool, recipe.rows))
+    picked = pick_rows(quotas, stream, may_repeat=recipe.variant.draw != "sample")
+    # The quotas of several categories can need too many rows. Then a group falls short, and the draw fails.
+    return source.design.frame.data.take(picked[: recipe.rows])
 
 
 def _sample(source: Fit, n: int, stream: Stream) -> pd.DataFrame:
@@ -112,8 +150,10 @@ def _draw_predictors(source: Fit, recipe: Recipe, stream: Stream) -> pd.DataFram
     """Several predictors are resampled together, to keep their relation. A lone number is spread evenly."""
     design = source.design
     frame = design.frame
-    shares = np.fromiter(stream, float, recipe.variant.rows)
     pool = _rows_within_limits(source) if recipe.is_bounded else np.arange(design.n)
+    if recipe.quotas:
+        return _take_by_group(source, recipe, pool, stream)
+    shares = np.fromiter(stream, float, recipe.rows)
     data = frame.data.take(pool[(shares * len(pool)).astype(int)])
     match design.formula.predictors:
         case [name] if not design.categories(name) and frame.kind(name) != "category":

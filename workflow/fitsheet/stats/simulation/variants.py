@@ -15,10 +15,12 @@ from fitsheet.delimited import find_name
 from fitsheet.errors import InputError, suggestion
 from fitsheet.formula.expression import names
 from fitsheet.results.source import Source
+from fitsheet.stats.estimation.cells import categories, cells_of
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.prediction.bounds import possible_values
 from fitsheet.stats.simulation.conditions import unmet_conditions
 from fitsheet.stats.simulation.draws import Recipe, draw_rows, uniforms
+from fitsheet.stats.simulation.quotas import category_columns, described, lone_row
 
 MOST_ATTEMPTS = 2000
 # An obstacle that every draw has met is taken to be certain once this many rows have been drawn.
@@ -35,6 +37,7 @@ class _Failure(NamedTuple):
     # The condition that failed, if one did.
     condition: str | None = None
     is_impossible_value: bool = False
+    is_lone_row: bool = False
 
 
 def draw_variant(
@@ -44,6 +47,8 @@ def draw_variant(
 
     `extra` holds the columns that other models need, for the source's rows. `fit_to` fits a draw.
     """
+    if recipe.variant.per_cell:
+        recipe = recipe.by_group(source)
     decimals = _decimals(source, recipe.variant)
     failures: Counter[_Failure] = Counter()
     for attempt in range(MOST_ATTEMPTS):
@@ -51,9 +56,14 @@ def draw_variant(
         faults = _faults(table, source, recipe, fit_to)
         if not faults:
             return table
+        if faults[0].is_lone_row and not recipe.quotas:
+            # Only now, so that a draw with no such group stays what it has always been.
+            by_group = recipe.by_group(source)
+            if by_group.quotas:
+                return draw_variant(source, extra, by_group, identity, fit_to)
         failures.update(faults)
         [(commonest, times)] = failures.most_common(1)
-        if times > attempt and times * recipe.variant.rows >= HOPELESS_ROWS:
+        if times > attempt and times * recipe.rows >= HOPELESS_ROWS:
             break
 
     if not recipe.is_bounded and any(failure.is_impossible_value for failure in failures):
@@ -65,7 +75,7 @@ def draw_variant(
 
 
 def _faults(table: Table, source: Fit, recipe: Recipe, fit_to: Callable[[Table], Fit]) -> list[_Failure]:
-    """What is wrong with a draw: the first obstacle to fitting it, or else each condition that it fails."""
+    """What is wrong with a draw: an obstacle to fitting it, each condition that fails, or a small group."""
     response = names(source.design.formula.response)[0]
     if table.data[response].isna().any():
         remedy = "a smaller `noise` or `curve`" if recipe.lesson.changes else "`draw: sample`"
@@ -76,38 +86,57 @@ def _faults(table: Table, source: Fit, recipe: Recipe, fit_to: Callable[[Table],
     try:
         fit = fit_to(table)
     except InputError as error:
-        return [_Failure(error.message, "Raise `rows`, or change the model.")]
-    flaw = _flaw_in(fit, source, recipe.variant.rows)
+        return [_Failure(error.message, f"Raise `{recipe.size_setting}`, or change the model.")]
+    if recipe.variant.per_cell and category_columns(fit.design) != category_columns(source.design):
+        raise InputError(
+            "`per_cell` needs the model and its `source` to have the same categories. "
+            "Change one, or use `rows`.",
+            setting="per_cell",
+        )
+    flaw = _flaw_in(fit, source, recipe)
     if flaw:
         return [flaw]
-    return [
-        _Failure(
-            f"The condition {condition} failed.",
-            "Loosen `require`, or change `rows` or the model.",
-            condition,
-        )
-        for condition in unmet_conditions(fit, recipe.variant.require + recipe.lesson.conditions)
-    ]
+    unmet = unmet_conditions(fit, recipe.variant.require + recipe.lesson.conditions)
+    if unmet:
+        fix = f"Loosen `require`, or change `{recipe.size_setting}` or the model."
+        return [_Failure(f"The condition {condition} failed.", fix, condition) for condition in unmet]
+    return _uneven_groups(fit, recipe)
 
 
-def _flaw_in(fit: Fit, source: Fit, rows: int) -> _Failure | None:
+def _uneven_groups(fit: Fit, recipe: Recipe) -> list[_Failure]:
+    design = fit.design
+    if recipe.variant.per_cell:
+        # Rounding can move a row to another level of cut(x).
+        if any(len(cell.rows) != recipe.variant.per_cell for cell in cells_of(design, categories(design))):
+            return [_Failure("The cells came out unequal.", "Make each category a column of the data.")]
+        return []
+    lone = None if recipe.allows_lone_rows else lone_row(design)
+    if not lone:
+        return []
+    cause = f"Only one row had {described(lone.levels)}."
+    return [_Failure(cause, "Raise `rows`, or use `per_cell`.", is_lone_row=True)]
+
+
+def _flaw_in(fit: Fit, source: Fit, recipe: Recipe) -> _Failure | None:
+    enlarge = f"Raise `{recipe.size_setting}`"
     for expression, variable in fit.design.variables.items():
         original = source.design.variables.get(expression)
         lost = [level for level in original.levels if level not in variable.levels] if original else []
         if lost:
             cause = f"No row had the level '{lost[0]}' of {variable.name}."
-            return _Failure(cause, "Raise `rows`, or merge rare levels.")
+            return _Failure(cause, f"{enlarge}, or merge rare levels.")
     if fit.design.empty_cells and not source.design.empty_cells:
-        cell = " and ".join(f"{name} = {level}" for name, level in fit.design.empty_cells[0].items())
-        return _Failure(f"No row had {cell}.", "Raise `rows`, or merge rare levels.")
+        return _Failure(
+            f"No row had {described(fit.design.empty_cells[0])}.", f"{enlarge}, or merge rare levels."
+        )
     if fit.solution.separation:
-        return _Failure("The predictors separated the outcomes.", "Raise `rows`, or use fewer terms.")
-    if fit.n < rows:
+        return _Failure("The predictors separated the outcomes.", f"{enlarge}, or use fewer terms.")
+    if fit.n < recipe.rows:
         return _Failure(
             "The model left out some of the drawn rows.", "Give it and its `source` the same rows."
         )
     if fit.exact:
-        return _Failure("The rounded rows fitted exactly.", "Raise `rows` or `decimals`.")
+        return _Failure("The rounded rows fitted exactly.", f"{enlarge} or `decimals`.")
     return None
 
 
