@@ -1,29 +1,38 @@
 """What R's summary() and anova() print, as lines of text in which each result can be left blank."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import r_numbers as r
+from fitsheet.describe.terms import is_factorial
 from fitsheet.errors import InputError
 from fitsheet.families import FAMILIES
 from fitsheet.formula.expression import show
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import parse_formula
 from fitsheet.hand.distributions import pf
+from fitsheet.hand.experiments import tukey
+from fitsheet.hand.generalised import DevianceRow, Fitted, deviance_rows
 from fitsheet.hand.line import sqrt
 from fitsheet.hand.output import anova_rows, coefficient_row, degrees_of_freedom
 from fitsheet.hand.quantity import Probability, Quantity, counted, given, worked_as
 from fitsheet.results.base import FTest
-from fitsheet.results.comparison import Comparison
+from fitsheet.results.comparison import Comparison, NestedTest
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult
+from fitsheet.results.term_means import TermMeans
 
 LEGEND = ["---", "Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"]
 # With this many residual degrees of freedom or fewer, R lists the residuals and not their quartiles.
 MOST_DF_TO_LIST_RESIDUALS = 5
 R_LINE_WIDTH = 80
+# R's deparse() starts a new line at its first chance after this many characters.
+DEPARSE_WIDTH = 60
+_CHANCES_TO_BREAK = re.compile(r"(?<= [-+*~] )|(?<=, )")
 
 
 @dataclass(eq=False)
@@ -45,6 +54,7 @@ class Grid:
 
     rows: list[str]
     columns: dict[str, list[Result | None]] = field(default_factory=dict)
+    has_stars: bool = True
 
     def add(
         self, title: str, values: Sequence[float | None], write: Callable[[list[float]], list[str]]
@@ -64,9 +74,17 @@ class ModelPrintouts:
     """Each public method is a kind of printout that templates can ask for."""
 
     def __init__(
-        self, fit: FitResult, diagnostics: Diagnostics, data: str, residuals: Callable[[], dict[int, float]]
+        self,
+        fit: FitResult,
+        diagnostics: Diagnostics,
+        data: str,
+        residuals: Callable[[], dict[int, float]],
+        compared: Callable[[], list[TermMeans]] = list,
     ) -> None:
-        """`data` is the name of the data frame in R's call, and `residuals` reads them by row number."""
+        """`data` is the name of the data frame in R's call, and `residuals` reads them by row number.
+
+        `compared` reads the means of each term that Tukey's method is to compare.
+        """
         if fit.exact or fit.separation:
             raise InputError(
                 "R's output for an exact or separated fit is rounding noise. Use a table instead."
@@ -76,10 +94,13 @@ class ModelPrintouts:
         self._diagnostics = diagnostics
         self._data = data
         self._residuals = residuals
+        self._compared = compared
+        is_quasi = self._family.has_fixed_dispersion and fit.has_estimated_dispersion
+        self._r_family = self._family.r_quasi_code if is_quasi else self._family.r_code
 
     def summary(self) -> list[Line]:
         """Return all that summary() prints."""
-        lines: list[Line] = [["Call:"], [self._call()], []]
+        lines: list[Line] = [["Call:"], [self._call("lm" if self._family.is_linear else "glm")], []]
         if self._family.is_linear:
             return [*lines, *self._residual_lines(), [], *self.coefficients(), [], *self._goodness_lines()]
         return [*lines, *self.coefficients(), [], *self._deviance_lines()]
@@ -92,7 +113,7 @@ class ModelPrintouts:
         errors = [row["se"] for row in rows]
         # R formats these two columns together.
         texts = r.estimates([float(value) for value in estimates + errors], 4)
-        statistic = "z" if self._family.has_fixed_dispersion else "t"
+        statistic = "t" if fit.has_estimated_dispersion else "z"
 
         grid = Grid([coefficient.term for coefficient in fit.coefficients])
         grid.add("Estimate", estimates, lambda _: texts[: len(rows)])
@@ -102,9 +123,10 @@ class ModelPrintouts:
         return [["Coefficients:"], grid]
 
     def anova(self) -> list[Line]:
-        """Return what anova() prints for a linear model."""
+        """Return what anova() prints."""
+        response = show(parse_formula(self._fit.formula).response)
         if not self._family.is_linear:
-            raise InputError('This printout is of a linear model. Use table("sequential").')
+            return self._analysis_of_deviance(response)
         table = self._fit.anova_sequential
         rows = anova_rows(table)
         grid = Grid([row.term for row in table])
@@ -112,19 +134,59 @@ class ModelPrintouts:
         grid.add("Sum Sq", [row["sum_sq"] for row in rows], _anova_column)
         grid.add("Mean Sq", [row["mean_sq"] for row in rows], _anova_column)
         _add_f_tests(grid, "F value", [row.get("f") for row in rows], [row.get("p") for row in rows])
-        response = show(parse_formula(self._fit.formula).response)
         return [["Analysis of Variance Table"], [], [f"Response: {response}"], grid]
 
-    def _call(self) -> str:
+    def tukey(self) -> list[Line]:
+        """Return what TukeyHSD() prints."""
+        fit = self._fit
+        compared = self._compared()
+        if not is_factorial(fit) or any(groups.is_adjusted for groups in compared):
+            raise InputError(
+                "R's TukeyHSD() suits one category, or several that are crossed and balanced, with no other "
+                'terms and no weights. Use table("pairs"), which compares adjusted means.'
+            )
+        lines: list[Line] = [
+            ["  Tukey multiple comparisons of means"],
+            [f"    {fmt.percent(fit.level)} family-wise confidence level"],
+            [],
+            [f"Fit: {self._call('aov')}"],
+        ]
+        grids = {groups.term: _tukey_grid(groups, fit) for groups in compared}
+        _tell_namesakes_apart(grids)
+        for term, grid in grids.items():
+            is_syntactic = re.fullmatch(r"[^\W\d_][\w.]*", term)
+            lines += [[], [f"${term}" if is_syntactic else f"$`{term}`"], grid]
+        return lines
+
+    def _analysis_of_deviance(self, response: str) -> list[Line]:
+        rows = sequential_deviances(self._fit)
+        grid = Grid(["NULL", *(row.term for row in self._fit.anova_sequential[:-1])])
+        _add_drops(grid, rows)
+        _add_residual_deviances(grid, rows)
+        _add_chi_squared_tests(grid, rows)
+        return [
+            ["Analysis of Deviance Table"],
+            [],
+            [f"Model: {self._r_family}, link: {self._family.link_name}"],
+            [],
+            [f"Response: {response}"],
+            [],
+            ["Terms added sequentially (first to last)"],
+            [],
+            [],
+            grid,
+        ]
+
+    def _call(self, function: str) -> str:
         arguments = {
             "formula": _deparsed(self._fit.formula),
-            "family": self._family.r_code,
+            "family": self._r_family,
             "data": self._data,
             "subset": self._fit.subset,
             "weights": self._fit.weights,
         }
         given = ", ".join(f"{name} = {value}" for name, value in arguments.items() if value)
-        return f"lm({given})" if self._family.is_linear else f"glm({given})"
+        return f"{function}({given})"
 
     def _missing_lines(self) -> list[Line]:
         if not self._fit.n_dropped_missing:
@@ -209,8 +271,8 @@ class ModelPrintouts:
     def _deviance_lines(self) -> list[Line]:
         fit = self._fit
         goodness = fit.fit
-        dispersion = "1" if self._family.has_fixed_dispersion else r.column([goodness.dispersion or 0], 7)[0]
-        r_name = self._family.r_code.partition("(")[0]
+        dispersion = r.column([goodness.dispersion or 0], 7)[0] if fit.has_estimated_dispersion else "1"
+        r_name = self._r_family.partition("(")[0]
         lines: list[Line] = [[f"(Dispersion parameter for {r_name} family taken to be {dispersion})"], []]
 
         deviances = [goodness.null_deviance or 0, goodness.deviance or 0]
@@ -245,6 +307,8 @@ def print_results(fit: FitResult, diagnostics: Diagnostics) -> None:
         printouts.anova()
     else:
         printouts._deviance_lines()
+        if _has_deviance_tests(fit):
+            printouts.anova()
 
 
 def print_tests(comparison: Comparison) -> None:
@@ -260,17 +324,70 @@ def print_tests(comparison: Comparison) -> None:
             _statistics([test.f.statistic], 5)
 
 
-def comparison_printout(comparison: Comparison) -> list[Line]:
-    """Return what anova() prints for two or more nested linear models."""
-    names = [model.name for model in comparison.models]
-    tests = [test.f for test in comparison.nested if test.f]
-    sse_pairs = [test.sse for test in comparison.nested if test.sse]
-    are_all_tested = len(tests) == len(sse_pairs) == len(comparison.nested)
-    if not are_all_tested or [test.larger for test in comparison.nested] != names[1:]:
+def sequential_deviances(fit: FitResult) -> list[DevianceRow]:
+    """Return the rows of a model's analysis of deviance: that of no term, and then one for each in turn."""
+    require_counts(fit)
+    if not _has_deviance_tests(fit):
+        raise InputError('This model is too large to fit again for each term. Use table("sequential").')
+    models = [Fitted(fit.n - fit.intercept, fit.fit.null_deviance or 0)]
+    for row in fit.anova_sequential[:-1]:
+        before = models[-1]
+        models.append(Fitted(before.df - row.df, before.deviance - (row.deviance or 0), row.p))
+    return deviance_rows(models)
+
+
+def nested_deviances(tests: Sequence[NestedTest]) -> list[DevianceRow]:
+    """Return the same for models that each have a likelihood-ratio test against the one before."""
+    models: list[Fitted] = []
+    for test in tests:
+        assert test.deviances and test.df and test.df_residual is not None
+        smaller, larger = test.deviances
+        if not models:
+            models.append(Fitted(test.df_residual + test.df, smaller))
+        models.append(Fitted(test.df_residual, larger, test.p))
+    return deviance_rows(models)
+
+
+def require_counts(fit: FitResult) -> None:
+    """Refuse a logistic or Poisson model whose drops in deviance are not chi-squared."""
+    if fit.has_estimated_dispersion:
         raise InputError(
-            "R's anova() needs nested linear models. List them from the smallest to the largest."
+            "This response counts no events, so its deviance has no chi-squared test. Give whole counts, or "
+            'the trials as `weights`. Otherwise use table("sequential"), which allows for the dispersion.'
         )
 
+
+def _has_deviance_tests(fit: FitResult) -> bool:
+    return not fit.has_estimated_dispersion and all(row.deviance is not None for row in fit.anova_sequential)
+
+
+def comparison_printout(comparison: Comparison, first: FitResult) -> list[Line]:
+    """Return what anova() prints for two or more nested models, of which this is the `first`."""
+    names = [model.name for model in comparison.models]
+    are_all_tested = all(test.sse or test.deviances for test in comparison.nested)
+    if not are_all_tested or [test.larger for test in comparison.nested] != names[1:]:
+        raise InputError(
+            "R's anova() needs nested models of one family. List them from the smallest to the largest."
+        )
+    models: list[Line] = []
+    for number, model in enumerate(comparison.models, 1):
+        models += [[line] for line in f"Model {number}: {_broken(_deparsed(model.formula))}".splitlines()]
+    grid = Grid([str(number) for number in range(1, len(names) + 1)])
+    if FAMILIES[first.family].is_linear:
+        _add_nested_f_tests(grid, comparison.nested)
+        return [["Analysis of Variance Table"], [], *models, grid]
+
+    require_counts(first)
+    rows = nested_deviances(comparison.nested)
+    _add_residual_deviances(grid, rows)
+    _add_drops(grid, rows)
+    _add_chi_squared_tests(grid, rows)
+    return [["Analysis of Deviance Table"], [], *models, grid]
+
+
+def _add_nested_f_tests(grid: Grid, nested: Sequence[NestedTest]) -> None:
+    tests = [test.f for test in nested if test.f]
+    sse_pairs = [test.sse for test in nested if test.sse]
     residual_dfs = [tests[0].df1 + tests[0].df2, *(test.df2 for test in tests)]
     added_dfs = [test.df1 for test in tests]
     sse = [given("sse", sse_pairs[0][0]), *(given("sse", larger) for _, larger in sse_pairs)]
@@ -280,16 +397,57 @@ def comparison_printout(comparison: Comparison) -> list[Line]:
     fs = [(gain / df) / mean_square for gain, df in zip(gains, added_dfs, strict=True)]
     ps = [pf(f, df, residual_dfs[-1], lower_tail=False) for f, df in zip(fs, added_dfs, strict=True)]
 
-    grid = Grid([str(number) for number in range(1, len(names) + 1)])
     grid.add("Res.Df", residual_dfs, _anova_column)
     grid.add("RSS", sse, lambda values: r.column(values, 5))
     grid.add("Df", [None, *added_dfs], _anova_column)
     grid.add("Sum of Sq", [None, *gains], _anova_column)
     _add_f_tests(grid, "F", [None, *fs], [None, *ps])
-    models: list[Line] = [
-        [f"Model {number}: {_deparsed(model.formula)}"] for number, model in enumerate(comparison.models, 1)
-    ]
-    return [["Analysis of Variance Table"], [], *models, grid]
+
+
+def _add_residual_deviances(grid: Grid, rows: Sequence[DevianceRow]) -> None:
+    grid.add("Resid. Df", [row.residual_df for row in rows], lambda values: r.column(values, 5))
+    grid.add("Resid. Dev", [row.residual_deviance for row in rows], _anova_column)
+
+
+def _add_drops(grid: Grid, rows: Sequence[DevianceRow]) -> None:
+    grid.add("Df", [row.df for row in rows], _anova_column)
+    grid.add("Deviance", [row.deviance for row in rows], _anova_column)
+
+
+def _add_chi_squared_tests(grid: Grid, rows: Sequence[DevianceRow]) -> None:
+    grid.add("Pr(>Chi)", [row.p for row in rows], lambda values: r.p_values(values, 4))
+
+
+def _tukey_grid(groups: TermMeans, fit: FitResult) -> Grid:
+    names = [":".join(levels) for levels in groups.levels]
+    pairs = tukey(groups, fit).pairs
+    grid = Grid([f"{names[pair.second]}-{names[pair.first]}" for pair in pairs], has_stars=False)
+    grid.add("diff", [pair.difference for pair in pairs], lambda values: r.column(values, 7))
+    grid.add("lwr", [pair.lower for pair in pairs], lambda values: r.column(values, 7))
+    grid.add("upr", [pair.upper for pair in pairs], lambda values: r.column(values, 7))
+    grid.add(
+        "p adj", [pair.p for pair in pairs], lambda values: r.column([round(p, 7) for p in values], 7, values)
+    )
+    return grid
+
+
+def _tell_namesakes_apart(grids: dict[str, Grid]) -> None:
+    """Two categories may both have the pair 1-0. For `blank`, each then goes by its term too, as "N 1-0"."""
+    uses = Counter(row for grid in grids.values() for row in grid.rows)
+    for term, grid in grids.items():
+        for result in chain.from_iterable(grid.columns.values()):
+            if result and uses[result.row] > 1:
+                result.row = f"{term} {result.row}"
+
+
+def _broken(code: str) -> str:
+    """Break long code into lines as R's deparse() does."""
+    lines = [""]
+    for piece in _CHANCES_TO_BREAK.split(code):
+        if len(lines[-1].lstrip()) > DEPARSE_WIDTH:
+            lines.append("    ")
+        lines[-1] += piece
+    return "\n".join(lines)
 
 
 def _deparsed(formula: str) -> str:

@@ -47,6 +47,8 @@ class NestedTest(Result):
     # The deviances of the smaller and the larger, of which that is the difference.
     deviances: tuple[float, float] | None = None
     df: int | None = None
+    # That of the larger.
+    df_residual: int | None = None
     p: float | None = None
     # The same test, where the larger model's rows are related.
     p_related: float | None = None

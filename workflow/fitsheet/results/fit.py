@@ -406,6 +406,11 @@ class FitResult(Result):
         """Whether the predictors settle most outcomes, so that no maximum-likelihood estimate exists."""
         return bool(self.separation and self.separation.is_full(self.n))
 
+    @property
+    def has_estimated_dispersion(self) -> bool:
+        """Whether its classical tests are by t. So they are for a logistic or Poisson model of no counts."""
+        return self.coefficients[0].by("classical").df is not None
+
     def is_unbounded(self, coefficient: Coefficient) -> bool:
         """Whether even a penalised estimate of it only reflects the penalty."""
         return bool(self.separation and self.is_fully_separated and coefficient.term in self.separation.terms)

@@ -62,6 +62,24 @@ class EffectPlot(Result):
     groups: int = 0
 
 
+class CellMean(Result):
+    """The observed mean of the response in one cell, on the model's scale but without any link."""
+
+    # By the name of each variable.
+    levels: dict[str, str]
+    mean: float
+    # The mean exposure, which turns a count into a rate.
+    exposure: float
+
+
+class CellMeans(Result):
+    """An interaction plot: the variable along its axis, the one whose levels are lines, and its points."""
+
+    across: str
+    between: str
+    cells: list[CellMean]
+
+
 class Shape(Result):
     """A distribution, summarised for a histogram and a normal Q-Q plot."""
 
@@ -92,6 +110,7 @@ class PlotData(Result):
     shape: Shape | None
     influence: Cloud | None
     in_order: Cloud | None
+    cell_means: CellMeans | None = None
 
 
 class DrawnPanel(Result):
@@ -139,6 +158,7 @@ MODEL_FIGURES = (
     "coefficients",
     "means",
     "pairs",
+    "interaction",
     "effect",
     "checks",
 )

@@ -12,10 +12,12 @@ from fitsheet.errors import InputError, suggestion
 from fitsheet.hand.quantity import ROUNDING_NOISE
 from fitsheet.results.base import Point
 from fitsheet.results.fit import Prediction
+from fitsheet.results.term_means import TermMeans
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.frames import row_measures
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.points import encode_points
+from fitsheet.stats.inference.term_means import term_means
 from fitsheet.stats.prediction.chosen_points import read_point
 from fitsheet.stats.prediction.predict import predict
 from fitsheet.stats.suggestions.related_rows import with_dependence
@@ -68,6 +70,10 @@ class FitRows:
         [point] = design.points_in([index], list(design.frame.data))
         measures = {name: float(values[index]) for name, values in self._measures.items()}
         return design.shown(point), measures, design.matrix[index].tolist()
+
+    def term_means(self, term: str) -> TermMeans:
+        """The means of the groups of a term that is made of categories."""
+        return term_means(self.fit, term)
 
     @cached_property
     def _model(self) -> FittedModel:

@@ -5,6 +5,7 @@ from fitsheet.describe.figures import diagnostics as plots
 from fitsheet.describe.figures import intervals
 from fitsheet.describe.figures.canvas import Panel
 from fitsheet.describe.figures.effect import leading_effect
+from fitsheet.describe.figures.interaction import interaction_plot
 from fitsheet.describe.figures.relations import Overlay, RelationPlot
 from fitsheet.describe.naming import Naming
 from fitsheet.errors import InputError
@@ -109,6 +110,15 @@ class ModelFigures:
     def pairs(self) -> list[Panel]:
         """The difference between each pair of groups, with Tukey's interval."""
         return intervals.pairs(self._naming, self._diagnostics.leading)
+
+    def interaction(self) -> list[Panel]:
+        """The observed mean in each cell of two categories."""
+        if not self._data.cell_means:
+            raise InputError(
+                "An interaction plot needs two categories, one of up to 24 levels and the other of up to 6. "
+                'Write factor() around a number, or use figure("scatter") for a line in each group.'
+            )
+        return [interaction_plot(self._naming, self._data.cell_means, self._size)]
 
     def _relations(self, overlay: Overlay, relations: list[Relation]) -> list[Panel]:
         if not relations:

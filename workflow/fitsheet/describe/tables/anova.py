@@ -7,6 +7,7 @@ from fitsheet.describe.estimates import type2_rows
 from fitsheet.describe.naming import COVARIANCES, FOR_UNEVEN_SPREAD, Naming
 from fitsheet.describe.tables import Cell, NumberCell, ResultTable, number_or_absent, p_cell
 from fitsheet.errors import InputError
+from fitsheet.hand.experiments import Source
 from fitsheet.hand.output import anova_rows, degrees_of_freedom
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.fit import AnovaRow
@@ -14,6 +15,7 @@ from fitsheet.results.fit import AnovaRow
 # Below these sizes, sums of squares and F statistics keep two decimals.
 LARGE_SUM_OF_SQUARES = 1e5
 LARGE_F = 1000
+_VARIANCE_HEADER = ["Source", "df", "Sum of squares", "Mean square", "F", "p"]
 
 
 def analysis_of_variance(
@@ -47,7 +49,7 @@ def analysis_of_variance(
         assumption = "constant variance" if leading in FOR_UNEVEN_SPREAD else "independent rows"
         note = f"These F tests assume {assumption}, which is in doubt here."
     return ResultTable(
-        ["Source", "df", "Sum of squares", "Mean square", "F", "p"],
+        _VARIANCE_HEADER,
         rows,
         caption.format("variance"),
         note,
@@ -62,6 +64,25 @@ def _decimals_by_column(row: AnovaRow, sum_decimals: int) -> dict[str, int]:
         # Every F is divided by this one, so it needs four figures however small it is.
         mean_decimals = max(sum_decimals, fmt.decimals_for(row.mean_sq))
     return {"sum_sq": sum_decimals, "mean_sq": mean_decimals, "f": 2 if (row.f or 0) < LARGE_F else 1}
+
+
+def worked_from_sums(naming: Naming, sources: Sequence[Source], caption: str) -> ResultTable:
+    """Tabulate an analysis of variance as a student works it. The last of the `sources` is the residuals."""
+    # Even a small F then follows to its two decimals from what is printed.
+    decimals = fmt.decimals_for(sources[-1].mean_sq, 4)
+    rows = []
+    for source in sources:
+        cells: list[Cell] = [naming.model_term(source.term), NumberCell(fmt.number(source.df, 0), source.df)]
+        cells += [NumberCell(fmt.number(value, decimals), value) for value in (source.sum_sq, source.mean_sq)]
+        if source.f is None:
+            cells += ["", ""]
+        else:
+            cells += [
+                NumberCell(fmt.number(source.f, 2 if source.f < LARGE_F else 1), source.f),
+                p_cell(source.p),
+            ]
+        rows.append(cells)
+    return ResultTable(_VARIANCE_HEADER, rows, caption, stub=1, aliases=[source.term for source in sources])
 
 
 def analysis_of_deviance(

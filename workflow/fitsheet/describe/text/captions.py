@@ -19,6 +19,7 @@ def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str
         "coefficients": f"The differences that go with each predictor, with {intervals}.",
         "means": f"The {groups.centre_name(naming)} in each group, with {intervals}.",
         "pairs": f"The differences between groups, with {intervals} that hold for all pairs together.",
+        "interaction": "Interaction plot. Each point is what was observed in one cell, without adjustment.",
     }
     if not naming.family.is_linear:
         captions |= _generalised_captions(naming)

@@ -118,6 +118,23 @@ def step_text(variable: str, naming: Naming, size: float = 1) -> str:
     return phrases.as_difference(naming.step(predictor.name, size)) if predictor else fmt.exact(size)
 
 
+def is_contrast(coefficient: Coefficient, naming: Naming) -> bool:
+    """Whether a coefficient is a slope, or a level that has a baseline."""
+    kind = role(coefficient, naming)
+    if kind == "level":
+        return _baseline(_variables_of(coefficient)[0], coefficient, naming) is not None
+    return kind == "slope"
+
+
+def contrast(coefficient: Coefficient, naming: Naming, size: float) -> str:
+    """Name what such a coefficient compares. A slope's variable differs by `size`."""
+    [(variable, level)] = coefficient.parts
+    label = naming.describe(variable)
+    if level is None:
+        return f"a rise of {step_text(variable, naming, size)} in {label}"
+    return f"{label} = {level} against {label} = {_baseline(variable, coefficient, naming)}"
+
+
 def meaning(coefficient: Coefficient, naming: Naming) -> str:
     """Say what a coefficient means, on the scale of the model."""
     kind = role(coefficient, naming)

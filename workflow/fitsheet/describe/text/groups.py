@@ -5,7 +5,7 @@ from fitsheet.describe import phrases
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.text.inference import p_in_brackets
 from fitsheet.errors import InputError
-from fitsheet.results.base import CovarianceName
+from fitsheet.results.base import CovarianceName, Point
 from fitsheet.results.diagnostics import Diagnostics, Verdict
 from fitsheet.results.fit import AdjustedMean, Grouping, PairwiseDifference
 from fitsheet.results.thresholds import P_VALUE
@@ -51,13 +51,17 @@ def centre_name(naming: Naming) -> str:
     return naming.outcome or f"{naming.centre} {naming.y}"
 
 
+def rounded_point(point: Point) -> Point:
+    """Round the means at which numbers are held to four figures."""
+    return {
+        name: float(f"{value:.4g}") if isinstance(value, float) else value for name, value in point.items()
+    }
+
+
 def adjustment(naming: Naming) -> str:
     """Say what the means are adjusted for. Empty if they are the groups' plain means."""
     grouping = groupings(naming)[0]
-    held = {
-        name: float(f"{value:.4g}") if isinstance(value, float) else value
-        for name, value in grouping.held.items()
-    }
+    held = rounded_point(grouping.held)
     sentences = []
     if len(held) > MOST_HELD:
         sentences.append("Numeric predictors are at their means.")

@@ -1,5 +1,6 @@
 """Coefficients as a template sees them, and the lines that they make for groups."""
 
+import math
 from collections.abc import Callable
 
 from fitsheet import formatting as fmt
@@ -10,7 +11,9 @@ from fitsheet.describe.precision import coefficient_decimals
 from fitsheet.describe.text import coefficients as words
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
+from fitsheet.errors import InputError
 from fitsheet.families import FAMILIES
+from fitsheet.hand.generalised import ratio_steps
 from fitsheet.hand.line import Steps
 from fitsheet.hand.output import coefficient_row
 from fitsheet.hand.quantity import Quantity
@@ -19,6 +22,15 @@ from fitsheet.results.fit import Coefficient, FitResult
 
 # As a share of a value: too small to cross the pole of a reciprocal.
 _SMALL_STEP = 1e-3
+# Where a round difference in a variable lies outside these, its ratio for one unit is too near 1 or too vast.
+_STEPS_NEAR_A_UNIT = (0.1, 100)
+
+
+class RatioView(Quantity):
+    """A coefficient as an odds, rate or other ratio, which also has the limits of its interval."""
+
+    lower: Quantity | None
+    upper: Quantity | None
 
 
 class CoefficientView(Quantity):
@@ -54,6 +66,51 @@ class CoefficientView(Quantity):
         self.leading = _inference_record(coefficient.by(leading), naming)
 
     @property
+    def ratio(self) -> RatioView:
+        """What the odds, the rate or a logged response is multiplied by where this term is higher by 1."""
+        return self.ratio_per(1)
+
+    def ratio_per(self, size: float) -> RatioView:
+        """Return the same where the term is higher by `size`."""
+        _check_size(size)
+        scale = self._naming.family.scale(self._naming.fit.response.scale).log_of_base
+        if scale is None:
+            raise InputError("A ratio needs a logistic or Poisson model, or a logged response.")
+        if self._naming.fit.separation:
+            raise InputError("The outcomes are separated, so R's ratios have no limit. Use fewer terms.")
+        limits = None if self.lower is None or self.upper is None else (self.lower, self.upper)
+        steps = ratio_steps(self._coefficient.term, self.estimate, limits, scale, size)
+        ratio = RatioView._of(steps["ratio"]._step)
+        ratio.lower = steps.get("lower")
+        ratio.upper = steps.get("upper")
+        return ratio
+
+    @property
+    def is_contrast(self) -> bool:
+        """Whether it compares two kinds of case by itself, as a slope does, or a level with a baseline."""
+        return words.is_contrast(self._coefficient, self._naming)
+
+    def contrast(self, size: float | None = None) -> Record:
+        """Return `text` that names those cases, and the `size` of their gap: 1 unless given, or awkward."""
+        if not self.is_contrast:
+            raise InputError(
+                f"{self._coefficient.term} compares no two cases by itself. Name a slope or a level."
+            )
+        if self.role == "level" and size is not None:
+            raise InputError(f"{self._coefficient.term} is a level, which has no units. Remove `per`.")
+        if size is None:
+            low, high = _STEPS_NEAR_A_UNIT
+            is_awkward = self.role == "slope" and not low <= self.step["size"] <= high
+            size = self.step["size"] if is_awkward else 1
+        _check_size(size)
+        return Record(size=size, text=protect(words.contrast(self._coefficient, self._naming, size)))
+
+    @property
+    def is_of_effect(self) -> bool:
+        """Whether it belongs to a term that the model's report is about."""
+        return ":".join(variable for variable, _ in self._coefficient.parts) in self._naming.fit.effect
+
+    @property
     def role(self) -> str:
         """One of "intercept", "slope", "level", "interaction" and "curve"."""
         return words.role(self._coefficient, self._naming)
@@ -80,6 +137,11 @@ class CoefficientView(Quantity):
         variable, _ = self._coefficient.parts[0]
         size = words.step_size(variable, self._naming)
         return Record(size=size, text=protect(words.step_text(variable, self._naming, size)))
+
+
+def _check_size(size: object) -> None:
+    if not (isinstance(size, int | float) and 0 < size < math.inf):
+        raise InputError(f"A ratio is per a number of units above 0, not {size!r}.")
 
 
 def _trend_of_scale(fit: FitResult) -> float:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.printouts import comparison_printout, print_tests
+from fitsheet.describe.printouts import comparison_printout, nested_deviances, print_tests, require_counts
 from fitsheet.describe.tables.comparison import OBSTACLES, ComparisonTables
 from fitsheet.describe.text.alternatives import coverage_of_each, which_is_better
 from fitsheet.describe.views.base import Context, View, call_kind, choose
@@ -55,6 +55,15 @@ class ComparisonView(View):
         ]
 
     @property
+    def deviances(self) -> list[Record]:
+        """The two rows of R's anova() for the first test, or none unless it is of a drop in deviance."""
+        first = self._comparison.nested[0]
+        if not first.deviances:
+            return []
+        require_counts(self._naming.fit)
+        return [Record(row._asdict()) for row in nested_deviances([first])]
+
+    @property
     def f(self) -> Any:
         """The F statistic of a comparison of two models."""
         return self._of_only_test("f")
@@ -89,7 +98,8 @@ class ComparisonView(View):
         tolerance: Tolerance = None,
     ) -> Markup:
         """Set what R's anova() prints for these models."""
-        return self._printout(comparison_printout(self._comparison), caption, id, blank, tolerance)
+        lines = comparison_printout(self._comparison, self._naming.fit)
+        return self._printout(lines, caption, id, blank, tolerance)
 
     def table(
         self,
@@ -142,4 +152,4 @@ def _numbers(test: NestedTest, method: Method) -> dict[str, Any]:
         numbers |= nested_test(test.f, test.sse)
     if method == "leading" and test.p_related is not None:
         numbers["p"] = Record.of(test.p_related)
-    return numbers | {"p_related": test.p_related}
+    return numbers | {"p_related": test.p_related, "is_overdispersed": bool(test.deviances and test.f)}

@@ -12,6 +12,7 @@ from fitsheet.describe.printouts import ModelPrintouts
 from fitsheet.describe.tables.groups import groupings_of_the_effect
 from fitsheet.describe.tables.model import ModelTables
 from fitsheet.describe.tables.report import main_table
+from fitsheet.describe.terms import category_terms
 from fitsheet.describe.text import page
 from fitsheet.describe.text.captions import figure_captions
 from fitsheet.describe.text.checks import reason
@@ -125,16 +126,20 @@ class ModelView(ModelValues):
         id: str | None = None,
         blank: Any = False,
         tolerance: Tolerance = None,
+        term: str | None = None,
     ) -> Markup:
-        """Set one of R's printouts from `ModelPrintouts`."""
+        """Set one of R's printouts from `ModelPrintouts`. That of Tukey's method can keep to one `term`."""
         self._require_lm_or_glm("printout")
+        if term and kind != "tukey":
+            raise InputError('`term` is for printout("tukey"). Remove it.')
         printouts = ModelPrintouts(
             self._fit,
             self._diagnostics,
             data=re.sub(r"\W", "_", self._results.data),
             residuals=self._residuals_by_row,
+            compared=lambda: list(map(self._term_means, [term] if term else category_terms(self._fit))),
         )
-        self._note_shown(has_coefficients=kind != "anova" and blank is not True)
+        self._note_shown(has_coefficients=kind in ("summary", "coefficients") and blank is not True)
         return self._printout(call_kind(kind, "printout", printouts), caption, id, blank, tolerance)
 
     def _residuals_by_row(self) -> dict[int, float]:

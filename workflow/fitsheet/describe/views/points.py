@@ -20,6 +20,7 @@ from fitsheet.hand.quantity import Quantity, as_quantity, printed_as, worked_as
 from fitsheet.results.base import Interval, Point
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult, Prediction
+from fitsheet.results.term_means import TermMeans
 
 # The steps of a hand calculation that are in the data's units. One that has no limit there is missing.
 _BACK_TRANSFORMED = (
@@ -54,6 +55,9 @@ class Rows(Protocol):
 
     def row(self, index: int) -> tuple[Point, dict[str, float], list[float]]:
         """Return a row's values, its measures, and its row of the design matrix."""
+
+    def term_means(self, term: str) -> TermMeans:
+        """Return the means of the groups of a term that is made of categories."""
 
 
 def read_point(point: Any, values: Mapping[str, Any], fit: FitResult) -> Point:

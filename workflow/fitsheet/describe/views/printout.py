@@ -24,7 +24,7 @@ def set_printout(
 ) -> tuple[Content, list[AnswerLine]]:
     """Return the text of a printout, and a line to answer on for each result that `blank` chooses."""
     results = [result for line in lines for result in _results(line)]
-    asked = _asked(results, blank)
+    asked = _asked(results, _titles(lines), blank)
     if len(asked) > len(ascii_uppercase):
         raise InputError(f"A printout can leave 26 cells blank, not {len(asked)}. List fewer in `blank`.")
     letters = {place: f"[{letter}]" for place, letter in zip(asked, ascii_uppercase, strict=False)}
@@ -41,11 +41,7 @@ def set_printout(
 
     body: Content = []
     for line in lines:
-        if isinstance(line, Grid):
-            text_lines = _grid_lines(line, node_of)
-        else:
-            text_lines = [_running_line(line, node_of)]
-        for nodes in text_lines:
+        for nodes in _grid_lines(line, node_of) if isinstance(line, Grid) else [_running_line(line, node_of)]:
             _expand_tabs(nodes)
             body += [*nodes, Text("\n")]
     answers = [_answer_line(result, letters[place], tolerance, blanks) for place, result in asked.items()]
@@ -63,17 +59,27 @@ def _results(line: Line) -> list[Result]:
     return [piece for piece in line if isinstance(piece, Result)]
 
 
-def _asked(results: list[Result], blank: Any) -> dict[Place, Result]:
+def _titles(lines: list[Line]) -> list[str]:
+    """The columns that have any result, from left to right even where the first row lacks some."""
+    titles = []
+    for line in lines:
+        if isinstance(line, Grid):
+            titles += [title for title, cells in line.columns.items() if any(cells)]
+        else:
+            titles += [result.column for result in _results(line)]
+    return list(dict.fromkeys(titles))
+
+
+def _asked(results: list[Result], columns: list[str], blank: Any) -> dict[Place, Result]:
     """The results that the author asked to leave blank, in reading order."""
     rows = list(dict.fromkeys(result.row for result in results))
-    columns = list(dict.fromkeys(result.column for result in results))
     positions = {result: (rows.index(result.row), columns.index(result.column)) for result in results}
     chosen = chosen_cells(blank, list(map(_names, rows)), list(map(_names, columns)), set(positions.values()))
     return {_place(result): result for result in results if positions[result] in chosen}
 
 
 def _names(title: str) -> list[str]:
-    return [title, "p" if title.startswith("Pr(") else _ALIASES.get(title, title)]
+    return [title, "p" if title.startswith(("Pr(", "p adj")) else _ALIASES.get(title, title)]
 
 
 def _answer_line(result: Result, letter: str, tolerance: Tolerance, blanks: Blanks) -> AnswerLine:
@@ -113,6 +119,8 @@ def _grid_lines(grid: Grid, node_of: Callable[[Result], Node]) -> list[Content]:
         for line, node in zip(lines, nodes, strict=True):
             line += [Value.of(" " * (1 + width - _width(node))), node]
 
+    if not grid.has_stars:
+        return lines
     # The stars of a p-value that is left blank are left out too.
     p_values = list(grid.columns.values())[-1]
     codes = [stars(p.value) if p and plain([node_of(p)]) == p.text else "" for p in p_values]

@@ -20,10 +20,15 @@ from fitsheet.results.fit import FitResult, Vif
 
 
 class FamilyView(str):
-    """A family's name as in results.json, which also knows whether it is the linear one."""
+    """A family's name as in results.json, which also knows what kind it is and what to call things."""
 
     def __init__(self, name: Any) -> None:
-        self.is_linear = FAMILIES[name].is_linear
+        family = FAMILIES[name]
+        self.is_linear = family.is_linear
+        self.is_probability = family.is_probability
+        self.is_rate = family.is_rate
+        self.model_name = family.model_name
+        self.ratio_name = family.ratio_name
 
 
 class ResultsRecord(Record):

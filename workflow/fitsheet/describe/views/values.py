@@ -5,11 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from fitsheet import formatting as fmt
-from fitsheet.describe.printouts import print_results
+from fitsheet.describe import terms
+from fitsheet.describe.printouts import print_results, sequential_deviances
 from fitsheet.describe.text.checks import check_names
 from fitsheet.describe.views import records
 from fitsheet.describe.views.base import Context, View, choose
 from fitsheet.describe.views.coefficients import CoefficientView, group_lines
+from fitsheet.describe.views.experiment import FactorialView, TukeyView
 from fitsheet.describe.views.methods import Method, diagnostics_by
 from fitsheet.describe.views.points import point_record, read_point, row_record
 from fitsheet.describe.views.results import ModelResults
@@ -18,9 +20,20 @@ from fitsheet.document.values import Record
 from fitsheet.document.vector import Vector, rowwise
 from fitsheet.errors import InputError
 from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import parse_formula
+from fitsheet.hand.generalised import prediction_steps
 from fitsheet.hand.line import Steps, in_own_units, work_point
-from fitsheet.hand.quantity import Quantity, as_quantity, counted, named, residual_df, worked_as
+from fitsheet.hand.quantity import (
+    Quantity,
+    as_quantity,
+    counted,
+    named,
+    residual_df,
+    without_noise,
+    worked_as,
+)
 from fitsheet.results.fit import Coefficient, Prediction
+from fitsheet.results.term_means import TermMeans
 
 
 class ModelValues(View):
@@ -130,6 +143,47 @@ class ModelValues(View):
         """Whether each kind of result can be relied on."""
         return records.trust(self._results.diagnostics)
 
+    @property
+    def deviances(self) -> list[Record]:
+        """The rows of R's anova() for a logistic or Poisson model: that of no term, and then each term's."""
+        if self.family.is_linear or self._fit.sampling_weights:
+            raise InputError(
+                "A test of deviance needs a logistic or Poisson model without `sampling_weights`."
+            )
+        names = ["NULL", *(row.term for row in self._fit.anova_sequential[:-1])]
+        return [
+            Record(row._asdict(), term=protect(name), label=protect(self._naming.model_term(name)))
+            for name, row in zip(names, sequential_deviances(self._fit), strict=True)
+        ]
+
+    # Groups.
+
+    @cached_property
+    def factorial(self) -> FactorialView | None:
+        """The analysis of variance of a model that crosses categories. None for any other."""
+        if not terms.is_factorial(self._fit):
+            return None
+        return FactorialView(self._subject, self._naming, self._context)
+
+    def tukey(self, term: str | None = None) -> TukeyView:
+        """Return Tukey's comparisons of the groups of a category, or of the cells of an interaction."""
+        if self.method != "textbook" and self._diagnostics.leading != "classical":
+            raise InputError('tukey() works by the textbook\'s method. Write using("textbook") before it.')
+        return TukeyView(self._term_means(term), self._naming)
+
+    def _term_means(self, term: str | None) -> TermMeans:
+        fit = self._fit
+        leading = terms.leading_category_term(fit)
+        if not (leading and self.family.is_linear) or fit.exact or fit.absorbed or fit.sampling_weights:
+            raise InputError(
+                "Tukey's comparisons need a linear model with a category and some scatter, and without "
+                "absorbed effects or `sampling_weights`. Write factor() around a number that codes groups."
+            )
+        names = {name: name for name in terms.category_terms(fit)}
+        return self._results.rows().term_means(
+            choose(reveal(str(term or leading)), "term of categories", names)
+        )
+
     # Variables.
 
     @property
@@ -140,6 +194,8 @@ class ModelValues(View):
         response["values"] = self._measure("y", is_data=True)
         if not naming.family.is_linear:
             response.update(label=protect(naming.y), term=protect(naming.y))
+            response["on_link"] = protect(naming.family.linear_predictor_in_words.format(naming.y))
+            response["outcome"] = protect(naming.outcome)
         return response
 
     @property
@@ -258,6 +314,10 @@ class ModelValues(View):
             scale = self._naming.family.scale(fit.response.scale)
             back = in_own_units(hand["fit"], scale, side=point.fit)
             hand["back_fit"] = named("back_fit", back, mistakes={"no_back_transform": point.fit})
+            if not self.family.is_linear:
+                hand |= prediction_steps(
+                    hand["fit"], self._offset(point.fit, design_row), self._naming.family
+                )
         return point_record(point, self._naming, self._diagnostics, hand, self.method)
 
     # How a student would work things out.
@@ -288,10 +348,19 @@ class ModelValues(View):
         )
 
     def _from_coefficients(self, value: float, design_row: list[float]) -> Quantity:
-        """A fitted value, worked out as the sum of each coefficient times its variable."""
+        """A fitted value, worked out as the sum of each coefficient times its variable, and any offset."""
 
         def total() -> list[Quantity]:
             products = [coefficient * x for coefficient, x in zip(self.coefficients, design_row, strict=True)]
-            return [sum(products[1:], products[0])]
+            offset = self._offset(value, design_row)
+            without_offset = sum(products[1:], products[0])
+            return [without_offset + offset if offset else without_offset]
 
         return worked_as("fit", value, total)
+
+    def _offset(self, value: float, design_row: list[float]) -> float:
+        """What the formula's offsets add to a fitted value."""
+        if not parse_formula(self._fit.formula).offsets:
+            return 0
+        products = [b.estimate * x for b, x in zip(self._fit.coefficients, design_row, strict=True)]
+        return without_noise(value - sum(products), sum(map(abs, products)))

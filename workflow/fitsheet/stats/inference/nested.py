@@ -33,6 +33,7 @@ def nested_test(small_name: str, small: Fit, large_name: str, large_model: Fitte
             test.deviance = deviance
             test.deviances = small.deviance, large.deviance
             test.df = df
+            test.df_residual = large.df
             test.p = float(special.chdtrc(df, deviance))
         if large.variance_factor != 1:
             test.f = f_test(deviance, df, large.sse, large.df)

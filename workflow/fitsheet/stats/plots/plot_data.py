@@ -16,6 +16,7 @@ from fitsheet.stats.estimation.generalised import GlmFit
 from fitsheet.stats.inference.derived import with_derived_columns
 from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.inference.points import as_category, effect_first
+from fitsheet.stats.plots.cell_means import cell_means
 from fitsheet.stats.plots.effect import effect_plot
 from fitsheet.stats.plots.relations import relation
 
@@ -32,6 +33,7 @@ def plot_data(
     The groups in the figure of the effect have their intervals at `interval_level`.
     """
     fit = model.fit
+    means = cell_means(fit)
     model = with_derived_columns(model)
     design = model.fit.design
     shown = _leading_predictors(design, predictors)
@@ -66,6 +68,7 @@ def plot_data(
         shape=shape(fit.residuals) if has_residuals and fit.family.is_linear else None,
         influence=_residuals_against_leverage(fit),
         in_order=_residuals_against_order(fit),
+        cell_means=means,
     )
 
 
