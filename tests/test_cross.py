@@ -264,6 +264,9 @@ READY_FOR_ANY_MODEL = {
     "vif": ('(m, "x")', lambda fit, _: [[ANY if "x:g" in fit.terms else fit.inflation("x")[1]]]),
 }
 PIECES = ("needs", "all", "multiple", "model", "output", "caution", "added", "f_question", "f_working")
+PIECES += ("coefficients_once",)
+# These have tests of their own beside this file.
+OTHER_READY_FILES = ("ready-tests.md.j2", "ready-groups.md.j2", "ready-counts.md.j2")
 
 
 def data_points(fit):
@@ -285,6 +288,7 @@ FIGURES = {
     "histogram": (0, None),
     "influence": (0, lambda fit: (fit.h, fit.studentised)),
     **dict.fromkeys(["coefficients", "means", "pairs"], (0, lambda fit: None)),
+    "interaction": (0, None),
 }
 
 
@@ -301,7 +305,8 @@ def test_every_kind_is_in_the_cross():
     assert set(COMPARISON_TABLES) == kinds(ComparisonTables)
     assert set(FIGURES) == kinds(ModelFigures)
     assert set(QUESTIONS) == {*Questions.WORDS, *Blanks.WORDS, *Choices.WORDS, *OTHER_CALLS}
-    macros = "".join(path.read_text() for path in ROOT.glob("templates/ready*.md.j2"))
+    paths = [path for path in ROOT.glob("templates/ready*.md.j2") if path.name not in OTHER_READY_FILES]
+    macros = "".join(path.read_text() for path in paths)
     assert {*READY, *READY_FOR_ANY_MODEL, *PIECES} == set(re.findall(r"\{% macro (\w+)", macros))
 
 
@@ -344,7 +349,7 @@ def tasks_for(shape):
             return len(shape.terms) > 1
         if kind in ("means", "pairs"):
             return "g" in shape.terms
-        return True
+        return kind != "interaction"  # It needs two categories, which test_cross_designs.py has.
 
     tasks = {
         f"table {kind}": (f'{{{{ m.table("{kind}", blank={kind not in WITHOUT_RESULTS}) }}}}', right)

@@ -1,4 +1,4 @@
-"""Ready-made questions on groups and on counts, and their printouts. experiments.R makes the expected values."""
+"""Questions on groups and on counts, and their printouts. experiments.R makes the expected values."""
 
 import json
 import re
@@ -12,10 +12,13 @@ from fitsheet.document.tree import Blank, Document, find
 EXPECTED = json.loads((REFERENCE / "experiments.json").read_text())
 
 
-def each(kind):
-    return pytest.mark.parametrize(
-        "case", EXPECTED[kind], ids=lambda case: str(case.get("model", case["file"]))
-    )
+def each(kind, quick):
+    """Run a test on every case of a kind. All but the `quick` one are slow."""
+    cases = [
+        pytest.param(case, marks=[] if place == quick else [pytest.mark.slow], id=f"{place} {case['file']}")
+        for place, case in enumerate(EXPECTED[kind])
+    ]
+    return pytest.mark.parametrize("case", cases)
 
 
 def built(build, case, models, template):
@@ -52,7 +55,7 @@ def assert_keyed(blanks, values):
         assert blank.low <= value <= blank.high, blank.label
 
 
-@each("tukey")
+@each("tukey", quick=2)
 def test_tukeys_comparisons_print_as_in_r(build, case):
     """R's own search for q stops early, so the last of a limit's seven figures can differ."""
     template = f'{{{{ m.printout("tukey", term={case["term"]!r}) }}}}'
@@ -65,7 +68,7 @@ def test_tukeys_comparisons_print_as_in_r(build, case):
     assert next(numbers) == pytest.approx(next(numbers), rel=2e-7, abs=2e-6)
 
 
-@each("groups")
+@each("groups", quick=3)
 def test_the_analysis_of_variance_and_tukeys_interval_are_keyed_as_in_r(build, case):
     formula = case["model"]["formula"]
     question = "one_way" if len(case["anova"]) == 2 else "two_way"
@@ -76,13 +79,13 @@ def test_the_analysis_of_variance_and_tukeys_interval_are_keyed_as_in_r(build, c
     assert_keyed(blanks, (table if has_table else []) + case["tukey"])
 
 
-@each("counts")
+@each("counts", quick=6)
 def test_the_analysis_of_deviance_prints_as_in_r(build, case):
     [ours], _ = built(build, case, [case["model"]], '{{ m.printout("anova") }}')
     assert ours == tidy(case["printed"])
 
 
-@each("counts")
+@each("counts", quick=6)
 def test_ratios_predictions_and_deviances_are_keyed_as_in_r(build, case):
     question = "odds_ratio" if case["model"]["family"] == "binomial" else "rate_ratio"
     template = (
@@ -95,7 +98,7 @@ def test_ratios_predictions_and_deviances_are_keyed_as_in_r(build, case):
     assert blanks[4].high - blanks[4].low < 0.02 * blanks[4].value
 
 
-@each("nested")
+@each("nested", quick=0)
 def test_nested_models_print_and_are_keyed_as_in_r(build, case):
     models = [{"formula": formula, "family": case["family"]} for formula in case["formulas"]]
     [ours], _ = built(build, case, models, "{{ comparisons.c.printout() }}")
@@ -104,6 +107,7 @@ def test_nested_models_print_and_are_keyed_as_in_r(build, case):
     assert_keyed(blanks, case["test"])
 
 
+@pytest.mark.slow
 def test_a_response_that_counts_nothing_has_rs_quasi_family(build):
     model = {"formula": "drat ~ wt", "family": "poisson"}
     template = '{{ m.printout("summary") }}{{ ready.rate_ratio(m) }}'

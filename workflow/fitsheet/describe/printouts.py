@@ -154,8 +154,8 @@ class ModelPrintouts:
         grids = {groups.term: _tukey_grid(groups, fit) for groups in compared}
         _tell_namesakes_apart(grids)
         for term, grid in grids.items():
-            is_syntactic = re.fullmatch(r"[^\W\d_][\w.]*", term)
-            lines += [[], [f"${term}" if is_syntactic else f"$`{term}`"], grid]
+            is_name = re.fullmatch(r"[^\W\d_][\w.]*|`[^`]*`", term)
+            lines += [[], [f"${term}" if is_name else f"$`{term}`"], grid]
         return lines
 
     def _analysis_of_deviance(self, response: str) -> list[Line]:

@@ -32,6 +32,16 @@ def is_factorial(fit: FitResult) -> bool:
     return all(row.df == usual_dfs.get(row.term) for row in fit.anova_sequential[:-1])
 
 
+def partners(name: str, fit: FitResult) -> list[str]:
+    """Return the other variables of the interactions that contain a term."""
+    terms = {term_name(term): term for term in parse_formula(fit.formula).terms}
+    own = set(terms[name])
+    others = (
+        variable for term in terms.values() if own < set(term) for variable in term if variable not in own
+    )
+    return list(dict.fromkeys(map(show, others)))
+
+
 def leading_category_term(fit: FitResult) -> str | None:
     """Return the effect's category or else the first, or the largest such interaction that has it."""
     terms = category_terms(fit)

@@ -1,6 +1,7 @@
 """How a student works from the output of a logistic or Poisson model, and where they slip."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from fitsheet.families import Family
@@ -84,16 +85,25 @@ def prediction_steps(fit: Quantity, offset: float, family: Family) -> Steps:
 def deviance_rows(models: Sequence[Fitted]) -> list[DevianceRow]:
     """Return the analysis of deviance of nested models. Each number can be worked out from its neighbours."""
     first, *others = models
-    rows = [DevianceRow(counted("df", first.df), given("deviance", first.deviance))]
-    return rows + [_deviance_row(smaller, larger) for smaller, larger in zip(models, others, strict=False)]
+
+    def from_next_row() -> list[Quantity]:
+        return [given("deviance", larger.deviance) + _drop(first, larger) for larger in others[:1]]
+
+    start = DevianceRow(counted("df", first.df), worked_as("deviance", first.deviance, from_next_row))
+    return [start, *(_deviance_row(smaller, larger) for smaller, larger in pairwise(models))]
+
+
+def _drop(smaller: Fitted, larger: Fitted) -> Quantity:
+    """The drop in deviance, as it is read from the table."""
+    return given("drop in deviance", max(0, smaller.deviance - larger.deviance))
 
 
 def _deviance_row(smaller: Fitted, larger: Fitted) -> DevianceRow:
     assert larger.p is not None
     before = given("deviance", smaller.deviance)
     after = given("deviance", larger.deviance)
-    size = max(0, smaller.deviance - larger.deviance)
-    residual = worked_as("deviance", after, lambda: [before - given("drop in deviance", size)])
+    size = _drop(smaller, larger)
+    residual = worked_as("deviance", after, lambda: [before - size])
     drop = worked_as(
         "drop in deviance", size, lambda: [before - after], mistakes={"residual_for_drop": larger.deviance}
     )

@@ -15,6 +15,8 @@ from fitsheet.results.fit import AnovaRow
 # Below these sizes, sums of squares and F statistics keep two decimals.
 LARGE_SUM_OF_SQUARES = 1e5
 LARGE_F = 1000
+# How many more a table may take for the sake of one small sum of squares.
+MOST_EXTRA_DECIMALS = 3
 _VARIANCE_HEADER = ["Source", "df", "Sum of squares", "Mean square", "F", "p"]
 
 
@@ -68,8 +70,10 @@ def _decimals_by_column(row: AnovaRow, sum_decimals: int) -> dict[str, int]:
 
 def worked_from_sums(naming: Naming, sources: Sequence[Source], caption: str) -> ResultTable:
     """Tabulate an analysis of variance as a student works it. The last of the `sources` is the residuals."""
-    # Even a small F then follows to its two decimals from what is printed.
     decimals = fmt.decimals_for(sources[-1].mean_sq, 4)
+    # Even the smallest sum of squares keeps enough figures to work from.
+    needed = max(fmt.decimals_for(source.sum_sq, 3) for source in sources if source.sum_sq)
+    decimals = min(max(decimals, needed), decimals + MOST_EXTRA_DECIMALS)
     rows = []
     for source in sources:
         cells: list[Cell] = [naming.model_term(source.term), NumberCell(fmt.number(source.df, 0), source.df)]

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from fitsheet import formatting as fmt
 from fitsheet.describe import terms
 from fitsheet.describe.estimates import type2_rows
+from fitsheet.describe.labels import without_factor
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.tables.anova import worked_from_sums
 from fitsheet.describe.text.groups import rounded_point
@@ -15,6 +16,8 @@ from fitsheet.describe.views.base import Context, View, choose
 from fitsheet.document.blanks import Tolerance
 from fitsheet.document.text import protect, reveal
 from fitsheet.document.values import Record
+from fitsheet.formula.expression import Name
+from fitsheet.formula.parser import parse
 from fitsheet.hand import experiments
 from fitsheet.results.term_means import MOST_GROUPS, TermMeans
 
@@ -51,8 +54,15 @@ class FactorialView(View):
             math.isclose(row.f or 0, in_order.f or 0, abs_tol=1e-9)
             for row, in_order in zip(table, fit.anova_sequential, strict=False)
         )
-        # Whether the groups that `tukey` takes by default are more than a pair, and few enough to compare.
-        self.has_comparisons = 2 < math.prod(counts[terms.leading_category_term(fit) or ""]) <= MOST_GROUPS
+        # Whether `tukey` can compare the groups that it takes by default, and they are more than a pair.
+        leading = terms.leading_category_term(fit) or ""
+        are_columns = all(isinstance(without_factor(parse(name)), Name) for name in variables[leading])
+        self.has_comparisons = are_columns and 2 < math.prod(counts[leading]) <= MOST_GROUPS
+        # For `blank`: all but the sums of squares. A name alone would also choose a term that is called P.
+        self.worked_cells = [(row, column) for row in range(1, len(table) + 1) for column in ("F", "p")]
+        self.worked_cells += [
+            (row, column) for row in range(1, len(table) + 2) for column in ("df", "Mean square")
+        ]
 
     def table(
         self,
@@ -77,6 +87,7 @@ class TukeyView:
         self.term = protect(means.term)
         self.label = protect(naming.model_term(means.term))
         self.factors = [protect(naming.describe(variable)) for variable in variables]
+        self.partners = [protect(naming.describe(other)) for other in terms.partners(means.term, naming.fit)]
         self.groups = [
             Record(label=protect(":".join(levels)), n=size, mean=mean)
             for levels, size, mean in zip(means.levels, means.sizes, worked.means, strict=True)

@@ -75,6 +75,7 @@ class ModelValues(View):
         self.n = counted("n", fit.n)
         self.df = residual_df(fit.df_residual, fit.n)
         self.exact = fit.exact
+        self.has_estimated_dispersion = fit.has_estimated_dispersion
         self.leading = results.diagnostics.leading
         # An unbalanced design calls for robust errors without casting doubt on any assumption.
         is_precaution = results.diagnostics.errors.reason in ("group_sizes", "leverage")
