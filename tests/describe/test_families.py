@@ -24,8 +24,8 @@ MODELS = {
     ),
 }
 NOT_FOR = {
-    "binomial": ("adaptive", "histogram", "qq", "coverage"),
-    "poisson": ("adaptive", "histogram", "qq"),
+    "binomial": ("adaptive", "histogram", "qq", "coverage", "interaction"),
+    "poisson": ("adaptive", "histogram", "qq", "interaction"),
 }
 
 
