@@ -5,10 +5,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fitsheet.describe.labels import ColumnLabels
+from fitsheet.describe.labels import ColumnLabels, origin_of_column
 from fitsheet.describe.variables import Variable
 from fitsheet.document import rowwise
-from fitsheet.document.origins import Origin
 from fitsheet.document.text import reveal
 from fitsheet.document.vector import Vector
 from fitsheet.errors import InputError
@@ -49,13 +48,9 @@ class Dataset:
         """Return a column. Its values are read when they are first used."""
         name = reveal(name)
         if name not in self._vectors:
-            info = self.columns.source.column(name)
-            # Reading a column that is not there says why.
-            header = info.name if info else self.columns.column(name).header
-            levels = self.labels.setting(header, "levels") or (info.levels if info else ())
-            origin = Origin(
-                header, self.labels.label(header), header, self.labels.unit(header) or "", tuple(levels)
-            )
+            if not self.columns.source.column(name):
+                self.columns.column(name)  # Refuses it, and says why.
+            origin = origin_of_column(name, self.labels)
             self._vectors[name] = Vector(partial(self._values, name), is_data=True, origin=origin)
         return self._vectors[name]
 

@@ -81,8 +81,6 @@ def _elementwise(operation: str) -> Callable[[Any], Any]:
 
 def _log(x: Any, base: float = math.e) -> Any:
     _numbers((base,))
-    if _is_many(x):
-        return _elementwise("log")(x) / derive("log", base)
     natural = _elementwise("log")(x)
     return natural if base == math.e else natural / derive("log", base)
 
@@ -106,7 +104,7 @@ def _summary(
         if _are_tracked(items):
             return derive(operation, *items)
         result = SUMMARIES[operation](values)
-        return _of_data(operation, 0 if abs(result) <= noise_of(noise) else result, values)
+        return summary_of_data(operation, 0 if abs(result) <= noise_of(noise) else result, values)
 
     return apply
 
@@ -135,7 +133,7 @@ def _quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: bool = False,
             raise InputError(f"A quantile needs a probability from 0 to 1, not {p:g}. Write 25% as 0.25.")
         if _are_tracked(items):
             return derive("quantile", p, type, *items)
-        return _of_data(f"quantile {p:g}", sample_quantile(p, type, *values), values)
+        return summary_of_data(f"quantile {p:g}", sample_quantile(p, type, *values), values)
 
     return _for_each(probs, at)
 
@@ -203,13 +201,13 @@ def _paired(name: str, function: Callable[[list[float], list[float]], float]) ->
         except statistics.StatisticsError:
             raise InputError("This needs two lists of the same length, each of which varies.") from None
         noise = max(x_noise) * standard_deviation(ys) + max(y_noise) * standard_deviation(xs)
-        return _of_data(name, 0 if abs(statistics.covariance(xs, ys)) <= noise else result, xs + ys)
+        return summary_of_data(name, 0 if abs(statistics.covariance(xs, ys)) <= noise else result, xs + ys)
 
     return apply
 
 
-def _of_data(summary: str, result: float, values: list[float]) -> Quantity:
-    """A summary of some columns."""
+def summary_of_data(summary: str, result: float, values: list[float]) -> Quantity:
+    """Return a summary of some values, under a name that it has wherever it is worked out."""
     name = _name_for(summary, (f"{value:.6g}" for value in values))
     return given(name, result, values if len(values) <= MAX_VALUES_BY_HAND else ())
 

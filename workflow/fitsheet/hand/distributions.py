@@ -46,7 +46,7 @@ def critical_t(below: float, df: float, t: float, tabled: float) -> Quantity:
 
 def tabled_df(df: float) -> float:
     """Return the degrees of freedom of the row that a student uses in a t table: the nearest at or below."""
-    rows = (min(df, _T_TABLE_LAST_CONSECUTIVE_DF), *_T_TABLE_LATER_DFS)
+    rows = (min(df // 1 or df, _T_TABLE_LAST_CONSECUTIVE_DF), *_T_TABLE_LATER_DFS)
     return max(row for row in rows if row <= df)
 
 

@@ -53,6 +53,7 @@ MISTAKES = {
     "corrected": Mistake("using the continuity correction", carries=True),
     "not_corrected": Mistake("leaving out the continuity correction", carries=True),
     "over_observed": Mistake("dividing by the observed counts", carries=True),
+    "without_observed": Mistake("leaving out the observed count"),
     "n_for_df": Mistake("counting every value as a degree of freedom"),
     "cells_for_df": Mistake("taking one less than the number of cells"),
 }

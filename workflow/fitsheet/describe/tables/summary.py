@@ -10,8 +10,7 @@ from fitsheet import formatting as fmt
 from fitsheet.describe.tables import ABSENT, Cell, CompoundCell, NumberCell, ResultTable
 from fitsheet.describe.tables.counts import MOST_ROWS, count_cell
 from fitsheet.describe.variables import Variable, require_same_rows
-from fitsheet.document.calculator import MAX_VALUES_BY_HAND
-from fitsheet.document.calculator import _of_data as summary_of_data
+from fitsheet.document.calculator import MAX_VALUES_BY_HAND, summary_of_data
 from fitsheet.hand.quantity import counted
 from fitsheet.stats.descriptive.summaries import summarise
 

@@ -10,7 +10,7 @@ from fitsheet import formatting as fmt
 from fitsheet.describe.tables import ABSENT, Cell, CompoundCell, NumberCell, ResultTable
 from fitsheet.document.blanks import MAX_WORDS_TO_MATCH, Blanks, Tolerance
 from fitsheet.document.cells import chosen_cells
-from fitsheet.document.tree import Blank, Content, Given, Paragraph, Table, Value, plain
+from fitsheet.document.tree import Blank, Content, Given, LineBreak, Table, Value, plain
 from fitsheet.errors import InputError
 
 _NUMBER = re.compile(r"(?P<number>−?[\d,]*\d(?:\.(?P<decimals>\d+))?)%?")
@@ -130,8 +130,8 @@ def _compound_blank(
         gap, *unit = _numeric_blank(part, [node], False, tolerance, blanks)
         assert isinstance(gap, Blank)
         gap.label = f"{cell_name}: {name}"
-        nodes.append(Paragraph([Value(f"{name} "), gap, *unit]))
-    return nodes
+        nodes += [LineBreak(), Value(f"{name} "), gap, *unit]
+    return nodes[1:]
 
 
 def _cell_name(results: ResultTable, row: int, column: int) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import terms
+from fitsheet.describe.labels import origin_of_column
 from fitsheet.describe.printouts import print_results, sequential_deviances
 from fitsheet.describe.text.checks import check_names
 from fitsheet.describe.views import records
@@ -215,7 +216,9 @@ class ModelValues(View):
 
     def column(self, name: str) -> Vector:
         """Return a column's values in the rows that were fitted."""
-        return Vector.of(self._results.rows().column(reveal(name)), is_data=True)
+        name = reveal(name)
+        values = rowwise().column(self._results.rows().column(name))
+        return Vector.holding(values, is_data=True, origin=origin_of_column(name, self._naming))
 
     def amount(self, value: float, decimals: int | None = None) -> str:
         """Print a value of the response with its unit."""

@@ -14,12 +14,10 @@ from fitsheet.data.table import Table, label
 from fitsheet.errors import InputError, blaming
 from fitsheet.results.source import Source
 from fitsheet.stats.simulation.draws import uniforms
+from fitsheet.stats.simulation.quotas import FEWEST_IN_A_GROUP, MOST_ROWS
 
 Positions = NDArray[np.intp]
 
-MOST_ROWS = 5000
-# A group with fewer rows has no standard deviation.
-FEWEST_IN_A_GROUP = 2
 # A column of numbers with no more values than this may stand for groups.
 MOST_NUMBERED_GROUPS = 5
 
