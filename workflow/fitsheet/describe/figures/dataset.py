@@ -14,7 +14,6 @@ from fitsheet.describe.tables.counts import CountTable
 from fitsheet.describe.variables import Variable
 from fitsheet.errors import InputError
 from fitsheet.results.thresholds import MOST_POINTS
-from fitsheet.stats.descriptive.binning import cloud
 from fitsheet.stats.descriptive.summaries import box, histogram_counts
 from fitsheet.timeline import Timeline
 
@@ -111,20 +110,21 @@ def scatter(
     x: Variable, y: Variable, by: Variable | None, timeline: Timeline | None, size: str
 ) -> list[Panel]:
     """Draw one column against another, with a colour for each group. `timeline` makes x a date."""
+    from fitsheet.stats.descriptive.binning import cloud  # It loads scipy.stats, which is slow.
+
     canvas = Canvas(size, x.title, y.title)
     is_complete = x.is_present & y.is_present
     if not is_complete.any():
         raise InputError(f"No row has both {x.name} and {y.name}. Choose other columns.")
-    if not by:
-        draw_cloud(canvas, cloud(x.numbers[is_complete], y.numbers[is_complete]))
-    for index, level in enumerate(by.levels(len(PALETTE), "a scatter plot") if by else ()):
-        rows = is_complete & (by.groups == level)  # type: ignore[union-attr]
-        marker = MARKERS[index] if is_complete.sum() <= MOST_MARKERS else "o"
+    has_markers = bool(by) and is_complete.sum() <= MOST_MARKERS
+    for index, (level, in_group) in enumerate(_rows_by_group(by, len(PALETTE), "a scatter plot").items()):
+        rows = is_complete & in_group
+        marker = MARKERS[index] if has_markers else "o"
         style: dict[str, Any] = {"color": PALETTE[index], "ls": "none", "marker": marker, "ms": 3.6, "mew": 0}
-        if is_complete.sum() <= MOST_MARKERS:
+        if has_markers:
             canvas.line(x.numbers[rows], y.numbers[rows], level, alpha=0.85, **style)
         elif rows.any():
-            draw_cloud(canvas, cloud(x.numbers[rows], y.numbers[rows]), PALETTE[index], see_through=True)
+            draw_cloud(canvas, cloud(x.numbers[rows], y.numbers[rows]), PALETTE[index], see_through=bool(by))
             canvas.line([], [], level, **style)
     canvas.timeline = timeline
     canvas.legend_title = by.label if by else ""
@@ -132,9 +132,14 @@ def scatter(
     return [canvas.finish(f"Scatter plot of {y.label} against {x.label}{grouping}.")]
 
 
+def _rows_by_group(by: Variable | None, most: int, purpose: str) -> dict[str, Any]:
+    """Which rows are in each group. Without `by`, they are all in one that has no name."""
+    return {level: by.groups == level for level in by.levels(most, purpose)} if by else {"": True}
+
+
 def _numbers_by_group(variable: Variable, by: Variable | None, most: int, purpose: str) -> dict[str, Any]:
     """The values that are not missing, in each group that has any."""
-    rows = {level: by.groups == level for level in by.levels(most, purpose)} if by else {"": True}
+    rows = _rows_by_group(by, most, purpose)
     groups = {level: variable.numbers[in_group & variable.is_present] for level, in_group in rows.items()}
     groups = {level: values for level, values in groups.items() if len(values)}
     if not groups:
