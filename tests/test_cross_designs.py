@@ -208,7 +208,7 @@ def test_each_key_is_the_fit_of_its_own_data_in_every_output(build, name):
 )
 @pytest.mark.slow
 def test_a_whole_worksheet_builds_for_thirty_draws(build, file, model, variant):
-    """Whole numbers often agree by chance, and must not be taken for leaks."""
+    """Numbers agree by chance, as two p-values do in the last case, and must not be taken for leaks."""
     document = {"template": "all.md.j2", "variant": variant, "lms": {"versions": 30}, "private": True}
     config = {
         "datasets": {"d": {"file": "data/d.csv", "share": True}},

@@ -34,7 +34,7 @@ def set_printout(
     def node_of(result: Result) -> Node:
         if _place(result) in letters:
             return Strong([Text(letters[_place(result)])])
-        if any(math.isclose(abs(result.value), abs(other.value)) for other in asked.values()):
+        if any(_are_alike(result, other) for other in asked.values()):
             # The author chose to show it, though it equals a blank.
             return Given([printed[result]])
         return printed[result]
@@ -46,6 +46,12 @@ def set_printout(
             body += [*nodes, Text("\n")]
     answers = [_answer_line(result, letters[place], tolerance, blanks) for place, result in asked.items()]
     return body, answers
+
+
+def _are_alike(first: Result, second: Result) -> bool:
+    """Whether two results have one size, or only happen to round to the same digits."""
+    digits = {result.text.strip().removeprefix("-") for result in (first, second)}
+    return len(digits) == 1 or math.isclose(abs(first.value), abs(second.value))
 
 
 def _place(result: Result) -> Place:
