@@ -24,7 +24,7 @@ def test_following_a_page_from_top_to_bottom(page, tmp_path):
         assert all((tmp_path / pdf).exists() for pdf, _ in PICTURES[picture])
 
 
-NOT_FOR_THE_BIRDS = ("vif", "means", "pairs", "effect_pairs", "calibration", "inverse")
+NOT_FOR_THE_BIRDS = ("vif", "means", "pairs", "effect_pairs", "calibration", "inverse", "interaction")
 
 
 def test_the_template_reference(build, tmp_path):

@@ -22,6 +22,9 @@ from describe.claims import (
 from pytest import approx
 from scipy import stats
 
+from fitsheet.describe.figures.canvas import Canvas
+from fitsheet.describe.figures.style import house_style
+
 SKEWED = {"x": X, "y": 41.3 + 1.7 * X + quantiles(stats.expon, N)}
 
 
@@ -171,3 +174,12 @@ def test_an_interactive_plot_has_the_axes_and_the_line_of_the_still_one(build):
     # The line's ends are given as shares of the range of y.
     ends = data["y"].min() + np.ptp(data["y"]) * np.array(plot["line"])
     assert ends == approx([41.3 - 1.7 * X.min(), 41.3 - 1.7 * X.max()], abs=0.02)
+
+
+@pytest.mark.parametrize("n", [300, 1200])
+def test_every_point_is_drawn_when_x_is_in_order(n):
+    with house_style():
+        canvas = Canvas("wide")
+        canvas.dots(range(n), [index % 7 for index in range(n)])
+        svg = canvas.finish("").svg()
+    assert len(re.findall(r"M ([\d. ]+) L \1", svg)) >= n

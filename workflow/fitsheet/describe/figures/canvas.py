@@ -121,6 +121,8 @@ class Canvas:
             solid_capstyle="round",
             alpha=0.8,
             snap=False,
+            # Or else matplotlib makes a new path of many points in order of x, and simplifies them away.
+            markevery=1,
             zorder=2,
         )
         line.get_path().should_simplify = False

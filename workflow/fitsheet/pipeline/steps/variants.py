@@ -73,7 +73,8 @@ def draw(inputs: Files, outputs: Files, settings: Draw) -> None:
             analysed = _analyse(table, model, settings, avoid_impossible=bool(kept["is_choosy"]))
         except InputError as error:
             problem = f"The model '{name}' cannot be fitted to the rows of {settings.file}. {error.message}"
-            raise InputError(f"{problem} If the draw is to blame, raise `rows` or use `redraw`.") from None
+            size = "per_cell" if settings.variant.per_cell else "rows"
+            raise InputError(f"{problem} If the draw is to blame, raise `{size}` or use `redraw`.") from None
         results |= {f"models.{name} {role}": result for role, result in analysed.items()}
     for name, comparison in settings.comparisons.items():
         frames = {member: _frame(table, models[member]) for member, _ in comparison.models}
