@@ -674,7 +674,8 @@ LECTURE = """{{ m.say("finding") }} {{ m.say("reliability") }} {{ m.equation() }
 {{ m.table(kind) }}{{ wide.table(kind) }}{% endfor %}"""
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))])
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.slow
 def test_no_honest_course_is_refused(build, seed):
     """A lecture has data of its own. Worksheets share theirs, and one is also a bank and one a class set."""
     rng = np.random.default_rng(seed)

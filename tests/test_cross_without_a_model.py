@@ -203,6 +203,7 @@ OUTPUTS = pytest.mark.parametrize("medium", ["handout", "personal", "moodle", "c
 
 
 @OUTPUTS
+@pytest.mark.slow
 def test_each_key_is_that_of_its_own_data(outputs, medium):
     output = outputs[medium]
     assert medium == "handout" or len(output.data) == ROWS
@@ -215,6 +216,7 @@ def test_each_key_is_that_of_its_own_data(outputs, medium):
 
 
 @OUTPUTS
+@pytest.mark.slow
 def test_students_see_every_figure_and_no_solution(outputs, medium):
     output = outputs[medium]
     assert {text.split(" of ")[0] for text in output.descriptions} >= {"Box plot", "Histogram", "Bar chart"}

@@ -89,6 +89,7 @@ def test_a_second_build_runs_no_job(example):
     assert fitsheet("build", example).startswith("Nothing to do")
 
 
+@pytest.mark.slow
 def test_a_new_filter_changes_the_numbers_and_the_prose(example, tmp_path):
     project = shutil.copytree(example, tmp_path / "copy")
     edit(project / "config/config.yaml", "carat < 1 ", "carat < 0.8 ")

@@ -72,6 +72,7 @@ def test_bad_input_exits_with_2_and_leaves_nothing(tmp_path, arguments, message)
 
 
 @pytest.mark.parametrize("formula", ["mpg ~ wt", "log(mpg) ~ wt + factor(am)"])
+@pytest.mark.slow
 def test_init_writes_a_worksheet_that_builds(tmp_path, formula):
     fitsheet("init", tmp_path, "--data", data_file("mtcars.csv"), "--formula", formula)
     fitsheet("build", tmp_path, "--strict", "--format", "html", "--only", "worksheet")

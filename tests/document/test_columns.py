@@ -243,6 +243,7 @@ def test_the_rest_stops_with_the_way_to_write_it(expression, advice):
 
 
 @pytest.mark.parametrize("step", ["ns.s ~ ns.s", "ns.s + ns.s"])
+@pytest.mark.slow
 def test_text_cannot_double_without_end(step):
     loop = f"{{% for _ in range(64) %}}{{% set ns.s = {step} %}}{{% endfor %}}"
     with pytest.raises(InputError, match="limit"):

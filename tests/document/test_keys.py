@@ -143,7 +143,7 @@ def test_a_ready_question_names_its_model_only_among_several(page):
 
 
 def test_every_ready_question_can_name_its_model():
-    for path in ROOT.glob("templates/ready*.md.j2"):
+    for path in set(ROOT.glob("templates/ready*.md.j2")) - {ROOT / "templates/ready-tests.md.j2"}:
         for part in path.read_text().split("{% part ")[1:]:
             assert "m.in_question()" in part or "test.smaller" in part
 

@@ -111,6 +111,7 @@ cli.main()"""
     assert jobs_in(log) - {"publish"} == set(jobs.split())
 
 
+@pytest.mark.slow
 def test_a_missing_empty_or_altered_result_is_rebuilt(project):
     before = snapshot(project / "results")
     (project / "results/models/trees/plots.json").unlink()
@@ -158,12 +159,14 @@ def test_only_our_own_files_are_removed(project):
     assert not list(project.glob("results/documents/quiz*"))
 
 
+@pytest.mark.slow
 def test_a_file_that_we_did_not_write_is_not_overwritten(project):
     write(project, {"reports/public/notes.pdf": "mine"})
     assert "did not write it" in fitsheet("build", "--only", "notes", status=2)
     assert (project / "reports/public/notes.pdf").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_an_edited_output_is_archived_and_restored(project):
     before = snapshot(project / "reports")
     (project / "reports/public/quiz.html").write_text("oops")

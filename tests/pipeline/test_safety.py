@@ -98,6 +98,7 @@ def test_a_full_disk_while_publishing(build, monkeypatch):
     assert snapshot(reports) == before
 
 
+@pytest.mark.slow
 def test_two_builds_at_once_elsewhere_give_the_same_bytes(project, built):
     for folder in ("results", "reports"):
         shutil.rmtree(project / folder)

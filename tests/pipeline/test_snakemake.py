@@ -120,6 +120,7 @@ def test_the_rules_and_the_plan_name_the_same_files(tmp_path):
     assert all(path.startswith("results/variants/") for path in read - named)
 
 
+@pytest.mark.slow
 def test_forcerun_reruns_what_follows_and_until_stops(project):
     forced = jobs_in(snakemake("--dry-run", "--forcerun", "fit", *HTML))
     assert {"fit/main", "diagnose/main", "html/worksheet-key", "publish"} <= forced

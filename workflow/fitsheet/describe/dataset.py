@@ -5,7 +5,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fitsheet.describe.labels import ColumnLabels, origin_of_column
+from fitsheet.describe.labels import ColumnLabels
+from fitsheet.describe.origins import origin_of_column
 from fitsheet.describe.variables import Variable
 from fitsheet.document import rowwise
 from fitsheet.document.text import reveal

@@ -5,7 +5,6 @@ from typing import Any, Literal
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Labels
 from fitsheet.delimited import look_up
-from fitsheet.document.origins import Origin
 from fitsheet.formula.expression import PRECEDENCE, Call, Expression, Name, show
 from fitsheet.formula.functions import BASES
 from fitsheet.formula.parser import parse
@@ -103,14 +102,6 @@ class ColumnLabels:
 
     def _at(self, column: str, value: float | str) -> str:
         return f"{self.label(column)} = {self.value(column, value)}"
-
-
-def origin_of_column(name: str, labels: ColumnLabels) -> Origin:
-    """Return what a column of the data is called, with the order of any levels."""
-    info = labels.source.column(name)
-    header = info.name if info else name
-    levels = labels.setting(header, "levels") or (info.levels if info else ())
-    return Origin(header, labels.label(header), header, labels.unit(header) or "", tuple(levels))
 
 
 def titled_with_unit(title: str, unit: str | None) -> str:

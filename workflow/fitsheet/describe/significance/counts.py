@@ -112,7 +112,7 @@ def binom_test(
     outcome = classical.exact_binomial(successes, size, claim)
     assert outcome.estimate is not None
     return SignificanceTest(
-        kind="binomial",
+        kind="exact",
         outcome=outcome,
         hypothesis=claim,
         parameter=f"the probability {trials.event}",

@@ -22,7 +22,7 @@ _ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "g
 class SignificanceTest:
     """One test of some data. The fields from `method` on are those of R's class htest."""
 
-    # "one_sample_t", "paired_t", "welch_t", "pooled_t", "one_proportion", "two_proportions", "binomial",
+    # "one_sample_t", "paired_t", "welch_t", "pooled_t", "one_proportion", "two_proportions", "exact",
     # "several_proportions", "independence", "goodness_of_fit" or "correlation".
     kind: str
     outcome: Outcome

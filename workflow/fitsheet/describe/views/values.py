@@ -6,7 +6,7 @@ from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import terms
-from fitsheet.describe.labels import origin_of_column
+from fitsheet.describe.origins import origin_of_column
 from fitsheet.describe.printouts import print_results, sequential_deviances
 from fitsheet.describe.text.checks import check_names
 from fitsheet.describe.views import records

@@ -1,0 +1,12 @@
+"""The names that a column of the data takes into a template."""
+
+from fitsheet.describe.labels import ColumnLabels
+from fitsheet.document.origins import Origin
+
+
+def origin_of_column(name: str, labels: ColumnLabels) -> Origin:
+    """Return what a column of the data is called, with the order of any levels."""
+    info = labels.source.column(name)
+    header = info.name if info else name
+    levels = labels.setting(header, "levels") or (info.levels if info else ())
+    return Origin(header, labels.label(header), header, labels.unit(header) or "", tuple(levels))
