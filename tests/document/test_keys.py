@@ -13,6 +13,8 @@ from textbook import Shape, Textbook
 
 import fitsheet
 from fitsheet import InputError
+from fitsheet.document.outline import outline
+from fitsheet.document.sources import Source, read_source
 from fitsheet.document.tree import Blank, Document, Image, find
 from fitsheet.writers.gradebook import answer_rows
 
@@ -224,3 +226,11 @@ def test_a_reciprocal_reverses_the_direction(page, sign, word):
 def test_a_route_to_the_pole_of_a_reciprocal_is_left_out():
     result = fitsheet.fit(ROOT / "data/birds.csv", "I(1/WingLength) ~ Weight")
     assert all(np.isfinite(step["tolerance"]) for step in result.model_dump()["worked"].values())
+
+
+@pytest.mark.parametrize(("question", "tries_scales"), [("test", False), ("data", False), ("all", True)])
+def test_only_a_question_about_scales_has_them_searched(question, tries_scales):
+    def find(name, _place, _optional):
+        return Source(f"{{{{ ready.{question}(m) }}}}", name) if name == "sheet" else read_source(name, False)
+
+    assert outline("sheet", None, find, {}).tries_scales == tries_scales

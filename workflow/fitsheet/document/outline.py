@@ -48,7 +48,7 @@ _FIRST_KEYWORDS = ("kind", "law", "topic")
 # A data set's methods, and those of their keywords that name columns.
 _DATASET_METHODS = ("table", "figure")
 _COLUMN_KEYWORDS = ("column", "columns", "by", "x", "y")
-_MACRO_NAME = re.compile(r"\{%-?\s*macro\s+(\w+)")
+_BUILT_IN_MACRO = re.compile(r"(?s)\{% macro (?P<name>\w+).*?endmacro %\}")
 _DICT_METHODS = ("values", "items", "keys", "get")
 _FileReference = nodes.Include | nodes.Import | nodes.FromImport | nodes.Extends
 # Finds a template, given its name, the place that asks for it, and whether it may be absent.
@@ -114,14 +114,17 @@ class _OutlineReader:
         self.outline = Outline()
         # Every name, attribute and quoted string.
         self.words: set[str] = set()
+        # The names that may be those of ready-made questions, and the names of whatever may hold them.
+        self.mentioned: set[str] = set()
+        self.modules = {"ready"}
         self.calls: list[nodes.Call] = []
         # Every use of a dot or of square brackets.
         self.members: list[nodes.Getattr | nodes.Getitem] = []
         self.macros: dict[str, nodes.Macro] = {}
         # Every expression that a name is given anywhere, whatever the scope.
         self.bindings: dict[str, list[nodes.Node]] = defaultdict(list)
-        # The file of each ready-made question. A question counts only once something mentions it.
-        self.deferred: dict[str, tuple[str, Source]] = {}
+        # Ready-made questions, each with a source that has it. One counts only once something mentions it.
+        self.deferred: dict[str, Source] = {}
 
     def read(self, name: str, place: str | None, optional: bool = False, defer_macros: bool = False) -> bool:
         """Add a template to the outline, and say whether it exists."""
@@ -131,14 +134,16 @@ class _OutlineReader:
         if not source:
             return False
         self.outline.templates.append(name)
-        if defer_macros:
-            # As when the template runs, the first file that has a question gives it.
-            self.deferred = dict.fromkeys(_MACRO_NAME.findall(source.text), (name, source)) | self.deferred
-            if not is_in_project(source.label):
-                return True  # A built-in file holds nothing else, and parsing it takes time.
+        if defer_macros and not is_in_project(source.label):
+            # A built-in file holds only macros, and parsing those that are not used would take time.
+            for macro in _BUILT_IN_MACRO.finditer(source.text):
+                self.deferred.setdefault(macro["name"], Source(macro[0], source.label))
+            return True
         template = _parse(name, source)
         for node in template.body:
-            if not (defer_macros and isinstance(node, nodes.Macro)):
+            if defer_macros and isinstance(node, nodes.Macro):
+                self.deferred.setdefault(node.name, source)
+            else:
                 self.visit(node, template, source.label, frozenset())
         if "![" in source.text:
             self.outline.images |= dict.fromkeys(_markdown_images(template), source.label)
@@ -182,6 +187,7 @@ class _OutlineReader:
     def note_global(self, name: str, member: str | None, place: str) -> None:
         """Note the use of a name, or of `name.member`."""
         self.words.add(name)
+        self.mentioned.add(member if member and name in self.modules else name)
         if name == "key":
             self.outline.reads_key = True
         if name in _NEEDS_KEY:
@@ -191,7 +197,7 @@ class _OutlineReader:
                 self.read(file, place, defer_macros=True)
             if not member:
                 # Any of them may be called.
-                self.words.update(self.deferred)
+                self.mentioned.update(self.deferred)
         if name in self.known and name not in self.bindings:
             self.note_subject(name, member, place)
 
@@ -211,6 +217,10 @@ class _OutlineReader:
 
     def include(self, node: _FileReference, place: str) -> None:
         """Read the first of the named files that exists, as Jinja will."""
+        if isinstance(node, nodes.Import):
+            self.modules.add(node.target)
+        elif isinstance(node, nodes.FromImport):
+            self.mentioned.update(name if isinstance(name, str) else name[0] for name in node.names)
         candidates = _listed(node.template)
         ignores_missing = isinstance(node, nodes.Include) and node.ignore_missing
         for candidate in candidates:
@@ -261,10 +271,11 @@ class _OutlineReader:
 
     def visit_mentioned_ready_made(self) -> None:
         # Visiting one may mention others.
-        while mentioned := self.words & self.deferred.keys():
+        while mentioned := self.mentioned & self.deferred.keys():
             name = min(mentioned)
-            file, source = self.deferred.pop(name)
-            for macro in _parse(file, source).find_all(nodes.Macro):
+            self.words.add(name)
+            source = self.deferred.pop(name)
+            for macro in _parse(source.label, source).find_all(nodes.Macro):
                 if macro.name == name:
                     self.visit(macro, macro, source.label, frozenset())
 
