@@ -10,10 +10,9 @@ from fitsheet.data.evaluate import Rows
 from fitsheet.data.selection import refuse_suspected_codes
 from fitsheet.data.table import Table
 from fitsheet.data.table_rows import rows_of
+from fitsheet.results.descriptive import SUMMARISED
 from fitsheet.results.source import ColumnInfo, Source
 
-# Among a template's columns, this stands for those of a summary that names none.
-SUMMARISED = ""
 # A category with more levels than this is taken for names or free text.
 MOST_SUMMARISED_LEVELS = 20
 

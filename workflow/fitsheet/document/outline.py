@@ -14,6 +14,7 @@ from typing import Any
 from jinja2 import nodes
 
 from fitsheet.config.schema import IMAGE_SUFFIXES
+from fitsheet.document.column_names import columns_in
 from fitsheet.document.extension import MarkdownExtension
 from fitsheet.document.sources import READY_MADE, Source, is_in_project
 from fitsheet.document.syntax import Environment
@@ -45,9 +46,6 @@ _NEEDS_KEY = {
 _NEEDS_OTHER_SCALES = {"alternatives", "transformation", "transformations", "box_cox", "next_steps"}
 # The keywords under which a view's methods take their first argument.
 _FIRST_KEYWORDS = ("kind", "law", "topic")
-# A data set's methods, and those of their keywords that name columns.
-_DATASET_METHODS = ("table", "figure")
-_COLUMN_KEYWORDS = ("column", "columns", "by", "x", "y")
 _BUILT_IN_MACRO = re.compile(r"(?s)\{% macro (?P<name>\w+).*?endmacro %\}")
 _DICT_METHODS = ("values", "items", "keys", "get")
 _FileReference = nodes.Include | nodes.Import | nodes.FromImport | nodes.Extends
@@ -65,8 +63,7 @@ class Outline:
     # Such as "models.birds", each with the kinds of figure that are asked of it. The kinds may include None
     # for its default figure, and UNFORESEEN.
     subjects: dict[str, set[Any]] = field(default_factory=dict)
-    # For each data set among the subjects, what may be the names of the columns that it reads. An empty
-    # name stands for those of a summary that names none.
+    # For each data set among the subjects, what may be the names of the columns that it reads.
     columns: dict[str, set[str]] = field(default_factory=dict)
     has_key: bool = False
     # Whether it asks which copy is being made, and so may print more in the key than its answers.
@@ -286,40 +283,7 @@ class _OutlineReader:
         calls = {id(call.node): call for call in self.calls}
         for member in self.members if datasets else ():
             for subject in datasets.intersection(self.possible_values(member.node)):
-                if isinstance(member, nodes.Getitem):
-                    self.outline.columns[subject] |= self.possible_texts(member.arg)
-                elif id(member) in calls and member.attr in _DATASET_METHODS:
-                    self.outline.columns[subject] |= self.columns_given(calls[id(member)])
-                else:
-                    self.outline.columns[subject].add(member.attr)
-
-    def columns_given(self, call: nodes.Call) -> set[str]:
-        keywords = {keyword.key: keyword.value for keyword in call.kwargs}
-        arguments = [*call.args[1:], *(keywords[key] for key in _COLUMN_KEYWORDS if key in keywords)]
-        names = {name for argument in arguments for name in self.possible_texts(argument)}
-        names_none = len(call.args) <= 1 and "columns" not in keywords
-        return names | {""} if names_none and "summary" in self.first_argument(call) else names
-
-    def possible_texts(self, node: nodes.Node, followed: frozenset[str] = frozenset()) -> set[str]:
-        """The quoted texts that an expression may be, or that it may list."""
-        match node:
-            case nodes.Const(value=str(text)) if text:
-                return {text}
-            case nodes.List(items=parts) | nodes.Tuple(items=parts):
-                pass
-            case nodes.Call(node=nodes.Name(name="c"), args=parts):
-                pass
-            case nodes.CondExpr(expr1=first, expr2=second):
-                parts = [first, second or first]
-            case nodes.Name(name=name) if name not in followed:
-                return {
-                    text
-                    for value in self.bindings.get(name, ())
-                    for text in self.possible_texts(value, followed | {name})
-                }
-            case _:
-                return set()
-        return {text for part in parts for text in self.possible_texts(part, followed)}
+                self.outline.columns[subject] |= columns_in(member, calls.get(id(member)), self.bindings)
 
     def bind_macro_arguments(self) -> None:
         for call in self.calls:

@@ -4,6 +4,9 @@ from typing import Any, NamedTuple
 
 from fitsheet.timeline import Timeline
 
+# Among the columns that a template names, this stands for those of a summary that names none.
+SUMMARISED = ""
+
 
 class DataColumn(NamedTuple):
     """One column of a data set."""

@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from fitsheet.describe import r_numbers as r
-from fitsheet.describe.printouts import R_LINE_WIDTH, Line, Result
+from fitsheet.describe.printouts.lines import R_LINE_WIDTH, Line, Result
 from fitsheet.describe.tables.counts import CountTable
 from fitsheet.hand.classical import Hypothesis, Outcome
 

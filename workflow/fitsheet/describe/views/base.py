@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from markupsafe import Markup
 
-from fitsheet.describe.printouts import Line
+from fitsheet.describe.printouts.lines import Line
 from fitsheet.describe.tables import ResultTable
 from fitsheet.describe.views.methods import Method
 from fitsheet.describe.views.printout import set_printout

@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.printouts import comparison_printout, nested_deviances, print_tests, require_counts
+from fitsheet.describe.printouts.comparison import comparison_printout, print_tests
+from fitsheet.describe.printouts.deviances import nested_deviances, require_counts
 from fitsheet.describe.tables.comparison import OBSTACLES, ComparisonTables
 from fitsheet.describe.text.alternatives import coverage_of_each, which_is_better
 from fitsheet.describe.views.base import Context, View, call_kind, choose

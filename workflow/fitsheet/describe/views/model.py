@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from fitsheet.describe.interactive import interactive_plot
 from fitsheet.describe.listings.model import ModelListing
-from fitsheet.describe.printouts import ModelPrintouts
+from fitsheet.describe.printouts.model import ModelPrintouts
 from fitsheet.describe.tables.groups import groupings_of_the_effect
 from fitsheet.describe.tables.model import ModelTables
 from fitsheet.describe.tables.report import main_table

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from string import ascii_uppercase
 from typing import Any
 
-from fitsheet.describe.printouts import LEGEND, Grid, Line, Result
+from fitsheet.describe.printouts.lines import LEGEND, Grid, Line, Result
 from fitsheet.describe.r_numbers import stars
 from fitsheet.document.blanks import Blanks, Tolerance
 from fitsheet.document.cells import chosen_cells

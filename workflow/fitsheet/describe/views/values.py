@@ -7,7 +7,8 @@ from typing import Any
 from fitsheet import formatting as fmt
 from fitsheet.describe import terms
 from fitsheet.describe.origins import origin_of_column
-from fitsheet.describe.printouts import print_results, sequential_deviances
+from fitsheet.describe.printouts.deviances import sequential_deviances
+from fitsheet.describe.printouts.model import print_results
 from fitsheet.describe.text.checks import check_names
 from fitsheet.describe.views import records
 from fitsheet.describe.views.base import Context, View, choose

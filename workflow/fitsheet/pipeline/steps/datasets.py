@@ -7,10 +7,10 @@ from typing import Self
 
 from fitsheet import files
 from fitsheet.config.schema import Levels
-from fitsheet.data.named_columns import SUMMARISED, checked_rows, column_hash, headers_of
+from fitsheet.data.named_columns import checked_rows, column_hash, headers_of
 from fitsheet.data.table import Table, labels
 from fitsheet.errors import InputError, suggestion
-from fitsheet.results.descriptive import DataColumn
+from fitsheet.results.descriptive import SUMMARISED, DataColumn
 from fitsheet.results.source import Source
 
 

@@ -1,73 +1,46 @@
-"""What R's summary() and anova() print, as lines of text in which each result can be left blank."""
+"""What R's summary(), anova() and TukeyHSD() print for one model."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from collections.abc import Callable
+from itertools import chain
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import r_numbers as r
+from fitsheet.describe.printouts.deviances import (
+    add_chi_squared_tests,
+    add_drops,
+    add_residual_deviances,
+    has_deviance_tests,
+    sequential_deviances,
+)
+from fitsheet.describe.printouts.lines import (
+    R_LINE_WIDTH,
+    Grid,
+    Line,
+    Result,
+    add_f_tests,
+    anova_column,
+    deparsed,
+    statistics_column,
+)
 from fitsheet.describe.terms import is_factorial
 from fitsheet.errors import InputError
 from fitsheet.families import FAMILIES
 from fitsheet.formula.expression import show
-from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import parse_formula
 from fitsheet.hand.distributions import pf
 from fitsheet.hand.experiments import tukey
-from fitsheet.hand.generalised import DevianceRow, Fitted, deviance_rows
 from fitsheet.hand.line import sqrt
 from fitsheet.hand.output import anova_rows, coefficient_row, degrees_of_freedom
 from fitsheet.hand.quantity import Probability, Quantity, counted, given, worked_as
 from fitsheet.results.base import FTest
-from fitsheet.results.comparison import Comparison, NestedTest
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult
 from fitsheet.results.term_means import TermMeans
 
-LEGEND = ["---", "Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"]
 # With this many residual degrees of freedom or fewer, R lists the residuals and not their quartiles.
 MOST_DF_TO_LIST_RESIDUALS = 5
-R_LINE_WIDTH = 80
-# R's deparse() starts a new line at its first chance after this many characters.
-DEPARSE_WIDTH = 60
-_CHANCES_TO_BREAK = re.compile(r"(?<= [-+*~] )|(?<=, )")
-
-
-@dataclass(eq=False)
-class Result:
-    """One printed number, with the names by which a template can leave it blank."""
-
-    text: str
-    value: float
-    column: str
-    # Empty for a number that stands outside the table.
-    row: str = ""
-    # Outside a table: the width in which it, or the letter of its blank, stands to the right.
-    width: int = 0
-
-
-@dataclass
-class Grid:
-    """A table with a name for each row, whose last column holds p-values."""
-
-    rows: list[str]
-    columns: dict[str, list[Result | None]] = field(default_factory=dict)
-    has_stars: bool = True
-
-    def add(
-        self, title: str, values: Sequence[float | None], write: Callable[[list[float]], list[str]]
-    ) -> None:
-        """Add a column. `write` formats all its numbers together, and None leaves a cell empty."""
-        texts = iter(write([float(value) for value in values if value is not None]))
-        self.columns[title] = [
-            None if value is None else Result(next(texts), value, title, row)
-            for row, value in zip(self.rows, values, strict=True)
-        ]
-
-
-Line = list[str | Result] | Grid
 
 
 class ModelPrintouts:
@@ -118,7 +91,9 @@ class ModelPrintouts:
         grid = Grid([coefficient.term for coefficient in fit.coefficients])
         grid.add("Estimate", estimates, lambda _: texts[: len(rows)])
         grid.add("Std. Error", errors, lambda _: texts[len(rows) :])
-        grid.add(f"{statistic} value", [row["t"] for row in rows], lambda values: _statistics(values, 4))
+        grid.add(
+            f"{statistic} value", [row["t"] for row in rows], lambda values: statistics_column(values, 4)
+        )
         grid.add(f"Pr(>|{statistic}|)", [row["p"] for row in rows], lambda values: r.p_values(values, 3))
         return [["Coefficients:"], grid]
 
@@ -130,10 +105,10 @@ class ModelPrintouts:
         table = self._fit.anova_sequential
         rows = anova_rows(table)
         grid = Grid([row.term for row in table])
-        grid.add("Df", [degrees_of_freedom(row) for row in table], _anova_column)
-        grid.add("Sum Sq", [row["sum_sq"] for row in rows], _anova_column)
-        grid.add("Mean Sq", [row["mean_sq"] for row in rows], _anova_column)
-        _add_f_tests(grid, "F value", [row.get("f") for row in rows], [row.get("p") for row in rows])
+        grid.add("Df", [degrees_of_freedom(row) for row in table], anova_column)
+        grid.add("Sum Sq", [row["sum_sq"] for row in rows], anova_column)
+        grid.add("Mean Sq", [row["mean_sq"] for row in rows], anova_column)
+        add_f_tests(grid, "F value", [row.get("f") for row in rows], [row.get("p") for row in rows])
         return [["Analysis of Variance Table"], [], [f"Response: {response}"], grid]
 
     def tukey(self) -> list[Line]:
@@ -161,9 +136,9 @@ class ModelPrintouts:
     def _analysis_of_deviance(self, response: str) -> list[Line]:
         rows = sequential_deviances(self._fit)
         grid = Grid(["NULL", *(row.term for row in self._fit.anova_sequential[:-1])])
-        _add_drops(grid, rows)
-        _add_residual_deviances(grid, rows)
-        _add_chi_squared_tests(grid, rows)
+        add_drops(grid, rows)
+        add_residual_deviances(grid, rows)
+        add_chi_squared_tests(grid, rows)
         return [
             ["Analysis of Deviance Table"],
             [],
@@ -179,7 +154,7 @@ class ModelPrintouts:
 
     def _call(self, function: str) -> str:
         arguments = {
-            "formula": _deparsed(self._fit.formula),
+            "formula": deparsed(self._fit.formula),
             "family": self._r_family,
             "data": self._data,
             "subset": self._fit.subset,
@@ -307,115 +282,8 @@ def print_results(fit: FitResult, diagnostics: Diagnostics) -> None:
         printouts.anova()
     else:
         printouts._deviance_lines()
-        if _has_deviance_tests(fit):
+        if has_deviance_tests(fit):
             printouts.anova()
-
-
-def print_tests(comparison: Comparison) -> None:
-    """Do the same for what anova() prints of each pair of nested models."""
-    for test in comparison.nested:
-        if test.sse or test.deviances:
-            r.column(test.sse or test.deviances or (), 5)
-        if test.deviances:
-            # Each model's own summary may give fewer decimals.
-            for deviance in test.deviances:
-                r.column([deviance], 5)
-        if test.f:
-            _statistics([test.f.statistic], 5)
-
-
-def sequential_deviances(fit: FitResult) -> list[DevianceRow]:
-    """Return the rows of a model's analysis of deviance: that of no term, and then one for each in turn."""
-    require_counts(fit)
-    if not _has_deviance_tests(fit):
-        raise InputError('This model is too large to fit again for each term. Use table("sequential").')
-    models = [Fitted(fit.n - fit.intercept, fit.fit.null_deviance or 0)]
-    for row in fit.anova_sequential[:-1]:
-        before = models[-1]
-        models.append(Fitted(before.df - row.df, before.deviance - (row.deviance or 0), row.p))
-    return deviance_rows(models)
-
-
-def nested_deviances(tests: Sequence[NestedTest]) -> list[DevianceRow]:
-    """Return the same for models that each have a likelihood-ratio test against the one before."""
-    models: list[Fitted] = []
-    for test in tests:
-        assert test.deviances and test.df and test.df_residual is not None
-        smaller, larger = test.deviances
-        if not models:
-            models.append(Fitted(test.df_residual + test.df, smaller))
-        models.append(Fitted(test.df_residual, larger, test.p))
-    return deviance_rows(models)
-
-
-def require_counts(fit: FitResult) -> None:
-    """Refuse a logistic or Poisson model whose drops in deviance are not chi-squared."""
-    if fit.has_estimated_dispersion:
-        raise InputError(
-            "This response counts no events, so its deviance has no chi-squared test. Give whole counts, or "
-            'the trials as `weights`. Otherwise use table("sequential"), which allows for the dispersion.'
-        )
-
-
-def _has_deviance_tests(fit: FitResult) -> bool:
-    return not fit.has_estimated_dispersion and all(row.deviance is not None for row in fit.anova_sequential)
-
-
-def comparison_printout(comparison: Comparison, first: FitResult) -> list[Line]:
-    """Return what anova() prints for two or more nested models, of which this is the `first`."""
-    names = [model.name for model in comparison.models]
-    are_all_tested = all(test.sse or test.deviances for test in comparison.nested)
-    if not are_all_tested or [test.larger for test in comparison.nested] != names[1:]:
-        raise InputError(
-            "R's anova() needs nested models of one family. List them from the smallest to the largest."
-        )
-    models: list[Line] = []
-    for number, model in enumerate(comparison.models, 1):
-        models += [[line] for line in f"Model {number}: {_broken(_deparsed(model.formula))}".splitlines()]
-    grid = Grid([str(number) for number in range(1, len(names) + 1)])
-    if FAMILIES[first.family].is_linear:
-        _add_nested_f_tests(grid, comparison.nested)
-        return [["Analysis of Variance Table"], [], *models, grid]
-
-    require_counts(first)
-    rows = nested_deviances(comparison.nested)
-    _add_residual_deviances(grid, rows)
-    _add_drops(grid, rows)
-    _add_chi_squared_tests(grid, rows)
-    return [["Analysis of Deviance Table"], [], *models, grid]
-
-
-def _add_nested_f_tests(grid: Grid, nested: Sequence[NestedTest]) -> None:
-    tests = [test.f for test in nested if test.f]
-    sse_pairs = [test.sse for test in nested if test.sse]
-    residual_dfs = [tests[0].df1 + tests[0].df2, *(test.df2 for test in tests)]
-    added_dfs = [test.df1 for test in tests]
-    sse = [given("sse", sse_pairs[0][0]), *(given("sse", larger) for _, larger in sse_pairs)]
-    gains = [smaller - larger for smaller, larger in pairwise(sse)]
-    # R divides every F by the largest model's mean square.
-    mean_square = sse[-1] / residual_dfs[-1]
-    fs = [(gain / df) / mean_square for gain, df in zip(gains, added_dfs, strict=True)]
-    ps = [pf(f, df, residual_dfs[-1], lower_tail=False) for f, df in zip(fs, added_dfs, strict=True)]
-
-    grid.add("Res.Df", residual_dfs, _anova_column)
-    grid.add("RSS", sse, lambda values: r.column(values, 5))
-    grid.add("Df", [None, *added_dfs], _anova_column)
-    grid.add("Sum of Sq", [None, *gains], _anova_column)
-    _add_f_tests(grid, "F", [None, *fs], [None, *ps])
-
-
-def _add_residual_deviances(grid: Grid, rows: Sequence[DevianceRow]) -> None:
-    grid.add("Resid. Df", [row.residual_df for row in rows], lambda values: r.column(values, 5))
-    grid.add("Resid. Dev", [row.residual_deviance for row in rows], _anova_column)
-
-
-def _add_drops(grid: Grid, rows: Sequence[DevianceRow]) -> None:
-    grid.add("Df", [row.df for row in rows], _anova_column)
-    grid.add("Deviance", [row.deviance for row in rows], _anova_column)
-
-
-def _add_chi_squared_tests(grid: Grid, rows: Sequence[DevianceRow]) -> None:
-    grid.add("Pr(>Chi)", [row.p for row in rows], lambda values: r.p_values(values, 4))
 
 
 def _tukey_grid(groups: TermMeans, fit: FitResult) -> Grid:
@@ -440,21 +308,6 @@ def _tell_namesakes_apart(grids: dict[str, Grid]) -> None:
                 result.row = f"{term} {result.row}"
 
 
-def _broken(code: str) -> str:
-    """Break long code into lines as R's deparse() does."""
-    lines = [""]
-    for piece in _CHANCES_TO_BREAK.split(code):
-        if len(lines[-1].lstrip()) > DEPARSE_WIDTH:
-            lines.append("    ")
-        lines[-1] += piece
-    return "\n".join(lines)
-
-
-def _deparsed(formula: str) -> str:
-    """A formula with R's own spacing."""
-    return show(parse(formula))
-
-
 def _result(
     title: str, step: str, value: float, formula: Callable[[], Quantity], **mistakes: float
 ) -> Result:
@@ -466,17 +319,3 @@ def _result(
 
 def _df(name: str, df: int) -> Result:
     return Result(str(df), df, name)
-
-
-def _anova_column(values: list[float]) -> list[str]:
-    return r.column(r.zapsmall(values, 5), 5, values)
-
-
-def _statistics(values: list[float], digits: int) -> list[str]:
-    """R rounds test statistics to one decimal fewer than the table's digits."""
-    return r.column([round(value, digits - 1) for value in values], digits, values)
-
-
-def _add_f_tests(grid: Grid, title: str, fs: Sequence[float | None], ps: Sequence[float | None]) -> None:
-    grid.add(title, fs, lambda values: _statistics(values, 5))
-    grid.add("Pr(>F)", ps, lambda values: r.p_values(values, 4))
