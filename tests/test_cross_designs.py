@@ -14,7 +14,7 @@ from scipy import stats
 from test_cross import agrees, canvas, handout, moodle, personal
 
 PIECES = {
-    *("require_factors", "doubt_about_groups", "crossed_factors", "experiment"),
+    *("require_factors", "doubt_about_groups", "crossed_factors", "worked_table", "experiment"),
     *("generalised_model", "ratio_question", "predicted_mean", "deviance_working", "nested_deviance"),
     "generalised",
 }

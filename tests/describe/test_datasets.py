@@ -119,6 +119,9 @@ def test_labels_in_the_data_stay_text(build):
         ("{{ t_test(d.score, d.dose).p }}", "write y= before it"),
         ("{{ t_test(d.score, d.group, paired=TRUE).p }}", "in the order of the pairs"),
         ("{{ t_test(d.score, d.group[:4]).p }}", "Pick the same rows"),
+        ("{{ t_test(d.n, ifelse(d.flag, 1, 2), paired=TRUE).p }}", "names groups"),
+        ('{{ sum(d.note == "A") }}', "note has no level 'A'"),
+        ("{{ t_test(d.score, conf.level=.9).p }}", "as in 0.9"),
         ("{{ t_test([3, 3, 3]).p }}", "do not vary"),
         ("{{ t_test(d.score, conf.level=95).p }}", "Write 95% as 0.95"),
         ('{{ t_test(d.score, alternative="above").p }}', '"two.sided", "less" or "greater"'),
@@ -138,6 +141,30 @@ def test_a_mistake_is_refused_at_its_line(build, template, message):
     with pytest.raises(InputError, match=re.escape(message)) as caught:
         run(build, "\n" + template)
     assert "sheet.md.j2, line 2" in str(caught.value)
+
+
+def test_typed_numbers_with_two_values_are_a_sample(build):
+    x, y = [12, 14, 11, 13, 10, 15], [15, 15, 16, 16, 15, 16]
+    t = stats.ttest_ind(x, y, equal_var=False).statistic
+    assert f"t is {-t:.4g}" in page(build, f"t is {{{{ -t_test({x}, {y}).statistic }}}}")
+
+
+def test_a_correlation_can_leave_out_incomplete_pairs(build):
+    r = np.corrcoef([*LOW, *HIGH, 9], [1, 2, 3, 4, 5, 6, 8])[0, 1]
+    assert f"{r:.4f}" in page(build, '{{ cor(d.score, d.table, use="complete.obs") }}')
+
+
+def test_an_exact_test_hides_its_data_with_its_counts(build):
+    text = page(build, "{{ binom_test(97, 144).printout(blank=true) }}")
+    assert "data: [A] and [B] number of successes = [A], number of trials = [B]" in text
+
+
+def test_every_bar_has_its_label():
+    levels = [f"maker {number}" for number in range(40)]
+    with house_style():
+        [panel] = figures.bar_chart(count(Variable([*levels, "maker 0"], "c")), False, "wide", "rows")
+    assert {label.get_text() for label in panel.figure.axes[0].get_yticklabels()} == set(levels)
+    assert [bar[1] for bar in corners(panel)] == [2] + [1] * 39
 
 
 def test_a_code_for_a_missing_value_is_not_averaged(build):

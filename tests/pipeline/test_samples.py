@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -77,6 +78,25 @@ def test_every_row_is_as_likely_as_another():
     assert stats.chisquare(np.bincount(positions)).pvalue > 0.001
 
 
+def test_groups_that_a_template_makes_are_kept_once_they_are_listed(start):
+    start(["versions: [A]", "variant: {rows: 5}"], '{{ numeric("Mean", mean(d.y[d.y > 118])) }}')
+    with pytest.raises(InputError, match=r"sample of .* set `groups`"):
+        build("work")
+    edit(CONFIG, "rows: 5", "rows: 5, groups: y > 118")
+    assert (drawn("A")[0].y > 118).sum() == 2
+
+
+@pytest.mark.parametrize("is_by_chance", [True, False])
+def test_a_round_answer_is_a_leak_only_if_every_draw_shows_it(start, is_by_chance):
+    shown = 'median(d.y) if version == "A" else mean(d.b)' if is_by_chance else "median(d.y)"
+    start(
+        ["versions: [A]", "variant: {rows: 9}"],
+        f'It is {{{{ {shown} }}}}. {{{{ numeric("M", median(d.y)) }}}}',
+    )
+    with nullcontext() if is_by_chance else pytest.raises(InputError, match="would show"):
+        build("work")
+
+
 def test_per_cell_balances_the_categories(start):
     template = '{{ d.table("counts", "a", "b") }}{{ numeric("Mean", mean(d.y)) }}'
     start(["versions: [A]", "variant: {data: d, per_cell: 3}"], template)
@@ -106,6 +126,7 @@ def test_a_model_and_the_data_set_have_the_same_rows(start, variant):
         ("{data: d, per_cell: 2, rows: 8}", "Remove `rows`"),
         ("{data: d, cells: g}", "Add `per_cell`"),
         ("{data: d, per_cell: 2, cells: h}", "no column 'h'"),
+        ("{data: d, groups: z > 1}", "no column 'z'"),
         ("{data: d, draw: simulate}", "Simulating needs a model"),
         ("{data: d, require: p < 0.05}", "`require` is for data that are drawn from a model"),
         ("{data: d, decimals: {z: 1}}", "no column 'z'"),

@@ -72,6 +72,8 @@ def _check_variant(project: Project, document_name: str, variant: Variant) -> No
     _require_model(project, variant.model, *key, "model")
     if variant.per_cell and "rows" in variant.model_fields_set:
         raise project.error("`per_cell` decides the number of rows. Remove `rows`.", *key, "rows")
+    if variant.per_cell and variant.groups:
+        raise project.error("`per_cell` decides the groups. Remove `groups`.", *key, "groups")
     if variant.cells and not variant.per_cell:
         raise project.error("`cells` are what `per_cell` balances. Add `per_cell`.", *key, "cells")
     _require_model(project, variant.source, *key, "source")

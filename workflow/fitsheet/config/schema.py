@@ -286,6 +286,8 @@ class Variant(Section):
     """In place of `rows`: so many in every combination of the categories, which keeps a design balanced."""
     cells: Annotated[list[Text], Distinct, OneOrMany] = []
     """With `data` and `per_cell`, the categories to balance. The default is those that the template names."""
+    groups: Annotated[list[Condition], OneOrMany] = []
+    """With `data`, conditions such as age > 60, which two rows of each sample meet and two do not."""
     decimals: dict[str, Annotated[int, Field(ge=0, le=10)]] = {}
     """Printed decimal places by column. The default follows the original data."""
     require: Annotated[list[Condition], OneOrMany] = []

@@ -1,5 +1,6 @@
 """The columns that a template takes straight from a data set, with no model between."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,11 +11,14 @@ from fitsheet.data.evaluate import Rows
 from fitsheet.data.selection import refuse_suspected_codes
 from fitsheet.data.table import Table
 from fitsheet.data.table_rows import rows_of
+from fitsheet.errors import InputError
 from fitsheet.results.descriptive import SUMMARISED
 from fitsheet.results.source import ColumnInfo, Source
 
 # A category with more levels than this is taken for names or free text.
 MOST_SUMMARISED_LEVELS = 20
+# Reading advises this for a doubtful category, but here there is no formula to write it in.
+_FORMULAS_FIX = re.compile(r"write factor\(.*\)")
 
 
 def headers_of(names: Iterable[str], source: Source) -> list[str]:
@@ -33,7 +37,12 @@ def _is_summarised(info: ColumnInfo, source: Source) -> bool:
 
 def checked_rows(table: Table, headers: list[str], levels: Levels) -> Rows:
     """Return some columns with all their rows, unless reading found one of them doubtful."""
-    rows = rows_of(table, headers, levels)
+    try:
+        rows = rows_of(table, headers, levels)
+    except InputError as error:
+        raise InputError(
+            _FORMULAS_FIX.sub("list its `levels` in the config", error.message), error.place
+        ) from None
     refuse_suspected_codes(table, rows.data, as_text=())
     return rows
 

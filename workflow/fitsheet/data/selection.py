@@ -74,7 +74,7 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
     as_text.update(only_clusters)
     rows = rows_of(table, used, levels, as_text)
 
-    is_wanted = _meets_condition(table, analysis.where, levels, as_text)
+    is_wanted = meets_condition(table, analysis.where, levels, as_text)
     is_used, usage = _complete_rows(table, rows, formula, is_wanted)
     if usage.missing_by_column:
         effect_columns = [name for name in formula.predictors if any(name in effect for effect in effects)]
@@ -255,7 +255,8 @@ def _wrapped_in_factor(formula: Formula) -> set[str]:
     return {inner.text for inner in wrapped if isinstance(inner, Name)}
 
 
-def _meets_condition(table: Table, where: str | None, levels: Levels, as_text: Collection[str]) -> Mask:
+def meets_condition(table: Table, where: str | None, levels: Levels, as_text: Collection[str]) -> Mask:
+    """Return which rows meet a condition, which is all of them if there is none."""
     if not where:
         return np.ones(len(table.data), dtype=bool)
     with blaming("where"):

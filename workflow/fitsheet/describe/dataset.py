@@ -50,7 +50,7 @@ class Dataset:
         name = reveal(name)
         if name not in self._vectors:
             if not self.columns.source.column(name):
-                self.columns.column(name)  # Refuses it, and says why.
+                self._refuse(name)
             origin = origin_of_column(name, self.labels)
             self._vectors[name] = Vector(partial(self._values, name), is_data=True, origin=origin)
         return self._vectors[name]
@@ -58,6 +58,12 @@ class Dataset:
     def variable(self, column: Any) -> Variable:
         """Return the column that a table or figure is given, by its name or as a calculation."""
         return Variable(self.vector(column) if isinstance(column, str) else column, stand_in="value")
+
+    def _refuse(self, name: str) -> None:
+        dotted = [info.name for info in self.columns.source.columns if info.name.startswith(f"{name}.")]
+        if dotted:
+            raise InputError(f'Write a name that has a dot in brackets, as in d["{dotted[0]}"].')
+        self.columns.column(name)  # Reading a column that is not there says why.
 
     def _values(self, name: str) -> rowwise.Column:
         values = self.columns.column(name).values

@@ -10,7 +10,7 @@ from typing import Any
 
 from fitsheet import formatting as fmt
 from fitsheet.document.values import flatten
-from fitsheet.document.vector import Vector, calculate, column_of, rowwise
+from fitsheet.document.vector import Vector, calculate, column_of, either, negation, rowwise
 from fitsheet.errors import InputError
 from fitsheet.hand import binomial, distributions
 from fitsheet.hand.operations import QUANTILE_TYPES, SUMMARIES, sample_quantile, standard_deviation
@@ -20,6 +20,8 @@ from fitsheet.hand.quantity import ROUNDING_NOISE, Quantity, Typed, counted, der
 MAX_TRACKED_VALUES = 100
 # Nobody works a summary by hand from more values than this.
 MAX_VALUES_BY_HAND = 400
+# What cor() and cov() may do about missing values. For two columns, all but the first are the same.
+_USES = ("everything", "complete.obs", "pairwise.complete.obs", "na.or.complete")
 
 
 class _Results(Vector):
@@ -193,7 +195,12 @@ def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
 def _paired(name: str, function: Callable[[list[float], list[float]], float]) -> Callable[..., Quantity]:
     """Let the covariance or the correlation take columns."""
 
-    def apply(x: Any, y: Any) -> Quantity:
+    def apply(x: Any, y: Any, *, use: str = "everything", na_rm: bool = False) -> Quantity:
+        if use not in _USES:
+            raise InputError('`use` is "complete.obs", to leave out the pairs that lack a value.')
+        if na_rm or use != "everything":
+            is_complete = negation(either(_is_na(x), _is_na(y)))
+            x, y = _join(x)[is_complete], _join(y)[is_complete]
         xs, x_noise = _numbers((x,))
         ys, y_noise = _numbers((y,))
         try:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from fitsheet import formatting as fmt
 from fitsheet.document.text import reveal
+from fitsheet.errors import InputError, suggestion
+from fitsheet.results.thresholds import MOST_LEVELS
 
 # Each operator as R writes it, and as a sentence says it.
 _OPERATORS: dict[Any, tuple[str, str]] = {
@@ -84,6 +86,13 @@ def of_rows(column: Origin | None, condition: Origin | None) -> Origin | None:
         label=f"{column.label} where {condition.label}",
         sign="",
     )
+
+
+def require_level(origin: Origin, text: str) -> None:
+    """Refuse text that is none of a category's levels, since comparing with it would quietly match no row."""
+    are_all_known = 0 < len(origin.levels) < MOST_LEVELS
+    if are_all_known and text not in origin.levels:
+        raise InputError(f"{origin.header} has no level '{text}'. {suggestion(text, origin.levels)}")
 
 
 def _bracketed(operand: Origin, outer_sign: str) -> Origin:

@@ -43,6 +43,7 @@ _HINTS = {
     "comment tag": "{# starts a comment, which #} must end.",
     "expected token ':'": "Inside {{ }} or {% %}, write a value without braces of its own.",
     **dict.fromkeys("“”‘’", "Use straight quotation marks inside {{ }} and {% %}."),
+    "unexpected '.'": "Write a 0 before a decimal point, as in 0.9.",
     "'^'": "Write a power as ** inside {{ }}.",
     "unexpected '&'": "Write one & between two conditions.",
     "unexpected '|'": "Write one | between two conditions, or before the name of a filter.",

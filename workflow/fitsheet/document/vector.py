@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from fitsheet import formatting as fmt
 from fitsheet.document import origins
 from fitsheet.document.origins import Origin
-from fitsheet.document.text import protect
+from fitsheet.document.text import protect, reveal
 from fitsheet.errors import InputError
 from fitsheet.hand.quantity import Quantity, printed_as
 
@@ -37,6 +37,8 @@ def _comparison(operation: Operation) -> Any:
     """Make a method such as `__lt__`."""
 
     def apply(self: "Vector", other: Any) -> "Vector":
+        if isinstance(other, str) and self._origin:
+            origins.require_level(self._origin, reveal(other))
         truths = rowwise().compare(operation, self._column, column_of(other))
         return Vector.holding(truths, origin=_origin_of_result(operation, self, other))
 

@@ -63,10 +63,11 @@ def one_sample_t(sample: Sample, hypothesis: Hypothesis, unpaired: Sequence[Samp
     """Test a mean. If it is that of differences, `unpaired` has the two samples that they are between."""
     n = as_quantity(sample.n)
     se_mistakes = {"sd_for_se": float(sample.sd)}
+    df_mistakes: dict[str, float] = {"n_for_df": sample.n}
     if unpaired:
-        se_mistakes["not_paired"] = float(_welch_error(*unpaired)[0])
+        se_mistakes["not_paired"], df_mistakes["not_paired"] = map(float, _welch_error(*unpaired))
     se = named("se", sample.sd / sqrt(n), mistakes=se_mistakes)
-    return _t_test(sample.mean, se, _count("df", n - 1, n_for_df=sample.n), hypothesis)
+    return _t_test(sample.mean, se, _count("df", n - 1, **df_mistakes), hypothesis)
 
 
 def two_sample_t(first: Sample, second: Sample, hypothesis: Hypothesis, is_pooled: bool) -> Outcome:
@@ -157,7 +158,8 @@ def exact_binomial(successes: int, n: int, hypothesis: Hypothesis) -> Outcome:
     mistakes = {}
     if alternative != "two-sided":
         tail = import_module("scipy.stats").binom(int(n), hypothesis.null)
-        mistakes["without_observed"] = result.pvalue - tail.pmf(successes)
+        beyond = tail.cdf(successes - 1) if alternative == "less" else tail.sf(successes)
+        mistakes["without_observed"] = float(beyond)
     p = worked_as("p", result.pvalue, list, Probability, mistakes=mistakes)
     return Outcome(successes, p, estimate=estimate, lower=lower, upper=upper)
 

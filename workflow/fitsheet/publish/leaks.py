@@ -3,7 +3,7 @@
 `key_secrets` says what a key's answers are, and this module looks for them in what students get.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -71,7 +71,11 @@ def _refuse(
     secrets: Secrets, shown: Shown, file: str, owner: str, *, is_own_key: bool, trusts_digits: bool = True
 ) -> None:
     """Raise InputError if `file` shows any of these secrets of the document `owner`."""
-    leaks = list(islice(_leaks(secrets, shown, is_own_key, trusts_digits), MAX_LEAKS_LISTED))
+    _refuse_any(_leaks(secrets, shown, is_own_key, trusts_digits), file, owner)
+
+
+def _refuse_any(all_leaks: Iterable[_Leak], file: str, owner: str) -> None:
+    leaks = list(islice(all_leaks, MAX_LEAKS_LISTED))
     if not leaks:
         return
     first, *others = leaks
@@ -87,19 +91,42 @@ def _refuse(
 
 
 def refuse_own_leaks(
-    student: Document, key: Document, file: str, name: str, finished: str = "", is_drawn: bool = True
+    student: Document,
+    key: Document,
+    file: str,
+    name: str,
+    finished: str = "",
+    is_drawn: bool = True,
+    is_sampled: bool = False,
 ) -> None:
     """Raise InputError if one variant of the document `name` shows an answer of its own key.
 
     If its data are drawn at random, some digits will match by chance in a large class, and so prove little.
     What is typed is the same for everyone, and `refuse_leaks` holds it to the answers that the class shares.
+
+    In a sample of a data set, a median or a count often equals another by chance. So if it `is_sampled`,
+    round values are left to `refuse_leaks` too, which refuses an answer that every probe shows.
     """
     shown = Shown(student, finished)
     secrets = Secrets.of(key)
+    if is_sampled:
+        shown.numbers = [number for number in shown.numbers if number.is_estimate or not number.exact]
     if is_drawn:
         shown.numbers = [number for number in shown.numbers if _is_beyond_chance(number)]
         secrets.worked = {number: task for number, task in secrets.worked.items() if not number.is_typed}
     _refuse(secrets, shown, file, name, is_own_key=True, trusts_digits=not is_drawn)
+
+
+def _refuse_recurring_leaks(name: str, copies: Copies, load: Callable[[str], Document]) -> None:
+    """Raise InputError if the same line gives away the same question's answer in every probe."""
+    by_probe = []
+    for student, key in zip(copies.all_students, copies.all_keys, strict=True):
+        shown = Shown(load(student))
+        shown.numbers = [number for number in shown.numbers if number.exact]
+        leaks = _leaks(Secrets.of(load(key)), shown, is_own_key=True, trusts_digits=False)
+        by_probe.append({(leak.place, leak.answers): leak for leak in leaks})
+    recurring = [leak for where, leak in by_probe[0].items() if all(where in leaks for leaks in by_probe)]
+    _refuse_any(recurring, f"The students' copy of {name}", name)
 
 
 def _is_beyond_chance(number: Number) -> bool:
@@ -141,6 +168,8 @@ def refuse_leaks(
         own_files = _shown_by_file(name, load(copies.students[0]), folder, files)
         if copies.slides:
             own_files |= _shown_by_file(f"{name}-slides", load(copies.slides), folder, files)
+        if copies.is_sampled:
+            _refuse_recurring_leaks(name, copies, load)
         if copies.keys:
             for file, shown in own_files.items():
                 _refuse(secrets(*copies.keys), shown, file, name, is_own_key=True)

@@ -97,6 +97,8 @@ class Copies:
     practice: PracticeSets | None = None
     # The students' copy as slides.
     slides: str | None = None
+    # Whether its variants are samples of a data set, whose summaries often agree by chance.
+    is_sampled: bool = False
 
     @property
     def paths(self) -> list[str]:

@@ -30,7 +30,7 @@ _NUMBER = re.compile(r"(?:<\s)?[−+-]?[$€£¥]?[\d,]+(?P<fraction>\.\d+)?%?")
 # What belongs in a column of numbers, but has no point to align.
 _OTHER_NUMBER = re.compile(
     r"\S+\s×\s10\S+|no limit|over 1,000|[−+][\d,.]+%? to [−+]?[\d,.]+%?|[\d,.]+ to [−+]?[\d,.]+"
-    r"|NA|−?[\d,.]+ \([−–\d,.% to]+\)"
+    r"|NA|−?[\d,.]+ \([–\d,.%]+\)"
 )
 _EMPTY_TEXTS = ("", "–", fmt.UNDEFINED)
 # An empty blank for a number takes the room of this one.

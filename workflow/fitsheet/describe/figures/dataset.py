@@ -7,6 +7,8 @@ from matplotlib.collections import PolyCollection
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.figures.canvas import Canvas, Panel
+from fitsheet.describe.figures.intervals import AXIS_HEIGHT
+from fitsheet.describe.figures.lettering import wrap
 from fitsheet.describe.figures.marks import draw_cloud
 from fitsheet.describe.figures.style import BLUE, INK, PALE_BLUE, PALETTE
 from fitsheet.describe.figures.ticks import Ticks, number_ticks
@@ -17,9 +19,14 @@ from fitsheet.results.thresholds import MOST_POINTS
 from fitsheet.stats.descriptive.summaries import box, histogram_counts
 from fitsheet.timeline import Timeline
 
-MOST_BOXES = 30
+# By the size of the panel. More could not all be labelled.
+MOST_BOXES = {"wide": 24, "half": 12}
 MOST_HISTOGRAMS = 12
 MOST_BARS = 40
+# More bars than this lie on their side, each in a row of this many points with room for its label.
+MOST_UPRIGHT_BARS = 12
+ROW_HEIGHT = 12
+LABEL_SHARE = 0.4
 # On an axis of categories, whose levels are 1 apart: the width of a box, and of a level's bars together.
 BOX_WIDTH = 0.5
 BARS_WIDTH = 0.76
@@ -35,7 +42,7 @@ MOST_MARKERS = 400
 def boxplot(y: Variable, by: Variable | None, size: str) -> list[Panel]:
     """Draw a box for each group, as R's boxplot() does."""
     canvas = Canvas(size, by.title if by else "", y.title)
-    groups = _numbers_by_group(y, by, MOST_BOXES, "a box plot")
+    groups = _numbers_by_group(y, by, MOST_BOXES[size], "a box plot")
     half = BOX_WIDTH / 2 if by else BOX_WIDTH / 4
     boxes = []
     for x, values in enumerate(groups.values()):
@@ -93,15 +100,21 @@ def bar_chart(table: CountTable, shows_shares: bool, size: str, cases: str) -> l
     if shows_shares:
         heights *= 100 / heights.sum(axis=0)
     y_label = f"Percentage of {'each group' if by else cases}" if shows_shares else f"Number of {cases}"
-    canvas = Canvas(size, table.titles[0], y_label)
+    are_upright = len(table.rows) <= MOST_UPRIGHT_BARS
+    if are_upright:
+        canvas = Canvas(size, table.titles[0], y_label)
+        _count_axis(canvas, heights.max(), is_whole=True)
+        canvas.x_levels = table.rows
+    else:
+        canvas = _with_a_row_for_each(table.rows, size, y_label, heights.max())
     width = BARS_WIDTH / len(table.columns)
     for index, group in enumerate(table.columns):
         left = np.arange(len(table.rows)) - BARS_WIDTH / 2 + index * width
         bars = list(map(_rectangle, left, left + width, np.zeros(len(left)), heights[:, index]))
+        if not are_upright:
+            bars = [[(y, x) for x, y in bar] for bar in bars]
         canvas.axes.add_collection(PolyCollection(bars, facecolor=PALETTE[index], edgecolor="white", lw=0.6))
         canvas.line([], [], group, color=PALETTE[index], ls="none", marker="s", ms=6)
-    _count_axis(canvas, heights.max(), is_whole=True)
-    canvas.x_levels = table.rows
     canvas.legend_title = by
     return [canvas.finish(f"Bar chart of {label} by {by}." if by else f"Bar chart of {label}.")]
 
@@ -130,6 +143,14 @@ def scatter(
     canvas.legend_title = by.label if by else ""
     grouping = f", by {by.label}" if by else ""
     return [canvas.finish(f"Scatter plot of {y.label} against {x.label}{grouping}.")]
+
+
+def _with_a_row_for_each(levels: list[str], size: str, x_label: str, longest: float) -> Canvas:
+    canvas = Canvas(size, x_label, height=AXIS_HEIGHT + ROW_HEIGHT * (len(levels) + 2))
+    canvas.axes.set(xlim=(0, HEADROOM * longest), ylim=(len(levels) - 0.5, -0.5))
+    room = LABEL_SHARE * canvas.width
+    canvas.y_ticks = {row: wrap(level, canvas.font, room, 1) for row, level in enumerate(levels)}
+    return canvas
 
 
 def _rows_by_group(by: Variable | None, most: int, purpose: str) -> dict[str, Any]:

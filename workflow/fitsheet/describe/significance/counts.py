@@ -118,7 +118,6 @@ def binom_test(
         parameter=f"the probability {trials.event}",
         samples=trials.samples,
         method="Exact binomial test",
-        data_name=f"{successes} and {size}",
         statistics={"number of successes": successes, "number of trials": size},
         estimates={"probability of success": outcome.estimate},
         null_name="probability of success",
@@ -218,7 +217,6 @@ def _of_proportions(
         parameter=f"the probability {trials.event}",
         samples=trials.samples,
         method=f"{method} {'with' if outcome.correction else 'without'} continuity correction",
-        data_name="",
         statistics=_chi_squared_and_df(outcome),
     )
 

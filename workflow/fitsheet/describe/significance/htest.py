@@ -40,7 +40,7 @@ class SignificanceTest:
     is_corrected: bool = False
 
     method: str
-    data_name: str
+    data_name: str = ""
     # These two are by the names that R prints. The p-value is not among the first.
     statistics: dict[str, float]
     estimates: dict[str, float] = field(default_factory=dict)
@@ -53,7 +53,7 @@ def printout(test: SignificanceTest) -> list[Line]:
     outcome = test.outcome
     hypothesis = test.hypothesis
     lines: list[Line] = [[f"\t{line}"] for line in textwrap.wrap(test.method, WRAP_WIDTH - 1)]
-    lines += [[], [f"data:  {test.data_name}"], *_statistic_lines(test)]
+    lines += [[], _data_line(test), *_statistic_lines(test)]
     if test.null_name:
         [null] = r.column([hypothesis.null], ESTIMATE_DIGITS)
         claim = f"true {test.null_name} is {_ALTERNATIVES[hypothesis.alternative]} {null}"
@@ -66,6 +66,14 @@ def printout(test: SignificanceTest) -> list[Line]:
     if test.estimates:
         lines += [["sample estimates:"], *_estimate_lines(test.estimates)]
     return lines
+
+
+def _data_line(test: SignificanceTest) -> Line:
+    """An exact test's data are its results too, and so are hidden along with them."""
+    if test.kind != "exact":
+        return [f"data:  {test.data_name}"]
+    successes, trials = (Result(str(int(count)), count, name) for name, count in test.statistics.items())
+    return ["data:  ", successes, " and ", trials]
 
 
 def _statistic_lines(test: SignificanceTest) -> list[Line]:

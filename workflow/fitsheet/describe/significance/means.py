@@ -16,6 +16,7 @@ from fitsheet.hand.classical import Hypothesis, Outcome, Sample
 
 # Numbers that take no more values than this, each of them twice on average, may well be codes for groups.
 MOST_CODES = 6
+USUAL_CODES = ([0, 1], [1, 2])
 
 
 def t_test(
@@ -47,6 +48,12 @@ def t_test(
     if paired:
         if var_equal:
             raise InputError("A paired test has only the variance of the differences. Remove `var.equal`.")
+        if second.column.kind == "text" or (group is not None and len(_codes(first, second)) == 2):
+            raise InputError(
+                f"A paired test takes two measurements, and {second.name} names groups. Pick each group's "
+                'rows, in the order of the pairs, as in t_test(y[g == "a"], y[g == "b"], paired=TRUE). '
+                "If it is a measurement, write y= before it."
+            )
         return _paired(first, second, claim)
     if group is not None and _is_group(first, second):
         return _by_group(first, second, claim, var_equal)
@@ -88,20 +95,27 @@ def cor_test(
 
 
 def _is_group(first: Variable, second: Variable) -> bool:
-    """Text is a group, and so is another column with two values in the same rows."""
+    """Text is a group, and so are two codes. More codes than that are refused."""
     if not second.is_number:
         return True
-    is_same_column = first.origin.header and first.origin.header == second.origin.header
-    if len(first) != len(second) or is_same_column:
-        return False
-    values = np.unique(second.numbers[second.is_present])
-    is_repetitive = len(values) <= min(MOST_CODES, len(second) / 2)
-    if is_repetitive and len(values) != 2:
+    codes = _codes(first, second)
+    if codes and len(codes) != 2:
         raise InputError(
-            f"{second.name} has {fmt.count(len(values), 'different value')}, and a t test compares two "
+            f"{second.name} has {fmt.count(len(codes), 'different value')}, and a t test compares two "
             "groups. Pick the rows of two. If it is a second sample, write y= before it."
         )
-    return is_repetitive
+    return bool(codes)
+
+
+def _codes(first: Variable, second: Variable) -> list[float]:
+    """The few values of the second argument, if they may well be codes for groups of the first."""
+    header = second.origin.header
+    if not second.is_number or len(first) != len(second) or (header and header == first.origin.header):
+        return []
+    values = np.unique(second.numbers[second.is_present]).tolist()
+    is_repetitive = len(values) <= min(MOST_CODES, len(second) / 2)
+    # Numbers that are no column of the data are a sample, however few their values.
+    return values if is_repetitive and (header or values in USUAL_CODES) else []
 
 
 def _one_sample(x: Variable, claim: Hypothesis) -> SignificanceTest:
@@ -124,11 +138,6 @@ def _one_sample(x: Variable, claim: Hypothesis) -> SignificanceTest:
 
 
 def _paired(x: Variable, y: Variable, claim: Hypothesis) -> SignificanceTest:
-    if y.column.kind == "text":
-        raise InputError(
-            f"A paired test takes two columns of numbers, and {y.name} is a category. Pick each group's "
-            'rows, in the order of the pairs, as in t_test(y[g == "a"], y[g == "b"], paired=TRUE).'
-        )
     xs, ys = _complete_pairs(x, y)
     sample = _sample(xs - ys, "the pairs")
     _require_spread(sample)
@@ -190,7 +199,6 @@ def _two_samples(
         difference=f"{labels[0]} minus {labels[1]}",
         samples=[{"label": label, **sample._asdict()} for label, sample in zip(labels, samples, strict=True)],
         method="Two Sample t-test" if is_pooled else "Welch Two Sample t-test",
-        data_name="",
         statistics=_t_and_df(outcome),
         estimates={"mean of x": first.mean, "mean of y": second.mean},
         null_name="difference in means",

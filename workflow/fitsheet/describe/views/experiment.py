@@ -1,6 +1,8 @@
 """A factorial experiment's analysis of variance, and Tukey's comparisons, as a template sees them."""
 
 import math
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from markupsafe import Markup
@@ -58,11 +60,12 @@ class FactorialView(View):
         leading = terms.leading_category_term(fit) or ""
         are_columns = all(isinstance(without_factor(parse(name)), Name) for name in variables[leading])
         self.has_comparisons = are_columns and 2 < math.prod(counts[leading]) <= MOST_GROUPS
-        # For `blank`: all but the sums of squares. A name alone would also choose a term that is called P.
-        self.worked_cells = [(row, column) for row in range(1, len(table) + 1) for column in ("F", "p")]
-        self.worked_cells += [
-            (row, column) for row in range(1, len(table) + 2) for column in ("df", "Mean square")
-        ]
+
+    def worked_cells(self, p_values: bool = True) -> list[tuple[int, str]]:
+        """Return the cells of the table that follow from its sums of squares, for `blank`."""
+        terms = range(1, len(self._sources) + 1)
+        tests = product(terms, ("F", "p") if p_values else ("F",))
+        return [*tests, *product([*terms, len(terms) + 1], ("df", "Mean square"))]
 
     def table(
         self,
@@ -70,11 +73,14 @@ class FactorialView(View):
         id: str | None = None,
         blank: Any = False,
         tolerance: Tolerance = None,
+        p_values: bool = True,
     ) -> Markup:
         """Set the analysis of variance, with enough figures to work the rest from its sums of squares."""
         rows = [*self._sources, experiments.residuals(self._naming.fit)]
         kind = "" if self.is_sequential else ", with Type II sums of squares"
         table = worked_from_sums(self._naming, rows, f"Analysis of variance{kind}.")
+        if not p_values:
+            table = replace(table, header=table.header[:-1], rows=[row[:-1] for row in table.rows])
         return self._table(table, caption, id, blank, tolerance)
 
 

@@ -20,6 +20,8 @@ from fitsheet.record.holder import ISSUED, Holder
 
 # The keys of `variant` that make no sense for a plain sample of a data set.
 _FOR_A_MODEL = ("model", "source", "require", "lessons")
+# And those that make sense for nothing else.
+_FOR_A_SAMPLE = ("cells", "groups")
 
 
 @dataclass(frozen=True)
@@ -129,9 +131,12 @@ class ClassSet:
             raise self.project.error(f"{problem} {suggestion(variant.data, datasets)}", *key, "data")
         has_model = variant.model or any(map(self.subjects.models_in, used))
         if not variant.data and (has_model or not datasets):
-            if variant.cells:
-                problem = "A model's cells are those of its formula. Remove `cells`, or set `data`."
-                raise self.project.error(problem, *key, "cells")
+            for setting in _FOR_A_SAMPLE:
+                if getattr(variant, setting):
+                    problem = (
+                        f"A model's {setting} are those of its formula. Remove `{setting}`, or set `data`."
+                    )
+                    raise self.project.error(problem, *key, setting)
             return None
         if not variant.data and len(datasets) > 1:
             problem = "Set `variant: {data: ...}` to the data set that each student has a sample of."

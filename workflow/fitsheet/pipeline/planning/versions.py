@@ -38,6 +38,7 @@ def add_probes(class_set: ClassSet) -> Copies:
         all_keys=[job.outputs["key"] for job in with_whole_pools],
         reaches_students=True,
         has_public_key=class_set.document.key == "public",
+        is_sampled=bool(class_set.dataset and not class_set.main_model),
     )
 
 

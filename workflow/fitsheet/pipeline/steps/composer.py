@@ -1,6 +1,7 @@
 """Run a template on saved results, to make a document tree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ class Composer:
         context = Context(
             blanks, self._panels, self._painted, settings.course.code, is_key or is_report, self._method()
         )
-        with time_limit(), fmt.recording() as printed:
+        with time_limit(), self._naming_the_sample(), fmt.recording() as printed:
             variables = self._namespace.variables(context)
             document = compose(
                 settings.template,
@@ -103,6 +104,20 @@ class Composer:
             stamp = Stamp(document=settings.name, kind=holder.kind, id=holder.id, edition=self._edition())
             document.stamp = stamp.model_dump()
         return document
+
+    @contextmanager
+    def _naming_the_sample(self) -> Iterator[None]:
+        """One sample may lack what a template needs of it, so an error says whose it is."""
+        try:
+            yield
+        except InputError as error:
+            if not self.saved.sampled_rows:
+                raise
+            whose = self.settings.holder or "a trial draw"
+            advice = (
+                f"This was with the sample of {whose}. If that is to blame, raise `rows` or set `groups`."
+            )
+            raise InputError(f"{error.message} {advice}", error.place, error.setting) from None
 
     def save_paper(self, path: Path) -> None:
         """Write what the record would hold of the key. The file is empty if this is nobody's key."""

@@ -30,19 +30,23 @@ def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
         outputs[role].write_bytes(content)
         warnings += layout_warnings
 
-    _refuse_leaks(student_copy, key, outputs["sheet"], settings)
+    _refuse_leaks(student_copy, key, outputs["sheet"], settings, bool(composer.saved.sampled_rows))
     outputs["answers"].write_bytes(files.to_json(_answer_record(key, settings)).encode())
     composer.save_paper(outputs["paper"])
     key.save(outputs["key_tree"])
     return warnings
 
 
-def _refuse_leaks(student_copy: Document, key: Document, pdf: Path, settings: Sheet) -> None:
+def _refuse_leaks(
+    student_copy: Document, key: Document, pdf: Path, settings: Sheet, is_sampled: bool
+) -> None:
     name = settings.compose.name
     student = settings.student
     student_copy.givens.append(f"{student.id} {student.name}")  # An id may look like an answer.
     published_as = f"reports/private/{name}/sheets/{student.id}.pdf"
-    refuse_own_leaks(student_copy, key, published_as, name, exposure.text_of(pdf), settings.is_drawn)
+    refuse_own_leaks(
+        student_copy, key, published_as, name, exposure.text_of(pdf), settings.is_drawn, is_sampled
+    )
 
 
 def _answer_record(key: Document, settings: Sheet) -> dict[str, object]:

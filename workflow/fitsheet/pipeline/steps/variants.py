@@ -15,6 +15,7 @@ from fitsheet.data.selection import select
 from fitsheet.data.table import Table
 from fitsheet.delimited import look_up
 from fitsheet.errors import InputError
+from fitsheet.formula.parser import columns_used
 from fitsheet.formula.terms import parse_formula
 from fitsheet.pipeline.settings import Draw, Model
 from fitsheet.pipeline.steps import Files
@@ -104,7 +105,8 @@ def _whole_table(inputs: Files, settings: Draw) -> Table:
 
 def _own_columns(settings: Draw, source: Source) -> list[str]:
     """The columns that students get whether or not a model uses them."""
-    return headers_of([*settings.columns, *settings.listed_columns, *settings.variant.cells], source)
+    in_settings = columns_used(settings.variant.groups, settings.variant.cells)
+    return headers_of([*settings.columns, *settings.listed_columns, *in_settings], source)
 
 
 def _unheeded(models: dict[str, Model], issued: dict[str, Model]) -> str:

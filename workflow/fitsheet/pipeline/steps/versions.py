@@ -16,7 +16,8 @@ def version(inputs: Files, outputs: Files, settings: Version) -> list[str]:
     student_copy = composer.compose(is_key=False)
     key = composer.compose(is_key=True)
     if settings.is_for_bank:
-        refuse_own_leaks(student_copy, key, "The question bank", settings.compose.name)
+        is_sampled = bool(composer.saved.sampled_rows)
+        refuse_own_leaks(student_copy, key, "The question bank", settings.compose.name, is_sampled=is_sampled)
         _rasterise_images([student_copy, key])
     student_copy.save(outputs["student"])
     key.save(outputs["key"])

@@ -10,9 +10,11 @@ from fitsheet import files
 from fitsheet import formatting as fmt
 from fitsheet.config.schema import Levels, Variant
 from fitsheet.data.named_columns import checked_rows
+from fitsheet.data.selection import meets_condition
 from fitsheet.data.table import Table, label
 from fitsheet.errors import InputError, blaming
 from fitsheet.results.source import Source
+from fitsheet.results.thresholds import MOST_LEVELS
 from fitsheet.stats.simulation.draws import uniforms
 from fitsheet.stats.simulation.quotas import FEWEST_IN_A_GROUP, MOST_ROWS
 
@@ -35,20 +37,30 @@ def draw_sample(
     if variant.per_cell:
         positions = _balanced_sample(data, cells or _grouping_columns(data), variant.per_cell, identity)
     else:
-        positions = _sample(data, variant.rows, identity)
+        conditions = {f"({condition})": _meets(whole, condition, levels) for condition in variant.groups}
+        positions = _sample(data.assign(**conditions), variant.rows, identity)
 
     first_line = 2  # below the header
     rows = whole.data.iloc[positions].set_axis(
         pd.RangeIndex(first_line, first_line + len(positions), name="line")
     )
     for name in rows.select_dtypes("category"):
-        rows[name] = rows[name].cat.remove_unused_categories()
+        # The levels that were not drawn stay, so that a template may still name them.
+        levels_kept = rows[name].cat.categories[:MOST_LEVELS].union(list(rows[name].dropna()), sort=False)
+        rows[name] = rows[name].cat.set_categories(levels_kept.unique())
     with blaming("decimals"):
         rows = rows.round({whole.info(name).name: places for name, places in variant.decimals.items()})
     cleaned: dict[str, object] = {"missing": {}, "notes": []}
     columns = [whole.info(str(name)).model_copy(update=cleaned) for name in rows]
     about = Source(file="data.csv", sha256="", rows=len(rows), notes=[], columns=columns)
     return Table(about, rows), files.digest(whole.source.sha256, sorted(positions.tolist()))
+
+
+def _meets(whole: Table, condition: str, levels: Levels) -> NDArray[np.bool_]:
+    try:
+        return meets_condition(whole, condition, levels, as_text=())
+    except InputError as error:
+        raise InputError(error.message, error.place, setting="groups") from None
 
 
 def _sample(data: pd.DataFrame, n: int, identity: Sequence[str | int]) -> Positions:
