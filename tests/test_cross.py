@@ -42,7 +42,6 @@ SHAPES = {
     "curve": Shape(["x", "I(x^2)"]),
     "interaction": Shape(["x", "g", "x:g"], is_log=True),
 }
-QUICK = ("simple",)
 # Within the data, and beyond it.
 POINTS = [{"x": 30, "z": 6, "g": "b"}, {"x": 70, "z": 6, "g": "c"}]
 ROWS = 18
@@ -520,9 +519,7 @@ class Course:
 _COURSES = {}
 
 
-@pytest.fixture(
-    params=[pytest.param(name, marks=[] if name in QUICK else [pytest.mark.slow]) for name in SHAPES]
-)
+@pytest.fixture(params=[pytest.param(name, marks=pytest.mark.slow) for name in SHAPES])
 def course(request, build):
     if request.param not in _COURSES:
         _COURSES[request.param] = Course(request.param, build)

@@ -137,7 +137,9 @@ def test_a_short_name_in_any_script(fit, name, encoding):
     assert estimates(fit((f"{name},y\n" + rows("{x},{y}")).encode(encoding), f"y ~ `{name}`")) == LINE
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize(
+    "seed", [*range(30), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(30, 150))]
+)
 def test_a_table_in_a_random_dialect(tmp_path, seed):
     pick, rng = random.Random(seed), np.random.default_rng(seed)
     n = pick.randint(12, 40)

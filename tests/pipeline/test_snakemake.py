@@ -185,6 +185,7 @@ def test_a_project_without_a_snakefile_in_an_awkward_environment(project, tmp_pa
     assert not list(scratch.glob("fitsheet*"))
 
 
+@pytest.mark.slow
 def test_rules_make_data_and_give_values_a_table_and_a_figure(with_rules):
     # R gives a slope of 5.0659 for the trees, which the rule doubles.
     text = page(with_rules)
@@ -207,6 +208,7 @@ def test_a_made_file_that_changes_under_an_old_date_is_noticed(with_rules):
     assert "differs: reports/public/worksheet.html" in fitsheet("verify", status=1)
 
 
+@pytest.mark.slow
 def test_a_rules_figure_is_checked_for_leaks(with_rules):
     edit(
         with_rules / "templates/worksheet.md.j2",
@@ -216,6 +218,7 @@ def test_a_rules_figure_is_checked_for_leaks(with_rules):
     assert "would show '10.132'" in fitsheet("build", "--format", "html", status=2)
 
 
+@pytest.mark.slow
 def test_a_failing_rule_is_named_without_a_traceback(with_rules):
     edit(with_rules / "Snakefile", 'trees["Volume"] *', 'trees["Volumes"] *')
     output = fitsheet("build", "--format", "html", status=2)

@@ -196,7 +196,8 @@ class TermWithCommands(Term):
             os.killpg(command.pid, signal.SIGKILL)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow
 def test_edits_builds_and_clones(tmp_path, monkeypatch, seed):
     term = Term(tmp_path, seed, monkeypatch)
     after_an_edit = term.random.choices(["edit", "forget", "reissue", "clone"], k=20 if seed else 8)
