@@ -19,6 +19,7 @@ REFUSED = {
     'm.table("effect_pairs")': "no category",
     'm.table("adaptive")': "",
     'm.table("coverage")': "",
+    'm.figure("interaction")': "two categories",
     'm.say("slope")': "simple|one",
     'm.say("scatter_plot")': "simple|one",
     "m.printout()": "absorbed",
