@@ -30,6 +30,7 @@ def _parser() -> ArgumentParser:
         ("issue", "record what students were given, so that no later edit alters it", _add_issue_options),
         ("watch", "rebuild on every save and refresh the browser", _add_watch_options),
         ("verify", "rebuild from nothing elsewhere and compare every byte", _add_project),
+        ("diff", "say what moved between two reports/ folders, as Markdown", _add_diff_options),
     ):
         description = f"{summary[0].upper()}{summary[1:]}."
         add_options(commands.add_parser(name, help=summary, description=description))
@@ -92,9 +93,8 @@ def _add_report_options(command: ArgumentParser) -> None:
         metavar="COL",
         help="the column whose groups hold related rows, or none; repeat for two that cross (default: look)",
     )
-    command.add_argument(
-        "--format", type=_format_list("html", "pdf", "json"), default="html,pdf,json", metavar="html,pdf,json"
-    )
+    command.add_argument("--by", metavar="COL", help="write a report for each group, and an overview")
+    _add_format(command, usual=("html", "pdf", "json"))
     command.add_argument("--strict", action="store_true", help="fail on a warning, such as a missing glyph")
     _add_reading_options(command)
 
@@ -102,8 +102,11 @@ def _add_report_options(command: ArgumentParser) -> None:
 def _add_init_options(command: ArgumentParser) -> None:
     command.add_argument("project", type=Path, metavar="DIR", help="the folder to create it in")
     command.add_argument("--example", action="store_true", help="copy the whole example course")
-    command.add_argument("--data", type=Path, metavar="FILE", help="write a worksheet on this file")
-    command.add_argument("--formula", metavar="F", help='the worksheet\'s model, such as "y ~ x"')
+    command.add_argument(
+        "--analysis", action="store_true", help="write a private memo and a workflow, and share no data"
+    )
+    command.add_argument("--data", type=Path, metavar="FILE", help="write a worksheet or memo on this file")
+    command.add_argument("--formula", metavar="F", help='its model, such as "y ~ x"')
     _add_reading_options(command)
 
 
@@ -117,7 +120,7 @@ def _add_build_options(command: ArgumentParser) -> None:
         metavar="NAME",
         help="a document with its key, a model, or public; may be repeated",
     )
-    command.add_argument("--format", type=_format_list("html", "pdf"), default="html,pdf", metavar="html,pdf")
+    _add_format(command, usual=("html", "pdf"))
     command.add_argument("--strict", action="store_true", help="fail on a warning, such as a missing glyph")
     command.add_argument(
         "--hide-answers", action="store_true", help="quote no answer in any message, as for a CI log"
@@ -145,6 +148,22 @@ def _add_watch_options(command: ArgumentParser) -> None:
         "--port", type=int, default=0, help="the port on 127.0.0.1 (default: 8350, or any free one)"
     )
     command.add_argument("--no-browser", action="store_true", help="do not open a browser")
+
+
+def _add_diff_options(command: ArgumentParser) -> None:
+    command.add_argument("old", type=Path, metavar="OLD", help="the earlier reports/ folder")
+    command.add_argument("new", type=Path, metavar="NEW", help="the later one")
+
+
+def _add_format(command: ArgumentParser, usual: tuple[str, ...]) -> None:
+    choices = (*usual, "docx", "csv")
+    command.add_argument(
+        "--format",
+        type=_format_list(*choices),
+        default=",".join(usual),
+        metavar=",".join(choices),
+        help=f"docx is for Word, and csv gives each table (default: {','.join(usual)})",
+    )
 
 
 def _add_reading_options(command: ArgumentParser) -> None:

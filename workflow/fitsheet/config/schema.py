@@ -197,6 +197,10 @@ class Model(Analysis):
     """A data file of new rows, for which the analysis gets predictions.csv."""
     residuals: bool = False
     """Whether the analysis gets residuals.csv, with the fitted value and residual of each line."""
+    by: str | None = None
+    """A column whose groups are each fitted and reported apart, with an overview that compares them."""
+    require: Annotated[list[Condition], OneOrMany] = []
+    """Conditions that the fit must meet, such as n >= 100. One that fails stops the build."""
 
 
 class Simulation(Section):
