@@ -99,6 +99,42 @@ use rule pdf as key_pdf with:
     priority: 4
 
 
+rule docx:
+    """Write a document as a Word file, through Pandoc."""
+    input:
+        FITSHEET.files("docx"),
+        tree="results/documents/{document}.json",
+    output:
+        page="results/documents/{document}.docx",
+    log:
+        "results/logs/docx/{document}.log",
+    wildcard_constraints:
+        document=FITSHEET.names("docx", "document"),
+    priority: 2
+    localrule: True
+    params:
+        settings=FITSHEET.settings("docx"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule tables:
+    """Write each table of a document as a CSV, and list the files."""
+    input:
+        tree="results/documents/{document}.json",
+    output:
+        listing="results/tables/{document}.json",
+    log:
+        "results/logs/tables/{document}.log",
+    wildcard_constraints:
+        document=FITSHEET.names("tables", "document"),
+    localrule: True
+    params:
+        settings=FITSHEET.settings("tables"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
 rule slides_html:
     """Write a document's slides as one self-contained web page."""
     input:

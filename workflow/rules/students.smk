@@ -49,6 +49,7 @@ rule sheet:
         answers="results/variants/{document}/{variant}/answers.json",
         paper="results/variants/{document}/{variant}/paper.json",
         key_tree="results/variants/{document}/{variant}/key-tree.json",
+        sheet_tree="results/variants/{document}/{variant}/sheet-tree.json",
     log:
         "results/logs/sheet/{document}/{variant}.log",
     priority: 3
@@ -57,6 +58,23 @@ rule sheet:
         runtime=2,
     params:
         settings=FITSHEET.settings("sheet"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
+rule sheet_docx:
+    """Write one student's sheet and key as Word files."""
+    input:
+        FITSHEET.files("sheet_docx"),
+        unpack(FITSHEET.results("sheet_docx")),
+    output:
+        sheet="results/variants/{document}/{variant}/sheet.docx",
+        key="results/variants/{document}/{variant}/key.docx",
+    log:
+        "results/logs/sheet_docx/{document}/{variant}.log",
+    localrule: True
+    params:
+        settings=FITSHEET.settings("sheet_docx"),
     run:
         FITSHEET.step(input, output, params, log)
 

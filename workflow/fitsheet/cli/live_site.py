@@ -13,6 +13,7 @@ from fitsheet.pipeline.runner import Runner
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest
 from fitsheet.publish.index import about, index_page
+from fitsheet.publish.publication import OPTIONAL_FORMATS
 
 
 def build_site(plan: Plan, runner: Runner) -> Site:
@@ -56,6 +57,8 @@ def _web_pages(plan: Plan) -> dict[str, Output]:
 
 def _is_watched(plan: Plan, path: str, output: Output) -> bool:
     """Watching publishes everything that it can, except class sets, banks and marks, which take too long."""
+    if output.format in OPTIONAL_FORMATS:
+        return False
     if output.format == "pdf" and not pango.can_print():
         return False
     if output.job.rule == "response_table":

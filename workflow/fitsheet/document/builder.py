@@ -119,6 +119,8 @@ class Builder:
         """Number a table if it has a caption or an id, label its blanks, and return it."""
         if table.caption or id is not None:
             table.label = self.number("Table", id)
+        if id is not None:
+            table.id = str(id)
         label_blanks(table)
         return table
 

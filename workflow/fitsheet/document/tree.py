@@ -287,6 +287,8 @@ class Table(Node):
     wide: list[int] = field(default_factory=list)
     # Whether decimal points line up, which is not wanted where a column holds unlike quantities.
     aligns_points: bool = True
+    # The author's name for it, if it has one.
+    id: str = ""
 
 
 @dataclass

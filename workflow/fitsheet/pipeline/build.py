@@ -22,9 +22,10 @@ from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 
 from fitsheet.errors import FitsheetError, InputError, explained
-from fitsheet.pipeline import issuing, pango, receipts
+from fitsheet.pipeline import fingerprint, issuing, pango, receipts
 from fitsheet.pipeline.job import Job, PathsByRole
 from fitsheet.pipeline.planning.causes import reason_to_build
+from fitsheet.pipeline.planning.formats import remarks_on_formats
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.planning.publication import publish_job
 from fitsheet.pipeline.planning.request import read_request
@@ -87,9 +88,10 @@ class Build:
         try:
             self.request = narrowed_to_targets(self.request, self.workflow.dag_settings.targets, self.graph)
             job = publish_job(self.plan, self.request)
-        except InputError as error:
+        except FitsheetError as error:
             self.fail(error)
         self.session.remarks = [remark for name in self._asked_for for remark in self.plan.remarks[name]]
+        self.session.remarks += remarks_on_formats(self.plan, self._asked_for, self.request.formats)
         publication, _page, _papers = job.settings
         if publication.refusal:  # There may be no job to run, and none would be of use.
             self.fail(InputError(publication.refusal))
@@ -147,7 +149,11 @@ class Build:
                 self.publication = publish_job(self.plan, self.request)
                 job = self._job(rule, wildcards)
             hashes = self.plan.hashes(self._source_files(job))
-            return json.dumps(json.loads(job.recipe) | {"files": hashes}, sort_keys=True)
+            try:
+                programs = fingerprint.programs(job.step)
+            except FitsheetError as error:
+                self.fail(error)
+            return json.dumps(json.loads(job.recipe) | programs | {"files": hashes}, sort_keys=True)
 
         return as_json
 
@@ -220,8 +226,10 @@ class Build:
             return
         if self.request.strict or "html" not in self.request.formats:
             raise FitsheetError(pango.NO_PANGO)
-        self.session.notices.append(f"Only HTML was built. {pango.NO_PANGO}")
-        self.request = replace(self.request, formats=["html"])
+        others = [format for format in self.request.formats if format != "pdf"]
+        built = "Only HTML was built." if others == ["html"] else "No PDF was built."
+        self.session.notices.append(f"{built} {pango.NO_PANGO}")
+        self.request = replace(self.request, formats=others)
 
     def _prepare_project(self) -> None:
         """Keep students' files out of git, and make Snakemake see the work that it would overlook."""

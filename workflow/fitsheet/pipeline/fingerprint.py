@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fitsheet import files
-from fitsheet.pipeline import pango
+from fitsheet.pipeline import pandoc, pango
 from fitsheet.pipeline.hashes import hash_of
 from fitsheet.resources import FONTS, PACKAGE
 
@@ -21,6 +21,7 @@ class Stage(NamedTuple):
     folders: tuple[str, ...]
     libraries: tuple[str, ...]
     uses_fonts: bool = False
+    uses_pandoc: bool = False
 
 
 DATA = Stage(
@@ -59,6 +60,7 @@ PRINT = Stage(
     ),
 )
 MARK = Stage(folders=("marking",), libraries=("pikepdf",))
+WORD = Stage(folders=("writers",), libraries=(), uses_pandoc=True)
 _ALL_STAGES = (DATA, STATS, DESCRIBE, DRAW, WRITE, PRINT, MARK)
 # A template can ask for a figure that was not drawn ahead, or for the rows of a fit.
 _RUN_TEMPLATE = (DATA, STATS, DESCRIBE, DRAW, WRITE)
@@ -76,6 +78,8 @@ _STAGES_BY_MODULE = {
     "sheets": (*_RUN_TEMPLATE, PRINT),
     "pages": (DESCRIBE, WRITE),
     "printing": (DESCRIBE, WRITE, PRINT),
+    "word": (WRITE, PRINT, WORD),
+    "tables": (WRITE,),
     "classes": (WRITE, PRINT),
     "marking": (DATA, WRITE, MARK),
     "practice": (DESCRIBE, WRITE, MARK),
@@ -85,7 +89,7 @@ _STAGES_BY_MODULE = {
 }
 # The code that counts towards every step.
 _COMMON_FOLDERS = ("config", "formatting", "formula", "hand", "record", "results", "pipeline/steps")
-_COMMON_FILES = ("*.py", "pipeline/dispatch.py", "pipeline/settings.py")
+_COMMON_FILES = ("*.py", "pipeline/dispatch.py", "pipeline/pandoc.py", "pipeline/settings.py")
 
 
 @cache
@@ -96,6 +100,16 @@ def fingerprint(step: str) -> str:
     libraries = [_library_versions(stage) for stage in stages]
     fonts = _fonts_hash() if any(stage.uses_fonts for stage in stages) else None
     return files.digest(code, libraries, fonts, platform.python_version())
+
+
+def programs(step: str) -> dict[str, str]:
+    """Return the rest of a step's fingerprint: the version of each program that it runs.
+
+    A program has to be run to learn that, so this is asked only of the jobs that a build needs.
+    """
+    if any(stage.uses_pandoc for stage in _stages(step)):
+        return {"pandoc": pandoc.version()}
+    return {}
 
 
 def source_files(step: str) -> set[Path]:

@@ -54,6 +54,8 @@ RULES = {
     ),
     "html": Rule("pages.html", {"page": "results/documents/{document}.html"}),
     "pdf": Rule("printing.pdf", {"page": "results/documents/{document}.pdf"}),
+    "docx": Rule("word.docx", {"page": "results/documents/{document}.docx"}),
+    "tables": Rule("tables.tables", {"listing": "results/tables/{document}.json"}),
     "slides_html": Rule("pages.slides", {"page": "results/slides/{document}.html"}),
     "slides_pdf": Rule("printing.slides", {"page": "results/slides/{document}.pdf"}),
     "listings": Rule("pages.listings", {"code": "results/documents/{document}.{suffix}"}),
@@ -70,8 +72,10 @@ RULES = {
             "answers": f"{_VARIANT}/answers.json",
             "paper": f"{_VARIANT}/paper.json",
             "key_tree": f"{_VARIANT}/key-tree.json",
+            "sheet_tree": f"{_VARIANT}/sheet-tree.json",
         },
     ),
+    "sheet_docx": Rule("word.sheet", {"sheet": f"{_VARIANT}/sheet.docx", "key": f"{_VARIANT}/key.docx"}),
     "version": Rule(
         "versions.version",
         {

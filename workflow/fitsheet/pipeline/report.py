@@ -8,16 +8,18 @@ from fitsheet import files
 from fitsheet.config.project import Project
 from fitsheet.config.schema import Config
 from fitsheet.errors import FitsheetError
-from fitsheet.pipeline import pango
+from fitsheet.pipeline import pandoc, pango
 from fitsheet.pipeline.overwriting import refuse_to_overwrite
 from fitsheet.pipeline.planning.plan import Plan
+from fitsheet.pipeline.report_folder import ReportFolder
 from fitsheet.pipeline.runner import Runner
 from fitsheet.pipeline.workers import Workers
 from fitsheet.publish.manifest import refuse_warnings
 from fitsheet.results.report import Report
 
-# The file that each format writes.
+# The file that each default format writes.
 FILES = {"html": "report.html", "pdf": "report.pdf", "json": "results.json"}
+_FILES_OF_ANY_FORMAT = FILES | {"docx": "report.docx"}
 
 
 class WrittenReport(NamedTuple):
@@ -43,6 +45,8 @@ def write_report(
     `new_rows` is a file of rows to predict. With `strict`, a warning is an error, and nothing is written.
     """
     warnings = []
+    if "docx" in formats:
+        pandoc.require()
     if "pdf" in formats and not pango.can_print():
         if list(formats) == ["pdf"]:
             raise FitsheetError(pango.NO_PANGO)
@@ -50,7 +54,7 @@ def write_report(
         warnings.append(pango.NO_PANGO)
 
     [model] = config.models.values()
-    names = [FILES[format] for format in formats]
+    names = [_FILES_OF_ANY_FORMAT[format] for format in formats if format != "csv"]
     if new_rows:
         names.append("predictions.csv")
     if model.residuals:
@@ -66,18 +70,27 @@ def write_report(
     page = outputs["report.html"].job.settings
     page.links = {text: file for text, file in page.links.items() if file in targets}
 
-    jobs = plan.graph.closure(outputs[name].job for name in (*targets, "results.json"))
+    wanted = [*targets, "results.json"]
+    if "csv" in formats:
+        wanted.append("tables")
+    jobs = plan.graph.closure(outputs[name].job for name in wanted)
     runner.run(plan, jobs)
     warnings = list(
         dict.fromkeys([*warnings, *(warning for job in jobs for warning in runner.warnings(job))])
     )
     if strict:
         refuse_warnings(warnings)
-    files.write_all(
-        {path: runner.locations[outputs[name].source].read_bytes() for name, path in targets.items()}
-    )
+    contents = {path: runner.locations[outputs[name].source].read_bytes() for name, path in targets.items()}
+    tables = None
+    if "csv" in formats:
+        listing = files.read_json(runner.locations[outputs["tables"].source])
+        tables = {name: (workers.root / path).read_bytes() for name, path in listing.items()}
+    tree = runner.locations.get(outputs["report.html"].job.inputs["tree"])
+    report_folder = ReportFolder(folder, files.file_sha256(tree) if tree else None, inputs)
+    paths = report_folder.write(contents, tables)
+    warnings += report_folder.warnings
     results = Report.load(runner.locations[outputs["results.json"].source])
-    return WrittenReport(results, list(targets.values()), warnings)
+    return WrittenReport(results, paths, warnings)
 
 
 def _use_outside_files(

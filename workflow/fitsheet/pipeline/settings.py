@@ -206,6 +206,26 @@ class WebPage(Page):
 
 
 @dataclass
+class WordPage:
+    """The look of a Word file, which no template or style sheet has a part in."""
+
+    course: Course
+    logo: str | None
+
+
+@dataclass
+class WordSheet:
+    """How to write the sheet of one student, or of one version of an exam, as a Word file."""
+
+    name: str
+    page: WordPage
+    student: Student
+    is_exam: bool
+    # Whether the sheet has data of its own.
+    is_drawn: bool
+
+
+@dataclass
 class Sheet:
     """How to compose and print the sheet of one student, or of one version of an exam."""
 

@@ -112,6 +112,8 @@ class Workers:
             steps += STEPS_TO_HTML
         if "pdf" in formats:
             steps.append("printing.pdf")
+        if "docx" in formats:
+            steps.append("word.docx")
         with tempfile.TemporaryDirectory(prefix="fitsheet-") as folder, closing(cls(Path(folder))) as workers:
             workers.warm(steps)
             yield workers

@@ -2,10 +2,13 @@
 
 import base64
 import re
+from collections.abc import Iterator
 from html.parser import HTMLParser
 from pathlib import Path
+from xml.etree import ElementTree
 
 from fitsheet.document.tree import Image
+from fitsheet.writers.word import package
 
 # Generated content, and comments.
 _CSS_WORDS = re.compile(r"(?s)content\s*:([^;}]*)|/\*(.*?)\*/")
@@ -33,6 +36,9 @@ _LAYOUT_ATTRIBUTES = {
     "minsize",
     "maxsize",
 }
+# In a Word file: the attributes that hold words, and the elements across which a word or number runs on.
+_WORDY_ATTRIBUTES = ("descr", "title", "tooltip")
+_WITHIN_A_WORD = {"r", "t", "hyperlink", "bookmarkStart", "bookmarkEnd"}
 
 
 def _captured(pattern: re.Pattern[str], text: str) -> list[str]:
@@ -79,7 +85,9 @@ class _PageReader(HTMLParser):
 
 
 def text_of(path: Path) -> str:
-    """Return a web page's text, comments, attributes and styles, or a PDF's text and properties."""
+    """Return a web page's text, comments, attributes and styles, or another file's text and properties."""
+    if path.suffix == ".docx":
+        return _word_text(path)
     return _page_text(path) if path.suffix == ".html" else _pdf_text(path)
 
 
@@ -87,6 +95,30 @@ def _page_text(path: Path) -> str:
     reader = _PageReader()
     reader.feed(path.read_text("utf-8"))
     return " ".join(reader.texts)
+
+
+def _word_text(path: Path) -> str:
+    """Every part is read: the body with its equations, the notes, the running heads and the properties."""
+    pieces: list[str] = []
+    for name, content in package.unzipped(path.read_bytes()).items():
+        if name.endswith(".xml") and name != package.SEAL:  # which holds only hashes
+            pieces += _word_pieces(ElementTree.fromstring(content))
+    return re.sub(r"\n+", "\n", "".join(pieces))
+
+
+def _word_pieces(element: ElementTree.Element) -> Iterator[str]:
+    tag = element.tag.rpartition("}")[2]
+    if tag in ("rPr", "instrText"):  # the look of a run, and the instruction of a field
+        return
+    boundary = "" if tag in _WITHIN_A_WORD else "\n"
+    yield boundary
+    for name, value in element.attrib.items():
+        if name.rpartition("}")[2] in _WORDY_ATTRIBUTES:
+            yield f"\n{value}\n"
+    yield element.text or ""
+    for child in element:
+        yield from _word_pieces(child)
+    yield boundary
 
 
 def _pdf_text(path: Path) -> str:

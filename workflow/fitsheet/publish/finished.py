@@ -38,7 +38,8 @@ def describe_finished(publication: Publication, inputs: Mapping[str, Path], load
         entry["job"] = offer.job
         entry["owners"] = offer.owners
         entry["format"] = offer.format
-        if offer.about and offer.job.startswith("sheet/"):
+        entry |= offer.programs
+        if offer.about and offer.job.startswith(("sheet/", "sheet_docx/")):
             _describe_sheet(finished, path, inputs[offer.about])
         elif offer.about and offer.job.startswith("mark/"):
             entry["marking"] = files.read_json(inputs[offer.about])

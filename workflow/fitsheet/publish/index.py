@@ -12,7 +12,7 @@ from fitsheet.writers.page import Theme
 from fitsheet.writers.web import web_page
 
 # The text of a link: by a file's suffix, by the folder of a student's file, and by the name of a class's.
-_FORMATS = {".html": "Web page", ".pdf": "PDF", ".R": "R script", ".py": "Python script"}
+_FORMATS = {".html": "Web page", ".pdf": "PDF", ".docx": "Word", ".R": "R script", ".py": "Python script"}
 _SLIDES = {".html": "Slides", ".pdf": "Slides as PDF"}
 _STUDENT_FILES = {"sheets": "Sheet", "keys": "Key", "data": "Data"}
 _WHOLE_CLASS_FILES = {
@@ -43,6 +43,7 @@ _SECTIONS = (
     "Classes, exams and banks",
     "Marks",
     "Model reports",
+    "Tables",
     "Data",
 )
 
@@ -103,12 +104,14 @@ def _sections(folder: str, outputs: Mapping[str, Mapping[str, str]]) -> dict[str
 def _sort_key(path: str, is_slides: bool) -> tuple[str, int, str]:
     """Sorts by folder and name, but keeps a student's sheet, key and data together, in that order."""
     file = PurePosixPath(path.casefold())
+    # A Word file follows its PDF.
+    name = f"{file.stem}.pdf.docx" if file.suffix == ".docx" else file.name
     if file.parent.name in _STUDENT_FILES:
-        return f"{file.parents[1]}/{file.stem}", list(_STUDENT_FILES).index(file.parent.name), ""
+        return f"{file.parents[1]}/{file.stem}", list(_STUDENT_FILES).index(file.parent.name), name
     if is_slides:
         # They follow the other files of their document.
         return str(file.parent), 0, f"{file.stem.removesuffix('-slides')}.~{file.suffix}"
-    return str(file.parent), 0, file.name
+    return str(file.parent), 0, name
 
 
 def _listing(path: PurePosixPath, folder: str, is_slides: bool) -> _Listing:
@@ -116,6 +119,10 @@ def _listing(path: PurePosixPath, folder: str, is_slides: bool) -> _Listing:
     if is_slides:
         return _Listing(handouts, path.stem.removesuffix("-slides"), _SLIDES[path.suffix])
     match path.parts:
+        case ("analyses", *owner, "tables", _) if owner:
+            return _Listing("Tables", f"Report on {'/'.join(owner)}", path.name)
+        case (document, "tables", _) if document != "analyses":
+            return _Listing("Tables", document, path.name)
         case ("analyses", model, name):
             return _Listing("Model reports", model, _FORMATS.get(path.suffix, name))
         case (document, "marks", "feedback", _):
@@ -127,7 +134,8 @@ def _listing(path: PurePosixPath, folder: str, is_slides: bool) -> _Listing:
         case (document, "responses.csv"):
             return _Listing("Marks", document, "Empty table of responses")
         case (document, kind, _):
-            return _Listing(f"Sheets of {document}", path.stem, _STUDENT_FILES[kind])
+            in_word = " in Word" if path.suffix == ".docx" else ""
+            return _Listing(f"Sheets of {document}", path.stem, _STUDENT_FILES[kind] + in_word)
         case (document, name):
             return _Listing("Classes, exams and banks", document, _WHOLE_CLASS_FILES.get(name, name))
     if path.suffix == ".csv":
@@ -142,5 +150,6 @@ def _link(path: PurePosixPath, listing: _Listing) -> dict[str, str]:
     saved_as = ""
     if listing.is_personal and listing.text != "Data":
         # A sheet and its key have one name, and must not when they are saved.
-        saved_as = f"{path.parts[0]}-{listing.row}-{listing.text.lower()}{path.suffix}"
+        kind = listing.text.split()[0].lower()
+        saved_as = f"{path.parts[0]}-{listing.row}-{kind}{path.suffix}"
     return {"text": listing.text, "href": quote(str(path)), "download": saved_as}

@@ -195,7 +195,8 @@ def _shown_by_file(
     name: str, document: Document, folder: str, finished: Mapping[str, Path]
 ) -> dict[str, Shown]:
     """What each file that was built from a tree shows, or what the tree does if none was."""
-    paths = [path for path in (f"{folder}/{name}.html", f"{folder}/{name}.pdf") if path in finished]
+    candidates = [f"{folder}/{name}.{format}" for format in ("html", "pdf", "docx")]
+    paths = [path for path in candidates if path in finished]
     if not paths:
         return {f"The students' copy of {name}": Shown(document)}
     return {f"reports/{path}": Shown(document, exposure.text_of(finished[path])) for path in paths}

@@ -13,7 +13,7 @@ _COMPANIONS = {
     "sheet": ("answers.csv", "all-sheets.pdf", "moodle-feedback.zip"),
     "bank": (),
 }
-_HANDOUT = re.compile(r"\w+/(?P<document>[^/]+?)(?:-key)?\.(?:html|pdf|R|py)")
+_HANDOUT = re.compile(r"\w+/(?P<document>[^/]+?)(?:-key)?\.(?:html|pdf|docx|R|py)")
 _SHEET = re.compile(r"\w+/(?!analyses/)(?P<document>[^/]+)/(?:sheets|keys|data)/(?P<id>[^/]+)\.\w+")
 _BANK = re.compile(r"private/(?P<document>[^/]+)/(?:moodle\.xml|canvas\.zip)")
 _KEY = re.compile(r"\w+/(?:[^/]+-key\.\w+|[^/]+/(?:keys/[^/]+|answers\.csv|moodle\.xml|canvas\.zip))")

@@ -9,6 +9,9 @@ from fitsheet import files
 from fitsheet.errors import InputError, suggestion
 from fitsheet.publish import manifest
 
+# The formats that are built only on request. Their files stay in reports/ only while they are current.
+OPTIONAL_FORMATS = ("docx", "csv")
+
 
 def is_folder(path: str) -> bool:
     """Whether a planned path is a folder of files whose names are known only once its job has run.
@@ -37,6 +40,8 @@ class Offer:
     format: str | None
     # For a bank: the trees and data files of its versions, by their roles.
     contents: dict[str, str]
+    # The version of each program that made it.
+    programs: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -45,6 +50,7 @@ class Selection:
 
     # Documents, models, "public", or paths in reports/. With none, any is included.
     names: list[str]
+    # Those of the default formats that were not asked for.
     skipped_formats: list[str]
 
     @property
@@ -56,11 +62,20 @@ class Selection:
         """Say whether a file of these documents or this model, in this format, was asked for."""
         if format in self.skipped_formats:
             return False
-        if not self.names or path in self.names or any(owner in self.names for owner in owners):
+        if not self.names or self.has_path(path) or any(owner in self.names for owner in owners):
             return True
-        if path in map(folder_of, self.names):
+        if format in OPTIONAL_FORMATS and self._has_page_of(path):
             return True
         return "public" in self.names and path.startswith("public/")
+
+    def has_path(self, path: str) -> bool:
+        """Say whether a file was asked for by its path, or a folder by that of a file in it."""
+        return path in self.names or path in map(folder_of, self.names)
+
+    def _has_page_of(self, path: str) -> bool:
+        """A Word file goes with the web page and the PDF beside it."""
+        stem = path.removesuffix(".docx")
+        return f"{stem}.html" in self.names or f"{stem}.pdf" in self.names
 
 
 @dataclass
@@ -136,6 +151,8 @@ class Publication:
     causes: dict[str, str]
     # A message that stops the build before anything is published.
     refusal: str | None
+    # The files of an earlier build, in optional formats, that are no longer current and are not made anew.
+    lapsed: list[str] = field(default_factory=list)
 
     def open_folders(self, inputs: dict[str, Path]) -> None:
         """Offer the files of each folder that was made in place of the folder, and add them to `inputs`."""
@@ -177,6 +194,8 @@ class Publication:
 
     def has_dropped(self, path: str) -> bool:
         """Say whether a path of an earlier build is one that the config no longer produces."""
+        if path in self.lapsed:
+            return True
         return not (self.digest_of(path) or path in manifest.LISTS or path.startswith(tuple(self.unknown)))
 
     def withholds(self, path: str) -> bool:

@@ -54,18 +54,23 @@ class Shown:
 
     def locate(self, *texts: str) -> str | None:
         """Return the first of the author's lines that this copy shows, with the words of one of these."""
-        sources = [read_source(name, is_own=True) for name in self.document.templates]
-        for text, source in product(texts, sources):
-            words = bare_words(text).split()
-            if not words:
-                continue
-            visible = source.text
-            if not self.document.is_key:
-                visible = _ANSWER_OR_COMMENT.sub(lambda hidden: "\n" * hidden[0].count("\n"), visible)
-            match = re.search(r"(?i)\b" + r"\W+".join(words), visible.replace(",", ""))
-            if match:
-                return f"{source.label}, line {line_of(match)}"
-        return None
+        return locate(self.document, *texts)
+
+
+def locate(document: Document, *texts: str) -> str | None:
+    """Return the first of the author's lines that a document shows, with the words of one of these."""
+    sources = [read_source(name, is_own=True) for name in document.templates]
+    for text, source in product(texts, sources):
+        words = bare_words(text).split()
+        if not words:
+            continue
+        visible = source.text
+        if not document.is_key:
+            visible = _ANSWER_OR_COMMENT.sub(lambda hidden: "\n" * hidden[0].count("\n"), visible)
+        match = re.search(r"(?i)\b" + r"\W+".join(words), visible.replace(",", ""))
+        if match:
+            return f"{source.label}, line {line_of(match)}"
+    return None
 
 
 def _words_in(document: Document, without: tuple[type, ...] = ()) -> str:

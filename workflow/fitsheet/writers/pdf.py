@@ -263,11 +263,14 @@ def to_pdf(
 
 
 @lru_cache(maxsize=32)
-def as_bitmap(svg: str, uri: str) -> str:
-    """Return an image as a data URI that any system can show. An SVG becomes a PNG of how it prints."""
+def as_bitmap(svg: str, uri: str, width: int = 0) -> str:
+    """Return an image as a data URI that any system can show. An SVG becomes a PNG of how it prints.
+
+    That is `width` pixels wide, or else of a size that suits a screen.
+    """
     if uri and not uri.startswith("data:image/svg"):
         return uri
-    # Only the question banks need it, and it takes time to load.
+    # Only the question banks and Word files need it, and it takes time to load.
     import pypdfium2
 
     printer = _Printer()
@@ -277,5 +280,6 @@ def as_bitmap(svg: str, uri: str) -> str:
     with pypdfium2.PdfDocument(printed) as pdf:
         # The page is far taller than any image, so what lies below the image is cropped.
         bottom = min((item.get_bounds()[1] for item in pdf[0].get_objects(max_depth=1)), default=0)
-        pdf[0].render(scale=BITMAP_SCALE, crop=(0, max(bottom, 0), 0, 0)).to_pil().save(png, "PNG")
+        scale = width / pdf[0].get_width() if width else BITMAP_SCALE
+        pdf[0].render(scale=scale, crop=(0, max(bottom, 0), 0, 0)).to_pil().save(png, "PNG")
     return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

@@ -1,4 +1,4 @@
-"""The jobs that lay out a document tree as a web page and as a PDF."""
+"""The jobs that lay out a document tree as a web page, a PDF and a Word file, and save its tables."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,6 +31,7 @@ class Pages:
         print_templates = library.templates([*_COMMON_TEMPLATES, "print.css"])
         self.html = settings.Page(screen_templates, on_screen, logo, fonts=[])
         self.pdf = settings.Page(print_templates, in_print, logo, library.fonts)
+        self.word = settings.WordPage(in_print, logo)
 
     def add_html(self, compose: Job, links: dict[str, str]) -> Job:
         """Add the job that writes a composed document as a web page, with these links by their text."""
@@ -41,10 +42,28 @@ class Pages:
         """Add the job that prints a composed document."""
         return self._add("pdf", self.pdf, compose)
 
-    def add_published(self, compose: Job, paths: Sequence[str], owner: str, links: dict[str, str]) -> None:
-        """Add a composed document's web page and PDF, and publish both at each path in reports/.
+    def add_word(self, compose: Job) -> Job:
+        """Add the job that writes a composed document as a Word file."""
+        inputs = {"tree": compose.outputs["tree"]}
+        return self.graph.add(
+            "docx", self.word, inputs, word_files(self.word), compose.place, **compose.wildcards
+        )
 
-        The paths have no suffix. The web page links to the index and to its PDF, and then to `links`.
+    def add_tables(self, compose: Job, path: str, owner: str) -> None:
+        """Add the job that saves the tables of the document at this path, which has no suffix.
+
+        Their folder is private wherever the document is, so no table can give students an answer.
+        """
+        inputs = {"tree": compose.outputs["tree"]}
+        job = self.graph.add("tables", settings.NoSettings(), inputs, (), compose.place, **compose.wildcards)
+        _public_or_private, *subfolders, file_name = path.split("/")
+        folder = "/".join(subfolders) or file_name
+        self.graph.outputs[f"private/{folder}/tables/"] = Output(job, "listing", (owner,), "csv")
+
+    def add_published(self, compose: Job, paths: Sequence[str], owner: str, links: dict[str, str]) -> None:
+        """Add a composed document's web page, PDF, Word file and tables, and publish them at each path.
+
+        The paths are in reports/, with no suffix. The web page links to the index, its PDF and `links`.
         """
         _public_or_private, *subfolders, file_name = paths[0].split("/")
         usual_links = {"All files": "../" * len(subfolders) + "index.html"}
@@ -52,7 +71,8 @@ class Pages:
             usual_links["PDF"] = f"{file_name}.pdf"
         html = self.add_html(compose, usual_links | links)
         pdf = self._add("pdf", self.pdf, compose)
-        for format, job in (("html", html), ("pdf", pdf)):
+        self.add_tables(compose, paths[0], owner)
+        for format, job in (("html", html), ("pdf", pdf), ("docx", self.add_word(compose))):
             for path in paths:
                 self.graph.outputs[f"{path}.{format}"] = Output(job, "page", owners=(owner,), format=format)
 
@@ -81,6 +101,11 @@ def page_files(page: settings.Page) -> list[str]:
     """Return the files of the project that laying out a page reads."""
     logo = [page.logo] if page.logo else []
     return [*template_files(page.templates), *logo, *page.fonts]
+
+
+def word_files(page: settings.WordPage) -> list[str]:
+    """Return the files of the project that writing a Word file reads."""
+    return [page.logo] if page.logo else []
 
 
 def _logo(library: Library) -> str | None:

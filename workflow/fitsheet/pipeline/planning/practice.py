@@ -49,6 +49,8 @@ def add_practice(documents: Documents, name: str, outline: Outline) -> Copies:
     page = _add_page(sets, student_copy, variants, versions)
     outputs[f"public/{name}.html"] = Output(page, "page", owners=(name,), format="html")
     outputs[f"public/{name}.pdf"] = Output(documents.pages.add_pdf(student_copy), "page", (name,), "pdf")
+    outputs[f"public/{name}.docx"] = Output(documents.pages.add_word(student_copy), "page", (name,), "docx")
+    documents.pages.add_tables(student_copy, f"public/{name}", name)
     folders = ["private", "public"] if sets.document.key == "public" else ["private"]
     documents.pages.add_published(key, [f"{folder}/{name}-key" for folder in folders], name, links={})
 

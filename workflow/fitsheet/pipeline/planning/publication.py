@@ -6,7 +6,7 @@ from typing import Any
 
 from fitsheet import files
 from fitsheet.errors import InputError, suggestion
-from fitsheet.pipeline import fingerprint
+from fitsheet.pipeline import fingerprint, pandoc
 from fitsheet.pipeline.graph import Graph, Output
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.causes import rebuild_causes
@@ -15,21 +15,37 @@ from fitsheet.pipeline.planning.pages import page_files
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.planning.request import FORMATS, Request
 from fitsheet.publish import manifest
-from fitsheet.publish.publication import Offer, Publication, Selection, folder_of
+from fitsheet.publish.publication import OPTIONAL_FORMATS, Offer, Publication, Selection, folder_of
+
+# The rules that give each student's data and the table of answers.
+_NEEDED_WITH_ANY_SHEET = ("variant", "gradebook")
 
 
 def select_outputs(plan: Plan, request: Request) -> dict[str, Output]:
     """Return the outputs that a request asks for, by their paths in reports/."""
     selection = _selection(plan, request)
-    if "pdf" in request.formats:
+    if "pdf" in request.formats or "docx" in request.formats:
         for document, roster in plan.rosters.items():
             if not selection.names or document in selection.names:
                 plan.project.require(roster, "documents", document, "roster")
-    return {
+    outputs = {
         path: output
         for path, output in plan.graph.outputs.items()
-        if selection.includes(path, output.owners, output.format)
+        if _is_asked_for(path, output, request, selection)
     }
+    if any(output.format == "docx" for output in outputs.values()):
+        pandoc.require()
+    return outputs
+
+
+def _is_asked_for(path: str, output: Output, request: Request, selection: Selection) -> bool:
+    """A file in an optional format is built only if that format, or the file itself, is named."""
+    format = output.format
+    if "docx" in request.formats and output.job.rule in _NEEDED_WITH_ANY_SHEET:
+        format = None
+    if format in OPTIONAL_FORMATS and format not in request.formats:
+        return selection.has_path(path)
+    return selection.includes(path, output.owners, format)
 
 
 def publish_job(plan: Plan, request: Request) -> Job:
@@ -142,11 +158,14 @@ def _publication(plan: Plan, outputs: Mapping[str, Output], selection: Selection
 def _offer(output: Output) -> Offer:
     """A page is described by its document's tree, and a sheet by its student's answers."""
     job = output.job
-    about = job.inputs.get("tree") or job.outputs.get("answers")
+    about = job.inputs.get("tree") or job.outputs.get("answers") or job.inputs.get("answers")
     if output.role == "grades":
         about = job.outputs["progress"]
+    if output.format == "csv":
+        about = None
     contents = job.inputs if job.rule == "bank" else {}
-    return Offer(job.name, job.log, about, tuple(sorted(set(output.owners))), output.format, contents)
+    owners = tuple(sorted(set(output.owners)))
+    return Offer(job.name, job.log, about, owners, output.format, contents, fingerprint.programs(job.step))
 
 
 def _upstream_logs(graph: Graph, outputs: Mapping[str, Output]) -> dict[str, str]:

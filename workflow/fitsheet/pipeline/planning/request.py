@@ -9,7 +9,9 @@ from fitsheet.config.loading import load_project
 from fitsheet.config.project import Project
 from fitsheet.config.yaml_text import YamlText
 from fitsheet.errors import InputError, suggestion
+from fitsheet.publish.publication import OPTIONAL_FORMATS
 
+# Those that a build makes unless it is told otherwise.
 FORMATS = ("html", "pdf")
 _REQUEST_KEYS = ("only", "format", "strict")
 _TRUE_WORDS = ("1", "true", "yes", "on")
@@ -41,8 +43,8 @@ def read_request(config_files: Sequence[Path], config_pairs: Sequence[str]) -> t
 
     formats = [name.lower() for name in _as_list(options.get("format"))]
     for name in formats:
-        if name not in (*FORMATS, "json"):
-            raise InputError(f"'{name}' is not a format. {suggestion(name, FORMATS)}")
+        if name not in (*FORMATS, *OPTIONAL_FORMATS, "json"):
+            raise InputError(f"'{name}' is not a format. {suggestion(name, (*FORMATS, *OPTIONAL_FORMATS))}")
     strict = str(options.get("strict") or "").lower()
     if strict not in (*_TRUE_WORDS, *_FALSE_WORDS):
         raise InputError(f"`strict` must be true or false, not '{strict}'.")

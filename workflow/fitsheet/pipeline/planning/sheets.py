@@ -9,7 +9,7 @@ from fitsheet.pipeline import settings
 from fitsheet.pipeline.graph import Output
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.classes import ClassSet, VariantId
-from fitsheet.pipeline.planning.pages import page_files
+from fitsheet.pipeline.planning.pages import page_files, word_files
 from fitsheet.pipeline.planning.papers import PlannedPaper
 from fitsheet.pipeline.roster import read_roster
 from fitsheet.record.holder import Holder
@@ -131,11 +131,22 @@ def _add_sheet(class_set: ClassSet, student: Student, kind: SheetKind, position:
         variant=variant.name,
     )
     class_set.documents.note_paper(class_set.name, PlannedPaper(holder, job, planned.draw))
-    _publish(class_set, f"sheets/{student.id}.pdf", job, "sheet", is_public=not document.is_private)
-    _publish(class_set, f"keys/{student.id}.pdf", job, "key", is_public=document.key == "public")
+    for format, maker in (("pdf", job), ("docx", _add_word_files(class_set, job, kind))):
+        file = f"{student.id}.{format}"
+        _publish(class_set, f"sheets/{file}", maker, "sheet", not document.is_private, format)
+        _publish(class_set, f"keys/{file}", maker, "key", document.key == "public", format)
     if planned.draw:
         _publish(class_set, f"data/{student.id}.csv", planned.draw, "csv", is_public=not document.is_private)
     return _SheetJobs(student.id, job, planned.draw)
+
+
+def _add_word_files(class_set: ClassSet, sheet: Job, kind: SheetKind) -> Job:
+    """They are written from the very trees that were printed."""
+    page = class_set.documents.pages.word
+    printed = sheet.settings
+    word = settings.WordSheet(class_set.name, page, printed.student, kind == "exam", printed.is_drawn)
+    inputs = {role: sheet.outputs[role] for role in ("sheet_tree", "key_tree", "answers")}
+    return class_set.graph.add("sheet_docx", word, inputs, word_files(page), sheet.place, **sheet.wildcards)
 
 
 def _holder(class_set: ClassSet, student: Student, kind: SheetKind) -> Holder:
@@ -145,9 +156,11 @@ def _holder(class_set: ClassSet, student: Student, kind: SheetKind) -> Holder:
     return replace(holder, redraw=max(class_set.document.redraw.get(student.id, 0), issued.redraw))
 
 
-def _publish(class_set: ClassSet, file: str, job: Job, role: str, is_public: bool = False) -> None:
+def _publish(
+    class_set: ClassSet, file: str, job: Job, role: str, is_public: bool = False, format: str = "pdf"
+) -> None:
     """The private folder always has the whole set, and a public file is a copy."""
-    output = Output(job, role, owners=(class_set.name,), format="pdf")
+    output = Output(job, role, owners=(class_set.name,), format=format)
     class_set.graph.outputs[f"private/{class_set.name}/{file}"] = output
     if is_public:
         class_set.graph.outputs[f"public/{class_set.name}/{file}"] = output

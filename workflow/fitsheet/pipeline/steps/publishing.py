@@ -13,6 +13,7 @@ from fitsheet.pipeline.steps.provenance import fit_hash
 from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest, transaction
+from fitsheet.publish.lapsed import removing_lapsed
 from fitsheet.publish.publication import PracticeSets, Publication
 from fitsheet.publish.publisher import publish as publish_reports
 from fitsheet.record.check import check, check_answered, check_shared_data
@@ -43,7 +44,9 @@ def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Pa
     for path in publication.fits:
         fit = FitResult.load(inputs[path])
         decisions += [f"{fit.usage.source.file}: {sentence}" for sentence in reading_decisions(fit)]
-    publish_reports(publication, inputs, read_theme(page), [*dict.fromkeys(decisions), *remarks])
+    with removing_lapsed(publication) as removals:
+        remarks = [*dict.fromkeys(decisions), *remarks, *removals]
+        publish_reports(publication, inputs, read_theme(page), remarks)
     shutil.copyfile(manifest.REPORTS / manifest.MANIFEST, outputs["manifest"])
 
 

@@ -30,9 +30,11 @@ def sheet(inputs: Files, outputs: Files, settings: Sheet) -> list[str]:
         outputs[role].write_bytes(content)
         warnings += layout_warnings
 
-    _refuse_leaks(student_copy, key, outputs["sheet"], settings, bool(composer.saved.sampled_rows))
-    outputs["answers"].write_bytes(files.to_json(_answer_record(key, settings)).encode())
+    is_sampled = bool(composer.saved.sampled_rows)
+    _refuse_leaks(student_copy, key, outputs["sheet"], settings, is_sampled)
+    outputs["answers"].write_bytes(files.to_json(_answer_record(key, settings, is_sampled)).encode())
     composer.save_paper(outputs["paper"])
+    student_copy.save(outputs["sheet_tree"])
     key.save(outputs["key_tree"])
     return warnings
 
@@ -49,8 +51,8 @@ def _refuse_leaks(
     )
 
 
-def _answer_record(key: Document, settings: Sheet) -> dict[str, object]:
-    """What the gradebook and the publishing step need to know of one sheet."""
+def _answer_record(key: Document, settings: Sheet, is_sampled: bool) -> dict[str, object]:
+    """What the gradebook, the Word files and the publishing step need to know of one sheet."""
     student = settings.student
     rows = [{"id": student.id, "name": student.name} | row for row in answer_rows(key, with_written=True)]
     return {
@@ -59,4 +61,5 @@ def _answer_record(key: Document, settings: Sheet) -> dict[str, object]:
         "rows": rows,
         "facts": answers(key, f"{settings.compose.name} {student.id}"),
         "answers": answers_hash(key),
+        "is_sampled": is_sampled,
     }
