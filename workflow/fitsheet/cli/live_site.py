@@ -42,6 +42,7 @@ def build_site(plan: Plan, runner: Runner) -> Site:
         index=index,
         planned=planned.keys(),
         watched=[path for path, output in planned.items() if _is_watched(plan, path, output)],
+        optional=[path for path, output in planned.items() if output.format in OPTIONAL_FORMATS],
         current=current,
         warnings=[*manifest.warnings(entries_with_warnings), *plan.notices],
     )

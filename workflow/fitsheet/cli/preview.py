@@ -45,6 +45,8 @@ class Site:
     planned: Collection[str] = ()
     # Those that watching builds.
     watched: Collection[str] = ()
+    # Those that a build makes only if their format is asked for.
+    optional: Collection[str] = ()
     # Those that are up to date in reports/.
     current: Collection[str] = ()
     warnings: Sequence[str] = ()

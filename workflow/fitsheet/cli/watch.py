@@ -194,7 +194,7 @@ class _Watcher:
     def _only_watched(self) -> list[str]:
         """The options that limit a build to the files that watching publishes."""
         site = self.preview.state.site
-        if len(site.watched) == len(site.planned):
+        if set(site.watched) == set(site.planned) - set(site.optional):
             return []
         # A partial build removes a page that has left the config only if it is asked for.
         published = manifest.read_manifest()["outputs"].keys() - site.planned - set(manifest.LISTS)

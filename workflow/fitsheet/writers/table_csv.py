@@ -22,6 +22,9 @@ _NUMBER = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _PERCENTAGE = re.compile(r"[−+-]?[\d,.]+%")
+_BOUND = re.compile(r"[<>] ?[\d.]+%?")
+# Other ranges, such as the ages of a group, are labels.
+_NAMES_AN_INTERVAL = re.compile(r"(?i:interval)|\d%|\b[CP]I\b")
 _GROUPED_DIGITS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?!,?\d)")
 _POWERS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _NO_VALUE = ("", "–", fmt.UNDEFINED)
@@ -63,28 +66,51 @@ def _headings(table: Table) -> list[str]:
 
 
 def _csv(table: Table) -> bytes:
-    columns: list[str] = []
-    for heading in _headings(table):
-        column = fmt.inert(heading or "row")
-        columns.append(_unused(column, columns, " ") if column in columns else column)
-    rows = (dict(zip(columns, map(_cell, row), strict=True)) for row in table.rows)
-    return write_table(columns, rows)
+    columns: dict[str, list[str]] = {}
+    for index, heading in enumerate(_headings(table)):
+        for title, cells in _columns(heading or "row", [row[index] for row in table.rows]).items():
+            name = fmt.inert(title)
+            columns[_unused(name, columns, " ") if name in columns else name] = cells
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return write_table(list(columns), rows)
+
+
+def _columns(heading: str, cells: list[Content]) -> dict[str, list[str]]:
+    """A column of intervals becomes one of lower ends and one of upper ends."""
+    texts = [_text(cell) for cell in cells]
+    ends = [_ends(text) for text in texts]
+    is_of_intervals = any(ends) and all(pair or text in _NO_VALUE for pair, text in zip(ends, texts, strict=True))
+    if not (is_of_intervals and _NAMES_AN_INTERVAL.search(heading)):
+        return {heading: [_cell(text, cell) for text, cell in zip(texts, cells, strict=True)]}
+    return {
+        f"{heading} {end}": [_cell(pair[side], cell) if pair else "" for pair, cell in zip(ends, cells, strict=True)]
+        for side, end in enumerate(("lower", "upper"))
+    }
+
+
+def _ends(text: str) -> list[str]:
+    """The two ends of "1 to 2", "(1, 2)" or "[1, 2]", and none of any other text."""
+    ends = re.split(" to |, ", text.strip("()[]"))
+    is_interval = len(ends) == 2 and any(_NUMBER.fullmatch(end) or _PERCENTAGE.fullmatch(end) for end in ends)
+    return ends if is_interval else []
 
 
 def _text(content: Content) -> str:
     return " ".join(plain(content, without=(tree.Footnote,)).split())
 
 
-def _cell(content: Content) -> str:
-    text = _text(content)
+def _cell(text: str, content: Content) -> str:
+    """`text` is all or part of what is printed for `content`."""
     if text in _NO_VALUE:
         return ""
     number = _NUMBER.fullmatch(text)
     if number:
         return _in_full(number, content)
     text = _GROUPED_DIGITS.sub(lambda digits: digits[0].replace(",", ""), text).replace(fmt.MINUS, "-")
-    # A spreadsheet reads a percentage as the number that it is.
-    return text.removeprefix("+") if _PERCENTAGE.fullmatch(text) else text_cell(text)
+    # A spreadsheet reads a percentage as the number that it is, and leaves a bound as text.
+    if _PERCENTAGE.fullmatch(text) or _BOUND.fullmatch(text):
+        return text.removeprefix("+")
+    return text_cell(text)
 
 
 def _in_full(number: re.Match[str], content: Content) -> str:

@@ -18,6 +18,8 @@ SEAL = "docProps/custom.xml"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _MISPLACED_KEEP = re.compile(rf"(<w:pStyle [^>]*>)((?:(?!</w:pPr>).)*</w:pPr>){KEEP_WITH_NEXT}")
 _PICTURE_FILE = re.compile(r'(<pic:cNvPr\b[^>]*?) descr="[^"]*"')
+# LibreOffice would add margins of its own, and two panels would no longer fit side by side.
+_PICTURE_WITHOUT_MARGINS = '<wp:inline distT="0" distB="0" distL="0" distR="0">'
 _LIST_INDENT = re.compile(r'(<w:lvl w:ilvl="(\d)".*?)<w:ind [^>]*>', re.DOTALL)
 _LIST_STEP = 360
 _SOURCE = re.compile(rb'name="Source"><vt:lpwstr>(\w+)<')
@@ -55,6 +57,7 @@ def finish(from_pandoc: bytes, title: str, language: str, source: str) -> bytes:
     parts = unzipped(from_pandoc)
     for name in ("word/document.xml", "word/footnotes.xml"):
         xml = _MISPLACED_KEEP.sub(rf"\1{KEEP_WITH_NEXT}\2", parts[name].decode())
+        xml = xml.replace("<wp:inline>", _PICTURE_WITHOUT_MARGINS)
         # Some readers would take the name of a picture's file for its description.
         parts[name] = _PICTURE_FILE.sub(r"\1", xml).encode()
     parts["word/numbering.xml"] = _LIST_INDENT.sub(_hanging, parts["word/numbering.xml"].decode()).encode()
