@@ -40,6 +40,24 @@ rule diagnose:
         FITSHEET.step(input, output, params, log)
 
 
+rule require:
+    """Hold a model to its conditions. Whatever shows the model waits for this."""
+    input:
+        unpack(FITSHEET.results("require")),
+    output:
+        met="results/models/{model}/conditions-met.json",
+    log:
+        "results/logs/require/{model}.log",
+    priority: 8
+    resources:
+        mem_mb=4000,
+        runtime=20,
+    params:
+        settings=FITSHEET.settings("require"),
+    run:
+        FITSHEET.step(input, output, params, log)
+
+
 rule transform:
     """Try transformations of a model. It follows `diagnose`, so that a large table is not in memory twice."""
     input:
@@ -64,9 +82,7 @@ rule transform:
 rule results_json:
     """Gather a model's results, for reports/ and for rules of your own."""
     input:
-        fit="results/models/{model}/fit.json",
-        diagnostics="results/models/{model}/diagnostics.json",
-        scales="results/models/{model}/scales.json",
+        unpack(FITSHEET.results("results_json")),
     output:
         results="results/models/{model}/results.json",
     log:
@@ -122,8 +138,7 @@ rule residuals:
 rule compare:
     """Compare models on the rows that they share."""
     input:
-        table=FITSHEET.results("compare", "table"),
-        source=FITSHEET.results("compare", "source"),
+        unpack(FITSHEET.results("compare")),
     output:
         comparison="results/comparisons/{comparison}/comparison.json",
     log:

@@ -42,6 +42,7 @@ RULES = {
         "models.diagnose", {"diagnostics": f"{_MODEL}/diagnostics.json", "plots": f"{_MODEL}/plots.json"}
     ),
     "transform": Rule("models.transform", {"scales": f"{_MODEL}/scales.json"}),
+    "require": Rule("models.require", {"met": f"{_MODEL}/conditions-met.json"}),
     "results_json": Rule("summaries.results_json", {"results": f"{_MODEL}/results.json"}),
     "predict": Rule("exports.predict", {"csv": f"{_MODEL}/predictions.csv"}),
     "residuals": Rule("exports.residuals", {"csv": f"{_MODEL}/residuals.csv"}),

@@ -56,6 +56,14 @@ class Model:
 
 
 @dataclass
+class Require:
+    """A model, and the conditions that its fit must meet."""
+
+    model: Model
+    conditions: list[str]
+
+
+@dataclass
 class Predict:
     """A model, and the file of new rows to predict from it."""
 

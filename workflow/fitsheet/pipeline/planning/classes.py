@@ -209,12 +209,13 @@ class ClassSet:
             draw.columns = sorted(self.outline.columns.get(f"datasets.{dataset}", ()))
             draw.listed_columns = sorted(config.datasets[dataset].columns)
             draw.levels = config.datasets[dataset].levels
+        inputs = self.subjects.tables[dataset]
+        if source:
+            inputs = self.subjects.refit_inputs[f"models.{source}"] | self.subjects.met[source]
         job = self.graph.add(
             "variant",
             draw,
-            inputs=self.subjects.refit_inputs[f"models.{source}"]
-            if source
-            else self.subjects.tables[dataset],
+            inputs=inputs,
             place=self.project.place("documents", self.name, "variant"),
             document=self.name,
             variant=variant.name,

@@ -33,6 +33,8 @@ class Subjects:
         self.results = {f"datasets.{name}": table for name, table in self.tables.items()}
         # By subject, for models only: the files from which the fit can be restored with its rows.
         self.refit_inputs: dict[str, PathsByRole] = {}
+        # By model: the file that shows it to meet its conditions, if it has any.
+        self.met: dict[str, PathsByRole] = {}
         for name in self.config.models:
             self._add_model(name)
         for name in self.config.comparisons:
@@ -107,6 +109,12 @@ class Subjects:
             command=report_command(dataset, model),
         )
 
+    def place_of_setting(self, model_name: str, setting: str) -> str | None:
+        """Find the config's line for a key of a model, or for a condition, which is known by its text."""
+        conditions = self.config.models[model_name].require
+        key = ("require", conditions.index(setting)) if setting in conditions else (setting,)
+        return self.project.place("models", model_name, *key)
+
     def _add_dataset(self, name: str) -> PathsByRole:
         dataset = self.config.datasets[name]
         file = self.project.path(dataset.file, "datasets", name, "file")
@@ -123,16 +131,26 @@ class Subjects:
         table = self.tables[self.config.models[name].data]
 
         fit = self.graph.add("fit", model, table, place=place, model=name)
-        fit.place_of_setting = partial(self.project.place, "models", name)
+        fit.place_of_setting = partial(self.place_of_setting, name)
         diagnose = self.graph.add("diagnose", model, table | fit.outputs, place=place, model=name)
         results = {"fit": fit.outputs["fit"], "diagnostics": diagnose.outputs["diagnostics"]}
         transform = self.graph.add("transform", model, table | results, place=place, model=name)
-        results |= transform.outputs
+        self.met[name] = self._add_conditions(name, table | fit.outputs | results)
+        results |= transform.outputs | self.met[name]
         self.graph.add("results_json", self.labels(name), results, model=name)
 
         self.results[f"models.{name}"] = results | diagnose.outputs
         self.refit_inputs[f"models.{name}"] = table | {"solution": fit.outputs["solution"]}
         self._add_exports(name)
+
+    def _add_conditions(self, name: str, inputs: PathsByRole) -> PathsByRole:
+        conditions = self.config.models[name].require
+        if not conditions:
+            return {}
+        require = settings.Require(self.model_settings(name), conditions)
+        job = self.graph.add("require", require, inputs, place=self.project.place("models", name), model=name)
+        job.place_of_setting = partial(self.place_of_setting, name)
+        return job.outputs
 
     def _add_exports(self, name: str) -> None:
         """Add residuals.csv and predictions.csv, where the config asks for them."""
@@ -156,9 +174,11 @@ class Subjects:
 
     def _add_comparison(self, name: str) -> None:
         first_model = self.config.comparisons[name][0]
-        table = self.tables[self.config.models[first_model].data]
+        inputs = dict(self.tables[self.config.models[first_model].data])
+        for member in self.config.comparisons[name]:
+            inputs |= {f"{member} {role}": path for role, path in self.met[member].items()}
         place = self.project.place("comparisons", name)
-        job = self.graph.add("compare", self.comparison_settings(name), table, place=place, comparison=name)
+        job = self.graph.add("compare", self.comparison_settings(name), inputs, place=place, comparison=name)
         first_fit = self.results[f"models.{first_model}"]["fit"]
         self.results[f"comparisons.{name}"] = job.outputs | {"fit": first_fit}
 

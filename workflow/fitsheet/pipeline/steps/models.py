@@ -1,10 +1,11 @@
 """The steps that fit, diagnose and compare models, and that simulate coverage."""
 
+from fitsheet import files
 from fitsheet.data.model_frame import ModelFrame
 from fitsheet.data.selection import select
 from fitsheet.data.table import Table
 from fitsheet.errors import blaming
-from fitsheet.pipeline.settings import Compare, Model, Simulate
+from fitsheet.pipeline.settings import Compare, Model, Require, Simulate
 from fitsheet.pipeline.steps import Files
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult, Solution
@@ -12,6 +13,7 @@ from fitsheet.stats.diagnostics.diagnose import diagnose as diagnose_model
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.solvers import fit_model
 from fitsheet.stats.plots.plot_data import plot_data
+from fitsheet.stats.requirements import check_requirements
 from fitsheet.stats.simulation.coverage import simulate as simulate_coverage
 from fitsheet.stats.suggestions.compare import compare as compare_frames
 from fitsheet.stats.suggestions.related_rows import with_dependence
@@ -47,6 +49,14 @@ def diagnose(inputs: Files, outputs: Files, settings: Model) -> None:
     diagnostics = diagnose_model(model, summary.level, summary.band_level, summary.leading_effects)
     diagnostics.save(outputs["diagnostics"])
     plot_data(model, summary.predictors, summary.band_level, summary.level).save(outputs["plots"])
+
+
+def require(inputs: Files, outputs: Files, settings: Require) -> None:
+    """Stop the build unless the model meets its conditions, and otherwise list them."""
+    summary = FitResult.load(inputs["fit"])
+    diagnostics = Diagnostics.load(inputs["diagnostics"])
+    check_requirements(restored(inputs, settings.model), summary, diagnostics, settings.conditions)
+    outputs["met"].write_text(files.to_json(settings.conditions), "utf-8")
 
 
 def transform(inputs: Files, outputs: Files, settings: Model) -> None:
