@@ -108,6 +108,10 @@ class Canvas:
         self.y_ticks: Ticks | None = None
         self.timeline: Timeline | None = None
         self.legend_title = ""
+        # Set these to line the axes up with another panel's, or to keep room for text beside or above them.
+        self.least_left_margin: float = HALF_PANEL_MARGIN if size == "half" else 0
+        self.right_margin: float = 2 * GAP
+        self.headroom = 0.0
         self._keys: dict[Artist, str] = {}
 
     def dots(self, x: Any, y: Any, colour: str = BLUE, size: float | None = None) -> None:
@@ -150,7 +154,7 @@ class Canvas:
         font = self.font
         line = line_height(font)
         top_margin = EDGE + line if axes.get_title() else line / 2
-        top = self.height - top_margin - self._add_legend()
+        top = self.height - top_margin - self.headroom - self._add_legend()
 
         # The bottom margin depends on the left one, so the y axis goes by the usual bottom margin.
         usual_height = top - (EDGE + 2 * line + TICK_ROOM)
@@ -158,10 +162,8 @@ class Canvas:
         y_ticks = self._choose_y_ticks(bins=max(3, round(top / Y_TICK_SPACING)))
         y_label_end = 2 * EDGE + extent(y_label, font).height
         y_tick_width = max((extent(text, font).width for text in y_ticks.values()), default=0)
-        left = y_label_end + y_tick_width + TICK_ROOM
-        if self.size == "half":
-            left = max(left, HALF_PANEL_MARGIN)
-        width = self.width - left - 2 * GAP
+        left = max(y_label_end + y_tick_width + TICK_ROOM, self.least_left_margin)
+        width = self.width - left - self.right_margin
 
         x_ticks, x_tick_depth = self._choose_x_ticks(width, margin=left - y_label_end)
         x_label = wrap(self.x_label, font, width + 3 * GAP, 2)
