@@ -13,7 +13,7 @@ from fitsheet.pipeline.runner import Runner
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest
 from fitsheet.publish.index import about, index_page
-from fitsheet.publish.publication import OPTIONAL_FORMATS
+from fitsheet.publish.publication import OPTIONAL_FORMATS, is_folder
 
 
 def build_site(plan: Plan, runner: Runner) -> Site:
@@ -35,7 +35,7 @@ def build_site(plan: Plan, runner: Runner) -> Site:
             entries[path] = about(Document.read(tree)) | {"job": pages[path].job.name}
         return index_page(folder, entries, read_theme(plan.documents.pages.html))
 
-    entries_with_warnings = {path: published[path] for path in current}
+    entries_with_warnings = {path: published[path] for path in current & published.keys()}
     entries_with_warnings |= {path: {"warnings": runner.warnings(page.job)} for path, page in pages.items()}
     return Site(
         pages={path: runner.locations[page.source].read_text("utf-8") for path, page in pages.items()},
@@ -49,7 +49,9 @@ def build_site(plan: Plan, runner: Runner) -> Site:
 
 
 def _web_pages(plan: Plan) -> dict[str, Output]:
-    pages = {path: output for path, output in plan.graph.outputs.items() if output.format == "html"}
+    """The reports of a model's groups are too many to make on each save, and are served once published."""
+    outputs = plan.graph.outputs.items()
+    pages = {path: output for path, output in outputs if output.format == "html" and not is_folder(path)}
     for class_set in plan.class_sets.values():
         if class_set.document.has_sheets:
             pages |= add_sample_pages(class_set)

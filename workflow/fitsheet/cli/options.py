@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from fitsheet.config.consistency import NO_PREDICTIONS_BY_GROUP
 from fitsheet.config.schema import Analysis, Config, Dataset, Model, Reading
 from fitsheet.config.validation import validate
 from fitsheet.errors import InputError, suggestion
@@ -42,10 +43,14 @@ def report_config(options: Namespace) -> Config:
     reading = validate(Reading, given_keys(options, Reading))
     predict_file = None
     if options.new_rows:
+        if options.by:
+            raise InputError(NO_PREDICTIONS_BY_GROUP)
         require_file(options.new_rows)
         predict_file = options.new_rows.name
     dataset = Dataset(file=_label(options.data), **dict(reading))
-    model = Model(data="data", residuals=options.residuals, predict_file=predict_file, **dict(analysis))
+    model = Model(
+        data="data", by=options.by, residuals=options.residuals, predict_file=predict_file, **dict(analysis)
+    )
     return Config(datasets={"data": dataset}, models={"report": model})
 
 

@@ -10,6 +10,10 @@ from fitsheet.errors import suggestion
 MOST_DRAWS = 50_000_000_000
 # fitsheet's own outputs have these names, so no document may.
 RESERVED_NAMES = ("index", "public", "analyses", "manifest")
+NO_PREDICTIONS_BY_GROUP = (
+    "A file of new rows cannot be predicted with `by`. Choose one group with `where`, or put the column in "
+    "the formula."
+)
 
 
 def check_consistency(project: Project) -> None:
@@ -17,6 +21,8 @@ def check_consistency(project: Project) -> None:
     config = project.config
     for name, model in config.models.items():
         _require_defined(project, model.data, "data set", config.datasets, "models", name, "data")
+        if model.by and model.predict_file:
+            raise project.error(NO_PREDICTIONS_BY_GROUP, "models", name, "predict_file")
     for name, members in config.comparisons.items():
         _check_comparison(project, name, members)
     for name, simulation in config.simulations.items():
@@ -47,6 +53,8 @@ def _require_defined(
 
 def _require_model(project: Project, name: str | None, *key: str | int) -> None:
     _require_defined(project, name, "model", project.config.models, *key)
+    if name and project.config.models[name].by:
+        raise project.error(f"This needs one fit, but '{name}' has `by`. Name a model without it.", *key)
 
 
 def _check_comparison(project: Project, name: str, members: list[str]) -> None:

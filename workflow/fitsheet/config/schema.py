@@ -202,6 +202,11 @@ class Model(Analysis):
     require: Annotated[list[Condition], OneOrMany] = []
     """Conditions that the fit must meet, such as n >= 100. One that fails stops the build."""
 
+    @property
+    def columns(self) -> list[str]:
+        """Every column that the analysis reads, and the one that gives its groups."""
+        return [*super().columns, self.by.strip("`")] if self.by else super().columns
+
 
 class Simulation(Section):
     """A simulation of how often the intervals of a straight line cover the truth."""

@@ -1,7 +1,7 @@
 """The rows and columns that one analysis uses, as in R's model frame."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -36,6 +36,8 @@ class ModelFrame(Rows):
     # What the report is about, and whether that was assigned at random.
     effects: Effects = ()
     is_randomised: bool = False
+    # By predictor, the step to give its effect for, where that is not left to these rows.
+    steps: Mapping[str, float] = field(default_factory=dict)
     # With `survey`, these are sampling weights.
     weights: Expression | None
     survey: Survey | None = None

@@ -40,7 +40,7 @@ def select(table: Table, analysis: Analysis, levels: Levels, screened: bool = Tr
 
     With `screened`, the frame also keeps the unused columns that might show which rows are related.
     """
-    formula = _formula_for(table, analysis.formula)
+    formula = formula_for(table, analysis.formula)
     with blaming("effect"):
         effects = find_effects(formula, analysis.effect)
     weights_setting, weights = _weights_of(analysis)
@@ -223,11 +223,11 @@ def _survey(table: Table, rows: Rows, weight_columns: list[str], cluster: str | 
     return Survey(sampled_units=int(is_sampled.sum()))
 
 
-def _formula_for(table: Table, source: str) -> Formula:
-    """The formula, with any dot expanded to the table's columns other than the response."""
+def formula_for(table: Table, source: str, without: Collection[str] = ()) -> Formula:
+    """Return the formula, with any dot expanded to all columns but the response and those `without`."""
     _require_backticks(source, table.names)
     responses = {table.info(name).name for name in names(parse_formula(source).response)}
-    return parse_formula(source, [name for name in table.names if name not in responses])
+    return parse_formula(source, [name for name in table.names if name not in (*responses, *without)])
 
 
 def _require_backticks(source: str, headers: list[str]) -> None:

@@ -22,7 +22,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 
 from fitsheet.errors import FitsheetError, InputError, explained
-from fitsheet.pipeline import fingerprint, issuing, pango, receipts
+from fitsheet.pipeline import issuing, pango, receipts
 from fitsheet.pipeline.job import Job, PathsByRole
 from fitsheet.pipeline.planning.causes import reason_to_build
 from fitsheet.pipeline.planning.formats import remarks_on_formats
@@ -150,7 +150,7 @@ class Build:
                 job = self._job(rule, wildcards)
             hashes = self.plan.hashes(self._source_files(job))
             try:
-                programs = fingerprint.programs(job.step)
+                programs = job.programs
             except FitsheetError as error:
                 self.fail(error)
             return json.dumps(json.loads(job.recipe) | programs | {"files": hashes}, sort_keys=True)

@@ -13,7 +13,8 @@ from pydantic_core import to_jsonable_python
 
 from fitsheet import files
 from fitsheet.errors import InputError
-from fitsheet.pipeline.fingerprint import fingerprint
+from fitsheet.pipeline.fingerprint import fingerprint, programs
+from fitsheet.pipeline.settings import EachGroup, GatherGroups
 
 # A role, such as "table" or "fit", is the name by which a step finds one of its inputs or outputs.
 PathsByRole = dict[str, str]
@@ -28,6 +29,7 @@ class Rule(NamedTuple):
 
 
 _MODEL = "results/models/{model}"
+_GROUPS = "results/groups/{model}"
 _VARIANT = "results/variants/{document}/{variant}"
 _MARKS = "results/marks/{document}"
 _FEEDBACK = "results/feedback/{document}"
@@ -46,6 +48,12 @@ RULES = {
     "results_json": Rule("summaries.results_json", {"results": f"{_MODEL}/results.json"}),
     "predict": Rule("exports.predict", {"csv": f"{_MODEL}/predictions.csv"}),
     "residuals": Rule("exports.residuals", {"csv": f"{_MODEL}/residuals.csv"}),
+    "split_groups": Rule("groups.split", {"split": f"{_GROUPS}/split.json"}),
+    "analyse_groups": Rule("groups.analyse", {"listing": f"{_GROUPS}/analyses/{{batch}}.json"}),
+    "overview": Rule("groups.overview", {"overview": f"{_GROUPS}/groups.json", "fit": f"{_GROUPS}/fit.json"}),
+    "compose_groups": Rule("group_reports.compose", {"listing": f"{_GROUPS}/trees/{{batch}}.json"}),
+    "write_groups": Rule("group_reports.each", {"listing": f"{_GROUPS}/written/{{file}}/{{batch}}.json"}),
+    "gather_groups": Rule("group_reports.gather", {"gathered": f"{_GROUPS}/gathered/{{file}}.json"}),
     "compare": Rule("models.compare", {"comparison": "results/comparisons/{comparison}/comparison.json"}),
     "simulate": Rule("models.simulate", {"scenarios": "results/simulations/{simulation}/{errors}.json"}),
     "draw_figure": Rule("figures.draw", {"figures": "results/{section}/{subject}/figures/{kind}.json"}),
@@ -159,6 +167,12 @@ class Job:
     def step(self) -> str:
         """The function that does the work, such as "models.fit"."""
         return RULES[self.rule].step
+
+    @property
+    def programs(self) -> dict[str, str]:
+        """The version of each program that its step runs, or that the step does which it repeats."""
+        is_repeated = isinstance(self.settings, EachGroup | GatherGroups)
+        return programs(self.settings.step if is_repeated else self.step)
 
     @cached_property
     def outputs(self) -> PathsByRole:

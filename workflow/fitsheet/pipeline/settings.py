@@ -4,7 +4,7 @@ Any change to its settings reruns a job, so a record holds nothing that its step
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from fitsheet.config.schema import (
     Analysis,
@@ -72,6 +72,44 @@ class Predict:
     reading: Reading
     # What messages call the file.
     label: str
+
+
+@dataclass
+class ByGroup:
+    """A model, and the column to whose groups it is fitted."""
+
+    model: Model
+    by: str
+
+
+@dataclass
+class AnalyseGroups(ByGroup):
+    """Which of so many batches of the groups to analyse, and the conditions that each must meet."""
+
+    batch: int
+    batches: int
+    conditions: list[str]
+    has_residuals: bool
+
+
+@dataclass
+class EachGroup:
+    """A step to run for each group, with the fingerprint of its code and its own settings."""
+
+    step: str
+    code: str
+    settings: Any
+    # The role of its one output, and what that is called in a group's folder.
+    role: str
+    name: str
+
+
+@dataclass
+class GatherGroups:
+    """The step that wrote a file for each group, and what the file is called in a group's folder."""
+
+    step: str
+    name: str
 
 
 @dataclass

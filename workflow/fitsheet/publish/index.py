@@ -123,8 +123,8 @@ def _listing(path: PurePosixPath, folder: str, is_slides: bool) -> _Listing:
             return _Listing("Tables", f"Report on {'/'.join(owner)}", path.name)
         case (document, "tables", _) if document != "analyses":
             return _Listing("Tables", document, path.name)
-        case ("analyses", model, name):
-            return _Listing("Model reports", model, _FORMATS.get(path.suffix, name))
+        case ("analyses", *owner, name):
+            return _Listing("Model reports", "/".join(owner), _FORMATS.get(path.suffix, name))
         case (document, "marks", "feedback", _):
             return _Listing(f"Feedback on {document}", path.stem, "Feedback")
         case (document, "marks", "written", _):

@@ -11,18 +11,26 @@ from fitsheet.publish import manifest
 
 # The formats that are built only on request. Their files stay in reports/ only while they are current.
 OPTIONAL_FORMATS = ("docx", "csv")
+# In a planned path, this stands for the folder of each group of a model with `by`.
+ANY_GROUP = "*"
 
 
 def is_folder(path: str) -> bool:
     """Whether a planned path is a folder of files whose names are known only once its job has run.
 
-    That job's output is a listing: JSON with the path in results/ of each file, by its name.
+    That job's output is a listing: JSON with the path in results/ of each file, by its name. A path with
+    `ANY_GROUP` is listed likewise, by names that start with a group's folder.
     """
-    return path.endswith("/")
+    return path.endswith("/") or ANY_GROUP in path.split("/")
 
 
 def folder_of(path: str) -> str:
     """Return the folder that holds a file, as a plan would name it."""
+    match path.split("/"):
+        case ["private", "analyses", model, _group, "tables", _]:
+            return f"private/analyses/{model}/{ANY_GROUP}/tables/"
+        case ["private", "analyses", model, group, name] if group != "tables":
+            return f"private/analyses/{model}/{ANY_GROUP}/{name}"
     return f"{path.rpartition('/')[0]}/"
 
 
@@ -161,22 +169,23 @@ class Publication:
                 offer = offers.pop(folder)
                 digest = self.planned.pop(folder)
                 listing = files.read_json(inputs[folder])
-                self._refuse_unlisted(folder, listing)
+                start = folder.partition(ANY_GROUP)[0]
+                self._refuse_unlisted(folder, start, listing)
                 # Any one of its files can carry the warnings of the jobs that led to it.
                 for log in [log for log, path in self.upstream_logs.items() if path == folder]:
                     del self.upstream_logs[log]
                     if listing:
-                        self.upstream_logs[log] = folder + min(listing)
+                        self.upstream_logs[log] = start + min(listing)
                 for name, source in listing.items():
-                    offers[folder + name] = offer
-                    self.planned[folder + name] = digest
-                    inputs[folder + name] = Path(source)
+                    offers[start + name] = offer
+                    self.planned[start + name] = digest
+                    inputs[start + name] = Path(source)
 
-    def _refuse_unlisted(self, folder: str, listing: Collection[str]) -> None:
+    def _refuse_unlisted(self, folder: str, start: str, listing: Collection[str]) -> None:
         """Asking for a file that an earlier build made removes it. Any other must be in the folder."""
         for path in self.selection.names:
-            name = path.removeprefix(folder)
-            is_unlisted = folder_of(path) == folder and name and name not in listing
+            name = path.removeprefix(start)
+            is_unlisted = folder_of(path) == folder != path and name not in listing
             if is_unlisted and not (manifest.REPORTS / path).exists():
                 raise InputError(f"The build does not produce reports/{path}. {suggestion(name, listing)}")
 

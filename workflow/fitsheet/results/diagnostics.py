@@ -1,5 +1,6 @@
 """The results that say whether to believe a fit."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from fitsheet.results.base import CovarianceName, FTest, Point, Result, Status
@@ -92,6 +93,8 @@ Supposition = Literal[
 CONCERNS_OF_SHAPE = ("linearity", "control_curve", "pattern", "parallel", "calibration")
 # The concerns that bear on an estimate itself, and not only on its interval.
 OF_ESTIMATES = (*CONCERNS_OF_SHAPE, "separation", "influence", "lone_row", "missing")
+# The marks.
+WORST_FIRST = ("no", "caution", "yes")
 
 
 class Trust(Result):
@@ -175,6 +178,8 @@ ErrorReason = Literal[
     "spread",
     "dispersion",
     "survey",
+    # Any of these that the other groups of a model with `by` called for.
+    "other_groups",
 ]
 
 
@@ -237,3 +242,8 @@ class Diagnostics(Result):
     def textbook(self) -> CovarianceName:
         """The covariance that a course teaches. A survey has only its own."""
         return "survey" if self.leading == "survey" else "classical"
+
+    def lowest_mark(self, terms: Iterable[str]) -> Trust | None:
+        """The lowest mark among the coefficients of these terms, if any has one."""
+        marks = [self.marks[term] for term in terms if term in self.marks]
+        return min(marks, key=lambda mark: WORST_FIRST.index(mark.status), default=None)

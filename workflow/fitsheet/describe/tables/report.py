@@ -1,6 +1,5 @@
 """The two tables of a report's estimates: the main one, in the terms of the finding, and the coefficients."""
 
-from collections.abc import Iterable
 from math import ceil
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ from fitsheet.describe.text.trust import TRUST_STATUS_NAMES, concerns
 from fitsheet.formula.derived import term_as_columns
 from fitsheet.formula.parser import parse
 from fitsheet.formula.terms import reads
-from fitsheet.results.diagnostics import Diagnostics, Trust
+from fitsheet.results.diagnostics import WORST_FIRST, Diagnostics, Trust
 from fitsheet.results.fit import Coefficient, Effect, Estimate, LeadingEffect, Measure, Predictor
 
 # The lines of the main table, unless its page has less room.
@@ -35,7 +34,6 @@ MOST_ROWS_OF_A_CONTROL = 4
 MOST_COEFFICIENTS_OF_A_CONTROL = 8
 MOST_COEFFICIENTS = 60
 MOST_NAMED = 3
-_WORST_FIRST = ("no", "caution", "yes")
 
 
 class Line(NamedTuple):
@@ -81,7 +79,7 @@ class _MainTable:
         }
         header = [
             "Comparison",
-            self._measure_title(),
+            measure_title(self.measure, self.naming),
             f"{self.naming.level} interval",
             "p",
             "Reliable?",
@@ -93,8 +91,8 @@ class _MainTable:
             for index, line in enumerate(block)
         ]
         shown = blocks["Adjusted for"]
-        marks = [TRUST_STATUS_NAMES[status] for status in _WORST_FIRST]
-        lower = marks[: _WORST_FIRST.index(self.diagnostics.trust["effect"].status)]
+        marks = [TRUST_STATUS_NAMES[status] for status in WORST_FIRST]
+        lower = marks[: WORST_FIRST.index(self.diagnostics.trust["effect"].status)]
         is_unexplained = any(line.mark in lower for line in shown)
         # The role is read first, and only where there are several.
         columns = [5, 0, 1] if controls or absorbed else [0, 1]
@@ -109,14 +107,6 @@ class _MainTable:
             stub=stub,
             aligns_points=False,
         )
-
-    def _measure_title(self) -> str:
-        if self.measure == "ratio":
-            return self.naming.family.ratio_name.capitalize()
-        if self.measure == "mean":
-            return "Estimate"
-        unit = difference_unit(self.naming.y_unit) if self.measure == "difference" else None
-        return titled_with_unit("Difference", unit)
 
     def _caption(self) -> str:
         naming = self.naming
@@ -137,7 +127,9 @@ class _MainTable:
     def _effects(self) -> list[Line]:
         lines: list[Line] = []
         for effect in self.fit.leading_effects:
-            mark = self._mark(effect.contrast) if lines else self.diagnostics.trust["effect"]
+            mark = (
+                self.diagnostics.lowest_mark(effect.contrast) if lines else self.diagnostics.trust["effect"]
+            )
             lines.append(self._leading_line(effect, mark))
         told = [effect.predictors for effect in self.fit.leading_effects]
         for test in self.fit.effect_tests:
@@ -168,18 +160,13 @@ class _MainTable:
         if any(is_separated(name, self.naming) for name in predictors) and self._is_unlimited(mark):
             return Line(label, NO_LIMIT, ABSENT, ABSENT, status)
         values = with_ends(self.naming, estimate, self.leading)
-        centre, lower, upper = _texts(values, measure, self.naming)
+        centre, lower, upper = measure_texts(values, measure, self.naming)
         has_interval = self.naming.interval_by(self.leading, estimate)
         return Line(label, centre, f"{lower} to {upper}" if has_interval else ABSENT, _p(p), status)
 
     def _is_unlimited(self, mark: Trust | None) -> bool:
         """Of a predictor that separates the outcomes, only some levels may do so."""
         return self.fit.is_fully_separated or mark is None or "separation" in mark.because
-
-    def _mark(self, terms: Iterable[str]) -> Trust | None:
-        """The lowest mark of some coefficients."""
-        marks = [self.diagnostics.marks[term] for term in terms if term in self.diagnostics.marks]
-        return min(marks, key=lambda mark: _WORST_FIRST.index(mark.status), default=None)
 
     def _controls(self) -> dict[str, list[Line]]:
         """The rows of each predictor that the effects do not account for."""
@@ -211,7 +198,7 @@ class _MainTable:
             told.get(self.measure) or effect,
             self.measure,
             effect.by(self.leading).p,
-            self._mark(coefficient.term for coefficient in of_level or coefficients),
+            self.diagnostics.lowest_mark(coefficient.term for coefficient in of_level or coefficients),
         )
 
     def _one_line(self, predictor: Predictor) -> Line:
@@ -266,8 +253,18 @@ def _p(p: float | None) -> Cell:
     return ABSENT if p is None else p_cell(p)
 
 
-def _texts(values: WithEnds, measure: Measure, naming: Naming) -> list[str]:
-    """An estimate and its two ends, to the figures that the finding gives them."""
+def measure_title(measure: Measure, naming: Naming) -> str:
+    """Return the heading of a column of estimates in this measure."""
+    if measure == "ratio":
+        return naming.family.ratio_name.capitalize()
+    if measure == "mean":
+        return "Estimate"
+    unit = difference_unit(naming.y_unit) if measure == "difference" else None
+    return titled_with_unit("Difference", unit)
+
+
+def measure_texts(values: WithEnds, measure: Measure, naming: Naming) -> list[str]:
+    """Print an estimate and its two ends, to the figures that the finding gives them."""
     if measure == "ratio":
         texts = ratio_texts(values)
     elif measure == "mean":

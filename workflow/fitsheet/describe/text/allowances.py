@@ -21,7 +21,7 @@ def allowances(naming: Naming, diagnostics: Diagnostics) -> list[str]:
         for check, verdict in diagnostics.verdicts.items()
         if verdict.status in ("mild", "violated") and not effect.has(check)
     ]
-    if not (diagnostics.errors.clusters or diagnostics.errors.reason == "series"):
+    if not (diagnostics.errors.clusters or diagnostics.leading == "serial"):
         harmless = [check for check in harmless if check != "independence"]
 
     sentences = []

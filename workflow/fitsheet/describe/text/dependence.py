@@ -4,6 +4,8 @@ from fitsheet import formatting as fmt
 from fitsheet.describe.naming import COVARIANCES, Naming
 from fitsheet.results.diagnostics import Diagnostics, ErrorChoice, Verdict
 
+_AS_IN_OTHER_GROUPS = "other groups call for that, and all use one kind of errors"
+
 
 def how_related(verdict: Verdict, naming: Naming) -> str:
     """Return a phrase such as "within each school" or "in order of date", from the independence verdict."""
@@ -37,9 +39,10 @@ def choice_of_errors(naming: Naming, diagnostics: Diagnostics) -> str:
         return ""
     if errors.clusters:
         sentences = [_on_clusters(naming, errors)]
-    elif errors.reason == "series":
+    elif diagnostics.leading == "serial":
         time = naming.label(errors.column or "")
-        sentences = [f"The intervals allow for a series in {time}, because neighbouring residuals are alike."]
+        cause = _AS_IN_OTHER_GROUPS if errors.reason == "other_groups" else "neighbouring residuals are alike"
+        sentences = [f"The intervals allow for a series in {time}, because {cause}."]
     else:
         kind = COVARIANCES[diagnostics.leading].in_caption
         return f"The intervals use {kind}standard errors, because {_why_robust(naming, errors)}."
@@ -65,11 +68,14 @@ def _on_clusters(naming: Naming, errors: ErrorChoice) -> str:
         "repeated": repeated,
         "crossed": "the two cross, and each is measured repeatedly",
         "alike": f"rows with the same {unit} are alike",
+        "other_groups": _AS_IN_OTHER_GROUPS,
     }
     return f"{text}, because {reasons[errors.reason]}." if errors.reason in reasons else f"{text}."
 
 
 def _why_robust(naming: Naming, errors: ErrorChoice) -> str:
+    if errors.reason == "other_groups":
+        return _AS_IN_OTHER_GROUPS
     if errors.reason == "spread":
         return "the spread is uneven"
     if errors.reason == "dispersion":

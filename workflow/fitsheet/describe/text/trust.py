@@ -33,6 +33,7 @@ _REASONS_FOR_CARE = {
         "neighbouring rows of the file have similar residuals, so the interval may be too narrow (set order "
         "to a column of times, cluster to a column of groups, or cluster to none if the file was only sorted)"
     ),
+    "set_aside": "this group’s rows look related in a way that the errors common to all groups leave out",
     "new_cluster": "it holds on average over the clusters, and not within any one",
     "separation": "some rows are predicted perfectly",
     "lone_row": "part of the fit rests on a single row",

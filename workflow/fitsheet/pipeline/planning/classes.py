@@ -75,6 +75,10 @@ class ClassSet:
         self.refitted = [
             subject for subject in used if self.dataset and self.subjects.dataset_of(subject) == self.dataset
         ]
+        for model in self.subjects.groups:
+            if f"models.{model}" in self.refitted:
+                problem = f"A model with `by` cannot be refitted to the data that {name} draws. Remove `by`."
+                raise self.project.error(problem, "models", model, "by")
         # The subjects and artifacts that all variants show alike.
         self.common = [subject for subject in sorted(outline.subjects) if subject not in self.refitted]
         documents.note_shown(name, self.common)

@@ -16,7 +16,7 @@ def foreseen_figures(subjects: Subjects, subject: str, outline: Outline) -> list
     """Return the kinds of a subject's figures to draw ahead for a template."""
     requested = outline.subjects[subject]
     section, _, name = subject.partition(".")
-    if section == "datasets":
+    if section == "datasets" or (section == "models" and name in subjects.groups):
         return []  # Their figures depend on the template's arguments, so it draws them as it runs.
     if section == "simulations":
         distributions = subjects.config.simulations[name].errors

@@ -6,9 +6,11 @@ from fitsheet.config.schema import Model
 from fitsheet.document.outline import REPORTED, Outline
 from fitsheet.formula.terms import parse_formula
 from fitsheet.pipeline.graph import Output
-from fitsheet.pipeline.planning.documents import Documents
+from fitsheet.pipeline.planning.documents import Composition, Documents
+from fitsheet.pipeline.planning.group_reports import add_group_reports
 
 TEMPLATE = "report.md.j2"
+OVERVIEW = "overview.md.j2"
 
 
 def add_model_reports(documents: Documents) -> None:
@@ -19,29 +21,66 @@ def add_model_reports(documents: Documents) -> None:
     # Every report has the same outline, apart from its model.
     outline = documents.library.outline(TEMPLATE, documents.project.place("models", names[0]), is_report=True)
     for name in names:
-        _add_report(documents, name, outline)
+        if documents.config.models[name].by:
+            _add_overview(documents, name)
+            report = _composition(documents, name, TEMPLATE, outline, has_results=False)
+            add_group_reports(documents, name, report, _links(documents.config.models[name]))
+        else:
+            _add_report(documents, name, outline)
 
 
 def _add_report(documents: Documents, name: str, outline: Outline) -> None:
+    results = documents.graph.job("results_json", model=name)
+    documents.graph.outputs[f"{_folder(name)}/results.json"] = Output(results, "results", owners=(name,))
+    _publish(
+        documents,
+        name,
+        _composition(documents, name, TEMPLATE, outline),
+        _links(documents.config.models[name]),
+    )
+
+
+def _add_overview(documents: Documents, name: str) -> None:
+    overview = documents.subjects.groups[name].overview
+    documents.graph.outputs[f"{_folder(name)}/groups.json"] = Output(overview, "overview", owners=(name,))
+    outline = documents.library.outline(OVERVIEW, overview.place, is_report=True)
+    _publish(
+        documents, name, _composition(documents, name, OVERVIEW, outline), {"groups.json": "groups.json"}
+    )
+
+
+def _folder(name: str) -> str:
+    return f"private/analyses/{name}"
+
+
+def _composition(
+    documents: Documents, name: str, template: str, outline: Outline, has_results: bool = True
+) -> Composition:
     model = documents.config.models[name]
     subject = f"models.{name}"
-    folder = f"private/analyses/{name}"
-
-    composition = documents.composition(name, TEMPLATE, model.title, _outline_for(subject, model, outline))
+    outline = _outline_for(subject, model, outline)
+    composition = documents.composition(
+        name, template, model.title, outline, [] if has_results else [subject]
+    )
     description = documents.subjects.description(subject, every_column=False)
-    composition = composition.with_settings(
+    return composition.with_settings(
         model=subject, has_key=True, subjects=composition.settings.subjects | {subject: description}
     )
 
-    results = documents.graph.job("results_json", model=name)
-    documents.graph.outputs[f"{folder}/results.json"] = Output(results, "results", owners=(name,))
+
+def _publish(documents: Documents, name: str, composition: Composition, links: dict[str, str]) -> None:
+    compose = documents.add_compose(f"{name}.report", composition, documents.project.place("models", name))
+    documents.pages.add_published(compose, [f"{_folder(name)}/report"], name, links)
+
+
+def _links(model: Model) -> dict[str, str]:
+    """From a report's web page to the files beside it."""
     linked = ["results.json"]
     if model.predict_file:
         linked.append("predictions.csv")
     if model.residuals:
         linked.append("residuals.csv")
-    compose = documents.add_compose(f"{name}.report", composition, documents.project.place("models", name))
-    documents.pages.add_published(compose, [f"{folder}/report"], name, {file: file for file in linked})
+    return {file: file for file in linked}
 
 
 def _outline_for(subject: str, model: Model, outline: Outline) -> Outline:

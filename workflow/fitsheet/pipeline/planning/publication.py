@@ -15,7 +15,7 @@ from fitsheet.pipeline.planning.pages import page_files
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.planning.request import FORMATS, Request
 from fitsheet.publish import manifest
-from fitsheet.publish.publication import OPTIONAL_FORMATS, Offer, Publication, Selection, folder_of
+from fitsheet.publish.publication import OPTIONAL_FORMATS, Offer, Publication, Selection, folder_of, is_folder
 
 # The rules that give each student's data and the table of answers.
 _NEEDED_WITH_ANY_SHEET = ("variant", "gradebook")
@@ -83,9 +83,8 @@ def current_outputs(plan: Plan, published: Mapping[str, Any]) -> set[str]:
     return {
         path
         for path, output in planned_outputs(plan, published).items()
-        if path in published["outputs"]
-        and published["jobs"].get(output.job.name) == digests[output.job]
-        and (reports / path).exists()
+        if published["jobs"].get(output.job.name) == digests[output.job]
+        and (is_folder(path) or (path in published["outputs"] and (reports / path).exists()))
     }
 
 
@@ -165,7 +164,7 @@ def _offer(output: Output) -> Offer:
         about = None
     contents = job.inputs if job.rule == "bank" else {}
     owners = tuple(sorted(set(output.owners)))
-    return Offer(job.name, job.log, about, owners, output.format, contents, fingerprint.programs(job.step))
+    return Offer(job.name, job.log, about, owners, output.format, contents, job.programs)
 
 
 def _upstream_logs(graph: Graph, outputs: Mapping[str, Output]) -> dict[str, str]:

@@ -27,7 +27,8 @@ def add_shared_data(documents: Documents, name: str, rosters: Iterable[str]) -> 
     if not (dataset.columns or shown_in or named):
         return None
     analyses = [subjects.model_settings(model).analysis for model in sorted(shown_in)]
-    share = settings.Share(sorted(dataset.columns), analyses, named)
+    grouping = [jobs.split.settings.by for model, jobs in subjects.groups.items() if model in shown_in]
+    share = settings.Share(sorted([*dataset.columns, *grouping]), analyses, named)
     place = project.place("datasets", name)
     job = documents.graph.add("share", share, subjects.tables[name], place=place, dataset=name)
     owners = (*(document for showing in shown_in.values() for document in showing), *named_in)

@@ -13,6 +13,7 @@ from fitsheet.config.schema import Analysis, Labels, Reading, Section
 from fitsheet.pipeline import settings
 from fitsheet.pipeline.graph import Graph, Output
 from fitsheet.pipeline.job import PathsByRole
+from fitsheet.pipeline.planning.groups import GroupJobs, add_group_fits
 from fitsheet.pipeline.report_command import report_command
 from fitsheet.record.store import Seal
 
@@ -35,8 +36,13 @@ class Subjects:
         self.refit_inputs: dict[str, PathsByRole] = {}
         # By model: the file that shows it to meet its conditions, if it has any.
         self.met: dict[str, PathsByRole] = {}
-        for name in self.config.models:
-            self._add_model(name)
+        # The jobs of each model that has `by`.
+        self.groups: dict[str, GroupJobs] = {}
+        for name, model in self.config.models.items():
+            if model.by:
+                self._add_groups(name, model.by)
+            else:
+                self._add_model(name)
         for name in self.config.comparisons:
             self._add_comparison(name)
         for name in self.config.simulations:
@@ -142,6 +148,14 @@ class Subjects:
         self.results[f"models.{name}"] = results | diagnose.outputs
         self.refit_inputs[f"models.{name}"] = table | {"solution": fit.outputs["solution"]}
         self._add_exports(name)
+
+    def _add_groups(self, name: str, by: str) -> None:
+        table = self.tables[self.config.models[name].data]
+        by_group = settings.ByGroup(self.model_settings(name), by.strip("`"))
+        jobs = self.groups[name] = add_group_fits(self.graph, self.project, name, by_group, table)
+        for job in jobs.all:
+            job.place_of_setting = partial(self.place_of_setting, name)
+        self.results[f"models.{name}"] = jobs.overview.outputs
 
     def _add_conditions(self, name: str, inputs: PathsByRole) -> PathsByRole:
         conditions = self.config.models[name].require

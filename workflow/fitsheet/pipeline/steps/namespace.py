@@ -10,6 +10,7 @@ from fitsheet.describe.views.artifacts import read_artifact
 from fitsheet.describe.views.base import Context
 from fitsheet.describe.views.comparison import ComparisonView
 from fitsheet.describe.views.model import ModelView
+from fitsheet.describe.views.overview import OverviewView
 from fitsheet.describe.views.points import Rows
 from fitsheet.describe.views.results import ModelResults
 from fitsheet.describe.views.simulation import SimulationView
@@ -21,6 +22,7 @@ from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.results.comparison import Comparison, Search
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult
+from fitsheet.results.groups import Overview
 from fitsheet.results.plots import PlotData
 from fitsheet.results.simulation import Scenarios
 
@@ -101,6 +103,9 @@ class Namespace:
         if subject.startswith("comparisons."):
             comparison = self._saved.read(subject, "comparison", Comparison)
             return ComparisonView(subject, comparison, self.namings[subject], context, context.method)
+        if self._saved.has(subject, "overview"):
+            overview = self._saved.read(subject, "overview", Overview)
+            return OverviewView(subject, overview, self.namings[subject], context)
         return self._model_view(subject, context)
 
     def _simulation_view(self, subject: str, settings: Simulate, context: Context) -> SimulationView:

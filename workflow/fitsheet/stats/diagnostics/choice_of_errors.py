@@ -20,11 +20,13 @@ def explain_errors(model: FittedModel, headline: CovarianceName, independence: V
     if model.correlation:
         return _for_related_rows(model, model.correlation)
     choice = ErrorChoice()
-    if headline != "classical":
+    if model.leading_covariance(headline) != model.leading_if_independent(headline):
+        choice.reason = "other_groups"
+    elif headline != "classical":
         choice.reason = "spread" if model.fit.family.is_linear else "dispersion"
     elif model.imbalance and model.leading_covariance(headline) == "hc2":
         choice.reason, choice.column = model.imbalance
-    if independence.basis == "serial":
+    if independence.basis == "serial" and not model.dependence.set_aside:
         choice.concerns.append("file_order")
     return choice
 

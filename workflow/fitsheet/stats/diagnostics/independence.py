@@ -49,10 +49,11 @@ def independence_given_dependence(model: FittedModel, in_order: Verdict) -> Verd
     fit = model.fit
     frame = fit.design.frame
     has_ties = bool(frame.order and frame.data[frame.order].duplicated().any())
-    if model.correlation and model.correlation.kind == "clustered":
-        return _of_clusters(fit, model.correlation)
-    if model.correlation:
-        verdict = _of_series(fit, model.correlation, "violated")
+    correlation = model.correlation or model.dependence.set_aside
+    if correlation and correlation.kind == "clustered":
+        return _of_clusters(fit, correlation)
+    if correlation:
+        verdict = _of_series(fit, correlation, "violated")
         if frame.order and not has_ties:
             verdict.p = in_order.p
             verdict.status = "violated" if in_order.status == "violated" else "mild"

@@ -115,7 +115,9 @@ class Marker:
             "missing": care_if(missing and missing.may_bias),
             "file_order": care_if("file_order" in unmended),
         }
-        if not self.model.correlation and "file_order" not in unmended:
+        if self.model.dependence.set_aside:
+            concerns["set_aside"] = CARE
+        elif not self.model.correlation and "file_order" not in unmended:
             concerns["independence"] = severity(verdicts["independence"])
         if isinstance(fit, GlmFit):
             events_needed = EVENTS_PER_SLOPE * max(fit.p - 1, 2)

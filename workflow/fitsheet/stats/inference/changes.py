@@ -115,6 +115,8 @@ def _starts_and_ends(
 
 def _round_step(design: Design, name: str) -> float:
     """One unit or one year, or a power of ten where one unit is too large or too small for the data."""
+    if name in design.frame.steps:
+        return design.frame.steps[name]
     low, high = distinct_quantiles(design, name, [0.1, 0.9])
     timeline = design.frame.timelines.get(name)
     if timeline and high - low >= FEWEST_STEPS * PERIODS_IN_A_YEAR[timeline.period]:

@@ -155,6 +155,10 @@ class Dependence:
     # The clusters or the series that the intervals allow for.
     correlation: ErrorCorrelation | None = None
     omitted: list[OmittedGroups] = field(default_factory=list)
+    # For one group of several: the covariance for independent rows that all lead with, and a guess of its own
+    # that gave way to theirs.
+    common: CovarianceName | None = None
+    set_aside: ErrorCorrelation | None = None
 
 
 def _one_way(fit: Fit, clusters: Codes) -> Covariance:

@@ -47,11 +47,11 @@ def leading_effects(
 ) -> list[LeadingEffect]:
     """The estimates of the tested effects in reading order. `terms` are the names of the coefficients."""
     if not estimator.design.formula.terms:
-        return _Question(estimator, [], terms).overall_mean()
-    return [effect for test in tests for effect in _Question(estimator, test.predictors, terms).answer()]
+        return Question(estimator, [], terms).overall_mean()
+    return [effect for test in tests for effect in Question(estimator, test.predictors, terms).answer()]
 
 
-class _Question:
+class Question:
     """One effect that the report is about: of one predictor, or of the interaction of several."""
 
     def __init__(self, estimator: EffectEstimator, predictors: list[str], terms: Sequence[str]) -> None:
@@ -60,6 +60,8 @@ class _Question:
         self.design = estimator.design
         self.predictors = predictors
         self.terms = terms
+        # By the id of each estimate that was made: its changes, with values as the frame holds them.
+        self._changes: dict[int, tuple[Change, ...]] = {}
 
     def answer(self) -> list[LeadingEffect]:
         """Choose the estimates by the shape of the effect."""
@@ -95,6 +97,37 @@ class _Question:
         if changes[0].kind == "level" and is_grouped and not self.design.frame.is_randomised:
             return difference + in_each
         return in_each + difference
+
+    def comparisons(self) -> list[tuple[tuple[Change, ...], bool]]:
+        """The changes behind each estimate of the answer, and whether it is averaged.
+
+        One that was picked for its size gives way to all those against the baseline.
+        """
+        comparisons = []
+        for effect in self.answer():
+            crossed = [self._changes[id(effect)]]
+            if effect.picked_from:
+                crossed = list(product(*(plain_changes(self.design, name) for name, *_ in crossed[0])))
+            for changes in crossed:
+                if (changes, effect.is_averaged) not in comparisons:
+                    comparisons.append((changes, effect.is_averaged))
+        return comparisons
+
+    def estimate(self, changes: Sequence[Change], is_averaged: bool) -> LeadingEffect | None:
+        """One of the `comparisons`, perhaps of other rows than these. It is None if they cannot give it."""
+        match changes:
+            case []:
+                effects = self.overall_mean()
+            case [change] if is_averaged:
+                effects = self._between_averages([change], [self._averages(change)])
+            case [change] if list(change.context.values()) == [0.0]:
+                [number] = change.context
+                effects = self._in_contexts([change]) or self._where_groups_meet(change.predictor, number)
+            case [change]:
+                effects = self._in_contexts([change])
+            case _:
+                effects = self._differences([tuple(changes)])
+        return effects[0] if effects else None
 
     def overall_mean(self) -> list[LeadingEffect]:
         """The one estimate of a model that has no predictor."""
@@ -160,12 +193,24 @@ class _Question:
     def _averaged(self, name: str) -> list[LeadingEffect]:
         """The effect with the predictors that it interacts with left as they are in each row."""
         changes = plain_changes(self.design, name)
+        return self._between_averages(changes, list(map(self._averages_over_rows, changes)))
+
+    def _averages(self, change: Change) -> Floats:
+        """The average row of the design matrix before a change and after it."""
+        name = change.predictor
+        if not (self._has_nested_groups(name) and groups_of(self.design, name)):
+            return self._averages_over_rows(change)
+        rows = self._averages_over_inner_groups(name)
+        return np.array([rows[change.start], rows[change.end]])
+
+    def _averages_over_rows(self, change: Change) -> Floats:
         sample = self.estimator.sample
-        averages = [
-            np.array([sample.shares @ encoded for encoded, _ in sample.before_and_after(change)])
-            for change in changes
-        ]
-        return self._between_averages(changes, averages)
+        return np.array([sample.shares @ encoded for encoded, _ in sample.before_and_after(change)])
+
+    def _averages_over_inner_groups(self, name: str) -> dict[float | str, Floats]:
+        grid = ReferenceGrid(self.design, [name])
+        rows, _ = grid.averaged_rows()
+        return {cell[name]: row for cell, row in zip(grid.cells, rows, strict=True)}
 
     def _has_nested_groups(self, name: str) -> bool:
         design = self.design
@@ -176,11 +221,10 @@ class _Question:
         """The differences between outer groups, in each of which the inner groups count equally."""
         if not groups_of(self.design, name):
             return self._averaged(name)
-        grid = ReferenceGrid(self.design, [name])
-        (baseline, *others), _ = grid.averaged_rows()
-        start, *ends = (cell[name] for cell in grid.cells)
+        rows = self._averages_over_inner_groups(name)
+        start, *ends = rows
         changes = [Change(name, {}, "level", start, end) for end in ends]
-        return self._between_averages(changes, [np.array([baseline, row]) for row in others])
+        return self._between_averages(changes, [np.array([rows[start], rows[end]]) for end in ends])
 
     def _between_averages(self, changes: list[Change], averages: list[Floats]) -> list[LeadingEffect]:
         if not np.isfinite(averages).all():
@@ -274,7 +318,7 @@ class _Question:
         for name, record in told.inference.items():
             test = linear.by(name)
             inference[name] = Inference(se=record.se, t=test.t, p=test.p, df=test.df, ci=record.ci)
-        return LeadingEffect(
+        effect = LeadingEffect(
             estimate=told.estimate,
             inference=inference,
             measure=measure,
@@ -283,6 +327,8 @@ class _Question:
             linear=linear,
             contrast=_weights(self.terms, contrast),
         )
+        self._changes[id(effect)] = tuple(changes)
+        return effect
 
 
 def _weights(terms: Sequence[str], contrast: Floats) -> dict[str, float]:

@@ -72,9 +72,10 @@ class FittedModel:
         """The covariance to report, given the one that a test of the spread alone calls for."""
         if self.correlation:
             return self.correlation.covariance_name
-        return self._leading_if_independent(headline)
+        return self.dependence.common or self.leading_if_independent(headline)
 
-    def _leading_if_independent(self, headline: CovarianceName) -> CovarianceName:
+    def leading_if_independent(self, headline: CovarianceName) -> CovarianceName:
+        """The covariance that the fit's own rows call for, if they are independent."""
         # The variance of a yes or no, or of a Poisson count, follows from its mean, whatever the design.
         variance_is_known = headline == "classical" and not self.fit.family.is_linear
         if variance_is_known or "hc2" not in self.if_independent:
@@ -90,7 +91,7 @@ class FittedModel:
         headlines: list[CovarianceName] = ["classical", "hc3"]
         if isinstance(self.fit, GlmFit):
             headlines = [choose_glm_covariance(self, self.fit)]
-        return sorted({self._leading_if_independent(headline) for headline in headlines})
+        return sorted({self.leading_if_independent(headline) for headline in headlines})
 
 
 def choose_glm_covariance(model: FittedModel, fit: GlmFit) -> CovarianceName:

@@ -106,15 +106,20 @@ def candidate_units(fit: Fit, unused: pd.DataFrame) -> list[Units]:
     for name, column in columns.items():
         if name not in in_model and column.dtype.kind == "f" and (column.dropna() % 1).any():
             continue
-        codes = _codes(column)
-        sizes = np.bincount(codes + 1)[1:]
-        labelled = sizes.sum()
+        units = units_of(name, column, name in in_model)
+        labelled = units.sizes.sum()
         if (
-            FEWEST_UNITS <= len(sizes) <= MOST_UNITS_PER_ROW * labelled
+            FEWEST_UNITS <= units.count <= MOST_UNITS_PER_ROW * labelled
             and labelled >= LEAST_LABELLED_SHARE * fit.n
         ):
-            candidates.append(Units(name, column, name in in_model, codes, sizes))
+            candidates.append(units)
     return sorted(candidates, key=lambda units: (units.count, not units.is_named, units.name))
+
+
+def units_of(name: str, column: pd.Series, is_in_model: bool) -> Units:
+    """The units that one column's values label."""
+    codes = _codes(column)
+    return Units(name, column, is_in_model, codes, sizes=np.bincount(codes + 1)[1:])
 
 
 def _codes(column: pd.Series) -> Codes:
