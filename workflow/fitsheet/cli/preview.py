@@ -30,7 +30,9 @@ _NOTICE = (
 )
 _WAITING = _NOTICE.format("Not up to date yet", "This opens by itself once it has been built.")
 _NOT_WATCHED = _NOTICE.format(
-    "Not up to date", "Watching builds no class sets, banks or marks. Run <code>fitsheet build</code>."
+    "Not up to date",
+    "Watching builds no class sets, banks or marks, and no Word files or CSV tables. "
+    "Run <code>fitsheet build</code>.",
 )
 
 

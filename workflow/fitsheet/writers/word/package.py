@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 
 from fitsheet import files
 from fitsheet.writers.word.elements import KEEP_WITH_NEXT
+from fitsheet.writers.word.schema import conforming
 from fitsheet.writers.xml_tools import xml_text
 
 SCHEMAS = "http://schemas.openxmlformats.org"
@@ -16,7 +17,6 @@ OFFICE = f"{SCHEMAS}/officeDocument/2006"
 # The part that holds the hashes of the document's tree and of all the other parts.
 SEAL = "docProps/custom.xml"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_MISPLACED_KEEP = re.compile(rf"(<w:pStyle [^>]*>)((?:(?!</w:pPr>).)*</w:pPr>){KEEP_WITH_NEXT}")
 _PICTURE_FILE = re.compile(r'(<pic:cNvPr\b[^>]*?) descr="[^"]*"')
 # LibreOffice would add margins of its own, and two panels would no longer fit side by side.
 _PICTURE_WITHOUT_MARGINS = '<wp:inline distT="0" distB="0" distL="0" distR="0">'
@@ -56,11 +56,13 @@ def finish(from_pandoc: bytes, title: str, language: str, source: str) -> bytes:
     """Return the Word file to publish. `source` is a hash of the tree that it was made from."""
     parts = unzipped(from_pandoc)
     for name in ("word/document.xml", "word/footnotes.xml"):
-        xml = _MISPLACED_KEEP.sub(rf"\1{KEEP_WITH_NEXT}\2", parts[name].decode())
+        xml = parts[name].decode().replace(f"</w:pPr>{KEEP_WITH_NEXT}", f"{KEEP_WITH_NEXT}</w:pPr>")
         xml = xml.replace("<wp:inline>", _PICTURE_WITHOUT_MARGINS)
         # Some readers would take the name of a picture's file for its description.
         parts[name] = _PICTURE_FILE.sub(r"\1", xml).encode()
     parts["word/numbering.xml"] = _LIST_INDENT.sub(_hanging, parts["word/numbering.xml"].decode()).encode()
+    for name in ("word/document.xml", "word/footnotes.xml", "word/numbering.xml", "word/styles.xml"):
+        parts[name] = conforming(parts[name].decode()).encode()
     parts["word/settings.xml"] = part("settings", _SETTINGS)
     parts["docProps/core.xml"] = _core_properties(title, language)
     parts["docProps/app.xml"] = (

@@ -278,7 +278,7 @@ class WordWriter(InlineWriter):
 
     def _lettered(self, options: list[Elements]) -> Element:
         items = [
-            [paragraph("Option", option, keeps_with_next=number < len(options))]
+            [paragraph("Option", option, self._keeps_with_next or number < len(options))]
             for number, option in enumerate(options, 1)
         ]
         return numbered_list(items, numerals="UpperAlpha")
@@ -323,7 +323,8 @@ def _as_blocks(nodes: Iterable[tree.Node]) -> Iterator[tree.Node]:
 
 
 def _is_introduced(node: tree.Node, following: tree.Node | None) -> bool:
-    return isinstance(node, tree.Paragraph) and isinstance(following, _ROOM_TO_ANSWER)
+    is_short = isinstance(node, tree.Paragraph | tree.AnswerLine | tree.Choice)
+    return is_short and isinstance(following, _ROOM_TO_ANSWER)
 
 
 def _stripped(inlines: Elements) -> Elements:
