@@ -22,7 +22,8 @@ _NUMBER = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _PERCENTAGE = re.compile(r"[−+-]?[\d,.]+%")
-_BOUND = re.compile(r"[<>] ?[\d.]+%?")
+# Such as "< 0.001", and a mean with its SD or a count with its percentage.
+_BOUND_OR_PAIR = re.compile(r"[<>] ?[\d.]+%?|[\d.]+ \([\d.]+%?\)")
 # Other ranges, such as the ages of a group, are labels.
 _NAMES_AN_INTERVAL = re.compile(r"(?i:interval)|\d%|\b[CP]I\b")
 _GROUPED_DIGITS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?!,?\d)")
@@ -111,8 +112,8 @@ def _cell(text: str, content: Content) -> str:
     if number:
         return _in_full(number, content)
     text = _GROUPED_DIGITS.sub(lambda digits: digits[0].replace(",", ""), text).replace(fmt.MINUS, "-")
-    # A spreadsheet reads a percentage as the number that it is, and leaves a bound as text.
-    if _PERCENTAGE.fullmatch(text) or _BOUND.fullmatch(text):
+    # A spreadsheet reads a percentage as the number that it is, and leaves these others as text.
+    if _PERCENTAGE.fullmatch(text) or _BOUND_OR_PAIR.fullmatch(text):
         return text.removeprefix("+")
     return text_cell(text)
 

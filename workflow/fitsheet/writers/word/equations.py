@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from fitsheet.document import tree
 from fitsheet.document.latex import SIZES
+from fitsheet.document.markdown import BLANK_TEX
 from fitsheet.document.maths import portable_tex
 
 _TOKEN = re.compile(r"(?s)\\[A-Za-z]+|\\.|.")
@@ -16,7 +17,17 @@ _SIZE_OR_COLOUR = re.compile(rf"\\(?:{'|'.join(SIZES)})\b|\\(?:text)?color\s*(?:
 _OPERATOR_NAME = re.compile(r"\\operatorname\*?\{[^{}]*\}")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(subarray|dcases)\}")
 _PLAINER_ENVIRONMENTS = {"subarray": "array", "dcases": "cases"}
+# LibreOffice draws an error sign for an empty underline or a relation with nothing before it, and it leaves
+# out any space that is not text.
+_BLANK = r"\text{\_\_\_\_\_\_\_\_}"
+_NOTHING = "\\text{\u200b}"
+_RELATION_WITHOUT_LEFT_SIDE = re.compile(
+    r"(?:^|(?<!\\)&)\s*(?=[=<>]|\\(?:approx|[lgn]eq?|sim|equiv|propto|times|cdot|Rightarrow)(?![A-Za-z]))"
+)
+_EM_SPACE = "\u2003"
 _SYNONYMS = {
+    r"\quad": rf"\text{{{_EM_SPACE}}}",
+    r"\qquad": rf"\text{{{_EM_SPACE * 2}}}",
     r"\dbinom": r"\binom",
     r"\tbinom": r"\binom",
     r"\cfrac": r"\dfrac",
@@ -30,13 +41,14 @@ _FONT_SWITCHES = {rf"\{font}": rf"\math{font}" for font in ("rm", "bf", "it", "s
 
 def word_tex(formula: tree.Maths) -> str:
     """Return a formula's LaTeX, with its number after it."""
-    tex = _SIZE_OR_COLOUR.sub(" ", formula.tex)
+    tex = _SIZE_OR_COLOUR.sub(" ", formula.tex.replace(BLANK_TEX, _BLANK))
+    tex = _RELATION_WITHOUT_LEFT_SIDE.sub(lambda found: found[0] + _NOTHING, tex)
     tex = _OPERATOR_NAME.sub(lambda name: name[0].replace(r"\,", "\u2009"), tex)
     tex = _ENVIRONMENT.sub(lambda found: rf"\{found[1]}{{{_PLAINER_ENVIRONMENTS[found[2]]}}}", tex)
     tex = portable_tex(_group(iter(_TOKEN.findall(tex))))
     if formula.numbers and not formula.has_rows:
         number = re.sub(r"[%$#&_]", r"\\\g<0>", "".join(formula.numbers))
-        tex += rf" \qquad\text{{{number}}}"
+        tex += rf" \text{{{_EM_SPACE * 2}{number}}}"
     return tex
 
 

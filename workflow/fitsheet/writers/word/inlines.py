@@ -18,6 +18,8 @@ NUMBER_BLANK = 26
 TEXT_BLANK = 50
 LETTER_BLANK = 9
 _BLANK_IN_A_TABLE = 18
+# In points, at the size of a table's text, and a little too wide.
+_SPACE_WIDTH = 2.6
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 
 
@@ -116,7 +118,11 @@ class InlineWriter:
 
     def blank(self, node: tree.Blank) -> Elements:
         """Write a blank within a sentence or a table. A key shows the tolerance beside the answer."""
-        return self.gap(node, _BLANK_IN_A_TABLE if self.is_in_table else NUMBER_BLANK) + self._margin(node)
+        length = NUMBER_BLANK
+        if self.is_in_table:
+            across_cell = int(self.room / _SPACE_WIDTH)
+            length = across_cell if node.kind == "written" else min(_BLANK_IN_A_TABLE, across_cell)
+        return self.gap(node, length) + self._margin(node)
 
     def gap(self, node: tree.Blank, length: int, currency: str = "") -> Elements:
         """Write the place where a blank is answered, which in a key holds the answer."""

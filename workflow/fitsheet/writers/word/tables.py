@@ -26,7 +26,6 @@ _WIDE_CHARACTERS = dict.fromkeys("%mwMW", 0.86)
 _CAPITAL_WIDTH = 0.7
 _BOLD_WIDENING = 1.08
 _BLANK_WIDTH = 5.0
-_PICTURE_WIDTH = 12.0
 _MAX_WORD_WIDTH = 12.0
 _MAX_LINE_WIDTH = 45.0
 
@@ -146,11 +145,11 @@ def _span_in_ems(content: Content, may_wrap: bool) -> _Span:
     least = most
     if may_wrap:
         least = min(max(map(_ems, text.split()), default=0), _MAX_WORD_WIDTH)
-    blanks = len(list(find(content, tree.Blank)))
+    blanks = list(find(content, tree.Blank))
+    if any(find(content, tree.Image)) or any(blank.kind == "written" for blank in blanks):
+        return _Span(_MAX_WORD_WIDTH, _MAX_LINE_WIDTH)
     if blanks:
-        return _Span(max(least, _BLANK_WIDTH), most + blanks * _BLANK_WIDTH)
-    if any(find(content, tree.Image)):
-        return _Span(_PICTURE_WIDTH, _MAX_LINE_WIDTH)
+        return _Span(max(least, _BLANK_WIDTH), most + len(blanks) * _BLANK_WIDTH)
     return _Span(least, most)
 
 

@@ -82,7 +82,7 @@ class WordWriter(InlineWriter):
         written = []
         run: Content = []
         for piece in _without_givens(node.body):
-            if isinstance(piece, tree.Maths) and piece.display and piece.tex:
+            if isinstance(piece, tree.Maths) and _is_displayed(piece):
                 written += self._run(run, keeps_with_next=True) + self._display(piece)
                 run = []
             else:
@@ -122,7 +122,13 @@ class WordWriter(InlineWriter):
 
     def list_item(self, node: tree.ListItem) -> Elements:
         """Write an item of either kind of list."""
-        return self.blocks(node.body) or [self._line([])]
+        first = next(_as_blocks(node.body), None)
+        if isinstance(first, tree.Paragraph) and not _is_displayed(first.body[0]):
+            return self.blocks(node.body) or [self._line([])]
+        # The item's marker needs a line of text, which a table or a displayed formula does not have.
+        with self._setting(keeps_with_next=True):
+            marker_line = self._line([])
+        return [marker_line, *self.blocks(node.body)]
 
     def quotation(self, node: tree.Quotation) -> Elements:
         """Write a quotation that is set off from the text."""
@@ -320,6 +326,10 @@ def _as_blocks(nodes: Iterable[tree.Node]) -> Iterator[tree.Node]:
             yield node
     if run:
         yield tree.Paragraph(run)
+
+
+def _is_displayed(node: tree.Node) -> bool:
+    return isinstance(node, tree.Maths) and node.display and bool(node.tex)
 
 
 def _is_introduced(node: tree.Node, following: tree.Node | None) -> bool:
