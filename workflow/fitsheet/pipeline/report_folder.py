@@ -57,7 +57,9 @@ class ReportFolder:
         if not path.is_file():
             return
         source = source_if_unedited(path.read_bytes())
-        if source and source != self._source:
+        if not source:
+            self.warnings.append(f"{path} is edited or is not fitsheet's, and was left as it is.")
+        elif source != self._source:
             self._remove([path])
             self._note_removal(str(path), "docx")
 

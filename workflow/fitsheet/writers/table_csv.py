@@ -1,47 +1,39 @@
-"""Write each table of a document as a CSV whose numbers a spreadsheet or R can use."""
+"""Write each table of a document as a CSV, with one row of headings and, if it can, one number a cell."""
 
-import math
 import re
-from collections.abc import Collection
-from decimal import Decimal
+from collections.abc import Collection, Iterator
 
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
 from fitsheet.document.text import reveal
-from fitsheet.document.tree import Content, Document, Table, find, plain
-from fitsheet.writers.spreadsheets import text_cell, write_table
+from fitsheet.document.tree import Document, Table, find, plain
+from fitsheet.writers.csv_cells import PrintedCell
+from fitsheet.writers.spreadsheets import write_table
 
 _MAX_NAME_LENGTH = 60
 _WORDS_IN_A_NAME = 5
-_NUMBER = re.compile(
-    r"""
-    (?P<sign>[−+-]?) [$€£¥]?
-    (?P<digits> (?:0 | [1-9]\d{0,2}(?:,\d{3})+ | [1-9]\d*) (?:\.\d+)? )
-    (?: \ ×\ 10 (?P<power>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+) )?
-    """,
-    re.VERBOSE | re.ASCII,
-)
-_PERCENTAGE = re.compile(r"[−+-]?[\d,.]+%")
-# Such as "< 0.001", and a mean with its SD or a count with its percentage.
-_BOUND_OR_PAIR = re.compile(r"[<>] ?[\d.]+%?|[\d.]+ \([\d.]+%?\)")
 # Other ranges, such as the ages of a group, are labels.
 _NAMES_AN_INTERVAL = re.compile(r"(?i:interval)|\d%|\b[CP]I\b")
-_GROUPED_DIGITS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?!,?\d)")
-_POWERS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_NO_VALUE = ("", "–", fmt.UNDEFINED)
+_ENDS = ("lower", "upper")
+_EMPTY = PrintedCell("", [])
+Cells = list[PrintedCell]
 
 
 def table_files(document: Document) -> dict[str, bytes]:
     """Return the CSV of each table, by the name of its file."""
     csvs: dict[str, bytes] = {}
     for table in find(document.body, Table):
-        name = _unused(_file_stem(table), [file.removesuffix(".csv") for file in csvs], "-")
-        csvs[f"{name}.csv"] = _csv(table)
+        # Some file systems take no notice of letter case.
+        taken = [file.removesuffix(".csv").casefold() for file in csvs]
+        stem = _file_stem(table)
+        if stem.casefold() in taken:
+            stem = _numbered(stem.casefold(), taken, "-")
+        csvs[f"{stem}.csv"] = _csv(table)
     return csvs
 
 
 def _file_stem(table: Table) -> str:
-    """A number would change whenever a table was added above, so a name comes from words if it can."""
+    """A number would change whenever a table was added above, so a name comes from words."""
     name = reveal(table.id)
     if not name:
         wording = plain(table.caption, without=(tree.Footnote,)) or " ".join(_headings(table))
@@ -49,87 +41,65 @@ def _file_stem(table: Table) -> str:
     return re.sub(r"[^\w-]+", "-", name)[:_MAX_NAME_LENGTH].strip("-") or "table"
 
 
-def _unused(name: str, taken: Collection[str], separator: str) -> str:
-    """Some file systems take no notice of letter case."""
-    folded = {other.casefold() for other in taken}
-    candidate = name
-    number = 1
-    while candidate.casefold() in folded:
+def _numbered(name: str, taken: Collection[str], separator: str) -> str:
+    number = 2
+    while f"{name}{separator}{number}" in taken:
         number += 1
-        candidate = f"{name}{separator}{number}"
-    return candidate
+    return f"{name}{separator}{number}"
 
 
 def _headings(table: Table) -> list[str]:
     """Each column's own heading, after any that it shares."""
     groups = table.groups or [""] * len(table.header)
-    return [f"{group} {_text(title)}".strip() for group, title in zip(groups, table.header, strict=True)]
+    titles = [PrintedCell.of(title).text for title in table.header]
+    return [f"{group} {title}".strip() for group, title in zip(groups, titles, strict=True)]
 
 
 def _csv(table: Table) -> bytes:
+    rows = list(_rows(table))
     columns: dict[str, list[str]] = {}
     for index, heading in enumerate(_headings(table)):
-        for title, cells in _columns(heading or "row", [row[index] for row in table.rows]).items():
+        for title, cells in _columns(heading or "row", [row[index] for row in rows]).items():
             name = fmt.inert(title)
-            columns[_unused(name, columns, " ") if name in columns else name] = cells
-    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    return write_table(list(columns), rows)
+            columns[_numbered(name, columns, " ") if name in columns else name] = cells
+    records = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return write_table(list(columns), records)
 
 
-def _columns(heading: str, cells: list[Content]) -> dict[str, list[str]]:
-    """A column of intervals becomes one of lower ends and one of upper ends."""
-    texts = [_text(cell) for cell in cells]
-    ends = [_ends(text) for text in texts]
-    is_of_intervals = any(ends) and all(
-        pair or text in _NO_VALUE for pair, text in zip(ends, texts, strict=True)
-    )
-    if not (is_of_intervals and _NAMES_AN_INTERVAL.search(heading)):
-        return {heading: [_cell(text, cell) for text, cell in zip(texts, cells, strict=True)]}
-    return {
-        f"{heading} {end}": [
-            _cell(pair[side], cell) if pair else "" for pair, cell in zip(ends, cells, strict=True)
-        ]
-        for side, end in enumerate(("lower", "upper"))
-    }
+def _rows(table: Table) -> Iterator[Cells]:
+    """A row of brackets with no name, as in a table of models, is named after the row that it belongs to."""
+    above = ""
+    for row in table.rows:
+        name, *cells = map(PrintedCell.of, row)
+        above = name.text or above
+        filled = [cell for cell in cells if cell.text]
+        if name.text or not (above and filled and all(cell.is_bracketed for cell in filled)):
+            yield [name, *cells]
+        elif _are_intervals(cells):
+            for side, end in enumerate(_ENDS):
+                yield [PrintedCell(f"{above}, {end}", []), *_ends(cells, side)]
+        else:
+            yield [PrintedCell(f"{above}, in brackets", []), *(cell.unbracketed() for cell in cells)]
 
 
-def _ends(text: str) -> list[str]:
-    """The two ends of "1 to 2", "(1, 2)" or "[1, 2]", and none of any other text."""
-    ends = re.split(" to |, ", text.strip("()[]"))
-    is_interval = len(ends) == 2 and any(_NUMBER.fullmatch(end) or _PERCENTAGE.fullmatch(end) for end in ends)
-    return ends if is_interval else []
+def _columns(heading: str, cells: Cells) -> dict[str, list[str]]:
+    """The ends of intervals get a column each, and so do the marks beside estimates."""
+    if _NAMES_AN_INTERVAL.search(heading) and _are_intervals(cells):
+        return {
+            f"{heading} {end}": [cell.as_csv() for cell in _ends(cells, side)]
+            for side, end in enumerate(_ENDS)
+        }
+    pairs = [cell.without_marks() for cell in cells]
+    columns = {heading: [cell.as_csv() for cell, _ in pairs]}
+    if any(marks for _, marks in pairs):
+        columns[f"{heading} mark"] = [marks for _, marks in pairs]
+    return columns
 
 
-def _text(content: Content) -> str:
-    return " ".join(plain(content, without=(tree.Footnote,)).split())
+def _are_intervals(cells: Cells) -> bool:
+    filled = [cell for cell in cells if cell.text]
+    return bool(filled) and all(cell.ends() for cell in filled)
 
 
-def _cell(text: str, content: Content) -> str:
-    """`text` is all or part of what is printed for `content`."""
-    if text in _NO_VALUE:
-        return ""
-    number = _NUMBER.fullmatch(text)
-    if number:
-        return _in_full(number, content)
-    text = _GROUPED_DIGITS.sub(lambda digits: digits[0].replace(",", ""), text).replace(fmt.MINUS, "-")
-    # A spreadsheet reads a percentage as the number that it is, and leaves these others as text.
-    if _PERCENTAGE.fullmatch(text) or _BOUND_OR_PAIR.fullmatch(text):
-        return text.removeprefix("+")
-    return text_cell(text)
-
-
-def _in_full(number: re.Match[str], content: Content) -> str:
-    """The value that a printed number was rounded from if that is certain, and else the number as printed."""
-    sign = "-" if number["sign"] in ("-", fmt.MINUS) else ""
-    digits = number["digits"].replace(",", "")
-    power = int(number["power"].translate(_POWERS)) if number["power"] else 0
-    printed = f"{digits}e{power}" if power else digits
-    # What rounds to zero has lost its sign.
-    if not float(printed):
-        return printed
-    behind = {value for node in find(content, tree.Value) for value in node.sources.get(digits, [])}
-    if len(behind) != 1:
-        return sign + printed
-    [value] = behind
-    last_place = 10.0 ** int(Decimal(printed).as_tuple().exponent)
-    return sign + (repr(value) if math.isclose(value, float(printed), abs_tol=last_place) else printed)
+def _ends(intervals: Cells, side: int) -> Cells:
+    return [cell.ends()[side] if cell.text else _EMPTY for cell in intervals]

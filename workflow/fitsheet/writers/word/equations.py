@@ -17,17 +17,17 @@ _SIZE_OR_COLOUR = re.compile(rf"\\(?:{'|'.join(SIZES)})\b|\\(?:text)?color\s*(?:
 _OPERATOR_NAME = re.compile(r"\\operatorname\*?\{[^{}]*\}")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(subarray|dcases)\}")
 _PLAINER_ENVIRONMENTS = {"subarray": "array", "dcases": "cases"}
-# LibreOffice draws an error sign for an empty underline or a relation with nothing before it, and it leaves
-# out any space that is not text.
+# LibreOffice draws an error sign for an empty underline, and for an operator that lacks a side. It also
+# leaves out any space that is not within text.
 _BLANK = r"\text{\_\_\_\_\_\_\_\_}"
 _NOTHING = "\\text{\u200b}"
-_RELATION_WITHOUT_LEFT_SIDE = re.compile(
-    r"(?:^|(?<!\\)&)\s*(?=[=<>]|\\(?:approx|[lgn]eq?|sim|equiv|propto|times|cdot|Rightarrow)(?![A-Za-z]))"
-)
-_EM_SPACE = "\u2003"
+_RELATION = r"(?:[=<>]|\\(?:approx|[lgn]eq?|sim|equiv|propto|times|cdot|Rightarrow)(?![A-Za-z]))"
+_BESIDE_A_LONE_RELATION = re.compile(rf"(?:^|(?<!\\)&)\s*(?={_RELATION})|{_RELATION}\s*$")
+_RAISED_STAR = re.compile(r"\^\s*(?:\*|\{\*\}|\\ast\b|\{\\ast\})")
+_QUAD = "\\text{\u200b\u2003\u200b}"
 _SYNONYMS = {
-    r"\quad": rf"\text{{{_EM_SPACE}}}",
-    r"\qquad": rf"\text{{{_EM_SPACE * 2}}}",
+    r"\quad": _QUAD,
+    r"\qquad": 2 * _QUAD,
     r"\dbinom": r"\binom",
     r"\tbinom": r"\binom",
     r"\cfrac": r"\dfrac",
@@ -42,13 +42,14 @@ _FONT_SWITCHES = {rf"\{font}": rf"\math{font}" for font in ("rm", "bf", "it", "s
 def word_tex(formula: tree.Maths) -> str:
     """Return a formula's LaTeX, with its number after it."""
     tex = _SIZE_OR_COLOUR.sub(" ", formula.tex.replace(BLANK_TEX, _BLANK))
-    tex = _RELATION_WITHOUT_LEFT_SIDE.sub(lambda found: found[0] + _NOTHING, tex)
+    tex = _BESIDE_A_LONE_RELATION.sub(lambda found: found[0] + _NOTHING, tex)
+    tex = _RAISED_STAR.sub(r"^{\\text{*}}", tex)
     tex = _OPERATOR_NAME.sub(lambda name: name[0].replace(r"\,", "\u2009"), tex)
     tex = _ENVIRONMENT.sub(lambda found: rf"\{found[1]}{{{_PLAINER_ENVIRONMENTS[found[2]]}}}", tex)
     tex = portable_tex(_group(iter(_TOKEN.findall(tex))))
     if formula.numbers and not formula.has_rows:
         number = re.sub(r"[%$#&_]", r"\\\g<0>", "".join(formula.numbers))
-        tex += rf" \text{{{_EM_SPACE * 2}{number}}}"
+        tex += rf" {2 * _QUAD}\text{{{number}}}"
     return tex
 
 

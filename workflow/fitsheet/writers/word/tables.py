@@ -1,5 +1,6 @@
 """Set a table of results for Word. It is split and aligned as in print, and made to fit the page."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from fitsheet.writers.word.measures import CELL_MARGIN, DENSE_TABLE_FONT_SIZE, T
 # Writes a cell's content in a style and a width, and is told whether to keep it with the next row.
 WriteCell = Callable[[Content, str, float, bool], Elements]
 
+_ONLY_NUMBERS = re.compile(r"\W*\d[\d\W]*")
 # A table with no more rows stays on one page.
 _MAX_UNBROKEN_ROWS = 12
 # In points: the room before words that follow a number, and the height of a row to write in.
@@ -77,6 +79,7 @@ class TableSetter:
             blocks = self._write(self._content(cell), f"{prefix} {style}", room, keeps_with_next)
             return GridCell(blocks, padding=(gaps[column], cell.padding * size))
 
+        aligns_right = [self._holds_numbers(slab, column) for column in range(len(slab.header))]
         rows = []
         if slab.groups:
             spanners = [
@@ -86,18 +89,25 @@ class TableSetter:
             rows.append(GridRow(spanners, is_header=True))
         headings = []
         for column, cell in enumerate(slab.header):
-            heading = set_cell(cell, column, "Number Heading" if cell.numeric else "Heading", False)
+            heading = set_cell(cell, column, "Number Heading" if aligns_right[column] else "Heading", False)
             heading.is_ruled = True
             headings.append(heading)
         rows.append(GridRow(headings, is_header=True))
         for index, row in enumerate(slab.rows):
             keeps_with_next = self._keeps_with_next(index, slab)
             cells = [
-                set_cell(cell, column, "Number" if cell.numeric else "Text", keeps_with_next)
+                set_cell(cell, column, "Number" if aligns_right[column] else "Text", keeps_with_next)
                 for column, cell in enumerate(row)
             ]
             rows.append(GridRow(cells, min_height=self._height_to_answer(row)))
         return grid("Table", widths, rows)
+
+    def _holds_numbers(self, slab: Slab, column: int) -> bool:
+        """A column of a table of models has brackets, marks and a few words among its numbers."""
+        if slab.header[column].numeric:
+            return True
+        texts = list(filter(None, (plain(self._content(row[column])) for row in slab.rows)))
+        return column > 0 and 2 * sum(bool(_ONLY_NUMBERS.fullmatch(text)) for text in texts) > len(texts)
 
     def _keeps_with_next(self, index: int, slab: Slab) -> bool:
         count = len(slab.rows)
