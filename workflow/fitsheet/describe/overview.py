@@ -78,21 +78,21 @@ class GroupsCompared:
             if errors.related.is_guess:
                 setting = "order" if errors.related.kind == "serial" else "cluster"
                 sentences.append(
-                    f"That is a guess: set {setting} to confirm it, or cluster to none if the rows are independent."
+                    f"That is a guess: set {setting} to confirm it, "
+                    "or cluster to none if the rows are independent."
                 )
         doubtful = [
             f"{group.label} (by {group.set_aside})" for group in self.overview.fitted if group.set_aside
         ]
         if doubtful:
-            sentences.append(
-                f"The rows look related in {listing(doubtful, MOST_GROUPS_NAMED)}, which these errors leave out."
-            )
+            groups = listing(doubtful, MOST_GROUPS_NAMED)
+            sentences.append(f"The rows look related in {groups}, which these errors leave out.")
         return sentences
 
     def failures(self) -> list[str]:
         """Name each group that could not be fitted, with the reason."""
         return [
-            f"{fmt.sentence_case(self.by)} = {group.label}, with {fmt.count(group.rows, 'row')}: {group.problem}"
+            f"{self.by} = {group.label}, with {fmt.count(group.rows, 'row')}: {group.problem}"
             for group in self.overview.groups
             if group.problem
         ]

@@ -30,14 +30,15 @@ def refuse_to_overwrite(
     for path in targets:
         if path.exists() and any(map(path.samefile, inputs)):
             raise InputError(f"'{path}' is being read, and would be replaced. Choose another folder.")
-        if path.is_symlink() or (path.exists() and path not in recorded and not _is_ours(path)):
+        if path.is_symlink() or (path.exists() and path not in recorded and not is_ours(path)):
             problem = f"'{path}' exists and fitsheet did not write it."
             if path.suffix in (".docx", ".csv"):
                 problem = f"'{path}' exists and fitsheet did not write it, or it has been edited since."
             raise InputError(f"{problem} Move it, or choose another folder.")
 
 
-def _is_ours(path: Path) -> bool:
+def is_ours(path: Path) -> bool:
+    """Say whether a file of a report is there, and is as fitsheet wrote it."""
     if not path.is_file():
         return False
     if path.name in _CSV_HEADER_ENDINGS:

@@ -19,7 +19,8 @@ from fitsheet.results.report import Report
 
 # The file that each default format writes.
 FILES = {"html": "report.html", "pdf": "report.pdf", "json": "results.json"}
-_FILES_OF_ANY_FORMAT = FILES | {"docx": "report.docx"}
+FILES_OF_ANY_FORMAT = FILES | {"docx": "report.docx"}
+TABLES = "tables/"
 
 
 class WrittenReport(NamedTuple):
@@ -44,66 +45,93 @@ def write_report(
     `data` is the data file or, if that has been read already, the outputs of the rule `load` by role.
     `new_rows` is a file of rows to predict. With `strict`, a warning is an error, and nothing is written.
     """
-    warnings = []
-    if "docx" in formats:
-        pandoc.require()
-    if "pdf" in formats and not pango.can_print():
+    run = ReportRun(workers, config, data, formats, new_rows)
+    targets = {name: folder / name for name in run.names}
+    refuse_to_overwrite(folder, targets.values(), run.inputs)
+    page = run.outputs["report.html"].job.settings
+    page.links = {text: file for text, file in page.links.items() if file in targets}
+    run.make([*targets, "results.json", *run.tables], strict)
+
+    contents = {path: run.location(name).read_bytes() for name, path in targets.items()}
+    report_folder = ReportFolder(folder, run.tree_hash(), run.inputs)
+    paths = report_folder.write(contents, run.listed(TABLES) if run.tables else None)
+    return WrittenReport(
+        Report.load(run.location("results.json")), paths, run.warnings + report_folder.warnings
+    )
+
+
+class ReportRun:
+    """The jobs of a config's one model. Its files go by their paths within the model's folder."""
+
+    def __init__(
+        self,
+        workers: Workers,
+        config: Config,
+        data: Path | Mapping[str, Path],
+        formats: Collection[str],
+        new_rows: Path | None = None,
+    ) -> None:
+        self.warnings: list[str] = []
+        [(name, model)] = config.models.items()
+        # The files that were asked for, and the folder of tables if that was.
+        self.names = [FILES_OF_ANY_FORMAT[format] for format in self._usable(formats) if format != "csv"]
+        if new_rows:
+            self.names.append("predictions.csv")
+        if model.residuals:
+            self.names.append("residuals.csv")
+        self.tables = [TABLES] if "csv" in formats else []
+        # The user's files that it reads.
+        self.inputs = [path for path in (data, new_rows) if isinstance(path, Path)]
+
+        self.plan = Plan(Project(workers.root, config))
+        self.runner = Runner(workers, workers.root)
+        self._use_outside_files(data, new_rows)
+        outputs = self.plan.graph.outputs.items()
+        self.outputs = {path.removeprefix(f"private/analyses/{name}/"): output for path, output in outputs}
+
+    def make(self, names: Collection[str], strict: bool) -> None:
+        """Run the jobs that make these files, and note their warnings. With `strict`, one is an error."""
+        jobs = self.plan.graph.closure(self.outputs[name].job for name in names)
+        self.runner.run(self.plan, jobs)
+        of_jobs = (warning for job in jobs for warning in self.runner.warnings(job))
+        self.warnings = list(dict.fromkeys([*self.warnings, *of_jobs]))
+        if strict:
+            refuse_warnings(self.warnings)
+
+    def location(self, name: str) -> Path:
+        """Return where a file that has been made lies."""
+        return self.runner.locations[self.outputs[name].source]
+
+    def listed(self, name: str) -> dict[str, bytes]:
+        """Return the contents of each file in a listing that has been made, by its name there."""
+        listing = files.read_json(self.location(name))
+        return {file: (self.runner.folder / path).read_bytes() for file, path in listing.items()}
+
+    def tree_hash(self) -> str | None:
+        """Return the hash of the report's document tree, if that has been made."""
+        tree = self.runner.locations.get(self.outputs["report.html"].job.inputs["tree"])
+        return files.file_sha256(tree) if tree else None
+
+    def _usable(self, formats: Collection[str]) -> list[str]:
+        """Without Pango, a PDF is left out with a warning, unless it is all that was asked for."""
+        if "docx" in formats:
+            pandoc.require()
+        if "pdf" not in formats or pango.can_print():
+            return list(formats)
         if list(formats) == ["pdf"]:
             raise FitsheetError(pango.NO_PANGO)
-        formats = [format for format in formats if format != "pdf"]
-        warnings.append(pango.NO_PANGO)
+        self.warnings.append(pango.NO_PANGO)
+        return [format for format in formats if format != "pdf"]
 
-    [model] = config.models.values()
-    names = [_FILES_OF_ANY_FORMAT[format] for format in formats if format != "csv"]
-    if new_rows:
-        names.append("predictions.csv")
-    if model.residuals:
-        names.append("residuals.csv")
-    targets = {name: folder / name for name in names}
-    inputs = [path for path in (data, new_rows) if isinstance(path, Path)]
-    refuse_to_overwrite(folder, targets.values(), inputs)
-
-    plan = Plan(Project(workers.root, config))
-    runner = Runner(workers, workers.root)
-    _use_outside_files(plan, runner, data, new_rows)
-    outputs = {Path(path).name: output for path, output in plan.graph.outputs.items()}
-    page = outputs["report.html"].job.settings
-    page.links = {text: file for text, file in page.links.items() if file in targets}
-
-    wanted = [*targets, "results.json"]
-    if "csv" in formats:
-        wanted.append("tables")
-    jobs = plan.graph.closure(outputs[name].job for name in wanted)
-    runner.run(plan, jobs)
-    warnings = list(
-        dict.fromkeys([*warnings, *(warning for job in jobs for warning in runner.warnings(job))])
-    )
-    if strict:
-        refuse_warnings(warnings)
-    contents = {path: runner.locations[outputs[name].source].read_bytes() for name, path in targets.items()}
-    tables = None
-    if "csv" in formats:
-        listing = files.read_json(runner.locations[outputs["tables"].source])
-        tables = {name: (workers.root / path).read_bytes() for name, path in listing.items()}
-    tree = runner.locations.get(outputs["report.html"].job.inputs["tree"])
-    report_folder = ReportFolder(folder, files.file_sha256(tree) if tree else None, inputs)
-    paths = report_folder.write(contents, tables)
-    warnings += report_folder.warnings
-    results = Report.load(runner.locations[outputs["results.json"].source])
-    return WrittenReport(results, paths, warnings)
-
-
-def _use_outside_files(
-    plan: Plan, runner: Runner, data: Path | Mapping[str, Path], new_rows: Path | None
-) -> None:
-    """A plan expects its files inside the project, but these stay wherever the user has them."""
-    [load] = plan.graph.jobs_of("load")
-    load.files = []
-    if isinstance(data, Path):
-        load.settings.file = str(data.absolute())
-    else:
-        runner.supply(load, data)
-    if new_rows:
-        [predict] = plan.graph.jobs_of("predict")
-        predict.files = []
-        predict.settings.file = str(new_rows.absolute())
+    def _use_outside_files(self, data: Path | Mapping[str, Path], new_rows: Path | None) -> None:
+        """A plan expects its files inside the project, but these stay wherever the user has them."""
+        [load] = self.plan.graph.jobs_of("load")
+        load.files = []
+        if isinstance(data, Path):
+            load.settings.file = str(data.absolute())
+        else:
+            self.runner.supply(load, data)
+        if new_rows:
+            [predict] = self.plan.graph.jobs_of("predict")
+            predict.files = []
+            predict.settings.file = str(new_rows.absolute())

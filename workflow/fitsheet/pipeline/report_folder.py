@@ -41,11 +41,16 @@ class ReportFolder:
         if tables is not None:
             self._remove(path for path in earlier_tables if path not in written)
         elif self._source and self._record.get("source", self._source) != self._source:
-            self._remove([*earlier_tables, self._tables / _RECORD])
+            self.remove_tables()
             self._note_removal(f"the tables in {self._tables}", "csv")
         if self._source:
             self._review_word_file()
         return list(written)
+
+    def remove_tables(self) -> None:
+        """Remove the tables of an earlier report, apart from any that has been edited."""
+        if self._record:
+            self._remove([*self._unedited_tables(), self._tables / _RECORD])
 
     def _unedited_tables(self) -> list[Path]:
         hashes = self._record.get("files", {})

@@ -1,4 +1,4 @@
-"""The steps that take each group's results to its report, by the steps that any model's report goes through."""
+"""The steps that take each group's results to its report, by those that any model's report goes through."""
 
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -14,7 +14,7 @@ from fitsheet.results.groups import Group, Split
 
 
 def compose(inputs: Files, outputs: Files, settings: Compose) -> None:
-    """Run the report's template for each fitted group of a batch. Its figures are drawn as it asks for them."""
+    """Run the report's template for each fitted group of a batch, drawing figures as it asks for them."""
     split = Split.load(inputs["split"])
     groups = {group.folder: group for group in split.groups}
     with GroupFiles(outputs["listing"]) as saved:

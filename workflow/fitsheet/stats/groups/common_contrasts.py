@@ -88,7 +88,7 @@ def _in_group(design: Design, change: CommonChange) -> Change | None:
     context = _shifted(design, change.context, -1)
     if not _is_observed(design, context):
         return None
-    # A step, a percentage or a jump is the same wherever it starts, so it starts among the group's own values.
+    # A step, a percentage or a jump is the same wherever it starts, so it starts at the group's own values.
     own = jump_in(design, name) if change.kind == "jump" else plain_changes(design, name)
     if change.kind in ("step", "percent", "jump") and own and own[0].kind == change.kind:
         return own[0]._replace(context=context)
