@@ -133,6 +133,11 @@ class Naming(ColumnLabels):
         return covariance in ("classical", "survey") or is_scaled_by_nature
 
     @property
+    def log_of_base(self) -> float | None:
+        """What turns a coefficient into the natural logarithm of a ratio. None if the model has no ratios."""
+        return self.family.scale(self.fit.response.scale).log_of_base
+
+    @property
     def modelled(self) -> str:
         """The label of the response as it enters the link: with its transformation, in a linear model."""
         return self.describe(self.response) if self.family.is_linear else self.y

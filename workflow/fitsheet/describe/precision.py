@@ -14,6 +14,8 @@ NOISE = 1e-13
 SMALLEST_RATIO = 1e-4
 LARGEST_RATIO = 1e4
 MOST_DECIMALS_OF_A_RATIO = 8
+# A larger log ratio is cut to this, so that its exponential cannot overflow.
+_LARGEST_LOG_RATIO = 99
 # A share that is nearer than this to 0 or 1 is given only as a bound.
 SMALLEST_SHARE = 1e-6
 # A larger ratio of spreads or studentised residual is given only as a bound.
@@ -107,6 +109,11 @@ def without_noise(coefficient: Coefficient, fit: FitResult) -> float:
     if abs(coefficient.estimate) <= NOISE * largest:
         return math.copysign(0.0, coefficient.estimate)
     return coefficient.estimate
+
+
+def as_ratio(log_ratio: float) -> float:
+    """Return the ratio that has this natural logarithm."""
+    return math.exp(min(log_ratio, _LARGEST_LOG_RATIO))
 
 
 def ratio_texts(ratio: WithEnds) -> list[str]:

@@ -6,7 +6,13 @@ import re
 from fitsheet import formatting as fmt
 from fitsheet.describe.estimates import WithEnds, with_ends
 from fitsheet.describe.naming import COVARIANCES, FOR_UNEVEN_SPREAD, Naming
-from fitsheet.describe.precision import LARGEST_RATIO, coefficient_decimals, ratio_texts, without_noise
+from fitsheet.describe.precision import (
+    LARGEST_RATIO,
+    as_ratio,
+    coefficient_decimals,
+    ratio_texts,
+    without_noise,
+)
 from fitsheet.describe.tables import ABSENT, Cell, NumberCell, ResultTable, end_cells, p_cell
 from fitsheet.describe.text import dependence
 from fitsheet.describe.text.effects import step_text
@@ -18,8 +24,6 @@ from fitsheet.results.fit import Coefficient, Effect
 
 # From this size, a t statistic has no decimals.
 LARGE_STATISTIC = 10_000
-# A larger log ratio is cut to this, so that its exponential cannot overflow.
-_LARGEST_LOG_RATIO = 99
 # The results in a generalised linear model's row. The last three are printed as ratios.
 _COLUMNS_BEFORE_RATIOS = ("estimate", "se", "t", "p")
 _COLUMNS_OF_A_GLM = (*_COLUMNS_BEFORE_RATIOS, "estimate", "lower", "upper")
@@ -195,7 +199,7 @@ def _ratio_cells(coefficient: Coefficient, naming: Naming, covariance: Covarianc
     if _smaller_step(coefficient, naming):
         return [ABSENT] * 3
     logs = (coefficient.estimate, interval.lower or 0, interval.upper or 0)
-    return ratio_texts(WithEnds(*(math.exp(min(log, _LARGEST_LOG_RATIO)) for log in logs)))
+    return ratio_texts(WithEnds(*map(as_ratio, logs)))
 
 
 def _smaller_step(coefficient: Coefficient, naming: Naming) -> Effect | None:

@@ -15,6 +15,7 @@ from fitsheet.describe.precision import (
     ratio_texts,
     without_noise,
 )
+from fitsheet.describe.shown_coefficients import by_term
 from fitsheet.describe.tables import ABSENT, Cell, ResultTable, p_cell
 from fitsheet.describe.text.leading import comparison_label, leading_label, shared_decimals
 from fitsheet.describe.text.page import fitted_name
@@ -318,16 +319,14 @@ def coefficient_table(naming: Naming, diagnostics: Diagnostics) -> ResultTable:
 def _coefficients_to_list(naming: Naming) -> tuple[list[Coefficient], list[str]]:
     """The coefficients that get a row each, and the labels of the rows that stand for the rest."""
     fit = naming.fit
-    by_term: dict[tuple[str, ...], list[Coefficient]] = {}
-    for coefficient in fit.coefficients:
-        by_term.setdefault(tuple(variable for variable, _ in coefficient.parts), []).append(coefficient)
+    terms = by_term(fit.coefficients)
     effects = [set(test.predictors) for test in fit.effect_tests]
 
     of_effects = []
     of_controls = []
     summaries = []
-    intercept = by_term.pop((), [])
-    for term, coefficients in by_term.items():
+    intercept = terms.pop((), [])
+    for term, coefficients in terms.items():
         if _predictors_of(coefficients[0], naming) in effects:
             of_effects += coefficients
         elif len(coefficients) <= MOST_COEFFICIENTS_OF_A_CONTROL:

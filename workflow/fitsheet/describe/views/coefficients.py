@@ -1,6 +1,5 @@
 """Coefficients as a template sees them, and the lines that they make for groups."""
 
-import math
 from collections.abc import Callable
 
 from fitsheet import formatting as fmt
@@ -8,6 +7,7 @@ from fitsheet.describe import phrases
 from fitsheet.describe.estimates import ends
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.precision import coefficient_decimals
+from fitsheet.describe.shown_coefficients import RATIOS_NEED, check_step_size, is_of_effect
 from fitsheet.describe.text import coefficients as words
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
@@ -72,10 +72,10 @@ class CoefficientView(Quantity):
 
     def ratio_per(self, size: float) -> RatioView:
         """Return the same where the term is higher by `size`."""
-        _check_size(size)
-        scale = self._naming.family.scale(self._naming.fit.response.scale).log_of_base
+        check_step_size(size)
+        scale = self._naming.log_of_base
         if scale is None:
-            raise InputError("A ratio needs a logistic or Poisson model, or a logged response.")
+            raise InputError(f"A ratio needs {RATIOS_NEED}.")
         if self._naming.fit.separation:
             raise InputError("The outcomes are separated, so R's ratios have no limit. Use fewer terms.")
         limits = None if self.lower is None or self.upper is None else (self.lower, self.upper)
@@ -102,13 +102,13 @@ class CoefficientView(Quantity):
             low, high = _STEPS_NEAR_A_UNIT
             is_awkward = self.role == "slope" and not low <= self.step["size"] <= high
             size = self.step["size"] if is_awkward else 1
-        _check_size(size)
+        check_step_size(size)
         return Record(size=size, text=protect(words.contrast(self._coefficient, self._naming, size)))
 
     @property
     def is_of_effect(self) -> bool:
         """Whether it belongs to a term that the model's report is about."""
-        return ":".join(variable for variable, _ in self._coefficient.parts) in self._naming.fit.effect
+        return is_of_effect(self._coefficient, self._naming)
 
     @property
     def role(self) -> str:
@@ -137,11 +137,6 @@ class CoefficientView(Quantity):
         variable, _ = self._coefficient.parts[0]
         size = words.step_size(variable, self._naming)
         return Record(size=size, text=protect(words.step_text(variable, self._naming, size)))
-
-
-def _check_size(size: object) -> None:
-    if not (isinstance(size, int | float) and 0 < size < math.inf):
-        raise InputError(f"A ratio is per a number of units above 0, not {size!r}.")
 
 
 def _trend_of_scale(fit: FitResult) -> float:

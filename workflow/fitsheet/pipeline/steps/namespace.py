@@ -10,6 +10,7 @@ from fitsheet.describe.views.artifacts import read_artifact
 from fitsheet.describe.views.base import Context
 from fitsheet.describe.views.comparison import ComparisonView
 from fitsheet.describe.views.model import ModelView
+from fitsheet.describe.views.model_table import model_table
 from fitsheet.describe.views.points import Rows
 from fitsheet.describe.views.results import ModelResults
 from fitsheet.describe.views.simulation import SimulationView
@@ -52,6 +53,7 @@ class Namespace:
         settings = self._settings
         variables: dict[str, Any] = {section: Record() for section in _SECTIONS}
         variables |= {name: _test(name, context) for name in TESTS}
+        variables["model_table"] = model_table
         for subject in settings.subjects:
             section, _, name = subject.partition(".")
             variables[section][name] = self._view(subject, context)

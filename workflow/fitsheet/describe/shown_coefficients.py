@@ -1,0 +1,245 @@
+"""Coefficients as a paper's table or a forest plot shows them: chosen by name, labelled, and as ratios."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fitsheet import formatting as fmt
+from fitsheet.describe.estimates import WithEnds, with_ends
+from fitsheet.describe.labels import without_factor
+from fitsheet.describe.naming import Naming
+from fitsheet.describe.phrases import NO_LIMIT
+from fitsheet.describe.precision import as_ratio, coefficient_decimals, ratio_texts, without_noise
+from fitsheet.document.text import reveal
+from fitsheet.errors import InputError, suggestion
+from fitsheet.formula.expression import names, show
+from fitsheet.formula.parser import parse
+from fitsheet.results.base import CovarianceName
+from fitsheet.results.fit import Coefficient
+
+# What follows an estimate, by its mark.
+SIGNS = {"yes": "", "caution": "†", "no": "‡"}
+SIGN_MEANINGS = {"caution": "Use with care", "no": "Not to be relied on"}
+RATIOS_NEED = "a logistic or Poisson model, or a logged response"
+
+
+class Shown(NamedTuple):
+    """A coefficient on the scale on which it is printed."""
+
+    values: WithEnds
+    se: float | None
+    # The estimate and the two ends, to the figures of the model's own tables.
+    texts: list[str]
+    has_interval: bool
+    # Those of the estimate, if it is not a ratio.
+    decimals: int | None
+
+
+def variables_of(coefficient: Coefficient) -> tuple[str, ...]:
+    """Return the variables of a coefficient's term. The intercept has none."""
+    return tuple(variable for variable, _ in coefficient.parts)
+
+
+def by_term(coefficients: Iterable[Coefficient]) -> dict[tuple[str, ...], list[Coefficient]]:
+    """Gather coefficients by the variables of their term."""
+    terms: dict[tuple[str, ...], list[Coefficient]] = {}
+    for coefficient in coefficients:
+        terms.setdefault(variables_of(coefficient), []).append(coefficient)
+    return terms
+
+
+def is_of_effect(coefficient: Coefficient, naming: Naming) -> bool:
+    """Whether it belongs to a term that the model's report is about."""
+    return ":".join(variables_of(coefficient)) in naming.fit.effect
+
+
+def term_label(variables: Sequence[str], naming: Naming) -> str:
+    """Return the label of a whole term, without its levels."""
+    return " × ".join(map(naming.describe, variables)) or "the intercept"
+
+
+def baseline(variable: str, coefficient: Coefficient, naming: Naming) -> str | None:
+    """Return the level that a coefficient compares with. None if every level has one, or for a number."""
+    levels = naming.fit.factor_levels.get(variable)
+    if not levels:
+        return None
+    term = variables_of(coefficient)
+    siblings = (other for other in naming.fit.coefficients if variables_of(other) == term)
+    return None if any((variable, levels[0]) in other.parts for other in siblings) else levels[0]
+
+
+def part_labels(coefficient: Coefficient, naming: Naming, per: float = 1) -> list[str]:
+    """Label each variable of a coefficient with all that its size depends on: a unit, or a baseline."""
+    labels = []
+    for variable, level in coefficient.parts:
+        label = naming.describe(variable)
+        reference = baseline(variable, coefficient, naming)
+        if level is None:
+            labels.append(_number_label(variable, naming, per))
+        elif reference is not None:
+            labels.append(f"{label} ({level} vs {reference})")
+        elif variable in naming.fit.factor_levels:
+            labels.append(f"{label} = {level}")
+        else:
+            labels.append(f"{label}, part {level}")
+    return labels
+
+
+def _number_label(variable: str, naming: Naming, per: float) -> str:
+    column = _bare(variable)
+    predictor = naming.predictors.get(column)
+    if predictor and (per != 1 or predictor.kind == "date"):
+        return f"{naming.describe(variable)} (per {naming.step(column, per)})"
+    label = naming.axis(variable, starts_sentence=False)
+    return label if per == 1 else f"{label}, per {fmt.exact(per)}"
+
+
+def term_names(terms: Any) -> list[str]:
+    """Return the names in an author's `terms`, which is one name or a list of them."""
+    listed = [terms] if isinstance(terms, str) else terms
+    if not (isinstance(listed, list | tuple) and listed and all(isinstance(name, str) for name in listed)):
+        raise InputError('`terms` is a list of names in quotes, as in terms=["dose", "sex"].')
+    return [reveal(name) for name in listed]
+
+
+def named(name: str, naming: Naming) -> list[Coefficient]:
+    """Return the coefficients that a name stands for in one model, if any.
+
+    It is a term or a coefficient as R names them, with an interaction's parts in any order. Failing that, it
+    is a column, which takes its transformations.
+    """
+    coefficients = naming.fit.coefficients
+    if name.strip("()").casefold() == "intercept":
+        return [coefficient for coefficient in coefficients if not coefficient.parts]
+    wanted = _spelling(name)
+    exact = [coefficient for coefficient in coefficients if wanted in _spellings(coefficient)]
+    return exact or [
+        coefficient for coefficient in coefficients if _spelling(_columns(coefficient)) == wanted
+    ]
+
+
+def require_named(name: str, namings: Sequence[Naming], option: str) -> None:
+    """Refuse a name, given under this option, that none of the models has."""
+    if any(named(name, naming) for naming in namings):
+        return
+    if any(name in naming.fit.absorbed for naming in namings):
+        raise InputError(
+            f"The effects of {name} are absorbed, so it has no estimates. Remove it from `{option}`."
+        )
+    coefficients = [coefficient for naming in namings for coefficient in naming.fit.coefficients]
+    known = [
+        ":".join(map(_bare, variables_of(coefficient))) or coefficient.term for coefficient in coefficients
+    ]
+    raise InputError(f"There is no term '{name}' for `{option}`. {suggestion(name, known)}")
+
+
+def _bare(variable: str) -> str:
+    return show(without_factor(parse(variable))).strip("`")
+
+
+def _columns(coefficient: Coefficient) -> str:
+    return ":".join({column for variable in variables_of(coefficient) for column in names(parse(variable))})
+
+
+def _spellings(coefficient: Coefficient) -> list[list[str]]:
+    variables = variables_of(coefficient)
+    return list(map(_spelling, (coefficient.term, ":".join(variables), ":".join(map(_bare, variables)))))
+
+
+def _spelling(name: str) -> list[str]:
+    """A name without what makes no difference to it: spaces, backticks and the order of an interaction."""
+    return sorted(name.replace(" ", "").replace("`", "").split(":"))
+
+
+def step_sizes(per: Any, namings: Sequence[Naming]) -> list[dict[str, float]]:
+    """Read an author's `per`. Return, for each model, the units that some slopes are to be given for."""
+    sizes: list[dict[str, float]] = [{} for _ in namings]
+    if per is None:
+        return sizes
+    if not isinstance(per, Mapping):
+        raise InputError('`per` gives a number of units for each slope, as in per={"age": 10}.')
+    for key, size in per.items():
+        name = reveal(str(key))
+        require_named(name, namings, "per")
+        check_step_size(size)
+        for of_model, naming in zip(sizes, namings, strict=True):
+            for coefficient in named(name, naming):
+                if [level for _, level in coefficient.parts] != [None]:
+                    raise InputError(f"{name} is not the slope of one number. Remove it from `per`.")
+                of_model[coefficient.term] = float(size)
+    return sizes
+
+
+def refuse_idle_steps(sizes: Mapping[str, float], listed: Iterable[Coefficient]) -> None:
+    """Refuse a `per` for a slope that is not among those shown."""
+    idle = sizes.keys() - {coefficient.term for coefficient in listed}
+    if idle:
+        raise InputError(f"`per` names {min(idle)}, which `terms` leaves out. Remove it from `per`.")
+
+
+def check_step_size(size: object) -> None:
+    """Refuse anything but a number of units."""
+    if not (isinstance(size, int | float) and 0 < size < math.inf):
+        raise InputError(f"A ratio is per a number of units above 0, not {size!r}.")
+
+
+def shown(
+    coefficient: Coefficient, naming: Naming, covariance: CovarianceName, is_ratio: bool, per: float = 1
+) -> Shown | None:
+    """Return a coefficient's numbers for `per` units, or None if separation leaves it without a limit."""
+    fit = naming.fit
+    is_separated = fit.separation is not None and coefficient.term in fit.separation.terms
+    if fit.is_unbounded(coefficient) or (is_ratio and is_separated):
+        return None
+    se = None if fit.exact else coefficient.by(covariance).se
+    values = with_ends(naming, coefficient, covariance)
+    if fit.exact:
+        values = WithEnds(without_noise(coefficient, fit), None, None)
+    has_interval = bool(se and naming.interval_by(covariance, coefficient))
+
+    if is_ratio:
+        assert naming.log_of_base
+        scale = per * naming.log_of_base
+        values = WithEnds(as_ratio(scale * values.estimate), *(_ratio(end, scale) for end in values[1:]))
+        # By the delta method.
+        scale *= values.estimate
+        decimals = None
+        texts = ratio_texts(values)
+    else:
+        scale = per
+        values = WithEnds(per * values.estimate, *(end and per * end for end in values[1:]))
+        decimals = max(0, coefficient_decimals(coefficient) - round(math.log10(per)))
+        texts = [fmt.number(value, decimals) for value in values]
+    texts = [NO_LIMIT if value is None else text for value, text in zip(values, texts, strict=True)]
+    return Shown(values, scale * se if se else None, texts, has_interval, decimals)
+
+
+def _ratio(end: float | None, scale: float) -> float | None:
+    return None if end is None else as_ratio(scale * end)
+
+
+def measure_title(naming: Naming, is_ratio: bool) -> str:
+    """Say what a model's estimates are of, such as "Odds ratio for relapse" or "Weight (g)"."""
+    family = naming.family
+    if is_ratio:
+        return fmt.sentence_case(f"{family.ratio_name} for {naming.y}")
+    if family.is_linear:
+        return naming.axis(naming.response)
+    return fmt.sentence_case(family.linear_predictor_in_words.format(naming.y))
+
+
+def held_in_interactions(coefficients: Iterable[Coefficient], naming: Naming) -> str:
+    """Say where other variables stand for those of these coefficients that are part of a larger term."""
+    held = []
+    for term in by_term(coefficients):
+        for larger in by_term(naming.fit.coefficients):
+            if term and set(term) < set(larger):
+                held += [_held(variable, naming) for variable in larger if variable not in term]
+    return fmt.series(dict.fromkeys(held))
+
+
+def _held(variable: str, naming: Naming) -> str:
+    predictor = naming.predictors.get(variable)
+    zero = predictor.timeline.label(0) if predictor and predictor.timeline else 0
+    levels = naming.fit.factor_levels.get(variable)
+    return f"{naming.describe(variable)} = {levels[0] if levels else zero}"
