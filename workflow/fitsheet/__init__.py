@@ -3,11 +3,11 @@
 # Nothing is imported until it is used, so that the command line can handle Ctrl-C from its first moment.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from fitsheet.api import Regression, fit
+    from fitsheet.api import Regression, fit, model_table
     from fitsheet.errors import InputError
     from fitsheet.resources import WORKFLOW
 
-__all__ = ["WORKFLOW", "InputError", "Regression", "fit"]
+__all__ = ["WORKFLOW", "InputError", "Regression", "fit", "model_table"]
 
 
 def __getattr__(name: str) -> object:

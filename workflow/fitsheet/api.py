@@ -1,6 +1,5 @@
 """Fitting from Python, for notebooks and scripts. docs/python.md describes it."""
 
-import textwrap
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import PrivateAttr, SerializerFunctionWrapHandler, model_serializer
 
+from fitsheet import notebook
 from fitsheet.config.schema import Analysis, Config, Dataset, Labels, Model, Reading
 from fitsheet.config.validation import validate
 from fitsheet.data.new_rows import read_new_file, type_new_rows
@@ -21,13 +21,17 @@ from fitsheet.data.selection import select
 from fitsheet.data.sources.cells import Cells, from_arrow, from_frame, in_plain_types
 from fitsheet.data.sources.formats import refuse_inapplicable_settings
 from fitsheet.data.table import Table, label
+from fitsheet.describe.figures.kinds import check_figure
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.report import explain_diagnostics, explain_search
-from fitsheet.describe.tables import ResultTable
+from fitsheet.describe.shown_coefficients import RATIOS_NEED
+from fitsheet.describe.side_by_side.options import TabledModel, listed_models, read_options
+from fitsheet.describe.side_by_side.table import side_by_side
 from fitsheet.describe.tables.model import ModelTables
+from fitsheet.describe.text.captions import figure_caption
 from fitsheet.describe.text.next_steps import next_steps
 from fitsheet.describe.text.summary import summary
-from fitsheet.errors import InputError
+from fitsheet.errors import InputError, suggestion
 from fitsheet.results.comparison import Search
 from fitsheet.results.report import Report
 from fitsheet.stats import frames
@@ -38,6 +42,12 @@ from fitsheet.stats.prediction.new_rows import predict_table
 from fitsheet.stats.suggestions.related_rows import find_dependence
 from fitsheet.stats.suggestions.transformations import search_alternatives
 from fitsheet.stats.summary import summarise
+
+# The keys of a model that only a build can honour, with the rest of the sentence that says so.
+_NOT_FOR_ONE_FIT = {
+    "by": "since it fits one model. Set it on a model in the config, or run `fitsheet report --by`.",
+    "require": "which stops a build. Set it on a model in the config, or test the result yourself.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +86,19 @@ class Regression(Report):
     def __iter__(self) -> Any:
         return Report.__iter__(self._searched())
 
-    def tidy(self) -> pd.DataFrame:
-        """A row for each coefficient."""
-        return frames.tidy(self)
+    def tidy(self, *, exponentiate: bool = False) -> pd.DataFrame:
+        """A row for each coefficient. With `exponentiate`, its estimate and interval are ratios."""
+        if not isinstance(exponentiate, bool):
+            raise InputError(f"`exponentiate` is True or False, not {exponentiate!r}.")
+        table = frames.tidy(self)
+        if not exponentiate:
+            return table
+        log_of_base = Naming(self).log_of_base
+        if not log_of_base:
+            raise InputError(
+                f"{self.formula} has no ratios, which need {RATIOS_NEED}. Remove `exponentiate`."
+            )
+        return frames.exponentiated(table, log_of_base)
 
     def glance(self) -> pd.DataFrame:
         """One row on the whole fit."""
@@ -109,30 +129,65 @@ class Regression(Report):
         """A category's adjusted means, in the response's own units."""
         return frames.means(self._origin.model, name, self.leading, self.level)
 
-    def report(self, folder: str | PathLike[str] = "report") -> list[Path]:
-        """Write report.html, report.pdf and results.json, and return their paths."""
+    def figure(
+        self,
+        kind: str = "scatter",
+        *,
+        terms: Sequence[str] | None = None,
+        per: Mapping[str, float] | None = None,
+    ) -> notebook.Figure:
+        """One of the figures that a template can show. `terms` and `per` are for the forest plot."""
+        # Most fits draw nothing, and matplotlib is slow to load.
+        from fitsheet.describe.figures.model import ModelFigures
+        from fitsheet.describe.figures.model_forest import ModelForest
+        from fitsheet.pipeline.steps.figures import drawing_of
+        from fitsheet.stats.plots.plot_data import plot_data
+
+        check_figure(kind, terms, per)
+        naming = Naming(self)
+        if kind == "forest":
+            forest = ModelForest(naming, self, self.leading, terms, per)
+            paint = forest.paint
+            caption = f"{forest.caption} {forest.note}".strip()
+        else:
+            plots = plot_data(self._origin.model, self.predictors, self.band_level, self.level)
+            paint = getattr(ModelFigures(naming, self, plots), kind)
+            caption = figure_caption(kind, naming, self.leading, lambda: plots)
+        drawing = drawing_of(paint, fonts=[])
+        if drawing.problem:
+            raise InputError(drawing.problem)
+        for complaint in drawing.warnings:
+            warnings.warn(complaint, stacklevel=2)
+        return notebook.Figure.of(drawing.panels, caption)
+
+    def report(
+        self,
+        folder: str | PathLike[str] = "report",
+        *,
+        formats: str | Collection[str] = ("html", "pdf", "json"),
+    ) -> list[Path]:
+        """Write the report in these formats, and return the paths of its files."""
         # Most fits write no report, and these are slow to load.
         from fitsheet.pipeline.report import FILES, write_report
         from fitsheet.pipeline.workers import Workers
 
+        chosen = _formats(formats, known=FILES)
         origin = self._origin
         config = Config(
             datasets={"data": origin.dataset}, models={"report": Model(data="data", **dict(origin.analysis))}
         )
-        with Workers.for_report(FILES) as workers:
+        with Workers.for_report(chosen) as workers:
             saved = {"table": workers.root / "table.parquet", "source": workers.root / "source.json"}
             origin.table.save(**saved)
-            _, written, complaints = write_report(workers, config, saved, Path(folder), list(FILES))
+            _, written, complaints = write_report(workers, config, saved, Path(folder), chosen)
         for complaint in complaints:
             warnings.warn(complaint, stacklevel=2)
         return written
 
     def __str__(self) -> str:
         naming = Naming(self)
-        finding, rows, trust = (
-            textwrap.fill(text, 100, break_on_hyphens=False) for text in summary(naming, self)
-        )
-        table = _shown(ModelTables(naming, self).main()).to_string(index=False)
+        finding, rows, trust = map(notebook.wrapped, summary(naming, self))
+        table = notebook.Table(ModelTables(naming, self).main()).to_frame().to_string(index=False)
         return "\n\n".join([self.formula, finding, rows, table, trust])
 
     __repr__ = __str__
@@ -144,11 +199,10 @@ class Regression(Report):
         naming = Naming(self)
         finding, rows, trust = summary(naming, self)
         table = ModelTables(naming, self).main()
-        html = f"<p><b>{escape(self.formula)}</b></p>{_paragraphs(finding, rows, table.caption)}"
-        html += _shown(table).to_html(index=False)
-        html += _paragraphs(trust, *next_steps(naming, self, self))
-        # A notebook would read two dollar signs as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+        html = f"<p><b>{escape(self.formula)}</b></p>{notebook.paragraphs(finding, rows, table.caption)}"
+        html += notebook.Table(table).to_frame().to_html(index=False)
+        html += notebook.paragraphs(trust, *next_steps(naming, self, self))
+        return notebook.without_maths(html)
 
 
 def fit(
@@ -160,6 +214,9 @@ def fit(
     `weights`, `cluster` and so on) and a data set's (`sheet`, `decimal`, `missing` and so on).
     Bad input raises `fitsheet.InputError`.
     """
+    for key, advice in _NOT_FOR_ONE_FIT.items():
+        if key in options:
+            raise InputError(f"fit() cannot take `{key}`, {advice}")
     of_reading = {key: value for key, value in options.items() if key in Reading.model_fields}
     of_analysis = {key: value for key, value in options.items() if key not in of_reading}
     reading = validate(Reading, of_reading)
@@ -185,6 +242,28 @@ def fit(
     )
     result._origin = _Origin(table, rows, model, dataset, analysis)
     return result
+
+
+def model_table(
+    *fits: Regression | Sequence[Regression], caption: str | None = None, **options: Any
+) -> notebook.Table:
+    """Set some results of `fit` side by side. docs/tables.md lists the `options`."""
+    results = listed_models(fits, Regression, 'model_table(first, second, terms=["x"])')
+    models = [TabledModel(Naming(result), result, result.leading) for result in results]
+    table = side_by_side(*read_options(models, options, others=("caption",)))
+    if caption is not None:
+        table.caption = caption
+    return notebook.Table(table)
+
+
+def _formats(formats: str | Collection[str], known: Collection[str]) -> list[str]:
+    chosen = [formats] if isinstance(formats, str) else list(dict.fromkeys(formats))
+    if not chosen:
+        raise InputError(f"`formats` is empty. Choose from: {', '.join(known)}.")
+    for name in chosen:
+        if name not in known:
+            raise InputError(f"There is no format '{name}'. {suggestion(str(name), known)}")
+    return chosen
 
 
 def _read(data: Any, reading: Reading, analysis: Analysis) -> tuple[Table, pd.DataFrame]:
@@ -235,13 +314,3 @@ def _as_frame(table: pa.Table) -> pd.DataFrame:
         field.type: pd.ArrowDtype(field.type) for field in plain.schema if pa.types.is_nested(field.type)
     }
     return plain.to_pandas(types_mapper=nested.get)
-
-
-def _paragraphs(*texts: str) -> str:
-    return "".join(f"<p>{escape(text)}</p>" for text in texts)
-
-
-def _shown(table: ResultTable) -> pd.DataFrame:
-    cells = [[cell if isinstance(cell, str) else cell.text for cell in row] for row in table.rows]
-    header = pd.MultiIndex.from_arrays([table.groups, table.header]) if table.groups else list(table.header)
-    return pd.DataFrame(cells, columns=header)

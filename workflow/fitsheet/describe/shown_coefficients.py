@@ -15,11 +15,12 @@ from fitsheet.errors import InputError, suggestion
 from fitsheet.formula.expression import names, show
 from fitsheet.formula.parser import parse
 from fitsheet.results.base import CovarianceName
+from fitsheet.results.diagnostics import Diagnostics, Trust
 from fitsheet.results.fit import Coefficient
 
 # What follows an estimate, by its mark.
-SIGNS = {"yes": "", "caution": "†", "no": "‡"}
-SIGN_MEANINGS = {"caution": "Use with care", "no": "Not to be relied on"}
+SIGNS = {"caution": "†", "no": "‡"}
+_SIGN_MEANINGS = {"caution": "Use with care", "no": "Not to be relied on"}
 RATIOS_NEED = "a logistic or Poisson model, or a logged response"
 
 
@@ -55,7 +56,28 @@ def is_of_effect(coefficient: Coefficient, naming: Naming) -> bool:
 
 def term_label(variables: Sequence[str], naming: Naming) -> str:
     """Return the label of a whole term, without its levels."""
-    return " × ".join(map(naming.describe, variables)) or "the intercept"
+    return " × ".join(map(naming.describe, variables))
+
+
+def labels_of_the_rest(listed: Sequence[Coefficient], naming: Naming) -> str:
+    """List the terms that have coefficients other than these, apart from the intercept."""
+    rest = by_term(other for other in naming.fit.coefficients if other.parts and other not in listed)
+    partly_listed = by_term(listed)
+    return fmt.series(
+        f"the rest of {term_label(term, naming)}" if term in partly_listed else term_label(term, naming)
+        for term in rest
+    )
+
+
+def mark_of(coefficient: Coefficient, naming: Naming, diagnostics: Diagnostics) -> Trust | None:
+    """Return a coefficient's mark, if the model's report has a doubt about it."""
+    mark = diagnostics.marks.get(coefficient.term)
+    return mark if mark and mark.status in SIGNS and not naming.fit.exact else None
+
+
+def sign_key(mark: Trust) -> str:
+    """Return a mark's sign and its meaning, to start a sentence of a note."""
+    return f"{SIGNS[mark.status]}{fmt.NO_BREAK}{_SIGN_MEANINGS[mark.status]}"
 
 
 def baseline(variable: str, coefficient: Coefficient, naming: Naming) -> str | None:

@@ -161,7 +161,10 @@ MODEL_FIGURES = (
     "interaction",
     "effect",
     "checks",
+    "forest",
 )
+# These print numbers, which the check for leaks must know, so they are drawn while the template runs.
+FIGURES_WITH_NUMBERS = ("forest",)
 # Those that change with the kind of standard error.
 FIGURES_WITH_INTERVALS = ("bands", "original", "coefficients", "means", "pairs", "effect")
 # Ends the kind of such a figure where it is drawn ahead for a document that is worked by the textbook.

@@ -33,6 +33,12 @@ def tidy(report: Report) -> pd.DataFrame:
     return table.assign(method=report.leading, trust=marks)
 
 
+def exponentiated(table: pd.DataFrame, log_of_base: float) -> pd.DataFrame:
+    """A `tidy` table with ratios for estimates and intervals. As in broom, `se` stays on the model's scale."""
+    with np.errstate(over="ignore"):
+        return table.assign(**np.exp(log_of_base * table[["estimate", "lower", "upper"]]))
+
+
 def glance(report: Report, model: FittedModel) -> pd.DataFrame:
     """One row on the whole fit."""
     measures = report.fit.model_dump(include={"sigma", "r_squared", "adj_r_squared", "log_lik", "aic", "bic"})

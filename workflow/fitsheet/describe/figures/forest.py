@@ -18,6 +18,7 @@ MOST_LABEL_WIDTH = 125
 MOST_TEXT_WIDTH = 130
 MOST_LINES_OF_A_ROW = 3
 ROW_GAP = 2
+INDENT = 9
 # Rows up to the first height share one panel. More are cut into parts of which two fill a page.
 MOST_HEIGHT = 430
 HEIGHT_OF_A_PART = 270
@@ -56,6 +57,8 @@ class _Span(NamedTuple):
 class _Line(NamedTuple):
     """A row whose words have been wrapped."""
 
+    row: ForestRow
+    indent: float
     label: str
     text: str
     span: _Span | None
@@ -68,14 +71,21 @@ def draw_forest(
     """Draw the rows on as many panels as they need, which share one axis and each fit on a page.
 
     `heading` stands over the rows' text. Ratios get a log axis with a line at 1, and others a line at 0.
+    A label that starts with a space is indented.
     """
     forest = _Forest(rows, axis, heading, is_ratio)
     parts = _parts(forest.lines)
     panels = []
     for number, lines in enumerate(parts, start=1):
         which = f" Part {number} of {len(parts)}." if len(parts) > 1 else ""
-        panels.append(forest.draw(lines, description + which))
+        # The rows are spelt out for those who cannot see them, and for the check for leaks.
+        spelt_out = " ".join(_in_words(line.row) for line in lines)
+        panels.append(forest.draw(lines, f"{description}{which} {spelt_out}"))
     return panels
+
+
+def _in_words(row: ForestRow) -> str:
+    return f"{row.label.strip()}: {row.text}." if row.text else f"{row.label.strip()}:"
 
 
 class _Forest:
@@ -85,7 +95,8 @@ class _Forest:
         self.font = FontProperties(size=SIZES["wide"].font_size)
         self.lines = [self._line(row, is_ratio) for row in rows]
         self.heading = wrap(heading, self.font, MOST_TEXT_WIDTH, 2)
-        self.left = 2 * EDGE + TICK_ROOM + self._widest([line.label for line in self.lines])
+        label_ends = [line.indent + extent(line.label, self.font).width for line in self.lines]
+        self.left = 2 * EDGE + TICK_ROOM + max(label_ends, default=0)
         self.right = 2 * GAP + EDGE + self._widest([self.heading, *(line.text for line in self.lines)])
         self.width = SIZES["wide"].width - self.left - self.right
         self.axis = wrap(axis, self.font, self.width + 3 * GAP, 2)
@@ -93,10 +104,11 @@ class _Forest:
         self.ticks = self._log_ticks() if is_ratio else None
 
     def _line(self, row: ForestRow, is_ratio: bool) -> _Line:
-        label = wrap(row.label, self.font, MOST_LABEL_WIDTH, MOST_LINES_OF_A_ROW)
+        indent = INDENT if row.label.startswith(" ") else 0
+        label = wrap(row.label, self.font, MOST_LABEL_WIDTH - indent, MOST_LINES_OF_A_ROW)
         text = wrap(row.text, self.font, MOST_TEXT_WIDTH, MOST_LINES_OF_A_ROW)
         height = max(line_height(self.font), extent(label, self.font).height, extent(text, self.font).height)
-        return _Line(label, text, _span(row, is_ratio), height + ROW_GAP)
+        return _Line(row, indent, label, text, _span(row, is_ratio), height + ROW_GAP)
 
     def _widest(self, texts: list[str]) -> float:
         return max((extent(text, self.font).width for text in texts), default=0)
@@ -132,13 +144,14 @@ class _Forest:
         canvas.axes.spines["left"].set_visible(False)
         canvas.axes.axvline(0, color=GREY, lw=0.7)
 
-        self._write(canvas, self.heading, -headroom / 2, "right")
+        right_edge = canvas.width - EDGE
+        self._write(canvas, self.heading, right_edge, -headroom / 2, "right")
         low, high = self.limits
         dots = []
         for row, bottom in zip(lines, accumulate(row.height for row in lines), strict=True):
             y = bottom - row.height / 2
-            self._write(canvas, row.label, y, "left")
-            self._write(canvas, row.text, y, "right")
+            self._write(canvas, row.label, EDGE + row.indent, y, "left")
+            self._write(canvas, row.text, right_edge, y, "right")
             if row.span:
                 self._draw_interval(canvas, row.span, y)
             if row.span and low <= row.span.centre <= high:
@@ -146,9 +159,8 @@ class _Forest:
         canvas.dots([x for x, _ in dots], [y for _, y in dots], size=5)
         return canvas.finish(description)
 
-    def _write(self, canvas: Canvas, text: str, y: float, side: str) -> None:
-        """Set text against the left or the right edge of the panel."""
-        x = EDGE if side == "left" else canvas.width - EDGE
+    def _write(self, canvas: Canvas, text: str, x: float, y: float, side: str) -> None:
+        """Set text with this side of it at `x`, which counts from the left of the panel."""
         transform = blended_transform_factory(IdentityTransform(), canvas.axes.transData)
         canvas.axes.text(x, y, text, transform=transform, ha=side, va="center", fontproperties=self.font)
 

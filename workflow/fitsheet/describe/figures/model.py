@@ -6,6 +6,7 @@ from fitsheet.describe.figures import intervals
 from fitsheet.describe.figures.canvas import Panel
 from fitsheet.describe.figures.effect import leading_effect
 from fitsheet.describe.figures.interaction import interaction_plot
+from fitsheet.describe.figures.model_forest import ModelForest
 from fitsheet.describe.figures.relations import Overlay, RelationPlot
 from fitsheet.describe.naming import Naming
 from fitsheet.errors import InputError
@@ -102,6 +103,10 @@ class ModelFigures:
     def coefficients(self) -> list[Panel]:
         """The effect of each predictor, with its interval."""
         return intervals.effects(self._naming, self._diagnostics.leading)
+
+    def forest(self) -> list[Panel]:
+        """The ratios or coefficients, with their numbers beside them."""
+        return ModelForest(self._naming, self._diagnostics, self._diagnostics.leading).paint()
 
     def means(self) -> list[Panel]:
         """The adjusted mean of each group, with its interval."""

@@ -1,57 +1,53 @@
 """The note below a table of models: how to read it, and what a reader could be misled by."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import COVARIANCES
 from fitsheet.describe.shown_coefficients import (
-    SIGN_MEANINGS,
-    SIGNS,
     by_term,
     held_in_interactions,
     is_of_effect,
+    labels_of_the_rest,
+    mark_of,
+    sign_key,
     term_label,
+    variables_of,
 )
 from fitsheet.describe.side_by_side.options import Column, Options
 from fitsheet.describe.side_by_side.rows import Row, left_out_of, listed_in
 from fitsheet.describe.text.trust import concerns
-from fitsheet.results.fit import Coefficient
+
+
+class Remark(NamedTuple):
+    """A sentence, in the two parts between which go the names of the models that it is true of."""
+
+    start: str
+    end: str
 
 
 def note(columns: Sequence[Column], rows: Sequence[Row], options: Options) -> str:
     """Return the sentences below the table."""
-
-    def for_each(sentence: str, describe: Callable[[Column], list[str]]) -> list[str]:
-        """Fill in a sentence for each thing that is said, with the models that it is said of."""
-        models: dict[str, list[str]] = {}
-        for column in columns:
-            for text in dict.fromkeys(describe(column)):
-                models.setdefault(text, []).append(column.name)
-        return [
-            sentence.format(text, where="" if len(columns) == 1 else f" in {fmt.series(names)}")
-            for text, names in models.items()
-            if text
-        ]
-
     sentences = [_key(columns, options), _stars(options)]
-    for status, meaning in SIGN_MEANINGS.items():
-        sentences += for_each(
-            f"{SIGNS[status]}{fmt.NO_BREAK}{meaning}{{where}}: {{}}.",
-            lambda column, status=status: _reasons(column, rows, status),  # type: ignore[misc]
-        )
-    sentences += for_each("Not shown{where}: {}.", lambda column: [_left_out(column, rows)])
-    sentences += for_each(
-        "A term that also interacts{where} is given at {}.",
-        lambda column: [held_in_interactions(listed_in(column, rows), column.naming)],
-    )
-    sentences += for_each(
-        "The terms other than {}{where} are only controls.", lambda column: [_effect(column, rows)]
-    )
-    sentences += for_each("The errors{where} {}.", _on_errors)
-    sentences += for_each("The estimates{where} are {}.", _on_separation)
-    if any(
-        column.naming.is_part_of_a_curve(each) for row in rows for column, each in row.coefficients.items()
+    for remarks_on in (
+        _marks,
+        _effect_mark,
+        _left_out,
+        _intercept,
+        _interactions,
+        _controls,
+        _errors,
+        _separation,
     ):
+        names: dict[Remark, list[str]] = {}
+        for column in columns:
+            for remark in dict.fromkeys(remarks_on(column, rows)):
+                names.setdefault(remark, []).append(column.name)
+        for remark, of_models in names.items():
+            where = f" in {fmt.series(of_models)}" if len(columns) > 1 else ""
+            sentences.append(remark.start + where + remark.end)
+    if any(column.naming.is_part_of_a_curve(part) for column in columns for part in listed_in(column, rows)):
         sentences.append("The parts of a curve mean nothing one by one.")
     return " ".join(filter(None, sentences))
 
@@ -74,52 +70,69 @@ def _stars(options: Options) -> str:
     return f"{', '.join(keys)}." if keys else ""
 
 
-def _reasons(column: Column, rows: Sequence[Row], status: str) -> list[str]:
+def _marks(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
+    for coefficient in listed_in(column, rows):
+        mark = mark_of(coefficient, column.naming, column.diagnostics)
+        if mark:
+            yield Remark(sign_key(mark), f": {concerns(mark, column.diagnostics, column.naming.label)}.")
+
+
+def _effect_mark(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
+    """The report's finding may compare levels or average slopes, and so fail where no coefficient does."""
     diagnostics = column.diagnostics
-    marks = [diagnostics.marks.get(coefficient.term) for coefficient in listed_in(column, rows)]
-    return [
-        concerns(mark, diagnostics, column.naming.label) for mark in marks if mark and mark.status == status
+    mark = diagnostics.trust["effect"]
+    terms = [
+        coefficient.term
+        for coefficient in listed_in(column, rows)
+        if is_of_effect(coefficient, column.naming)
     ]
+    if terms and mark.status == "no" and all(diagnostics.marks[term].status != "no" for term in terms):
+        reason = concerns(mark, diagnostics, column.naming.label)
+        yield Remark("The effect as a whole", f" is not to be relied on: {reason}.")
 
 
-def _left_out(column: Column, rows: Sequence[Row]) -> str:
+def _left_out(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
+    labels = labels_of_the_rest(listed_in(column, rows), column.naming)
+    if labels:
+        yield Remark("Not shown", f": {labels}.")
+
+
+def _intercept(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
+    if any(not coefficient.parts for coefficient in left_out_of(column, rows)):
+        yield Remark("The intercept", " is not shown.")
+
+
+def _interactions(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
+    held = held_in_interactions(listed_in(column, rows), column.naming)
+    if held:
+        yield Remark("A term that also interacts", f" is given at {held}.")
+
+
+def _controls(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
+    """A reader takes the first term for the effect, and in an experiment may take every term for a cause."""
     naming = column.naming
-    partly_shown = by_term(listed_in(column, rows))
-    terms = sorted(by_term(left_out_of(column, rows)), key=lambda term: not term)
-    return fmt.series(
-        f"the rest of {term_label(term, naming)}" if term in partly_shown else term_label(term, naming)
-        for term in terms
-    )
-
-
-def _effect(column: Column, rows: Sequence[Row]) -> str:
-    """The effect, if controls stand beside it and the author has singled it out or randomised it."""
-    naming = column.naming
-    fit = naming.fit
-    slopes = [coefficient for coefficient in fit.coefficients if coefficient.parts]
-    is_usual = not slopes or (is_of_effect(slopes[0], naming) and fit.design != "randomised")
+    slopes = [coefficient for coefficient in naming.fit.coefficients if coefficient.parts]
     effects = by_term(coefficient for coefficient in slopes if is_of_effect(coefficient, naming))
     of_effects = {variable for term in effects for variable in term}
+    terms = [variables_of(coefficient) for coefficient in listed_in(column, rows) if coefficient.parts]
+    if not (effects and any(map(of_effects.isdisjoint, terms))):
+        return
+    labels = fmt.series(term_label(term, naming) for term in effects)
+    if naming.fit.design == "randomised":
+        yield Remark("What was randomised", f" is {labels}; the other terms are only controls.")
+    elif not is_of_effect(slopes[0], naming):
+        yield Remark("The effect of interest", f" is that of {labels}; the other terms are only controls.")
 
-    def is_control(coefficient: Coefficient) -> bool:
-        return bool(coefficient.parts) and of_effects.isdisjoint(
-            variable for variable, _ in coefficient.parts
-        )
 
-    if is_usual or not any(map(is_control, listed_in(column, rows))):
-        return ""
-    return fmt.series(term_label(term, naming) for term in effects)
-
-
-def _on_errors(column: Column) -> list[str]:
+def _errors(column: Column, _rows: Sequence[Row]) -> Iterator[Remark]:
     diagnostics = column.diagnostics
     if column.covariance != diagnostics.leading:
         kind = COVARIANCES[diagnostics.leading].in_caption or "classical "
-        return [f"are not the {kind}ones that the model’s report leads with"]
-    if diagnostics.errors.is_guess:
-        return ["rest on a guess from the data at how the rows are related"]
-    return []
+        yield Remark("The errors", f" are not the {kind}ones that the model’s report leads with.")
+    elif diagnostics.errors.is_guess:
+        yield Remark("The errors", " rest on a guess from the data at how the rows are related.")
 
 
-def _on_separation(column: Column) -> list[str]:
-    return ["Firth’s penalised ones, because of separation"] if column.naming.fit.separation else []
+def _separation(column: Column, _rows: Sequence[Row]) -> Iterator[Remark]:
+    if column.naming.fit.separation:
+        yield Remark("Because of separation, the estimates", " are Firth’s penalised ones.")

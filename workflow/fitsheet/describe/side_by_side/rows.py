@@ -68,16 +68,16 @@ def left_out_of(column: Column, rows: Sequence[Row]) -> list[Coefficient]:
 
 
 def _usual(column: Column) -> list[Coefficient]:
-    """All but the controls that the report does not list either, and an intercept among ratios."""
+    """The effect, and the other terms unless they are long or their ratios would mean nothing."""
     naming = column.naming
     usual = []
     for term, coefficients in by_term(naming.fit.coefficients).items():
+        first = coefficients[0]
         is_long = len(coefficients) > MOST_COEFFICIENTS_OF_A_CONTROL
-        if is_long and not is_of_effect(coefficients[0], naming):
-            continue
-        if term or not column.is_ratio or len(naming.fit.coefficients) == 1:
+        lacks_ratio = column.is_ratio and (not term or naming.is_part_of_a_curve(first))
+        if is_of_effect(first, naming) or not (is_long or lacks_ratio):
             usual += coefficients
-    return usual
+    return usual or naming.fit.coefficients
 
 
 def _by_role(chosen: list[tuple[Column, Coefficient]]) -> list[tuple[Column, Coefficient]]:

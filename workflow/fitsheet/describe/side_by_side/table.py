@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.phrases import NO_LIMIT
-from fitsheet.describe.shown_coefficients import SIGNS, Shown, measure_title, shown
+from fitsheet.describe.shown_coefficients import SIGNS, Shown, mark_of, measure_title, shown
 from fitsheet.describe.side_by_side.foot import foot_rows
 from fitsheet.describe.side_by_side.notes import note
 from fitsheet.describe.side_by_side.options import Column, Options
@@ -56,7 +56,7 @@ def _caption(columns: Sequence[Column]) -> str:
 
 def _cells(coefficient: Coefficient, column: Column, options: Options) -> list[Cell]:
     """A coefficient's estimate, and then each statistic."""
-    mark = column.diagnostics.marks.get(coefficient.term)
+    mark = mark_of(coefficient, column.naming, column.diagnostics)
     sign = SIGNS[mark.status] if mark else ""
     per = column.per.get(coefficient.term, 1)
     numbers = shown(coefficient, column.naming, column.covariance, column.is_ratio, per)
@@ -65,9 +65,8 @@ def _cells(coefficient: Coefficient, column: Column, options: Options) -> list[C
 
     p = coefficient.by(column.covariance).p if numbers.se else None
     stars = "".join("*" for threshold in options.stars if p is not None and p < threshold)
-    estimate: Cell = _number(numbers.values.estimate, numbers.texts[0], options)
-    if stars or sign:
-        estimate = CompoundCell([estimate, stars + sign], ["Estimate"])  # type: ignore[list-item]
+    number = _number(numbers.values.estimate, numbers.texts[0], options)
+    estimate: Cell = CompoundCell([number, stars + sign], ["Estimate"]) if stars or sign else number
     return [estimate, *(_statistic(name, numbers, p, options) for name in options.statistics)]
 
 

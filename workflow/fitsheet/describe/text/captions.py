@@ -1,15 +1,27 @@
 """The default captions of a model's figures."""
 
+from collections.abc import Callable
+
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.text import groups
+from fitsheet.describe.text import groups, page
 from fitsheet.describe.text.inference import interval_name
 from fitsheet.results.base import CovarianceName
+from fitsheet.results.plots import PlotData
 from fitsheet.results.thresholds import FEWEST_TO_SMOOTH, MOST_POINTS, ROWS_TO_TRIM
 
 
+def figure_caption(
+    kind: str, naming: Naming, covariance: CovarianceName, plots: Callable[[], PlotData]
+) -> str:
+    """Return the caption of any figure but the forest plot, which has its own."""
+    if kind == "effect":
+        return page.effect_caption(naming, plots().effect, covariance)
+    return figure_captions(naming, covariance)[kind]
+
+
 def figure_captions(naming: Naming, covariance: CovarianceName) -> dict[str, str]:
-    """Return a caption for each kind of figure that a template can ask for."""
+    """Return the caption of each kind of figure that needs only the fit for it."""
     intervals = f"{interval_name(naming, covariance)}s"
     in_order = ", and residuals in the declared order" if naming.fit.order else ""
     captions = {

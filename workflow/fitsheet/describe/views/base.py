@@ -111,13 +111,14 @@ class View:
     def _images(
         self, panels: list[DrawnPanel], kind: str, width: float | None, interpret: Callable[[str], str]
     ) -> list[Image]:
+        is_narrow = self._is_narrow(width)
         images = []
         for panel in panels:
             interpretation = interpret(panel.topic) if self._context.interprets else ""
             image = Image(f"{panel.description} {interpretation}".strip(), panel.size, panel.svg)
             image.figure = kind
             if width:
-                across = 1 if len(panels) == 1 or self._is_narrow(width) else _PANELS_ACROSS[panel.size]
+                across = 1 if len(panels) == 1 or is_narrow else _PANELS_ACROSS[panel.size]
                 image.width_percent = round(_ROW_FILL * float(width) / across, 1)
             images.append(image)
         return images

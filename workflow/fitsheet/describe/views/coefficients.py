@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import phrases
-from fitsheet.describe.estimates import ends
+from fitsheet.describe.estimates import WithEnds, ends
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.precision import coefficient_decimals
+from fitsheet.describe.precision import coefficient_decimals, ratio_texts
 from fitsheet.describe.shown_coefficients import RATIOS_NEED, check_step_size, is_of_effect
 from fitsheet.describe.text import coefficients as words
+from fitsheet.describe.text.inference import interval_name
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
 from fitsheet.errors import InputError
@@ -31,6 +32,24 @@ class RatioView(Quantity):
 
     lower: Quantity | None
     upper: Quantity | None
+    # Such as "odds ratio".
+    name: str
+    _values: WithEnds
+    _interval_name: str
+
+    @property
+    def interval(self) -> str:
+        """The two limits, as in "1.20 to 3.45"."""
+        if self.lower is None or self.upper is None:
+            raise InputError("This ratio has no interval. Print the ratio alone.")
+        _, lower, upper = ratio_texts(self._values)
+        return protect(f"{lower} to {upper}")
+
+    @property
+    def text(self) -> str:
+        """The ratio with its interval, as in "2.03 (95% interval: 1.20 to 3.45)"."""
+        ratio, _, _ = ratio_texts(self._values)
+        return protect(f"{ratio} ({self._interval_name}: {self.interval})")
 
 
 class CoefficientView(Quantity):
@@ -50,6 +69,7 @@ class CoefficientView(Quantity):
         """`line` gives the hand calculation of a simple regression. The row is by the `quoted` covariance."""
         self._coefficient = coefficient
         self._naming = naming
+        self._quoted = quoted
         row = coefficient_row(coefficient, naming.fit, line)
         self._explain = lambda: row["estimate"]._step
         self._printed = fmt.number(coefficient.estimate, coefficient_decimals(coefficient))
@@ -83,6 +103,9 @@ class CoefficientView(Quantity):
         ratio = RatioView._of(steps["ratio"]._step)
         ratio.lower = steps.get("lower")
         ratio.upper = steps.get("upper")
+        ratio.name = self._naming.family.ratio_name
+        ratio._values = WithEnds(float(ratio), ratio.lower, ratio.upper)
+        ratio._interval_name = interval_name(self._naming, self._quoted)
         return ratio
 
     @property

@@ -6,6 +6,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from fitsheet import files
+from fitsheet.describe.figures.kinds import check_figure
 from fitsheet.describe.interactive import interactive_plot
 from fitsheet.describe.listings.model import ModelListing
 from fitsheet.describe.printouts.model import ModelPrintouts
@@ -14,12 +16,12 @@ from fitsheet.describe.tables.model import ModelTables
 from fitsheet.describe.tables.report import main_table
 from fitsheet.describe.terms import category_terms
 from fitsheet.describe.text import page
-from fitsheet.describe.text.captions import figure_captions
+from fitsheet.describe.text.captions import figure_caption
 from fitsheet.describe.text.checks import reason
 from fitsheet.describe.text.equation import equation
 from fitsheet.describe.text.findings import findings
 from fitsheet.describe.views.alternatives import Alternatives
-from fitsheet.describe.views.base import call_kind, choose
+from fitsheet.describe.views.base import call_kind
 from fitsheet.describe.views.methods import named_method, predictions_by
 from fitsheet.describe.views.topics import sentences_on
 from fitsheet.describe.views.values import ModelValues
@@ -162,12 +164,16 @@ class ModelView(ModelValues):
         id: str | None = None,
         interactive: bool = False,
         width: float | None = None,
+        terms: Any = None,
+        per: Any = None,
     ) -> Markup:
         """Set one of the figures of `ModelFigures`."""
-        captions = figure_captions(self._naming, self._diagnostics.leading)
-        default = choose(kind, "figure", captions | {"effect": ""}) or self._effect_caption()
+        check_figure(kind, terms, per)
         if interactive and not (kind == "scatter" and self.simple):
             raise InputError('Only the "scatter" figure of a simple regression can be interactive.')
+        if kind == "forest":
+            return self._forest(caption, id, width, terms, per)
+        default = figure_caption(kind, self._naming, self._diagnostics.leading, self._results.plots)
         plot = interactive_plot(self._results.plots().relations[0], self._naming) if interactive else None
         quoted = self._diagnostics.leading
         covariance = quoted if kind in FIGURES_WITH_INTERVALS and quoted != self.leading else None
@@ -175,8 +181,21 @@ class ModelView(ModelValues):
             kind, self._caption(caption, default), id, width, self._interpret, plot, covariance
         )
 
-    def _effect_caption(self) -> str:
-        return page.effect_caption(self._naming, self._results.plots().effect, self._diagnostics.leading)
+    def _forest(
+        self, caption: str | None, id: str | None, width: float | None, terms: Any, per: Any
+    ) -> Markup:
+        from fitsheet.describe.figures.model_forest import ModelForest  # matplotlib is slow to load
+
+        quoted = self._diagnostics.leading
+        forest = ModelForest(self._naming, self._results.diagnostics, quoted, terms, per)
+        name = files.digest(self._subject, "forest", repr(forest.rows))
+        images = self._images(self._context.paint(name, forest.paint), "forest", width, lambda _: "")
+        for image in images:
+            image.sources = Value.of(image.alt).sources
+        words = self._caption(caption, forest.caption)
+        if forest.note:
+            words.append(Value.of(f" {forest.note}"))
+        return self._builder.figure(images, words, id)
 
     @property
     def has_effect_figure(self) -> bool:

@@ -4,7 +4,7 @@ from fitsheet.document.outline import Outline
 from fitsheet.pipeline import settings
 from fitsheet.pipeline.job import Job
 from fitsheet.pipeline.planning.subjects import Subjects
-from fitsheet.results.plots import BY_TEXTBOOK, FIGURES_WITH_INTERVALS, MODEL_FIGURES
+from fitsheet.results.plots import BY_TEXTBOOK, FIGURES_WITH_INTERVALS, FIGURES_WITH_NUMBERS, MODEL_FIGURES
 
 COMPARISON_FIGURES = ("coverage",)
 # In a template's outline, these stand for a subject's default figure and for a kind that is computed.
@@ -29,7 +29,7 @@ def foreseen_figures(subjects: Subjects, subject: str, outline: Outline) -> list
     return [
         kind + BY_TEXTBOOK if is_by_textbook and kind in FIGURES_WITH_INTERVALS else kind
         for kind in kinds
-        if kind in wanted
+        if kind in wanted and kind not in FIGURES_WITH_NUMBERS
     ]
 
 
