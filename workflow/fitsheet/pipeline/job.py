@@ -42,6 +42,7 @@ RULES = {
         "models.diagnose", {"diagnostics": f"{_MODEL}/diagnostics.json", "plots": f"{_MODEL}/plots.json"}
     ),
     "transform": Rule("models.transform", {"scales": f"{_MODEL}/scales.json"}),
+    "require": Rule("models.require", {"met": f"{_MODEL}/conditions-met.json"}),
     "results_json": Rule("summaries.results_json", {"results": f"{_MODEL}/results.json"}),
     "predict": Rule("exports.predict", {"csv": f"{_MODEL}/predictions.csv"}),
     "residuals": Rule("exports.residuals", {"csv": f"{_MODEL}/residuals.csv"}),
@@ -54,6 +55,8 @@ RULES = {
     ),
     "html": Rule("pages.html", {"page": "results/documents/{document}.html"}),
     "pdf": Rule("printing.pdf", {"page": "results/documents/{document}.pdf"}),
+    "docx": Rule("word.docx", {"page": "results/documents/{document}.docx"}),
+    "tables": Rule("tables.tables", {"listing": "results/tables/{document}.json"}),
     "slides_html": Rule("pages.slides", {"page": "results/slides/{document}.html"}),
     "slides_pdf": Rule("printing.slides", {"page": "results/slides/{document}.pdf"}),
     "listings": Rule("pages.listings", {"code": "results/documents/{document}.{suffix}"}),
@@ -70,8 +73,10 @@ RULES = {
             "answers": f"{_VARIANT}/answers.json",
             "paper": f"{_VARIANT}/paper.json",
             "key_tree": f"{_VARIANT}/key-tree.json",
+            "sheet_tree": f"{_VARIANT}/sheet-tree.json",
         },
     ),
+    "sheet_docx": Rule("word.sheet", {"sheet": f"{_VARIANT}/sheet.docx", "key": f"{_VARIANT}/key.docx"}),
     "version": Rule(
         "versions.version",
         {

@@ -56,6 +56,14 @@ class Model:
 
 
 @dataclass
+class Require:
+    """A model, and the conditions that its fit must meet."""
+
+    model: Model
+    conditions: list[str]
+
+
+@dataclass
 class Predict:
     """A model, and the file of new rows to predict from it."""
 
@@ -203,6 +211,26 @@ class WebPage(Page):
 
     # The addresses of the document's other files, by their text.
     links: dict[str, str]
+
+
+@dataclass
+class WordPage:
+    """The look of a Word file, which no template or style sheet has a part in."""
+
+    course: Course
+    logo: str | None
+
+
+@dataclass
+class WordSheet:
+    """How to write the sheet of one student, or of one version of an exam, as a Word file."""
+
+    name: str
+    page: WordPage
+    student: Student
+    is_exam: bool
+    # Whether the sheet has data of its own.
+    is_drawn: bool
 
 
 @dataclass
