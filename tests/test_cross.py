@@ -288,6 +288,7 @@ FIGURES = {
     "influence": (0, lambda fit: (fit.h, fit.studentised)),
     **dict.fromkeys(["coefficients", "means", "pairs"], (0, lambda fit: None)),
     "interaction": (0, None),
+    "forest": (0, None),
 }
 
 
@@ -337,7 +338,19 @@ def output_tasks(shape):
         tasks = {"coefficients given": (shown, lambda *_: [[]])} | tasks
     # Its other cells answer earlier questions.
     printout = '{{ given(m.printout("coefficients", blank=[(1, "SE")])) }}{{ t_table(df=[m.df]) }}'
-    return tasks | {"printout": (printout, lambda fit, _: [classical(fit)[1:2]])}
+    side_by_side = "{{ given(model_table(m, m, blank=[(1, 2), (2, 3)])) }}"
+    return tasks | {
+        "printout": (printout, lambda fit, _: [classical(fit)[1:2]]),
+        "model table": (side_by_side, first_slope),
+        "figure forest": ('{{ given(m.figure("forest")) }}', in_words),
+    }
+
+
+def first_slope(fit, _):
+    """Its estimate and its standard error."""
+    index = int(fit.shape.has_intercept)
+    se, _, _ = fit.inference(fit.classical)
+    return [[fit.b[index], se[index]]]
 
 
 def tasks_for(shape):
@@ -348,7 +361,8 @@ def tasks_for(shape):
             return len(shape.terms) > 1
         if kind in ("means", "pairs"):
             return "g" in shape.terms
-        return kind != "interaction"  # It needs two categories, which test_cross_designs.py has.
+        # The first needs two categories, which test_cross_designs.py has. The second is in `output_tasks`.
+        return kind not in ("interaction", "forest")
 
     tasks = {
         f"table {kind}": (f'{{{{ m.table("{kind}", blank={kind not in WITHOUT_RESULTS}) }}}}', right)

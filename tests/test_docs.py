@@ -32,7 +32,7 @@ def test_the_template_reference(build, tmp_path):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text()) | {
         "documents": {"sheet": {"template": "sheet.md.j2"}}
     }
-    pages = [ROOT / f"docs/{name}.md" for name in ("templates", "questions", "datasets", "tests")]
+    pages = [ROOT / f"docs/{name}.md" for name in ("templates", "questions", "datasets", "tests", "tables")]
     for text in (text for page in pages for language, *_, text in blocks(page) if language == "jinja"):
         reports = build(files={"config/config.yaml": yaml.safe_dump(config), "templates/sheet.md.j2": text})
         assert "<main>" in (reports / "public/sheet.html").read_text()

@@ -43,6 +43,7 @@ from fitsheet.stats.suggestions.related_rows import find_dependence
 from fitsheet.stats.suggestions.transformations import search_alternatives
 from fitsheet.stats.summary import summarise
 
+_FORMATS = ("html", "pdf", "json", "docx", "csv")
 # The keys of a model that only a build can honour, with the rest of the sentence that says so.
 _NOT_FOR_ONE_FIT = {
     "by": "since it fits one model. Set it on a model in the config, or run `fitsheet report --by`.",
@@ -168,10 +169,10 @@ class Regression(Report):
     ) -> list[Path]:
         """Write the report in these formats, and return the paths of its files."""
         # Most fits write no report, and these are slow to load.
-        from fitsheet.pipeline.report import FILES, write_report
+        from fitsheet.pipeline.report import write_report
         from fitsheet.pipeline.workers import Workers
 
-        chosen = _formats(formats, known=FILES)
+        chosen = _formats(formats)
         origin = self._origin
         config = Config(
             datasets={"data": origin.dataset}, models={"report": Model(data="data", **dict(origin.analysis))}
@@ -256,13 +257,13 @@ def model_table(
     return notebook.Table(table)
 
 
-def _formats(formats: str | Collection[str], known: Collection[str]) -> list[str]:
+def _formats(formats: str | Collection[str]) -> list[str]:
     chosen = [formats] if isinstance(formats, str) else list(dict.fromkeys(formats))
     if not chosen:
-        raise InputError(f"`formats` is empty. Choose from: {', '.join(known)}.")
+        raise InputError(f"`formats` is empty. Choose from: {', '.join(_FORMATS)}.")
     for name in chosen:
-        if name not in known:
-            raise InputError(f"There is no format '{name}'. {suggestion(str(name), known)}")
+        if name not in _FORMATS:
+            raise InputError(f"There is no format '{name}'. {suggestion(str(name), _FORMATS)}")
     return chosen
 
 

@@ -18,8 +18,8 @@ from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import Diagnostics, Trust
 from fitsheet.results.fit import Coefficient
 
-# What follows an estimate, by its mark.
-SIGNS = {"caution": "†", "no": "‡"}
+# What follows an estimate, by its mark. Without the space, a dagger would read as one more digit.
+SIGNS = {"caution": f"{fmt.NO_BREAK}†", "no": f"{fmt.NO_BREAK}‡"}
 _SIGN_MEANINGS = {"caution": "Use with care", "no": "Not to be relied on"}
 RATIOS_NEED = "a logistic or Poisson model, or a logged response"
 
@@ -29,11 +29,19 @@ class Shown(NamedTuple):
 
     values: WithEnds
     se: float | None
-    # The estimate and the two ends, to the figures of the model's own tables.
-    texts: list[str]
     has_interval: bool
-    # Those of the estimate, if it is not a ratio.
+    # None for a ratio, which is printed to so many figures.
     decimals: int | None
+
+    def texts(self, with_interval: bool) -> list[str]:
+        """Print the estimate, and the ends if they are shown, as the model's own tables do."""
+        # Printing a number makes it known to the check for leaks, so no more are printed than need be.
+        values = self.values if with_interval else self.values[:1]
+        if self.decimals is None:
+            texts = ratio_texts(self.values)
+        else:
+            texts = [fmt.number(value, self.decimals) for value in values]
+        return [NO_LIMIT if value is None else text for value, text in zip(values, texts, strict=False)]
 
 
 def variables_of(coefficient: Coefficient) -> tuple[str, ...]:
@@ -77,7 +85,7 @@ def mark_of(coefficient: Coefficient, naming: Naming, diagnostics: Diagnostics) 
 
 def sign_key(mark: Trust) -> str:
     """Return a mark's sign and its meaning, to start a sentence of a note."""
-    return f"{SIGNS[mark.status]}{fmt.NO_BREAK}{_SIGN_MEANINGS[mark.status]}"
+    return f"{SIGNS[mark.status].strip()}{fmt.NO_BREAK}{_SIGN_MEANINGS[mark.status]}"
 
 
 def baseline(variable: str, coefficient: Coefficient, naming: Naming) -> str | None:
@@ -222,18 +230,12 @@ def shown(
     if is_ratio:
         assert naming.log_of_base
         scale = per * naming.log_of_base
-        values = WithEnds(as_ratio(scale * values.estimate), *(_ratio(end, scale) for end in values[1:]))
-        # By the delta method.
-        scale *= values.estimate
-        decimals = None
-        texts = ratio_texts(values)
-    else:
-        scale = per
-        values = WithEnds(per * values.estimate, *(end and per * end for end in values[1:]))
-        decimals = max(0, coefficient_decimals(coefficient) - round(math.log10(per)))
-        texts = [fmt.number(value, decimals) for value in values]
-    texts = [NO_LIMIT if value is None else text for value, text in zip(values, texts, strict=True)]
-    return Shown(values, scale * se if se else None, texts, has_interval, decimals)
+        ratios = WithEnds(as_ratio(scale * values.estimate), *(_ratio(end, scale) for end in values[1:]))
+        se_by_delta_method = se and ratios.estimate * scale * se
+        return Shown(ratios, se_by_delta_method, has_interval, decimals=None)
+    scaled = WithEnds(per * values.estimate, *(end and per * end for end in values[1:]))
+    decimals = max(0, coefficient_decimals(coefficient) - round(math.log10(per)))
+    return Shown(scaled, se and per * se, has_interval, decimals)
 
 
 def _ratio(end: float | None, scale: float) -> float | None:

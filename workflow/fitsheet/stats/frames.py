@@ -34,7 +34,7 @@ def tidy(report: Report) -> pd.DataFrame:
 
 
 def exponentiated(table: pd.DataFrame, log_of_base: float) -> pd.DataFrame:
-    """A `tidy` table with ratios for estimates and intervals. As in broom, `se` stays on the model's scale."""
+    """A `tidy` table with its estimates and intervals as ratios. As in broom, `se` is left as it is."""
     with np.errstate(over="ignore"):
         return table.assign(**np.exp(log_of_base * table[["estimate", "lower", "upper"]]))
 

@@ -88,11 +88,11 @@ class ModelForest:
         numbers = coefficients.shown(coefficient, self._naming, self._covariance, self._is_ratio, per)
         if not numbers:
             return ForestRow(label, None, None, None, NO_LIMIT + sign)
-        estimate, lower, upper = numbers.texts
+        estimate, *ends = numbers.texts(numbers.has_interval)
         if not numbers.has_interval:
             point = numbers.values.estimate
             return ForestRow(label, point, point, point, estimate + sign)
-        return ForestRow(label, *numbers.values, f"{estimate}{sign} ({lower} to {upper})")
+        return ForestRow(label, *numbers.values, f"{estimate}{sign} ({' to '.join(ends)})")
 
     @property
     def _measure(self) -> str:

@@ -65,7 +65,7 @@ def _cells(coefficient: Coefficient, column: Column, options: Options) -> list[C
 
     p = coefficient.by(column.covariance).p if numbers.se else None
     stars = "".join("*" for threshold in options.stars if p is not None and p < threshold)
-    number = _number(numbers.values.estimate, numbers.texts[0], options)
+    number = _number(numbers.values.estimate, numbers.texts(with_interval=False)[0], options)
     estimate: Cell = CompoundCell([number, stars + sign], ["Estimate"]) if stars or sign else number
     return [estimate, *(_statistic(name, numbers, p, options) for name in options.statistics)]
 
@@ -77,7 +77,7 @@ def _statistic(name: str, numbers: Shown, p: float | None, options: Options) -> 
     if name == "interval" and numbers.has_interval:
         lower, upper = (
             text if end is None else _number(end, text, options)
-            for end, text in zip(numbers.values[1:], numbers.texts[1:], strict=True)
+            for end, text in zip(numbers.values[1:], numbers.texts(with_interval=True)[1:], strict=True)
         )
         names = [name for name, end in (("Lower", lower), ("Upper", upper)) if isinstance(end, NumberCell)]
         return CompoundCell(["(", lower, " to ", upper, ")"], names)
