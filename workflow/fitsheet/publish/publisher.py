@@ -16,13 +16,15 @@ from fitsheet.publish.index import index_page
 from fitsheet.publish.manifest import Entries, History
 from fitsheet.publish.publication import Publication
 from fitsheet.publish.replacement import Reports
-from fitsheet.publish.summary import OUTCOME, Change
+from fitsheet.publish.summary import Change, Outcome, change_lines
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.writers.page import Theme
 
 
-def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, remarks: list[str]) -> None:
-    """Bring reports/ up to date, and save the outcome, with these remarks, for the command to print.
+def publish(
+    publication: Publication, inputs: Mapping[str, Path], theme: Theme, remarks: list[str]
+) -> Outcome:
+    """Bring reports/ up to date, and return the outcome, with these remarks, for the command to print.
 
     `inputs` has each file that the publication names. Nothing is published if one would leak an answer.
     The caller has finished any interrupted transaction.
@@ -86,7 +88,7 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     outcome.out_of_date = len(stale_jobs)
     outcome.remarks = remarks
     outcome.reminders = reminders(outputs)
-    outcome.changes = _changes(history.facts, facts)
+    outcome.changes = change_lines(_changes(history.facts, facts))
     outcome.shared = {path: _columns(inputs[path]) for path in outcome.written if _is_public_data(path)}
 
     gone = obsolete.union(outcome.removed)
@@ -99,7 +101,7 @@ def publish(publication: Publication, inputs: Mapping[str, Path], theme: Theme, 
     )
     files.write(manifest.HISTORY, new_history.to_json())
     manifest.JOURNAL.unlink(missing_ok=True)
-    files.write(OUTCOME, outcome.to_json())
+    return outcome
 
 
 def _note_shared_data(offered: Entries, current: Entries) -> None:

@@ -49,7 +49,10 @@ class Outcome(Result):
     # How many of the removed files were not asked for, and went because they had the old answers.
     withdrawn: int = 0
     warnings: list[str] = []
-    changes: list[Change] = []
+    # A count of the models that changed, which gives nothing away.
+    models: str = ""
+    # The lines on how models, answers and verdicts changed. They may hold answers.
+    changes: list[str] = []
     # How many jobs were not asked for, and have outputs that are now stale.
     out_of_date: int = 0
     remarks: list[str] = []
@@ -79,8 +82,9 @@ def describe(outcome: Outcome, notices: Sequence[str], root: Path) -> str:
             f"Not asked for, and removed for having the old answers: {fmt.count(outcome.withdrawn, 'file')}. "
             "A full build makes them anew."
         )
-    if outcome.changes:
-        lines += _change_lines(outcome.changes)
+    if outcome.models:
+        lines.append(outcome.models)
+    lines += outcome.changes
     if outcome.regraded:
         lines.append(f"Final grades that changed: {listing(outcome.regraded, MAX_GRADES)}.")
     lines += outcome.reminders
@@ -127,7 +131,10 @@ def _archived(outcome: Outcome) -> str:
     return fmt.series(kept)
 
 
-def _change_lines(changes: Sequence[Change]) -> list[str]:
+def change_lines(changes: Sequence[Change]) -> list[str]:
+    """Return a heading and a line for each answer or verdict that changed, or nothing if none did."""
+    if not changes:
+        return []
     # Verdicts are few and matter most, and their labels name no question.
     verdicts_first = sorted(changes, key=lambda change: "question" in change.label)
     lines = ["Answers and verdicts that changed:"]

@@ -4,17 +4,20 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from fitsheet import files
 from fitsheet.describe.text.data_used import reading_decisions
 from fitsheet.describe.views.zeros import clear_noise
 from fitsheet.errors import InputError, suggestion
 from fitsheet.pipeline.settings import Page, Papers
 from fitsheet.pipeline.steps import Files
 from fitsheet.pipeline.steps.provenance import fit_hash
+from fitsheet.pipeline.steps.rerun import add_movements, published_runs
 from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest, transaction
 from fitsheet.publish.publication import PracticeSets, Publication
 from fitsheet.publish.publisher import publish as publish_reports
+from fitsheet.publish.summary import OUTCOME
 from fitsheet.record.check import check, check_answered, check_shared_data
 from fitsheet.record.papers import Paper
 from fitsheet.record.store import open_set
@@ -43,7 +46,10 @@ def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Pa
     for path in publication.fits:
         fit = FitResult.load(inputs[path])
         decisions += [f"{fit.usage.source.file}: {sentence}" for sentence in reading_decisions(fit)]
-    publish_reports(publication, inputs, read_theme(page), [*dict.fromkeys(decisions), *remarks])
+    before = published_runs()
+    outcome = publish_reports(publication, inputs, read_theme(page), [*dict.fromkeys(decisions), *remarks])
+    add_movements(outcome, before, publication, inputs)
+    files.write(OUTCOME, outcome.to_json())
     shutil.copyfile(manifest.REPORTS / manifest.MANIFEST, outputs["manifest"])
 
 

@@ -1,0 +1,1 @@
+"""What moved between two runs of the same models, for a build's summary and for `fitsheet diff`."""
