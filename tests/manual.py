@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pypdfium2
 import yaml
-from helpers import ROOT, fitsheet, run, snapshot, write
+from helpers import BIN, ROOT, run, snapshot, write
 from PIL import Image, ImageOps
 
 PRIVATE = "my-course/reports/private"
@@ -20,6 +20,7 @@ PICTURES = {
     "homework": [(f"{PRIVATE}/homework/keys/{student}.pdf", 1) for student in ("0042", "0043")],
     "exam": [(f"{PRIVATE}/midterm/{copy}/B.pdf", 1) for copy in ("sheets", "keys")],
     "feedback": [(f"{PRIVATE}/homework/{copy}/0043.pdf", 1) for copy in ("sheets", "marks/feedback")],
+    "monthly": [("monthly/reports/private/memo.pdf", page) for page in (1, 2)],
     "rules": [(f"{PRIVATE}/worksheet-key.pdf", 1)],
 }
 
@@ -33,26 +34,31 @@ def blocks(page):
 def follow(page, folder):
     """Carries out each block, and yields the name of each picture when the reader would come to it."""
     write(folder, snapshot(ROOT / "data"))
-    course, printed = folder / "my-course", ""
+    project = folder / "my-course"
+    printed = ""
     for language, name, text in blocks(page):
         match language:
             case "sh":
-                commands = [shlex.split(line, comments=True)[1:] for line in text.splitlines()]
-                status = 2 if name == "stops" else 0
-                printed = "".join(fitsheet(*command, cwd=folder, status=status) for command in commands)
+                printed = ""
+                for line in text.splitlines():
+                    program, *arguments = shlex.split(line, comments=True)
+                    if arguments[0] == "init":
+                        project = folder / arguments[1]
+                    program = BIN / program if program == "fitsheet" else program
+                    printed += run(program, *arguments, cwd=folder, status=2 if name == "stops" else 0)
             case "python":
                 printed = run(sys.executable, "-c", text, cwd=folder)
             case "snakefile":
-                write(course, {"Snakefile": f"{(course / 'Snakefile').read_text()}\n\n{text}"})
+                write(project, {"Snakefile": f"{(project / 'Snakefile').read_text()}\n\n{text}"})
             case "yaml":
-                config = yaml.safe_load((course / "config/config.yaml").read_text())
+                config = yaml.safe_load((project / "config/config.yaml").read_text())
                 for key, value in yaml.safe_load(text).items():
                     config[key] = config.get(key, {}) | value if isinstance(value, dict) else value
-                write(course, {"config/config.yaml": yaml.safe_dump(config, sort_keys=False)})
+                write(project, {"config/config.yaml": yaml.safe_dump(config, sort_keys=False)})
             case "jinja":
-                write(course, {f"templates/{name or 'worksheet'}.md.j2": text})
+                write(project, {f"templates/{name or 'worksheet'}.md.j2": text})
             case "csv":
-                write(course, {f"data/{name or 'roster'}.csv": text})
+                write(project, {f"data/{name or 'roster'}.csv": text})
             case "text":
                 for passage in text.split("\n\n"):
                     assert " ".join(passage.split()) in " ".join(printed.split()), printed

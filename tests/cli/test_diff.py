@@ -123,12 +123,9 @@ def test_a_ratio_is_inverted_when_its_levels_change_places(diff):
     assert "The interval now includes 1 (no effect)." in markdown
 
 
-@pytest.mark.parametrize(
-    ("formula", "groups", "label"),
-    [("y ~ x", ["a", "c"], "in y for x (c vs a)"), ("I(-y) ~ x", ["a", "b"], "in I(-y) for x (b vs a)")],
-)
-def test_unlike_estimates_stand_apart(diff, formula, groups, label):
-    gap = np.tile([0, 5], 20)
+@pytest.mark.parametrize(("formula", "groups"), [("y ~ x", ["a", "c"]), ("I(-y) ~ x", ["a", "b"])])
+def test_unlike_estimates_stand_apart(diff, formula, groups):
+    gap = np.tile([0.5, 5], 20)
     old = results(x=["a", "b"] * 20, y=NOISE + gap)
     new = results(formula, x=groups * 20, y=NOISE + gap if "I" in formula else NOISE - gap)
     markdown = diff(old, new)

@@ -58,9 +58,7 @@ def _add_report_options(command: ArgumentParser) -> None:
     command.add_argument(
         "--at", action="append", default=[], metavar="x=1,g=a", help="predict at a point; may be repeated"
     )
-    command.add_argument(
-        "--family", metavar="NAME", help=f"one of {', '.join(FAMILIES)} (default: binomial for two labels)"
-    )
+    _add_family(command)
     command.add_argument(
         "--effect",
         action="append",
@@ -107,6 +105,7 @@ def _add_init_options(command: ArgumentParser) -> None:
     )
     command.add_argument("--data", type=Path, metavar="FILE", help="write a worksheet or memo on this file")
     command.add_argument("--formula", metavar="F", help='its model, such as "y ~ x"')
+    _add_family(command)
     _add_reading_options(command)
 
 
@@ -153,6 +152,12 @@ def _add_watch_options(command: ArgumentParser) -> None:
 def _add_diff_options(command: ArgumentParser) -> None:
     command.add_argument("old", type=Path, metavar="OLD", help="the earlier reports/ folder")
     command.add_argument("new", type=Path, metavar="NEW", help="the later one")
+
+
+def _add_family(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--family", metavar="NAME", help=f"one of {', '.join(FAMILIES)} (default: binomial for two labels)"
+    )
 
 
 def _add_format(command: ArgumentParser, usual: tuple[str, ...]) -> None:

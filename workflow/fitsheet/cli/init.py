@@ -1,27 +1,18 @@
 """fitsheet init: start a project."""
 
 import json
-import re
 import shlex
-import textwrap
 from argparse import Namespace
-from collections.abc import Mapping
 from pathlib import Path
 
-import yaml
-
-import fitsheet
 from fitsheet import files
-from fitsheet.cli.options import given_keys, require_file
+from fitsheet.cli.analysis_starter import ANALYSIS, analysis_starter
+from fitsheet.cli.options import given_keys
+from fitsheet.cli.starter import STARTER, Contents, as_yaml, dataset_keys, labelled_columns, trial_fit
 from fitsheet.config.schema import Config, Reading
-from fitsheet.describe.naming import Naming
-from fitsheet.describe.text.data_used import reading_decisions
 from fitsheet.errors import InputError, listing
-from fitsheet.formula.expression import names
-from fitsheet.formula.parser import parse
 from fitsheet.resources import PROFILES, ROOT, SNAKEFILE, TEMPLATES
 
-STARTER = TEMPLATES / "starter"
 EXAMPLE_TEMPLATES = (
     "lecture.md.j2",
     "worksheet.md.j2",
@@ -37,26 +28,28 @@ _TREES = ROOT / "data/trees.csv"
 _TREES_FORMULA = "Volume ~ Girth"
 _TREES_COLUMNS = {"Volume": {"label": "volume", "unit": "ft³"}, "Girth": {"label": "diameter", "unit": "in"}}
 
-_MAX_DATASET_NAME_LENGTH = 40
-_UNWRAPPED_YAML_WIDTH = 1000
-# The contents of files, by their paths in the project.
-Contents = dict[str, bytes]
-
 
 def run(options: Namespace) -> None:
     """Write a new project's files. If any is already there with other contents, write nothing."""
-    if bool(options.data) != bool(options.formula) or (options.example and options.data):
-        raise InputError("Give --data and --formula together, or --example, or neither.")
+    _check_options(options)
     root: Path = options.project
-    contents = _example() if options.example else _starter(options)
+    if options.analysis:
+        contents = analysis_starter(options)
+    else:
+        contents = _example() if options.example else _course_starter(options)
+        contents[".github/workflows/handouts.yml"] = (STARTER / "workflow.yml").read_bytes()
     contents |= _scaffolding()
     _refuse_to_overwrite(root, contents)
-    contents |= _gitignore(root)
+    contents |= _gitignore(root, rules=(ANALYSIS if options.analysis else STARTER) / "gitignore")
     files.write_all({root / path: content for path, content in contents.items()})
 
     print(f"Created {root}/:")
     for path in sorted(contents):
         print(f"  {path}")
+    if options.analysis:
+        print(
+            "Nothing is shared. Git tracks data/, which the workflow reads, so keep the repository private."
+        )
     print(f"Next: fitsheet build {shlex.quote(str(root))}")
 
 
@@ -66,13 +59,25 @@ def json_schema() -> str:
     return json.dumps(schema, indent=1) + "\n"
 
 
+def _check_options(options: Namespace) -> None:
+    if bool(options.data) != bool(options.formula) or (options.example and options.data):
+        raise InputError("Give --data and --formula together, or --example, or neither.")
+    if options.example and options.analysis:
+        raise InputError("--example copies a course, and --analysis starts a memo. Give only one of them.")
+    if options.example and given_keys(options, Reading):
+        raise InputError("--example reads no file of yours. Remove the options for reading one.")
+    if options.family and not (options.analysis and options.data):
+        raise InputError(
+            "--family is for a memo on your data. Give it with --analysis, --data and --formula."
+        )
+
+
 def _scaffolding() -> Contents:
     """The files that are the same in every project."""
     return {
         "config/schema.json": json_schema().encode(),
         "Snakefile": SNAKEFILE.read_bytes(),
         "profiles/default/config.yaml": (PROFILES / "default/config.yaml").read_bytes(),
-        ".github/workflows/handouts.yml": (STARTER / "workflow.yml").read_bytes(),
     }
 
 
@@ -88,11 +93,11 @@ def _refuse_to_overwrite(root: Path, contents: Contents) -> None:
         )
 
 
-def _gitignore(root: Path) -> Contents:
+def _gitignore(root: Path, rules: Path) -> Contents:
     """The folder's .gitignore with our rules added, or nothing if it has them already."""
     path = root / ".gitignore"
     existing = path.read_bytes() if path.exists() else b""
-    ours = (STARTER / "gitignore").read_bytes()
+    ours = rules.read_bytes()
     if ours in existing:
         return {}
     return {".gitignore": existing + b"\n" + ours if existing else ours}
@@ -101,60 +106,27 @@ def _gitignore(root: Path) -> Contents:
 def _example() -> Contents:
     paths = [
         ROOT / "config/config.yaml",
-        *sorted((ROOT / "data").iterdir()),
+        # The ozone data are for an analysis.
+        *sorted(path for path in (ROOT / "data").iterdir() if not path.match("ozone*")),
         *(TEMPLATES / name for name in EXAMPLE_TEMPLATES),
     ]
     return {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
 
 
-def _starter(options: Namespace) -> Contents:
-    """A config and a worksheet for one model, which is fitted first to be sure that they will build."""
+def _course_starter(options: Namespace) -> Contents:
+    """A config and a worksheet for one model."""
     data: Path = options.data or _TREES
     formula: str = options.formula or _TREES_FORMULA
-    require_file(data)
-    reading = given_keys(options, Reading)
-    regression = fitsheet.fit(data, formula, **reading)
-    for sentence in reading_decisions(regression):
-        print(sentence)
-    if regression.exact:
-        raise InputError(f"{formula} fits exactly, which leaves nothing to ask about. Choose other columns.")
-
+    regression = trial_fit(data, formula, options)
     if options.data:
-        naming = Naming(regression)
-        case = "case"
-        columns = {column: {"label": naming.label(column)} for column in names(parse(regression.formula))}
+        dataset = dataset_keys(data, options, "case", labelled_columns(regression))
     else:
-        case = "tree"
-        columns = _TREES_COLUMNS
+        dataset = dataset_keys(data, options, "tree", _TREES_COLUMNS)
     config_template = (STARTER / "config.yaml").read_text("utf-8")
-    config = config_template.format(
-        name=_dataset_name(data),
-        file=_as_yaml({"file": f"data/{data.name}", **reading, "case": case}, indent=4),
-        columns=_as_yaml(columns, indent=6, one_line_each=True),
-        formula=_as_yaml({"formula": formula}, indent=4),
-    )
+    config = config_template.format(**dataset, formula=as_yaml({"formula": formula}, indent=4))
     worksheet = "worksheet.md.j2" if regression.simple else "worksheet-multiple.md.j2"
     return {
         "config/config.yaml": config.encode(),
         f"data/{data.name}": data.read_bytes(),
         "templates/worksheet.md.j2": (STARTER / worksheet).read_bytes(),
     }
-
-
-def _dataset_name(file: Path) -> str:
-    """The file's name as an identifier, which must start with a letter."""
-    name = re.sub(r"[^a-z0-9]+", "_", file.stem.lower()).strip("_")[:_MAX_DATASET_NAME_LENGTH]
-    if name[:1].isalpha():
-        return name
-    return f"data_{name}".rstrip("_")
-
-
-def _as_yaml(mapping: Mapping[str, object], indent: int, one_line_each: bool = False) -> str:
-    text = yaml.safe_dump(
-        mapping,
-        sort_keys=False,
-        allow_unicode=True,
-        default_flow_style=None if one_line_each else False,  # None puts the innermost mappings in braces.
-        width=_UNWRAPPED_YAML_WIDTH,
-    )
-    return textwrap.indent(text, " " * indent).removesuffix("\n")
