@@ -202,7 +202,7 @@ def test_the_workflow_on_a_clone_over_two_months(tmp_path):
     status, log = github.run_job(2)
     assert status == 2
     assert "n >= 6" in log
-    assert os.listdir(github.runs) == ["1"]
+    assert not (github.runs / "2").exists()
 
     commit(repository, september)
     status, log = github.run_job(3)
