@@ -13,6 +13,7 @@ from fitsheet.pipeline.runner import Runner
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest
 from fitsheet.publish.index import about, index_page
+from fitsheet.publish.publication import OPTIONAL_FORMATS
 
 
 def build_site(plan: Plan, runner: Runner) -> Site:
@@ -41,6 +42,7 @@ def build_site(plan: Plan, runner: Runner) -> Site:
         index=index,
         planned=planned.keys(),
         watched=[path for path, output in planned.items() if _is_watched(plan, path, output)],
+        optional=[path for path, output in planned.items() if output.format in OPTIONAL_FORMATS],
         current=current,
         warnings=[*manifest.warnings(entries_with_warnings), *plan.notices],
     )
@@ -56,6 +58,8 @@ def _web_pages(plan: Plan) -> dict[str, Output]:
 
 def _is_watched(plan: Plan, path: str, output: Output) -> bool:
     """Watching publishes everything that it can, except class sets, banks and marks, which take too long."""
+    if output.format in OPTIONAL_FORMATS:
+        return False
     if output.format == "pdf" and not pango.can_print():
         return False
     if output.job.rule == "response_table":

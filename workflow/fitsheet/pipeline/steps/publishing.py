@@ -15,6 +15,7 @@ from fitsheet.pipeline.steps.rerun import add_movements, published_runs
 from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.pipeline.steps.templates import read_theme
 from fitsheet.publish import manifest, transaction
+from fitsheet.publish.lapsed import removing_lapsed
 from fitsheet.publish.publication import PracticeSets, Publication
 from fitsheet.publish.publisher import publish as publish_reports
 from fitsheet.publish.summary import OUTCOME
@@ -47,7 +48,9 @@ def publish(inputs: Files, outputs: Files, settings: tuple[Publication, Page, Pa
         fit = FitResult.load(inputs[path])
         decisions += [f"{fit.usage.source.file}: {sentence}" for sentence in reading_decisions(fit)]
     before = published_runs()
-    outcome = publish_reports(publication, inputs, read_theme(page), [*dict.fromkeys(decisions), *remarks])
+    with removing_lapsed(publication) as removals:
+        remarks = [*dict.fromkeys(decisions), *remarks, *removals]
+        outcome = publish_reports(publication, inputs, read_theme(page), remarks)
     add_movements(outcome, before, publication, inputs)
     files.write(OUTCOME, outcome.to_json())
     shutil.copyfile(manifest.REPORTS / manifest.MANIFEST, outputs["manifest"])
