@@ -91,6 +91,10 @@ def test_a_small_change_shows_but_rounding_error_is_none(diff):
     assert "###" not in markdown
 
 
+def test_a_formula_may_be_spaced_anew(diff):
+    assert "Models: 1 unchanged." in diff(line(0.5), results("y~x", x=X, y=0.5 * X + NOISE))
+
+
 def test_an_old_estimate_is_restated_for_the_new_step(diff):
     y = 0.5 * X + NOISE
     markdown = diff(results(x=X, y=y), results(x=10 * X, y=y))

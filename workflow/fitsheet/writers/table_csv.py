@@ -79,11 +79,15 @@ def _columns(heading: str, cells: list[Content]) -> dict[str, list[str]]:
     """A column of intervals becomes one of lower ends and one of upper ends."""
     texts = [_text(cell) for cell in cells]
     ends = [_ends(text) for text in texts]
-    is_of_intervals = any(ends) and all(pair or text in _NO_VALUE for pair, text in zip(ends, texts, strict=True))
+    is_of_intervals = any(ends) and all(
+        pair or text in _NO_VALUE for pair, text in zip(ends, texts, strict=True)
+    )
     if not (is_of_intervals and _NAMES_AN_INTERVAL.search(heading)):
         return {heading: [_cell(text, cell) for text, cell in zip(texts, cells, strict=True)]}
     return {
-        f"{heading} {end}": [_cell(pair[side], cell) if pair else "" for pair, cell in zip(ends, cells, strict=True)]
+        f"{heading} {end}": [
+            _cell(pair[side], cell) if pair else "" for pair, cell in zip(ends, cells, strict=True)
+        ]
         for side, end in enumerate(("lower", "upper"))
     }
 

@@ -59,7 +59,8 @@ def _model_name(folder: Path, root: Path) -> str:
 def _reading(path: Path, skip_damaged: bool) -> Iterator[None]:
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError):  # The JSON is broken, or has another shape.
+    except (ValueError, LookupError, TypeError, AttributeError, InputError):
+        # The JSON is broken, or has another shape, or its formula is none.
         if not skip_damaged:
             raise InputError(
                 "This file is damaged, or fitsheet did not write it. "

@@ -1,11 +1,13 @@
 """The part of a model's results that two runs are compared by, read from the results.json of any release."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
 from fitsheet import formatting as fmt
 from fitsheet.families import GAUSSIAN, FamilyName
+from fitsheet.formula.expression import show
+from fitsheet.formula.parser import parse
+from fitsheet.formula.terms import parse_formula, unscale
 from fitsheet.results.base import CovarianceName, Point, Result
 from fitsheet.results.fit import Measure, PredictorChange
 from fitsheet.timeline import Period
@@ -96,15 +98,17 @@ def take_snapshot(results: Record) -> Snapshot:
     """Pick out what is compared from the contents of a results.json."""
     covariance = results.get("leading") or results["headline"]
     leading, others = _estimates(results, covariance)
-    response = results["formula"].partition(" ~ ")[0]
+    left_side = parse_formula(results["formula"]).response
+    response = show(left_side)
     if results.get("event") and results["event"] not in ("1", "TRUE"):
         response += f" = {results['event']}"
+    _scale, quantity = unscale(left_side)
     trust = results["trust"].get("effect") or results["trust"]["inference"]
     return Snapshot(
         n=results["n"],
         family=results.get("family", GAUSSIAN.name),
         response=response,
-        quantity=results["response"]["quantity"] if "response" in results else _untransformed(response),
+        quantity=results["response"]["quantity"] if "response" in results else show(quantity),
         is_transformed=results["scale"] != "identity",
         settings=_settings(results),
         level=results["level"],
@@ -127,12 +131,9 @@ def take_snapshot(results: Record) -> Snapshot:
     )
 
 
-def _untransformed(response: str) -> str:
-    return re.sub(r"^(?:log\w*|sqrt)\((.*)\)$", r"\1", response)
-
-
 def _settings(results: Record) -> dict[str, str]:
     values = {name: results[key] for key, name in _SETTINGS.items() if key in results}
+    values["formula"] = show(parse(results["formula"]))  # Its spacing is no change.
     if "errors" in results:
         values["cluster"] = [cluster["column"] for cluster in results["errors"]["clusters"]]
     return {

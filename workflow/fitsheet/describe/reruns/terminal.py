@@ -1,5 +1,7 @@
 """What moved, in the few lines that a build prints."""
 
+import re
+
 from fitsheet.describe.reruns.comparison import Comparison, Event
 from fitsheet.describe.reruns.wording import Row, rows, sentences
 from fitsheet.errors import printable
@@ -29,7 +31,7 @@ def terminal_lines(comparison: Comparison) -> list[str]:
         }
         details = "".join(f"; {tally:,} {words}" for words, tally in tallies.items() if tally)
         lines.append(f"  and {len(rest):,} more{details}. `fitsheet diff` lists all, given the old reports/.")
-    return [printable(line, LONGEST_LINE) for line in lines]
+    return [printable(re.sub(r"\s", " ", line), LONGEST_LINE) for line in lines]
 
 
 def _values(row: Row) -> str:

@@ -139,5 +139,7 @@ def _estimate_row(pair: Pair, old: Snapshot | None, new: Snapshot | None, is_fir
 
 
 def _interval_name(run: Snapshot) -> str:
+    if not any(estimate.has_interval for estimate in run.leading):
+        return "none"
     errors = COVARIANCES[run.covariance].in_caption.strip() or "classical"
     return f"{fmt.percent(run.level)}, {errors}"
