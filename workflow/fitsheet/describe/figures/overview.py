@@ -2,12 +2,12 @@
 
 from fitsheet.describe.figures.canvas import Panel
 from fitsheet.describe.figures.forest import ForestRow, draw_forest
-from fitsheet.describe.overview import ContrastCompared
+from fitsheet.describe.group_contrast import GroupContrast
 from fitsheet.describe.tables import ABSENT
 from fitsheet.results.groups import GroupResult
 
 
-def forest_of_groups(contrast: ContrastCompared) -> list[Panel]:
+def forest_of_groups(contrast: GroupContrast) -> list[Panel]:
     """Draw each group's estimate and interval, with the numbers that the overview's table gives."""
     measure = contrast.effect.measure
     axis = "Difference (%)" if measure == "relative" else contrast.measure_title
@@ -20,13 +20,12 @@ def forest_of_groups(contrast: ContrastCompared) -> list[Panel]:
     )
 
 
-def _row(contrast: ContrastCompared, group: GroupResult) -> ForestRow:
+def _row(contrast: GroupContrast, group: GroupResult) -> ForestRow:
     centre, interval = contrast.texts(group)
-    values = contrast.values(group)
+    values = contrast.values.get(group.label)
     if not values:
         return ForestRow(group.label, None, None, None, centre)
-    factor = 100 if contrast.effect.measure == "relative" else 1
-    estimate, lower, upper = (None if value is None else factor * value for value in values)
+    estimate, lower, upper = (None if value is None else contrast.factor * value for value in values)
     if interval == ABSENT:
         return ForestRow(group.label, estimate, estimate, estimate, centre)
     return ForestRow(group.label, estimate, lower, upper, f"{centre} ({interval})")

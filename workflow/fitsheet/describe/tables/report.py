@@ -264,17 +264,19 @@ def measure_title(measure: Measure, naming: Naming) -> str:
     return titled_with_unit("Difference", unit)
 
 
-def measure_texts(values: WithEnds, measure: Measure, naming: Naming) -> list[str]:
-    """Print an estimate and its two ends, to the figures that the finding gives them."""
+def measure_texts(
+    values: WithEnds, measure: Measure, naming: Naming, decimals: int | None = None
+) -> list[str]:
+    """Print an estimate and its two ends, by default to the figures that the finding gives them."""
+    if decimals is None:
+        decimals = shared_decimals(values, 100 if measure == "relative" else 1)
     if measure == "ratio":
         texts = ratio_texts(values)
     elif measure == "mean":
         texts = [naming.amount(value) for value in values]
     elif measure == "relative":
-        decimals = shared_decimals(values, 100)
         texts = [f"{fmt.signed(per_cent_change_text(value or 0, decimals))}%" for value in values]
     else:
-        decimals = shared_decimals(values)
         texts = [fmt.signed(fmt.number(value, decimals)) for value in values]
     return [NO_LIMIT if value is None else text for value, text in zip(values, texts, strict=True)]
 

@@ -45,7 +45,15 @@ def choice_of_errors(naming: Naming, diagnostics: Diagnostics) -> str:
         sentences = [f"The intervals allow for a series in {time}, because {cause}."]
     else:
         kind = COVARIANCES[diagnostics.leading].in_caption
-        return f"The intervals use {kind}standard errors, because {_why_robust(naming, errors)}."
+        sentences = [f"The intervals use {kind}standard errors, because {_why_robust(naming, errors)}."]
+        if (
+            errors.reason == "other_groups"
+            and diagnostics.headline == "classical"
+            and not naming.family.is_linear
+        ):
+            sentences.append(
+                f"None is narrower than the {naming.family.distribution_name} distribution gives."
+            )
     if errors.is_guess:
         sentences.append(_how_to_settle(errors))
     return " ".join(sentences)

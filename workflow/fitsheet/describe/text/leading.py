@@ -1,6 +1,7 @@
 """A leading effect in words: what it compares, what it measures, and its estimate beside its interval."""
 
 from collections.abc import Sequence
+from statistics import median_high
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import phrases
@@ -152,6 +153,16 @@ def shared_decimals(values: WithEnds, factor: float = 1) -> int:
     """Return decimals for an estimate and its ends."""
     estimate, lower, upper = (factor * (value or 0) for value in values)
     return _showing_sides(values, factor, difference_decimals(estimate, upper - lower, figures=3))
+
+
+def column_decimals(column: Sequence[WithEnds], factor: float = 1) -> list[int]:
+    """Return decimals for each row of a column of estimates: the commonest, unless a row needs more."""
+    own = [shared_decimals(values, factor) for values in column]
+    usual = median_high(own) if own else 0
+    return [
+        _showing_sides(values, factor, max(usual, needed - 1))
+        for values, needed in zip(column, own, strict=True)
+    ]
 
 
 def _showing_sides(values: WithEnds, factor: float, decimals: int) -> int:

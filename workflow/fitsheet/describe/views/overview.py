@@ -5,8 +5,9 @@ from typing import Any
 from markupsafe import Markup
 
 from fitsheet import formatting as fmt
+from fitsheet.describe.group_contrast import GroupContrast
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.overview import ContrastCompared, GroupsCompared
+from fitsheet.describe.overview import GroupsCompared
 from fitsheet.describe.views.base import Context, View, choose
 from fitsheet.document.blanks import Tolerance
 from fitsheet.document.text import protect
@@ -88,7 +89,7 @@ class OverviewView(View):
         images = self._images(panels, kind, width, interpret=lambda _topic: " ".join(chosen.finding()))
         return self._builder.figure(images, self._caption(caption, chosen.caption()), id)
 
-    def _contrast(self, number: int) -> ContrastCompared:
+    def _contrast(self, number: int) -> GroupContrast:
         contrasts = self._compared.contrasts
         if not (isinstance(number, int) and 1 <= number <= len(contrasts)):
             known = fmt.count(len(contrasts), "contrast")
@@ -97,10 +98,10 @@ class OverviewView(View):
 
     def _record(self, group: GroupResult) -> Record:
         contrasts = self._compared.contrasts
-        values = contrasts[0].values(group) if contrasts else None
+        values = contrasts[0].values.get(group.label) if contrasts else None
         estimate = contrasts[0].estimate_in(group) if contrasts else None
         numbers = values._asdict() if values else dict.fromkeys(("estimate", "lower", "upper"))
-        numbers["p"] = estimate.effect.by(self._overview.errors.leading).p if estimate and values else None
+        numbers["p"] = contrasts[0].p_in(group) if contrasts else group.p
         return Record(
             Record.of(numbers),
             label=protect(group.label),

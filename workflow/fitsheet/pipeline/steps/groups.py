@@ -10,14 +10,14 @@ from fitsheet.errors import InputError, blaming
 from fitsheet.pipeline.settings import AnalyseGroups, ByGroup, Model
 from fitsheet.pipeline.steps import Files, exports
 from fitsheet.pipeline.steps.group_files import GroupFiles, files_by_group, model_of_group
-from fitsheet.results.fit import Estimate, FitResult
-from fitsheet.results.groups import Group, GroupEstimate, GroupResult, Overview, Split
+from fitsheet.results.fit import FitResult
+from fitsheet.results.groups import Group, GroupResult, Overview, Split
 from fitsheet.stats.diagnostics.diagnose import diagnose
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.solvers import fit_model
 from fitsheet.stats.groups.common_contrasts import contrasts_of, estimate_in_group, steps_of
 from fitsheet.stats.groups.common_errors import common_errors, own_errors, share_clusters, with_common_errors
-from fitsheet.stats.groups.equality import welch_test
+from fitsheet.stats.groups.equality import equality_test
 from fitsheet.stats.plots.plot_data import plot_data
 from fitsheet.stats.requirements import check_requirements
 from fitsheet.stats.suggestions.related_rows import with_dependence
@@ -85,7 +85,7 @@ def overview(inputs: Files, outputs: Files, settings: ByGroup) -> list[str]:
         raise _none_fitted(split.by, split.groups, InputError(groups[0].problem or ""))
     if not split.groups_overlap:
         result.equality = [
-            welch_test(_on_model_scale(result.estimates(contrast)), split.errors.leading)
+            equality_test(result.estimates(contrast), split.errors.leading)
             for contrast in range(len(split.contrasts))
         ]
     outputs["overview"].write_text(
@@ -168,18 +168,11 @@ def _fit(table: Table, model: Model, steps: dict[str, float]) -> Fit:
         return fit_model(replace(select(table, model.analysis, model.levels), steps=steps))
 
 
-def _on_model_scale(estimates: list[GroupEstimate]) -> list[Estimate]:
-    return [estimate.effect.linear for estimate in estimates if not estimate.is_unlimited]
-
-
 def _named(by: str, group: Group) -> str:
     return f"The group {by} = {group.label}"
 
 
 def _none_fitted(by: str, groups: list[Group], first: InputError) -> InputError:
-    """A fault that all groups share is most likely in the settings, and needs no group's name."""
-    if len(groups) > 1 and len({group.problem for group in groups}) == 1:
-        return first
     return InputError(
         f"No group could be fitted. For {by} = {groups[0].label}: {first.message}", first.place, first.setting
     )

@@ -7,18 +7,31 @@ from scipy import special
 
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.fit import Estimate
-from fitsheet.results.groups import EqualityTest
+from fitsheet.results.groups import EqualityTest, GroupEstimate
+
+# With k groups, one needs this many times the root of k degrees of freedom. With fewer, the test finds
+# differences far too often: among 120 equal groups with 3 each, in 61% of simulations and not in 5%.
+DEGREES_PER_ROOT_GROUP = 2
 
 
-def welch_test(estimates: Sequence[Estimate], covariance: CovarianceName) -> EqualityTest | None:
-    """Test that independent estimates have one true value, by Welch (1951). It needs two with errors."""
-    usable = [estimate for estimate in estimates if estimate.by(covariance).se]
-    groups = len(usable)
-    if groups < 2:
-        return None
-    values = np.array([estimate.estimate for estimate in usable])
-    weights = np.array([estimate.by(covariance).se for estimate in usable]) ** -2.0
-    degrees = np.array([estimate.by(covariance).df or np.inf for estimate in usable])
+def equality_test(estimates: Sequence[GroupEstimate], covariance: CovarianceName) -> EqualityTest | None:
+    """Test one contrast for equality, among the groups whose standard errors can bear that."""
+    fewest_df = DEGREES_PER_ROOT_GROUP * np.sqrt(len(estimates))
+    reliable = [estimate.effect.linear for estimate in estimates if estimate.trust.status != "no"]
+    usable = [
+        estimate
+        for estimate in reliable
+        if estimate.by(covariance).se and (estimate.by(covariance).df or np.inf) >= fewest_df
+    ]
+    return welch_test(usable, covariance) if len(usable) > 1 else None
+
+
+def welch_test(estimates: Sequence[Estimate], covariance: CovarianceName) -> EqualityTest:
+    """Test that independent estimates have one true value, by Welch (1951)."""
+    groups = len(estimates)
+    values = np.array([estimate.estimate for estimate in estimates])
+    weights = np.array([estimate.by(covariance).se for estimate in estimates]) ** -2.0
+    degrees = np.array([estimate.by(covariance).df or np.inf for estimate in estimates])
 
     shares = weights / weights.sum()
     cochran_q = weights @ (values - shares @ values) ** 2

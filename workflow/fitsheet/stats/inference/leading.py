@@ -118,6 +118,8 @@ class Question:
         match changes:
             case []:
                 effects = self.overall_mean()
+                for mean in effects:  # A report gives it no test, but groups are compared by its error.
+                    [mean.linear] = self._estimates(self.estimator.encode([{}]), self.estimator.offset)
             case [change] if is_averaged:
                 effects = self._between_averages([change], [self._averages(change)])
             case [change] if list(change.context.values()) == [0.0]:

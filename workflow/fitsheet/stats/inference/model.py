@@ -58,7 +58,15 @@ class FittedModel:
             if self.floors:
                 related = no_narrower_than(related, [covariances[name] for name in self.floors])
             covariances[self.correlation.covariance_name] = related
+        common = self.dependence.common
+        if common and common != "classical" and common in covariances and self._has_known_variance:
+            # Errors that are estimated only for the sake of other groups must not narrow an interval.
+            covariances[common] = no_narrower_than(covariances[common], [covariances["classical"]])
         return covariances
+
+    @property
+    def _has_known_variance(self) -> bool:
+        return isinstance(self.fit, GlmFit) and choose_glm_covariance(self, self.fit) == "classical"
 
     @cached_property
     def if_independent(self) -> Covariances:
