@@ -179,10 +179,15 @@ def bank(count):
     return variants(f"bank{count}", {"private": True, "lms": {"versions": count}})
 
 
-def other_report(rows, formula, *options):
+def other_report(rows, formula, *options, levels=8):
     """`{}` in an option stands for the data file."""
-    name = report(rows, 1, 8).command[2]
+    name = report(rows, 1, levels).command[2]
     return fitsheet("report", name, formula, *(each.format(name) for each in options))
+
+
+def by_group(groups):
+    """A thousand rows in each group."""
+    return other_report(1000 * groups, "y ~ x", "--by", "g", levels=groups)
 
 
 def at_two_sizes(*arguments):
@@ -312,6 +317,7 @@ GROWTH = {
     "levels": lambda case: compare(case, report(10**5, 1, 20), report(10**5, 1, 200), 1),
     "xlsx": lambda case: compare(case, workbook(10**4), workbook(10**5), 1),
     "models": lambda case: compare_once(case, models(10), models(100)),
+    "by": lambda case: compare_once(case, by_group(12), by_group(120)),
     "replicates": lambda case: compare_once(case, replicates(10**5), replicates(10**6)),
     "poisson": at_two_sizes("abs(y) ~ x * g", "--family", "poisson"),
     "spline": at_two_sizes("y ~ ns(x, 4)", "--cluster", "g"),

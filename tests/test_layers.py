@@ -48,6 +48,7 @@ STATS_FOLDERS = [
     "prediction",
     "diagnostics",
     "suggestions",
+    "groups",
     "simulation",
     "plots",
 ]

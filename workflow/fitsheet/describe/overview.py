@@ -82,6 +82,8 @@ class GroupsCompared:
             sentences.append("The groups share clusters, so no test says whether they differ.")
         elif any(self.overview.equality):
             sentences.append("Welch’s test supposes that no subject is in two groups.")
+        elif any(len(contrast.values) > 1 for contrast in self.contrasts):
+            sentences.append("Too few groups are large and sound enough for a test of whether they differ.")
         return sentences
 
     def failures(self) -> list[str]:
