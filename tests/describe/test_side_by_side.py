@@ -140,6 +140,15 @@ def test_a_doubted_estimate_is_marked_with_the_reason():
     assert "‡" not in straight.figure("forest").caption
 
 
+def test_a_ratio_too_extreme_for_one_unit_is_given_for_a_step():
+    births = pd.read_csv(data_file("birthwt.csv"))
+    result = fitsheet.fit(births.assign(lwt=births.lwt / 10_000), LOW, family="binomial", cluster="none")
+    [(label, [cell])] = [row for row in rows_of(model_table(result)).items() if "lwt" in row[0]]
+    step = float(re.fullmatch(r"lwt \(per ([\d.]+)\)", label)[1])
+    assert float(cell.split()[0]) == pytest.approx(np.exp(-132.595 * step), abs=0.001)
+    assert f"{label}: {cell}" in result.figure("forest").description
+
+
 def test_separation_gives_no_ratio():
     data = {"g": [*"a" * 30, *"b" * 30, *"c" * 8], "y": [0, 1] * 15 + [0, 1, 1] * 10 + [1] * 8}
     result = fitsheet.fit(data, "y ~ g", family="binomial")

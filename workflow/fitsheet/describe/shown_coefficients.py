@@ -9,18 +9,25 @@ from fitsheet.describe.estimates import WithEnds, with_ends
 from fitsheet.describe.labels import without_factor
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.phrases import NO_LIMIT
-from fitsheet.describe.precision import as_ratio, coefficient_decimals, ratio_texts, without_noise
-from fitsheet.document.text import reveal
+from fitsheet.describe.precision import (
+    LARGEST_RATIO,
+    as_ratio,
+    coefficient_decimals,
+    ratio_texts,
+    without_noise,
+)
+from fitsheet.describe.text.effects import size_of_step
 from fitsheet.errors import InputError, suggestion
 from fitsheet.formula.expression import names, show
 from fitsheet.formula.parser import parse
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import Diagnostics, Trust
-from fitsheet.results.fit import Coefficient
+from fitsheet.results.fit import Coefficient, Effect
 
 # What follows an estimate, by its mark. Without the space, a dagger would read as one more digit.
 SIGNS = {"caution": f"{fmt.NO_BREAK}†", "no": f"{fmt.NO_BREAK}‡"}
 _SIGN_MEANINGS = {"caution": "Use with care", "no": "Not to be relied on"}
+ON_CURVES = "The parts of a curve mean nothing one by one."
 RATIOS_NEED = "a logistic or Poisson model, or a logged response"
 
 
@@ -129,7 +136,7 @@ def term_names(terms: Any) -> list[str]:
     listed = [terms] if isinstance(terms, str) else terms
     if not (isinstance(listed, list | tuple) and listed and all(isinstance(name, str) for name in listed)):
         raise InputError('`terms` is a list of names in quotes, as in terms=["dose", "sex"].')
-    return [reveal(name) for name in listed]
+    return list(listed)
 
 
 def named(name: str, naming: Naming) -> list[Coefficient]:
@@ -189,7 +196,7 @@ def step_sizes(per: Any, namings: Sequence[Naming]) -> list[dict[str, float]]:
     if not isinstance(per, Mapping):
         raise InputError('`per` gives a number of units for each slope, as in per={"age": 10}.')
     for key, size in per.items():
-        name = reveal(str(key))
+        name = str(key)
         require_named(name, namings, "per")
         check_step_size(size)
         for of_model, naming in zip(sizes, namings, strict=True):
@@ -198,6 +205,23 @@ def step_sizes(per: Any, namings: Sequence[Naming]) -> list[dict[str, float]]:
                     raise InputError(f"{name} is not the slope of one number. Remove it from `per`.")
                 of_model[coefficient.term] = float(size)
     return sizes
+
+
+def step_size(coefficient: Coefficient, naming: Naming, sizes: Mapping[str, float], is_ratio: bool) -> float:
+    """Return the units that a slope is given for: the author's, or else 1 if that can be printed."""
+    if coefficient.term in sizes:
+        return sizes[coefficient.term]
+    effect = smaller_step(coefficient, naming) if is_ratio else None
+    return size_of_step(effect) if effect else 1
+
+
+def smaller_step(coefficient: Coefficient, naming: Naming) -> Effect | None:
+    """Return the effect to give in place of a slope whose ratio for one unit is too extreme to print."""
+    if abs(coefficient.estimate) <= math.log(LARGEST_RATIO) or naming.fit.separation:
+        return None
+    steps = (effect for effect in naming.fit.effects if effect.change == "step" and not effect.context)
+    label = naming.term(coefficient)
+    return next((effect for effect in steps if naming.label(effect.predictor) == label), None)
 
 
 def refuse_idle_steps(sizes: Mapping[str, float], listed: Iterable[Coefficient]) -> None:

@@ -8,6 +8,7 @@ from fitsheet.describe.figures.canvas import Panel
 from fitsheet.describe.figures.forest import ForestRow, draw_forest
 from fitsheet.describe.naming import Naming
 from fitsheet.describe.phrases import NO_LIMIT
+from fitsheet.describe.text.coefficients import role
 from fitsheet.describe.text.inference import interval_name
 from fitsheet.describe.text.trust import concerns
 from fitsheet.errors import InputError
@@ -76,15 +77,16 @@ class ModelForest:
             rows += [self._row(coefficient, f"  {coefficient.parts[0][1]}") for coefficient in of_term]
         return rows
 
+    def _step(self, coefficient: Coefficient) -> float:
+        return coefficients.step_size(coefficient, self._naming, self._per, self._is_ratio)
+
     def _label(self, coefficient: Coefficient) -> str:
-        return " × ".join(
-            coefficients.part_labels(coefficient, self._naming, self._per.get(coefficient.term, 1))
-        )
+        return " × ".join(coefficients.part_labels(coefficient, self._naming, self._step(coefficient)))
 
     def _row(self, coefficient: Coefficient, label: str) -> ForestRow:
         mark = coefficients.mark_of(coefficient, self._naming, self._diagnostics)
         sign = coefficients.SIGNS[mark.status] if mark else ""
-        per = self._per.get(coefficient.term, 1)
+        per = self._step(coefficient)
         numbers = coefficients.shown(coefficient, self._naming, self._covariance, self._is_ratio, per)
         if not numbers:
             return ForestRow(label, None, None, None, NO_LIMIT + sign)
@@ -110,10 +112,10 @@ class ModelForest:
         naming = self._naming
         intervals = "" if naming.fit.exact else f", with {interval_name(naming, self._covariance)}s"
         sentences = [f"{self._subject}{intervals}."]
-        if any(level is None for coefficient in self._listed for _, level in coefficient.parts):
-            sentences.append(
-                "A slope is for one unit" + (", unless its label says otherwise." if self._per else ".")
-            )
+        if any(self._step(coefficient) != 1 for coefficient in self._listed):
+            sentences.append("A slope is for one unit, unless its label says otherwise.")
+        elif any(level is None for coefficient in self._listed for _, level in coefficient.parts):
+            sentences.append("A slope is for one unit.")
         return " ".join(sentences)
 
     @property
@@ -134,6 +136,8 @@ class ModelForest:
         held = coefficients.held_in_interactions(self._listed, naming)
         if held:
             sentences.append(f"A term that also interacts is given at {held}.")
+        if any(role(coefficient, naming) == "curve" for coefficient in self._listed):
+            sentences.append(coefficients.ON_CURVES)
         if naming.fit.separation:
             sentences.append("Because of separation, the estimates are Firth’s penalised ones.")
         return " ".join(dict.fromkeys(sentences))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fitsheet import formatting as fmt
 from fitsheet.describe.naming import COVARIANCES
 from fitsheet.describe.shown_coefficients import (
+    ON_CURVES,
     by_term,
     held_in_interactions,
     is_of_effect,
@@ -17,6 +18,7 @@ from fitsheet.describe.shown_coefficients import (
 )
 from fitsheet.describe.side_by_side.options import Column, Options
 from fitsheet.describe.side_by_side.rows import Row, left_out_of, listed_in
+from fitsheet.describe.text.coefficients import role
 from fitsheet.describe.text.trust import concerns
 
 
@@ -44,11 +46,11 @@ def note(columns: Sequence[Column], rows: Sequence[Row], options: Options) -> st
         for column in columns:
             for remark in dict.fromkeys(remarks_on(column, rows)):
                 names.setdefault(remark, []).append(column.name)
-        for remark, of_models in names.items():
+        for remark, of_models in sorted(names.items(), key=lambda item: item[0].start):
             where = f" in {fmt.series(of_models)}" if len(columns) > 1 else ""
             sentences.append(remark.start + where + remark.end)
-    if any(column.naming.is_part_of_a_curve(part) for column in columns for part in listed_in(column, rows)):
-        sentences.append("The parts of a curve mean nothing one by one.")
+    if any(role(part, column.naming) == "curve" for column in columns for part in listed_in(column, rows)):
+        sentences.append(ON_CURVES)
     return " ".join(filter(None, sentences))
 
 
@@ -100,6 +102,8 @@ def _left_out(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
 def _intercept(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
     if any(not coefficient.parts for coefficient in left_out_of(column, rows)):
         yield Remark("The intercept", " is not shown.")
+    elif column.is_ratio and any(not coefficient.parts for coefficient in listed_in(column, rows)):
+        yield Remark("The intercept", " is exponentiated too, which gives a baseline and not a ratio.")
 
 
 def _interactions(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
@@ -126,7 +130,9 @@ def _controls(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
 
 def _errors(column: Column, _rows: Sequence[Row]) -> Iterator[Remark]:
     diagnostics = column.diagnostics
-    if column.covariance != diagnostics.leading:
+    if column.naming.fit.exact:
+        yield Remark("The fit", " is exact, so it has no errors.")
+    elif column.covariance != diagnostics.leading:
         kind = COVARIANCES[diagnostics.leading].in_caption or "classical "
         yield Remark("The errors", f" are not the {kind}ones that the model’s report leads with.")
     elif diagnostics.errors.is_guess:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.shown_coefficients import RATIOS_NEED, require_named, step_sizes, term_names
-from fitsheet.document.text import reveal
+from fitsheet.describe.shown_coefficients import RATIOS_NEED, require_named, step_size, step_sizes, term_names
 from fitsheet.errors import InputError, suggestion
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import Diagnostics
+from fitsheet.results.fit import Coefficient
 
 MOST_MODELS = 12
 MOST_DIGITS = 10
@@ -39,6 +39,10 @@ class Column:
     is_ratio: bool
     # The units that some slopes are given for, by their terms.
     per: dict[str, float]
+
+    def step(self, coefficient: Coefficient) -> float:
+        """Return the units that a coefficient is given for."""
+        return step_size(coefficient, self.naming, self.per, self.is_ratio)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,7 @@ def _names(names: Any, count: int) -> list[str]:
     listed = [names] if isinstance(names, str) else names
     if not (isinstance(listed, list | tuple) and len(listed) == count):
         raise InputError(f"`names` is a list with a name for each model, of which there are {count}.")
-    texts = [reveal(str(name)).strip() for name in listed]
+    texts = [str(name).strip() for name in listed]
     if not all(texts) or len(set(texts)) < count:
         raise InputError("The table's notes refer to its models by their `names`. Give each a different one.")
     return texts
@@ -124,7 +128,7 @@ def _statistics(statistic: Any, has_ratios: bool) -> list[str]:
     if statistic is None:
         return ["interval" if has_ratios else "se"]
     listed = statistic if isinstance(statistic, list | tuple) else [statistic]
-    names = [reveal(str(name)) for name in listed]
+    names = list(map(str, listed))
     for name in names:
         if name not in STATISTICS:
             raise InputError(f"There is no statistic '{name}'. {suggestion(name, STATISTICS)}")

@@ -46,7 +46,7 @@ def matched_rows(columns: Sequence[Column], terms: list[str] | None) -> list[Row
         ]
     rows: dict[Hashable, Row] = {}
     for column, coefficient in chosen:
-        labels = part_labels(coefficient, column.naming, column.per.get(coefficient.term, 1))
+        labels = part_labels(coefficient, column.naming, column.step(coefficient))
         meaning = _meaning(coefficient, labels, column)
         row = rows.setdefault(meaning, Row(" × ".join(labels) or "Intercept"))
         row.coefficients[column] = coefficient

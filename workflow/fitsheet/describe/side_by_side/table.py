@@ -58,7 +58,7 @@ def _cells(coefficient: Coefficient, column: Column, options: Options) -> list[C
     """A coefficient's estimate, and then each statistic."""
     mark = mark_of(coefficient, column.naming, column.diagnostics)
     sign = SIGNS[mark.status] if mark else ""
-    per = column.per.get(coefficient.term, 1)
+    per = column.step(coefficient)
     numbers = shown(coefficient, column.naming, column.covariance, column.is_ratio, per)
     if not numbers:
         return [NO_LIMIT + sign, *(ABSENT for _ in options.statistics)]

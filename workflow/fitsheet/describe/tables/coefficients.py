@@ -1,18 +1,17 @@
 """The tables of coefficients."""
 
-import math
 import re
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.estimates import WithEnds, with_ends
 from fitsheet.describe.naming import COVARIANCES, FOR_UNEVEN_SPREAD, Naming
 from fitsheet.describe.precision import (
-    LARGEST_RATIO,
     as_ratio,
     coefficient_decimals,
     ratio_texts,
     without_noise,
 )
+from fitsheet.describe.shown_coefficients import smaller_step
 from fitsheet.describe.tables import ABSENT, Cell, NumberCell, ResultTable, end_cells, p_cell
 from fitsheet.describe.text import dependence
 from fitsheet.describe.text.effects import step_text
@@ -20,7 +19,7 @@ from fitsheet.hand.output import coefficient_row
 from fitsheet.hand.quantity import Quantity, derive
 from fitsheet.results.base import CovarianceName
 from fitsheet.results.diagnostics import Diagnostics
-from fitsheet.results.fit import Coefficient, Effect
+from fitsheet.results.fit import Coefficient
 
 # From this size, a t statistic has no decimals.
 LARGE_STATISTIC = 10_000
@@ -148,7 +147,7 @@ def with_ratios(naming: Naming, diagnostics: Diagnostics, covariance: Covariance
     )
     note = _note_on_curves(naming)
     for coefficient in fit.coefficients:
-        effect = _smaller_step(coefficient, naming)
+        effect = smaller_step(coefficient, naming)
         if effect and effect.ratio:
             ratio, lower, upper = ratio_texts(with_ends(naming, effect.ratio, covariance))
             note += (
@@ -196,19 +195,10 @@ def _ratio_cells(coefficient: Coefficient, naming: Naming, covariance: Covarianc
     interval = naming.interval_by(covariance, coefficient)
     if not interval or is_intercept or is_separated or naming.is_part_of_a_curve(coefficient):
         return [ABSENT] * 3
-    if _smaller_step(coefficient, naming):
+    if smaller_step(coefficient, naming):
         return [ABSENT] * 3
     logs = (coefficient.estimate, interval.lower or 0, interval.upper or 0)
     return ratio_texts(WithEnds(*map(as_ratio, logs)))
-
-
-def _smaller_step(coefficient: Coefficient, naming: Naming) -> Effect | None:
-    """The effect to give in place of a slope whose ratio for one unit is too extreme to print."""
-    if abs(coefficient.estimate) <= math.log(LARGEST_RATIO) or naming.fit.separation:
-        return None
-    steps = (effect for effect in naming.fit.effects if effect.change == "step" and not effect.context)
-    label = naming.term(coefficient)
-    return next((effect for effect in steps if naming.label(effect.predictor) == label), None)
 
 
 def _note_on_curves(naming: Naming) -> str:

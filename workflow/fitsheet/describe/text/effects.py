@@ -29,8 +29,12 @@ def effect_label(effect: Effect, naming: Naming) -> str:
 
 def step_text(change: PredictorChange, naming: Naming) -> str:
     """Return the size of a step with its unit, such as "10 g" or "1 year"."""
-    size = float(f"{float(change.end) - float(change.start):.5g}")  # Subtraction can blur a round number.
-    return phrases.as_difference(naming.step(change.predictor, size))
+    return phrases.as_difference(naming.step(change.predictor, size_of_step(change)))
+
+
+def size_of_step(change: PredictorChange) -> float:
+    """Return how far a step goes, as the round number that it was before subtraction blurred it."""
+    return float(f"{float(change.end) - float(change.start):.5g}")
 
 
 def higher_by(column: str, size: float, naming: Naming) -> str:

@@ -148,6 +148,15 @@ def _refuse_idle_tolerance(tolerance: Tolerance, blank: Any) -> None:
         raise InputError("`tolerance` is for a table with blanks. Add `blank`, or remove it.")
 
 
+def revealed(value: Any) -> Any:
+    """Return an option with the text in it as it was written, and no longer protected from Markdown."""
+    if isinstance(value, str):
+        return reveal(value)
+    if isinstance(value, Mapping):
+        return {revealed(key): revealed(item) for key, item in value.items()}
+    return list(map(revealed, value)) if isinstance(value, list | tuple) else value
+
+
 def choose(name: str, noun: str, options: Mapping[str, T]) -> T:
     """Return the option that a template named. `noun` says what it is, for the message if there is none."""
     if name not in options:

@@ -21,7 +21,7 @@ from fitsheet.describe.text.checks import reason
 from fitsheet.describe.text.equation import equation
 from fitsheet.describe.text.findings import findings
 from fitsheet.describe.views.alternatives import Alternatives
-from fitsheet.describe.views.base import call_kind
+from fitsheet.describe.views.base import call_kind, revealed
 from fitsheet.describe.views.methods import named_method, predictions_by
 from fitsheet.describe.views.topics import sentences_on
 from fitsheet.describe.views.values import ModelValues
@@ -187,7 +187,7 @@ class ModelView(ModelValues):
         from fitsheet.describe.figures.model_forest import ModelForest  # matplotlib is slow to load
 
         quoted = self._diagnostics.leading
-        forest = ModelForest(self._naming, self._results.diagnostics, quoted, terms, per)
+        forest = ModelForest(self._naming, self._results.diagnostics, quoted, revealed(terms), revealed(per))
         name = files.digest(self._subject, "forest", repr(forest.rows))
         images = self._images(self._context.paint(name, forest.paint), "forest", width, lambda _: "")
         for image in images:

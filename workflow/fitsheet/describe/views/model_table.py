@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from fitsheet.describe.side_by_side.options import TabledModel, listed_models, read_options
 from fitsheet.describe.side_by_side.table import side_by_side
+from fitsheet.describe.views.base import revealed
 from fitsheet.describe.views.model import ModelView
 from fitsheet.document.blanks import Tolerance
 from fitsheet.errors import InputError
@@ -24,7 +25,7 @@ def model_table(
     tabled = [
         TabledModel(view._naming, view._results.diagnostics, view._diagnostics.leading) for view in views
     ]
-    columns, checked = read_options(tabled, options, others=("caption", "id", "blank", "tolerance"))
+    columns, checked = read_options(tabled, revealed(options), others=("caption", "id", "blank", "tolerance"))
     if blank and checked.stars:
         raise InputError("Stars would hint at the blanks, and lose their key. Remove `stars` or `blank`.")
     return views[0]._table(side_by_side(columns, checked), caption, id, blank, tolerance)
