@@ -269,6 +269,18 @@ def test_an_answer_in_the_figure_or_the_table_is_a_leak(build, call):
     assert build(f"{{{{ given({call}) }}}}{question}", project())
 
 
+@pytest.mark.slow
+def test_a_forest_plot_on_a_personal_sheet_is_held_against_its_own_key(build):
+    files = project() | {"data/roster.csv": "id,name\n1,A\n2,B\n"}
+    config = json.loads(files["config/config.yaml"])
+    config["documents"]["sheet"] |= {"roster": "data/roster.csv", "variant": {"model": "pounds", "rows": 20}}
+    files["config/config.yaml"] = json.dumps(config)
+    question = "{% question %}{{ blank(models.pounds.slope) }}{% endquestion %}"
+    template = '{{ models.pounds.figure("forest") }}\n\n' + question
+    with pytest.raises(InputError, match=r"sheet.md.j2, line 1.*answer"):
+        build(template, files, only=["sheet"], formats=["pdf"])
+
+
 def test_blanks_leave_the_foot_and_hide_the_estimates(build):
     reports = build("{% question %}{{ model_table(m, blank=true) }}{% endquestion %}", project())
     student, key = (
