@@ -140,6 +140,15 @@ def test_a_doubted_estimate_is_marked_with_the_reason():
     assert "‡" not in straight.figure("forest").caption
 
 
+def test_a_ratio_too_extreme_for_one_unit_is_given_for_a_step():
+    births = pd.read_csv(data_file("birthwt.csv"))
+    result = fitsheet.fit(births.assign(lwt=births.lwt / 10_000), LOW, family="binomial", cluster="none")
+    [(label, [cell])] = [row for row in rows_of(model_table(result)).items() if "lwt" in row[0]]
+    step = float(re.fullmatch(r"lwt \(per ([\d.]+)\)", label)[1])
+    assert float(cell.split()[0]) == pytest.approx(np.exp(-132.595 * step), abs=0.001)
+    assert f"{label}: {cell}" in result.figure("forest").description
+
+
 def test_separation_gives_no_ratio():
     data = {"g": [*"a" * 30, *"b" * 30, *"c" * 8], "y": [0, 1] * 15 + [0, 1, 1] * 10 + [1] * 8}
     result = fitsheet.fit(data, "y ~ g", family="binomial")
@@ -258,6 +267,18 @@ def test_an_answer_in_the_figure_or_the_table_is_a_leak(build, call):
     with pytest.raises(InputError, match=r"sheet.md.j2, line 1.*(answer|2\.)"):
         build(f"{{{{ {call} }}}}{question}", project())
     assert build(f"{{{{ given({call}) }}}}{question}", project())
+
+
+@pytest.mark.slow
+def test_a_forest_plot_on_a_personal_sheet_is_held_against_its_own_key(build):
+    files = project() | {"data/roster.csv": "id,name\n1,A\n2,B\n"}
+    config = json.loads(files["config/config.yaml"])
+    config["documents"]["sheet"] |= {"roster": "data/roster.csv", "variant": {"model": "pounds", "rows": 20}}
+    files["config/config.yaml"] = json.dumps(config)
+    question = "{% question %}{{ blank(models.pounds.slope) }}{% endquestion %}"
+    template = '{{ models.pounds.figure("forest") }}\n\n' + question
+    with pytest.raises(InputError, match=r"sheet.md.j2, line 1.*answer"):
+        build(template, files, only=["sheet"], formats=["pdf"])
 
 
 def test_blanks_leave_the_foot_and_hide_the_estimates(build):
