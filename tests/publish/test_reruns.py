@@ -60,6 +60,7 @@ def test_a_fit_that_changed_under_a_memo_is_told_and_again_when_its_results_foll
     assert rerun(4) == [(5, 4)]
 
 
+@pytest.mark.slow
 def test_a_damaged_result_is_replaced(rerun):
     rerun(2)
     write(Path(), {"reports/private/analyses/main/results.json": "{"})
