@@ -1,14 +1,15 @@
 """Coefficients as a template sees them, and the lines that they make for groups."""
 
-import math
 from collections.abc import Callable
 
 from fitsheet import formatting as fmt
 from fitsheet.describe import phrases
-from fitsheet.describe.estimates import ends
+from fitsheet.describe.estimates import WithEnds, ends
 from fitsheet.describe.naming import Naming
-from fitsheet.describe.precision import coefficient_decimals
+from fitsheet.describe.precision import coefficient_decimals, ratio_texts
+from fitsheet.describe.shown_coefficients import RATIOS_NEED, check_step_size, is_of_effect
 from fitsheet.describe.text import coefficients as words
+from fitsheet.describe.text.inference import interval_name
 from fitsheet.document.text import protect
 from fitsheet.document.values import Record
 from fitsheet.errors import InputError
@@ -31,6 +32,24 @@ class RatioView(Quantity):
 
     lower: Quantity | None
     upper: Quantity | None
+    # Such as "odds ratio".
+    name: str
+    _values: WithEnds
+    _interval_name: str
+
+    @property
+    def interval(self) -> str:
+        """The two limits, as in "1.20 to 3.45"."""
+        if self.lower is None or self.upper is None:
+            raise InputError("This ratio has no interval. Print the ratio alone.")
+        _, lower, upper = ratio_texts(self._values)
+        return protect(f"{lower} to {upper}")
+
+    @property
+    def text(self) -> str:
+        """The ratio with its interval, as in "2.03 (95% interval: 1.20 to 3.45)"."""
+        ratio, _, _ = ratio_texts(self._values)
+        return protect(f"{ratio} ({self._interval_name}: {self.interval})")
 
 
 class CoefficientView(Quantity):
@@ -50,6 +69,7 @@ class CoefficientView(Quantity):
         """`line` gives the hand calculation of a simple regression. The row is by the `quoted` covariance."""
         self._coefficient = coefficient
         self._naming = naming
+        self._quoted = quoted
         row = coefficient_row(coefficient, naming.fit, line)
         self._explain = lambda: row["estimate"]._step
         self._printed = fmt.number(coefficient.estimate, coefficient_decimals(coefficient))
@@ -72,10 +92,10 @@ class CoefficientView(Quantity):
 
     def ratio_per(self, size: float) -> RatioView:
         """Return the same where the term is higher by `size`."""
-        _check_size(size)
-        scale = self._naming.family.scale(self._naming.fit.response.scale).log_of_base
+        check_step_size(size)
+        scale = self._naming.log_of_base
         if scale is None:
-            raise InputError("A ratio needs a logistic or Poisson model, or a logged response.")
+            raise InputError(f"A ratio needs {RATIOS_NEED}.")
         if self._naming.fit.separation:
             raise InputError("The outcomes are separated, so R's ratios have no limit. Use fewer terms.")
         limits = None if self.lower is None or self.upper is None else (self.lower, self.upper)
@@ -83,6 +103,9 @@ class CoefficientView(Quantity):
         ratio = RatioView._of(steps["ratio"]._step)
         ratio.lower = steps.get("lower")
         ratio.upper = steps.get("upper")
+        ratio.name = self._naming.family.ratio_name
+        ratio._values = WithEnds(float(ratio), ratio.lower, ratio.upper)
+        ratio._interval_name = interval_name(self._naming, self._quoted)
         return ratio
 
     @property
@@ -102,13 +125,13 @@ class CoefficientView(Quantity):
             low, high = _STEPS_NEAR_A_UNIT
             is_awkward = self.role == "slope" and not low <= self.step["size"] <= high
             size = self.step["size"] if is_awkward else 1
-        _check_size(size)
+        check_step_size(size)
         return Record(size=size, text=protect(words.contrast(self._coefficient, self._naming, size)))
 
     @property
     def is_of_effect(self) -> bool:
         """Whether it belongs to a term that the model's report is about."""
-        return ":".join(variable for variable, _ in self._coefficient.parts) in self._naming.fit.effect
+        return is_of_effect(self._coefficient, self._naming)
 
     @property
     def role(self) -> str:
@@ -137,11 +160,6 @@ class CoefficientView(Quantity):
         variable, _ = self._coefficient.parts[0]
         size = words.step_size(variable, self._naming)
         return Record(size=size, text=protect(words.step_text(variable, self._naming, size)))
-
-
-def _check_size(size: object) -> None:
-    if not (isinstance(size, int | float) and 0 < size < math.inf):
-        raise InputError(f"A ratio is per a number of units above 0, not {size!r}.")
 
 
 def _trend_of_scale(fit: FitResult) -> float:

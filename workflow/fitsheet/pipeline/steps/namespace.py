@@ -10,6 +10,8 @@ from fitsheet.describe.views.artifacts import read_artifact
 from fitsheet.describe.views.base import Context
 from fitsheet.describe.views.comparison import ComparisonView
 from fitsheet.describe.views.model import ModelView
+from fitsheet.describe.views.model_table import model_table
+from fitsheet.describe.views.overview import OverviewView
 from fitsheet.describe.views.points import Rows
 from fitsheet.describe.views.results import ModelResults
 from fitsheet.describe.views.simulation import SimulationView
@@ -21,6 +23,7 @@ from fitsheet.pipeline.steps.saved import SavedResults
 from fitsheet.results.comparison import Comparison, Search
 from fitsheet.results.diagnostics import Diagnostics
 from fitsheet.results.fit import FitResult
+from fitsheet.results.groups import Overview
 from fitsheet.results.plots import PlotData
 from fitsheet.results.simulation import Scenarios
 
@@ -52,6 +55,7 @@ class Namespace:
         settings = self._settings
         variables: dict[str, Any] = {section: Record() for section in _SECTIONS}
         variables |= {name: _test(name, context) for name in TESTS}
+        variables["model_table"] = model_table
         for subject in settings.subjects:
             section, _, name = subject.partition(".")
             variables[section][name] = self._view(subject, context)
@@ -101,6 +105,9 @@ class Namespace:
         if subject.startswith("comparisons."):
             comparison = self._saved.read(subject, "comparison", Comparison)
             return ComparisonView(subject, comparison, self.namings[subject], context, context.method)
+        if self._saved.has(subject, "overview"):
+            overview = self._saved.read(subject, "overview", Overview)
+            return OverviewView(subject, overview, self.namings[subject], context)
         return self._model_view(subject, context)
 
     def _simulation_view(self, subject: str, settings: Simulate, context: Context) -> SimulationView:
