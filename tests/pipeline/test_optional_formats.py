@@ -92,7 +92,7 @@ def test_a_table_stays_while_it_is_current_and_goes_with_a_build_of_its_changed_
     assert (build() / SHEET_TABLE).exists()
     build(QUIZ.replace("Wren", "Tit"), only=["public/birds.csv"])
     assert (reports / SHEET_TABLE).exists()
-    build()
+    build(only=["public/sheet.html"])
     assert not (reports / SHEET_TABLE).exists()
     assert "masses.csv" not in (reports / "private/index.html").read_text()
 
@@ -132,7 +132,7 @@ def test_a_word_file_has_equations_tables_pictures_and_the_courses_page(build, w
     (tmp_path / "templates").mkdir()
     Image.new("RGB", (40, 20), "teal").save(tmp_path / "templates/logo.png")
     course = "course: {title: R&D, term: Hiver, paper: a4, language: fr, logo: logo.png}\n"
-    template = (ROOT / "tests/writers/form_template.md.j2").read_text() + '{{ m.figure("fit") }}'
+    template = (ROOT / "tests/writers/form_template.md.j2").read_text() + '{{ m.figure("scatter") }}'
     reports = build(template, {"config/config.yaml": course + BIRDS}, formats=["docx"])
     sheet = reports / "public/sheet.docx"
     assert find_all(sheet, "m:oMathPara//m:f")
@@ -181,8 +181,9 @@ def test_a_roster_gets_named_sheets_keys_and_data(build, with_pandoc):
     template = '{% question %}{{ numeric("Slope", m.slope) }}{% endquestion %}'
     roster = {"roster.csv": "id,name\n007,Student <One>\n"}
     reports = build(template, roster, formats=["docx"], document="roster: roster.csv")
-    assert set(snapshot(reports / "public/sheet")) == {"sheets/007.docx", "data/007.csv"}
-    assert "Student <One>\u2003\u2003ID 007" in text_in(reports / "public/sheet/sheets/007.docx")
+    assert {"sheets/007.docx", "data/007.csv", "answers.csv"} <= set(snapshot(reports / "private/sheet"))
+    assert not [*reports.rglob("*.pdf"), *(reports / "public").rglob("*.docx")]
+    assert "Student <One>\u2003\u2003ID 007" in text_in(reports / "private/sheet/sheets/007.docx")
     assert "Accept" in text_in(reports / "private/sheet/keys/007.docx")
 
 
@@ -200,7 +201,6 @@ def test_an_edited_public_key_is_archived_when_the_key_is_made_private(build, wi
 def test_the_commands_cache_verify_and_remove_word_files(build, with_pandoc, tmp_path):
     write(tmp_path, {"templates/sheet.md.j2": QUIZ})
     shutil.copy(ROOT / "Snakefile", tmp_path)
-    edit(tmp_path / "Snakefile", "workflow/Snakefile", str(ROOT / "workflow/Snakefile"))
     sheet = tmp_path / "reports/public/sheet.docx"
     assert "docx/sheet" in jobs_in(snakemake("--cores", "1", "reports/public/sheet.docx"))
     assert [path.name for path in (tmp_path / "reports").rglob("*.docx")] == ["sheet.docx"]

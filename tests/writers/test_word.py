@@ -173,7 +173,8 @@ def test_properties_are_put_in_the_schemas_order():
 def word_file(tmp_path):
     """A finished file, with a stand-in for what Pandoc writes."""
     body = (
-        '<w:p xmlns:m="m" xmlns:wp="wp"><w:r><w:t>Total 12.</w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t>34</w:t>'
+        '<w:p xmlns:m="m" xmlns:wp="wp"><w:r><w:t>Total 12.</w:t></w:r>'
+        "<w:r><w:rPr><w:b/></w:rPr><w:t>34</w:t>"
         "</w:r><m:oMath><m:f><m:num><m:r><m:t>56</m:t></m:r></m:num><m:den><m:r><m:t>78</m:t></m:r></m:den>"
         '</m:f></m:oMath><wp:docPr id="9999" descr="A slope"/></w:p>'
     )

@@ -1,6 +1,6 @@
 """What the plan tells the publishing step. A file is named here as it is among the step's inputs."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -60,30 +60,27 @@ class Selection:
     names: list[str]
     # Those of the default formats that were not asked for.
     skipped_formats: list[str]
+    # The documents and models that get any page anew. Their Word files and tables must not lag behind it.
+    with_new_pages: list[str] = field(default_factory=list)
 
     @property
     def is_whole(self) -> bool:
         """Whether the build was asked for everything."""
         return not self.names and not self.skipped_formats
 
-    def includes(self, path: str, owners: Iterable[str], format: str | None) -> bool:
+    def includes(self, path: str, owners: Collection[str], format: str | None) -> bool:
         """Say whether a file of these documents or this model, in this format, was asked for."""
         if format in self.skipped_formats:
             return False
         if not self.names or self.has_path(path) or any(owner in self.names for owner in owners):
             return True
-        if format in OPTIONAL_FORMATS and self._has_page_of(path):
+        if format in OPTIONAL_FORMATS and any(owner in self.with_new_pages for owner in owners):
             return True
         return "public" in self.names and path.startswith("public/")
 
     def has_path(self, path: str) -> bool:
         """Say whether a file was asked for by its path, or a folder by that of a file in it."""
         return path in self.names or path in map(folder_of, self.names)
-
-    def _has_page_of(self, path: str) -> bool:
-        """A Word file goes with the web page and the PDF beside it."""
-        stem = path.removesuffix(".docx")
-        return f"{stem}.html" in self.names or f"{stem}.pdf" in self.names
 
 
 @dataclass

@@ -51,7 +51,10 @@ def _is_asked_for(path: str, output: Output, request: Request, selection: Select
 def publish_job(plan: Plan, request: Request) -> Job:
     """Return the job that checks the requested outputs and copies them into reports/."""
     outputs = select_outputs(plan, request)
-    publication = _publication(plan, outputs, _selection(plan, request))
+    selection = _selection(plan, request)
+    pages = [output for output in outputs.values() if output.format in FORMATS]
+    selection.with_new_pages = sorted({owner for page in pages for owner in page.owners})
+    publication = _publication(plan, outputs, selection)
     offers = publication.offers | publication.by_products
     also_read = [offer.about for offer in offers.values() if offer.about]
     also_read += [path for offer in offers.values() for path in offer.contents.values()]

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Mapping
-from xml.sax.saxutils import escape
+from html import escape
 
 from fitsheet import files
 from fitsheet.writers.word.elements import KEEP_WITH_NEXT

@@ -1,7 +1,7 @@
 """Make the reference document, from which Pandoc takes the styles, the paper and the running heads."""
 
 from dataclasses import dataclass
-from xml.sax.saxutils import escape
+from html import escape
 
 from fitsheet.config.schema import Course
 from fitsheet.writers.word.elements import field_xml

@@ -4,8 +4,10 @@ import re
 
 # The order that the schema gives to the properties that Pandoc or we set.
 _ORDERS = {
-    "w:pPr": "pStyle keepNext keepLines pageBreakBefore widowControl numPr pBdr shd tabs wordWrap spacing ind "
-    "contextualSpacing jc outlineLvl rPr",
+    "w:pPr": (
+        "pStyle keepNext keepLines pageBreakBefore widowControl numPr pBdr shd tabs wordWrap spacing ind "
+        "contextualSpacing jc outlineLvl rPr"
+    ),
     "w:rPr": "rStyle rFonts b bCs i iCs smallCaps strike color sz szCs highlight u shd vertAlign rtl lang",
     "m:dPr": "begChr sepChr endChr grow shp",
     "m:mcPr": "count mcJc",
