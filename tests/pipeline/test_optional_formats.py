@@ -139,7 +139,7 @@ def test_a_word_file_has_equations_tables_pictures_and_the_courses_page(build, w
     assert find_all(sheet, "w:tbl/w:tr/w:trPr/w:tblHeader")
     assert find_all(sheet, "w:p/w:pPr/w:keepNext") and not find_all(sheet, "w:p/w:keepNext")
     logo, figure = (picture.get("descr") for picture in find_all(sheet, "wp:docPr"))
-    assert (logo, "wing length" in figure) == ("R&D logo", True)
+    assert (logo, "wing length" in figure.lower()) == ("R&D logo", True)
     assert 'w:w="11906"' in part(sheet)
     assert "R&D · Hiver" in text_in(sheet, "word/header1.xml")
     assert "311.5" in text_in(reports / "private/sheet-key.docx")
@@ -180,7 +180,7 @@ def test_an_answer_that_only_the_word_file_shows_is_a_leak(build, with_pandoc, m
 def test_a_roster_gets_named_sheets_keys_and_data(build, with_pandoc):
     template = '{% question %}{{ numeric("Slope", m.slope) }}{% endquestion %}'
     roster = {"roster.csv": "id,name\n007,Student <One>\n"}
-    reports = build(template, roster, formats=["docx"], document="roster: roster.csv")
+    reports = build(template, roster, formats=["docx"], document="roster: roster.csv, name_column: name")
     assert {"sheets/007.docx", "data/007.csv", "answers.csv"} <= set(snapshot(reports / "private/sheet"))
     assert not [*reports.rglob("*.pdf"), *(reports / "public").rglob("*.docx")]
     assert "Student <One>\u2003\u2003ID 007" in text_in(reports / "private/sheet/sheets/007.docx")
@@ -201,6 +201,7 @@ def test_an_edited_public_key_is_archived_when_the_key_is_made_private(build, wi
 def test_the_commands_cache_verify_and_remove_word_files(build, with_pandoc, tmp_path):
     write(tmp_path, {"templates/sheet.md.j2": QUIZ})
     shutil.copy(ROOT / "Snakefile", tmp_path)
+    shutil.copytree(ROOT / "profiles", tmp_path / "profiles")
     sheet = tmp_path / "reports/public/sheet.docx"
     assert "docx/sheet" in jobs_in(snakemake("--cores", "1", "reports/public/sheet.docx"))
     assert [path.name for path in (tmp_path / "reports").rglob("*.docx")] == ["sheet.docx"]
