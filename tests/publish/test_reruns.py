@@ -80,3 +80,28 @@ def test_hiding_answers_leaves_only_a_count(tmp_path):
     assert "Models: 1 changed.\n" in hidden
     assert "sign" not in hidden
     assert "->" not in hidden
+
+
+@pytest.mark.slow
+def test_each_group_is_told_by_its_label(build):
+    def summary(**slopes):
+        rows = [
+            f"{site},{x},{slope * x + error}\n"
+            for site, slope in slopes.items()
+            for x in (range(10) if slope else [1])
+            for error in (-0.5, 0.5)
+        ]
+        config = CONFIG.replace("y ~ x", "y ~ x, by: site")
+        files = {"config/config.yaml": config, "data/rows.csv": "site,x,y\n" + "".join(rows)}
+        build("A memo.", files, only=(), formats=(), strict=False)
+        return describe(read_outcome(), [], Path())
+
+    summary(North=2, South=2, West=2, East=2)
+    told = summary(North=2, South=-3, West=0, Centre=2)
+    assert "Models: 2 changed, 1 new, 1 gone and 1 unchanged." in told
+    assert re.findall(r"(?m)^  main, (\w+): ([\w ]+)", told) == [
+        ("West", "It could not be fitted"),
+        ("South", "The estimate changed sign"),
+        ("East", "It is gone"),
+        ("Centre", "It is new"),
+    ]

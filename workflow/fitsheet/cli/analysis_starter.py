@@ -57,7 +57,7 @@ def analysis_starter(options: Namespace) -> Contents:
         "memo.md.j2",
         name=dataset["name"],
         summary=_summary_arguments(main),
-        models=", ".join([*(f"models.{name}" for name in models), f"names={_literal(_headings(models))}"]),
+        models=_table_arguments(list(models), main),
     )
     return {
         "config/config.yaml": config,
@@ -107,8 +107,13 @@ def _model_keys(formula: str, fit: FitResult, settings: Keys) -> Keys:
     return keys
 
 
-def _headings(models: dict[str, Keys]) -> list[str]:
-    return [name.capitalize() for name in models]
+def _table_arguments(models: list[str], main: FitResult) -> str:
+    arguments = [f"models.{name}" for name in models]
+    arguments.append(f"names={_literal([name.capitalize() for name in models])}")
+    # A finding in percentages is easier to find among ratios than among logarithms.
+    if any(effect.measure == "relative" for effect in main.leading_effects):
+        arguments.append("ratios=true")
+    return ", ".join(arguments)
 
 
 def _summary_arguments(main: FitResult) -> str:
