@@ -199,7 +199,7 @@ def test_a_group_that_cannot_be_fitted_is_named_and_stops_no_other(compare, buil
     data.loc[0, "g"] = None
     overview, page = compare(data, "log(y) ~ x")
     assert [group["n"] for group in overview["groups"]] == [39, 40, None]
-    assert "g = zero, with 40 rows: data/d.csv, line 102" in page
+    assert "g = zero, with 40 rows: data/d.csv: log(y) is undefined in 1 row: line 102" in page
     assert "to 2 of 3 groups by g, using 79 rows. It leaves out 1 row with no value of g." in page
     with pytest.raises(InputError, match="The group g = zero could not be fitted"):
         build(only=[f"{FOLDER}/groups.json"], strict=True)

@@ -60,7 +60,14 @@ def write_group_reports(
         {folder / name: run.location(name).read_bytes() for name in own},
         run.listed(TABLES) if run.tables else None,
     )
-    _remove_reports(folder, earlier_groups - {group.folder for group in overview.fitted}, run.inputs)
+    # Results on a group that has gone, or on all rows together, would pass for current ones.
+    stale = [folder / "results.json", folder / "residuals.csv"]
+    for group in earlier_groups - {group.folder for group in overview.fitted}:
+        ReportFolder(folder / group, source=None, inputs=run.inputs).remove_tables()
+        stale += [folder / group / name for name in _FILES_OF_A_GROUP]
+    for path in stale:
+        if is_ours(path) and not any(map(path.samefile, run.inputs)):
+            files.remove(path, up_to=folder)
     fit = FitResult.load(run.runner.locations[run.outputs[GROUPS].job.outputs["fit"]])
     return WrittenGroups(overview, fit, paths, run.warnings + report_folder.warnings)
 
@@ -100,12 +107,3 @@ def _earlier_groups(folder: Path) -> set[str]:
     except (OSError, ValidationError):
         return set()
     return {path.name for path in folder.iterdir() if path.name in recorded and not path.is_symlink()}
-
-
-def _remove_reports(folder: Path, groups: Collection[str], inputs: Collection[Path]) -> None:
-    """A report on a group that has gone would pass for a current one. What someone has edited stays."""
-    for group in groups:
-        ReportFolder(folder / group, source=None, inputs=inputs).remove_tables()
-        for path in (folder / group / name for name in _FILES_OF_A_GROUP):
-            if is_ours(path) and not any(map(path.samefile, inputs)):
-                files.remove(path, up_to=folder)
