@@ -60,7 +60,7 @@ def test_report_keeps_a_file_that_it_did_not_write(tmp_path, name):
         (["report", TREES, "Volume ~ Grith"], "Did you mean 'Girth'"),
         (["report", TREES, "Volume ~ Girth", "--at", "15"], "name=value"),
         (["report", TREES, "Volume ~ Girth", "--level", "95"], "0.95"),
-        (["report", TREES, "Volume ~ Girth", "--format", "docx"], "not a format"),
+        (["report", TREES, "Volume ~ Girth", "--format", "odt"], "not a format"),
         (["init", "new", "--data", TREES, "--formula", "Volume ~ x"], "no column 'x'"),
         (["build"], "fitsheet init"),
         (["build", ROOT, "--only", "lectures"], "Did you mean 'lecture'"),
