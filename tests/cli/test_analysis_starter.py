@@ -69,6 +69,12 @@ def test_the_family_the_exposure_and_the_reading_options_are_kept(start, tmp_pat
     assert "share" not in dataset
 
 
+def test_table_one_is_by_the_effect_and_counts_the_codes_of_a_factor(start, tmp_path):
+    start("y ~ arm + factor(years) + visits")
+    memo = (tmp_path / "templates/memo.md.j2").read_text()
+    assert '"summary", "y", "years", "visits", categories=["years"], by="arm",' in memo
+
+
 @pytest.mark.parametrize(
     ("options", "problem"),
     [
@@ -92,7 +98,7 @@ def test_what_cannot_be_honoured_is_refused(tmp_path, capsys, options, problem):
     ("arguments", "finding"),
     [
         (["y ~ x"], "difference in mean y"),
-        (["cured ~ arm + x"], "odds ratio for"),
+        (["cured ~ arm + x + factor(years)"], "odds ratio for"),
         (["visits ~ x + arm + offset(log(years))", "--family", "poisson"], "rate ratio for"),
         (["y ~ x + z | unit"], "the fixed effects of unit"),
         ([f"y ~ `{ODD}` + x"], ODD),

@@ -119,23 +119,42 @@ def _table_arguments(models: list[str], main: FitResult) -> str:
 def _summary_arguments(main: FitResult) -> str:
     """The columns of Table 1, by the effect's groups if it has a few. It has no dates and no long lists."""
     formula = parse_formula(main.formula)
+    factors = {
+        predictor.name: predictor.levels for predictor in main.predictors if predictor.kind == "category"
+    }
+    by = _grouping_effect(main)
     columns = []
+    coded = []
     for name in dict.fromkeys([*names(formula.response), *formula.inputs]):
         column = main.usage.source.column(name)
-        if column and (column.kind == "number" or 0 < len(column.levels) <= _MOST_LEVELS):
+        if not column or name == by:
+            continue
+        is_amount = column.kind == "number" and name not in factors
+        if is_amount or 0 < len(factors.get(name, column.levels)) <= _MOST_LEVELS:
             columns.append(name)
+            if column.kind == "number" and not is_amount:
+                coded.append(name)
+    arguments = list(map(_literal, columns))
+    if coded:
+        arguments.append(f"categories={_literal(coded)}")
+    if by:
+        arguments.append(f"by={_literal(by)}")
+    return ", ".join(arguments)
+
+
+def _grouping_effect(main: FitResult) -> str | None:
+    """The effect, if it is a column with a few groups."""
     effect = main.effect_tests[0].predictors[0]
-    groups = [
+    groups = {
         level
         for leading in main.leading_effects
         for change in leading.changes
         if change.predictor == effect and change.change == "level" and not leading.picked_from
         for level in (change.start, change.end)
-    ]
-    if effect not in columns or not 0 < len(set(groups)) <= _MOST_GROUPS:
-        return ", ".join(map(_literal, columns))
-    columns.remove(effect)
-    return ", ".join([*map(_literal, columns), f"by={_literal(effect)}"])
+    }
+    if main.usage.source.column(effect) and 0 < len(groups) <= _MOST_GROUPS:
+        return effect
+    return None
 
 
 def _literal(value: str | list[str]) -> str:
