@@ -164,7 +164,7 @@ def test_a_group_without_the_baseline_is_not_compared_with_another_level(compare
     overview, page = compare(pd.DataFrame(rows, columns=["g", "arm", "y"]), "y ~ arm")
     assert estimates(overview, 0) == [pytest.approx(3), None]
     assert estimates(overview, 1) == [pytest.approx(7), None]
-    assert "part 10 no estimate" in page
+    assert "part 10 – – – No estimate" in page
 
 
 def test_of_many_levels_no_group_picks_its_own_extremes(compare):
@@ -216,6 +216,14 @@ def test_any_label_gets_a_folder_of_its_own(compare, tmp_path):
         folders
     )
     assert [results(folder)["n"] for folder in folders] == [6] * 8
+
+
+@pytest.mark.parametrize(
+    "labels", [["Site 2", "Site 10", "West"], ["Jan", "Feb", "Mar"], ["-1", "0.5", "10"]]
+)
+def test_groups_come_in_their_natural_order(compare, labels):
+    overview, _ = compare(lines(dict.fromkeys(sorted(labels), 1), n=6), "y ~ x")
+    assert [group["label"] for group in overview["groups"]] == labels
 
 
 def test_a_template_gets_the_overview(build):

@@ -112,11 +112,15 @@ def test_a_table_repeats_its_headings_spans_its_groups_and_aligns_numbers_right(
     assert expected <= set(styled(blocks))
 
 
-@pytest.mark.parametrize(
-    ("cells", "style"), [(["4.1†", "(0.2)", "Robust"], "Table Number"), (["4.1†", "Yes", "No"], "Table Text")]
-)
-def test_a_column_aligns_right_if_most_of_it_is_numbers(cells, style):
-    assert (style, "4.1†") in styled(blocks_of(table_of(["Term", "(1)"], [["x", cell] for cell in cells])))
+def test_a_table_of_models_is_centred_and_has_a_rule_above_its_foot():
+    rows = [["x", "4.1†"], ["", "(0.2)"], ["n", "31"]]
+    plain, of_models = (blocks_of(table_of(["Term", "(1)"], rows, foot=foot)) for foot in (0, 1))
+    assert ("Table Text", "4.1†") in styled(plain)
+    assert {("Table Text", "x"), ("Table Estimate", "4.1†"), ("Table Spanner", "(1)")} <= set(
+        styled(of_models)
+    )
+    has_rule = ["<w:tcBorders>" in row for row in markup(of_models).split("<w:tr>")[1:]]
+    assert has_rule == [True, False, True, False]
 
 
 @pytest.mark.parametrize("paper", ["letter", "a4"])

@@ -8,9 +8,11 @@ import pandas as pd
 
 from fitsheet import files
 from fitsheet.config.schema import Analysis, Levels
+from fitsheet.data.categories import alphabetically, in_order
 from fitsheet.data.selection import formula_for, meets_condition, refuse_suspected_codes
 from fitsheet.data.table import Table, label
 from fitsheet.data.table_rows import rows_of
+from fitsheet.delimited import look_up
 from fitsheet.errors import InputError, blaming
 from fitsheet.formula.expression import names, quoted, string_literal
 from fitsheet.formula.terms import parse_formula
@@ -19,6 +21,7 @@ from fitsheet.results.groups import Group
 MOST_GROUPS = 1000
 _LONGEST_FOLDER = 40
 _HASH_LENGTH = 6
+_MOST_DIGITS = 20
 # The overview's own folder of tables, and the names that Windows keeps for devices.
 _RESERVED_FOLDER = re.compile(r"(?i)tables|con|prn|aux|nul|(com|lpt)\d")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
@@ -42,6 +45,8 @@ def find_groups(table: Table, analysis: Analysis, levels: Levels, by: str) -> Gr
     refuse_suspected_codes(table, wanted, as_text=())
     counts = wanted[by].value_counts(sort=False).sort_index()
     counts = counts[counts > 0]
+    if table.info(by).is_sorted and look_up(by, levels) is None:
+        counts = counts[in_order(counts.index, key=_with_numbers_in_order)]
     _refuse_unusable_count(by, len(counts))
 
     is_number = not isinstance(wanted[by].dtype, pd.CategoricalDtype) and by not in rows.timelines
@@ -55,6 +60,11 @@ def find_groups(table: Table, analysis: Analysis, levels: Levels, by: str) -> Gr
             condition += f" & ({analysis.where})"
         groups.append(Group(label=text, folder=folder, condition=condition, rows=count))
     return Grouped(groups, formula, ungrouped=int(wanted[by].isna().sum()))
+
+
+def _with_numbers_in_order(text: str) -> tuple[str, ...]:
+    """No group is a baseline, so they need not sort as in R, which puts Site 10 before Site 2."""
+    return alphabetically(re.sub(r"\d+", lambda digits: digits[0].zfill(_MOST_DIGITS), text))
 
 
 def _formula_within_groups(table: Table, source: str, by: str) -> str:

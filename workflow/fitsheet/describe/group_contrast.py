@@ -92,12 +92,14 @@ class GroupContrast:
         return ResultTable(header, rows, self.caption(), self._note(), stub=1, aligns_points=False)
 
     def _row(self, group: GroupResult) -> list[Cell]:
-        row: list[Cell] = [group.label, count_cell(group), *self.texts(group)]
+        estimate = self.estimate_in(group)
+        centre, interval = self.texts(group)
+        # The reason for having no estimate goes in the column of words, which leaves the others to numbers.
+        row: list[Cell] = [group.label, count_cell(group), centre if estimate else ABSENT, interval]
         if self.effect.changes:
             p = self.p_in(group)
             row.append(ABSENT if p is None else p_cell(p))
-        estimate = self.estimate_in(group)
-        return [*row, TRUST_STATUS_NAMES[estimate.trust.status] if estimate else ABSENT]
+        return [*row, TRUST_STATUS_NAMES[estimate.trust.status] if estimate else centre.capitalize()]
 
     def _amount(self, group: GroupResult) -> str:
         centre, _interval = self.texts(group)

@@ -99,7 +99,7 @@ class GroupsCompared:
         rows: list[list[Cell]] = []
         for group in self.overview.groups:
             p = ABSENT if group.p is None else p_cell(group.p)
-            mark = TRUST_STATUS_NAMES[group.trust.status] if group.trust else NOT_FITTED
+            mark = TRUST_STATUS_NAMES[group.trust.status] if group.trust else NOT_FITTED.capitalize()
             rows.append([group.label, count_cell(group), p, mark])
         header = [fmt.sentence_case(self.by), "n", "p", "Reliable?"]
         return ResultTable(header, rows, "The test of the effect in each group.", stub=1, aligns_points=False)

@@ -287,6 +287,8 @@ class Table(Node):
     wide: list[int] = field(default_factory=list)
     # Whether decimal points line up, which is not wanted where a column holds unlike quantities.
     aligns_points: bool = True
+    # In a table with a column for each model: how many of the last rows describe the models.
+    foot: int = 0
     # The author's name for it, if it has one.
     id: str = ""
 

@@ -10,12 +10,14 @@ from fitsheet import formatting as fmt
 from fitsheet.errors import listing
 from fitsheet.publish.manifest import REPORTS
 from fitsheet.publish.papers import Paper
+from fitsheet.publish.publication import ANY_GROUP, folder_of
 from fitsheet.resources import RECORDS
 from fitsheet.results.base import Result
 
 OUTCOME = RECORDS / "outcome.json"
 # The most of each that a summary lists.
 MAX_FILES_IN_A_FOLDER = 12
+MAX_GROUPS = 4
 MAX_EDITED_FILES = 4
 MAX_DOCUMENTS = 6
 MAX_CHANGES = 60
@@ -104,12 +106,21 @@ def _file_lines(heading: str, paths: Sequence[str], root: Path) -> list[str]:
     if not paths:
         return []
     by_folder: dict[PurePosixPath, list[str]] = defaultdict(list)
+    # By the folder of a model with `by`: the group of each file. There may be hundreds, so they are counted.
+    groups: dict[PurePosixPath, list[str]] = defaultdict(list)
     for path in map(PurePosixPath, paths):
-        by_folder[path.parent].append(path.name)
+        if ANY_GROUP in folder_of(str(path)).split("/"):
+            private, analyses, model, group, *_ = path.parts
+            groups[PurePosixPath(private, analyses, model)].append(group)
+        else:
+            by_folder[path.parent].append(path.name)
     lines = [f"{heading}:"]
     for folder, names in by_folder.items():
         contents = fmt.count(len(names), "file") if len(names) > MAX_FILES_IN_A_FOLDER else ", ".join(names)
         lines.append(f"  {root / REPORTS / folder}/  {contents}")
+    for folder, names in groups.items():
+        contents = f"{fmt.count(len(names), 'file')} for {listing(dict.fromkeys(names), MAX_GROUPS)}"
+        lines.append(f"  {root / REPORTS / folder / ANY_GROUP}/  {contents}")
     return lines
 
 

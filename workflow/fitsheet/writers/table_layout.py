@@ -64,6 +64,8 @@ class Slab:
     # Set smaller, to avoid splitting.
     dense: bool = False
     has_sentences: bool = False
+    # How many of the last rows are ruled off. A table that has any is one of models, and is centred.
+    foot: int = 0
 
 
 @dataclass
@@ -79,12 +81,12 @@ def lay_out(table: Table, write: Callable[[Content], str]) -> list[Slab]:
     """Return a table as one slab or, if it is too wide, as few as will fit. `write` gives a cell's HTML."""
     columns = [_column(index, table, write) for index in range(len(table.header))]
     if LINE_LENGTH < _total_width(columns) <= DENSE_LINE_LENGTH:
-        return [_slab(columns, dense=True)]
+        return [_slab(columns, table.foot, dense=True)]
     # The first column is repeated to name the rows, unless that would ask for a blank twice.
     first_has_blanks = any(find([node for row in table.rows for node in row[0]], Blank))
     repeated = [] if first_has_blanks else columns[:1]
     runs = _split(columns[len(repeated) :], repeated)
-    return [_slab(repeated + run) for run in runs]
+    return [_slab(repeated + run, table.foot) for run in runs]
 
 
 def _total_width(columns: list[_Column]) -> float:
@@ -102,7 +104,7 @@ def _split(columns: list[_Column], repeated: list[_Column]) -> list[list[_Column
     return runs
 
 
-def _slab(columns: list[_Column], dense: bool = False) -> Slab:
+def _slab(columns: list[_Column], foot: int, dense: bool = False) -> Slab:
     names = [column.group for column in columns]
     groups = [(name, len(list(run))) for name, run in groupby(names)] if any(names) else []
     return Slab(
@@ -111,6 +113,7 @@ def _slab(columns: list[_Column], dense: bool = False) -> Slab:
         groups=groups,
         dense=dense,
         has_sentences=any(column.has_sentences for column in columns),
+        foot=foot,
     )
 
 

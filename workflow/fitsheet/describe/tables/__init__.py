@@ -66,7 +66,7 @@ class ResultTable:
     aligns_points: bool = True
     # Another name for each row, by which `blank` may choose it.
     aliases: list[str] = field(default_factory=list)
-    # How many of the last rows describe their columns. Their names are stressed, and they are never blank.
+    # How many of the last rows describe their columns. They are never blank.
     foot: int = 0
 
 

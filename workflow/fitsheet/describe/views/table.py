@@ -10,7 +10,7 @@ from fitsheet import formatting as fmt
 from fitsheet.describe.tables import ABSENT, Cell, CompoundCell, NumberCell, ResultTable
 from fitsheet.document.blanks import MAX_WORDS_TO_MATCH, Blanks, Tolerance
 from fitsheet.document.cells import chosen_cells
-from fitsheet.document.tree import Blank, Content, Emphasis, Given, LineBreak, Table, Value, plain
+from fitsheet.document.tree import Blank, Content, Given, LineBreak, Table, Value, plain
 from fitsheet.errors import InputError
 
 _NUMBER = re.compile(r"(?P<number>−?[\d,]*\d(?:\.(?P<decimals>\d+))?)%?")
@@ -43,20 +43,16 @@ def set_table(results: ResultTable, blank: Any, tolerance: Tolerance, blanks: Bl
         elif any(math.isclose(*pair) for pair in product(_values_in(printed), hidden)):
             # The author chose to show it, though it equals a blank.
             cells[row][column] = [Given(printed)]
-    header = [_printed(title) for title in results.header]
-    if results.foot:
-        # This sets the foot apart from the results, and the stylesheet knows such a table by it.
-        for named_row in (header, *cells[-results.foot :]):
-            named_row[0] = [Emphasis(named_row[0])]
     hides_note = chosen and not blanks.builder.is_key
     return Table(
         [],
-        header,
+        [_printed(title) for title in results.header],
         cells,
         [] if hides_note else _printed(results.note),
         groups=results.groups,
         wide=results.wide,
         aligns_points=results.aligns_points,
+        foot=results.foot,
     )
 
 

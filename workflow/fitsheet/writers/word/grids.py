@@ -20,7 +20,7 @@ class GridCell:
     span: int = 1
     # Further room on its left and right, in points.
     padding: tuple[float, float] = (0, 0)
-    # Whether a heading has a rule below it. Any other cell is left to the table's style.
+    # Whether it has a rule below it. With None, that is left to the table's style.
     is_ruled: bool | None = None
 
 

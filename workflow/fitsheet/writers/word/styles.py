@@ -83,6 +83,7 @@ def _styles() -> list[Style]:
         Style("Table Caption", "caption", spacing=(10, 4), keeps_with_next=True),
         Style("Table Text", size=TABLE_FONT_SIZE, spacing=(2, 2)),
         Style("Table Number", "Table Text", alignment="right"),
+        Style("Table Estimate", "Table Text", alignment="center"),
         Style("Table Heading", "Table Text", is_bold=True, keeps_with_next=True),
         Style("Table Number Heading", "Table Heading", alignment="right"),
         Style("Table Spanner", "Table Heading", alignment="center"),
@@ -103,7 +104,7 @@ def _styles() -> list[Style]:
         _characters("Marking", size=9, colour=_GREY),
         _characters("Key Stamp", colour="A33F00", is_bold=True),
     ]
-    for name in ("Text", "Number", "Heading", "Number Heading", "Spanner"):
+    for name in ("Text", "Number", "Estimate", "Heading", "Number Heading", "Spanner"):
         styles.append(Style(f"Dense Table {name}", f"Table {name}", size=DENSE_TABLE_FONT_SIZE))
     for level, size in enumerate(_HEADING_SIZES, 1):
         styles.append(

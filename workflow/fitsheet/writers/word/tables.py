@@ -1,8 +1,8 @@
 """Set a table of results for Word. It is split and aligned as in print, and made to fit the page."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from fitsheet.document import tree
 from fitsheet.document.tree import Content, find, plain
@@ -14,7 +14,6 @@ from fitsheet.writers.word.measures import CELL_MARGIN, DENSE_TABLE_FONT_SIZE, T
 # Writes a cell's content in a style and a width, and is told whether to keep it with the next row.
 WriteCell = Callable[[Content, str, float, bool], Elements]
 
-_ONLY_NUMBERS = re.compile(r"\W*\d[\d\W]*")
 # A table with no more rows stays on one page.
 _MAX_UNBROKEN_ROWS = 12
 # In points: the room before words that follow a number, and the height of a row to write in.
@@ -38,6 +37,11 @@ class _Span:
 
     least: float
     most: float
+
+
+class _ColumnStyles(NamedTuple):
+    heading: str
+    body: str
 
 
 class TableSetter:
@@ -79,7 +83,7 @@ class TableSetter:
             blocks = self._write(self._content(cell), f"{prefix} {style}", room, keeps_with_next)
             return GridCell(blocks, padding=(gaps[column], cell.padding * size))
 
-        aligns_right = [self._holds_numbers(slab, column) for column in range(len(slab.header))]
+        styles = [_styles_of(slab, column) for column in range(len(slab.header))]
         rows = []
         if slab.groups:
             spanners = [
@@ -89,30 +93,27 @@ class TableSetter:
             rows.append(GridRow(spanners, is_header=True))
         headings = []
         for column, cell in enumerate(slab.header):
-            heading = set_cell(cell, column, "Number Heading" if aligns_right[column] else "Heading", False)
+            heading = set_cell(cell, column, styles[column].heading, False)
             heading.is_ruled = True
             headings.append(heading)
         rows.append(GridRow(headings, is_header=True))
         for index, row in enumerate(slab.rows):
             keeps_with_next = self._keeps_with_next(index, slab)
             cells = [
-                set_cell(cell, column, "Number" if aligns_right[column] else "Text", keeps_with_next)
+                set_cell(cell, column, styles[column].body, keeps_with_next)
                 for column, cell in enumerate(row)
             ]
+            if slab.foot and index == len(slab.rows) - slab.foot - 1:
+                cells = [replace(cell, is_ruled=True) for cell in cells]
             rows.append(GridRow(cells, min_height=self._height_to_answer(row)))
         return grid("Table", widths, rows)
-
-    def _holds_numbers(self, slab: Slab, column: int) -> bool:
-        """A column of a table of models has brackets, marks and a few words among its numbers."""
-        if slab.header[column].numeric:
-            return True
-        texts = list(filter(None, (plain(self._content(row[column])) for row in slab.rows)))
-        return column > 0 and 2 * sum(bool(_ONLY_NUMBERS.fullmatch(text)) for text in texts) > len(texts)
 
     def _keeps_with_next(self, index: int, slab: Slab) -> bool:
         count = len(slab.rows)
         if index == count - 1:
             return bool(self._table.note)
+        if slab.foot and (index >= count - slab.foot or not self._content(slab.rows[index + 1][0])):
+            return True  # An estimate stays with its error, and the foot stays whole.
         is_short = count <= _MAX_UNBROKEN_ROWS and not slab.has_sentences
         return is_short or index in (0, count - 2)
 
@@ -139,6 +140,14 @@ class TableSetter:
             margins = 2 * CELL_MARGIN + gaps[column]
             spans.append(_Span(least * size + margins, most * size + margins))
         return spans
+
+
+def _styles_of(slab: Slab, column: int) -> _ColumnStyles:
+    if slab.foot and column > 0:
+        return _ColumnStyles("Spanner", "Estimate")
+    if slab.header[column].numeric:
+        return _ColumnStyles("Number Heading", "Number")
+    return _ColumnStyles("Heading", "Text")
 
 
 def _gaps(slab: Slab) -> list[float]:
