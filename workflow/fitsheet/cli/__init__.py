@@ -5,6 +5,7 @@ module is imported only when the command runs, so that --help is instant.
 """
 
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -27,6 +28,9 @@ def run(argv: list[str]) -> int:
         message = without_answers(error) if options.hide_answers else str(error)
         print(f"error: {message}", file=sys.stderr)
         return error.exit_status
+    except BrokenPipeError:  # Whatever was reading the output, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FitsheetError.exit_status
     except OSError as error:
         failure = explained(error)
         print(f"error: {failure}", file=sys.stderr)
