@@ -133,7 +133,7 @@ def test_a_doubted_estimate_is_marked_with_the_reason():
     assert [result.marks["x"].status for result in (straight, bent)] == ["yes", "no"]
     table = model_table(straight, bent)
     assert ["‡" in cell for cell in rows_of(table)["x"]] == [False, True]
-    assert re.search(r"‡\sNot to be relied on in \(2\): [^.]*curve", table.note)
+    assert re.search(r"‡\sNot to be relied on: in \(2\), [^.]*curve", table.note)
     figure = bent.figure("forest")
     assert "‡" in figure.description
     assert "Not to be relied on" in figure.caption

@@ -9,4 +9,5 @@ def origin_of_column(name: str, labels: ColumnLabels) -> Origin:
     info = labels.source.column(name)
     header = info.name if info else name
     levels = labels.setting(header, "levels") or (info.levels if info else ())
-    return Origin(header, labels.label(header), header, labels.unit(header) or "", tuple(levels))
+    is_labelled = bool(labels.setting(header, "label"))
+    return Origin(header, labels.label(header), header, labels.unit(header) or "", tuple(levels), is_labelled)

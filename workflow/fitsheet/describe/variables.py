@@ -39,7 +39,8 @@ class Variable:
     @property
     def title(self) -> str:
         """The label and unit, for an axis or a heading. A column's own name keeps its letter case."""
-        has_label = self.origin.header and self.label.partition(" where ")[0] != self.origin.header
+        is_reworded = self.origin.header and self.label.partition(" where ")[0] != self.origin.header
+        has_label = self.origin.is_labelled or is_reworded
         is_plain_word = self.label.split()[0].islower()
         return titled_with_unit(
             fmt.sentence_case(self.label) if has_label and is_plain_word else self.label, self.unit

@@ -43,6 +43,8 @@ class Origin(NamedTuple):
     header: str = ""
     unit: str = ""
     levels: tuple[str, ...] = ()
+    # Whether the config gives it a label, which may then be capitalised even if it is the column's name.
+    is_labelled: bool = False
     # The sign of the operator that gave it, if one did.
     sign: str = ""
 

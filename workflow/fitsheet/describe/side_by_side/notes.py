@@ -1,6 +1,7 @@
 """The note below a table of models: how to read it, and what a reader could be misled by."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from fitsheet import formatting as fmt
@@ -20,6 +21,7 @@ from fitsheet.describe.side_by_side.options import Column, Options
 from fitsheet.describe.side_by_side.rows import Row, left_out_of, listed_in
 from fitsheet.describe.text.coefficients import role
 from fitsheet.describe.text.trust import concerns
+from fitsheet.results.diagnostics import Trust
 
 
 class Remark(NamedTuple):
@@ -31,9 +33,8 @@ class Remark(NamedTuple):
 
 def note(columns: Sequence[Column], rows: Sequence[Row], options: Options) -> str:
     """Return the sentences below the table."""
-    sentences = [_key(columns, options), _stars(options)]
+    sentences = [_key(columns, options), _stars(options), *_marks(columns, rows)]
     for remarks_on in (
-        _marks,
         _effect_mark,
         _left_out,
         _intercept,
@@ -47,11 +48,15 @@ def note(columns: Sequence[Column], rows: Sequence[Row], options: Options) -> st
             for remark in dict.fromkeys(remarks_on(column, rows)):
                 names.setdefault(remark, []).append(column.name)
         for remark, of_models in sorted(names.items(), key=lambda item: item[0].start):
-            where = f" in {fmt.series(of_models)}" if len(columns) > 1 else ""
-            sentences.append(remark.start + where + remark.end)
+            sentences.append(remark.start + _where(of_models, columns) + remark.end)
     if any(role(part, column.naming) == "curve" for column in columns for part in listed_in(column, rows)):
         sentences.append(ON_CURVES)
     return " ".join(filter(None, sentences))
+
+
+def _where(names: Collection[str], columns: Sequence[Column]) -> str:
+    """What is true of every model needs no names."""
+    return f" in {fmt.series(names)}" if len(names) < len(columns) else ""
 
 
 def _key(columns: Sequence[Column], options: Options) -> str:
@@ -72,11 +77,23 @@ def _stars(options: Options) -> str:
     return f"{', '.join(keys)}." if keys else ""
 
 
-def _marks(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
-    for coefficient in listed_in(column, rows):
-        mark = mark_of(coefficient, column.naming, column.diagnostics)
-        if mark:
-            yield Remark(sign_key(mark), f": {concerns(mark, column.diagnostics, column.naming.label)}.")
+def _marks(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[str]:
+    """A sentence for each sign, which gives each reason once, with the models that have it."""
+    # By sign, then by reason: the models' names, as the keys of a dict to keep their order.
+    models: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    for column in columns:
+        marks = (mark_of(part, column.naming, column.diagnostics) for part in listed_in(column, rows))
+        for mark in filter(None, marks):
+            for concern in mark.because:
+                alone = Trust(status=mark.status, because=[concern])
+                reason = concerns(alone, column.diagnostics, column.naming.label)
+                models[sign_key(mark)][reason][column.name] = None
+    for sign, reasons in sorted(models.items()):
+        clauses = []
+        for reason, names in reasons.items():
+            where = _where(names, columns).strip()
+            clauses.append(f"{where}, {reason}" if where else reason)
+        yield f"{sign}: {'; '.join(clauses)}."
 
 
 def _effect_mark(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:
