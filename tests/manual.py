@@ -20,7 +20,7 @@ PICTURES = {
     "homework": [(f"{PRIVATE}/homework/keys/{student}.pdf", 1) for student in ("0042", "0043")],
     "exam": [(f"{PRIVATE}/midterm/{copy}/B.pdf", 1) for copy in ("sheets", "keys")],
     "feedback": [(f"{PRIVATE}/homework/{copy}/0043.pdf", 1) for copy in ("sheets", "marks/feedback")],
-    "by-group": [("report/report.pdf", 1), ("report/Adelie/report.pdf", 1)],
+    "overview": [("report/report.pdf", 1), ("report/Adelie/report.pdf", 1)],
     "monthly": [("monthly/reports/private/memo.pdf", page) for page in (1, 2)],
     "rules": [(f"{PRIVATE}/worksheet-key.pdf", 1)],
 }

@@ -10,7 +10,7 @@ from fitsheet.results.fit import Estimate
 from fitsheet.results.groups import EqualityTest, GroupEstimate
 
 # With k groups, one needs this many times the root of k degrees of freedom. With fewer, the test finds
-# differences far too often: among 120 equal groups with 3 each, in 61% of simulations and not in 5%.
+# differences far too often: among 120 equal groups with 3 each, in most simulations and not in 5%.
 DEGREES_PER_ROOT_GROUP = 2
 
 
