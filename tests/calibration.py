@@ -23,8 +23,11 @@ from fitsheet.data.selection import select
 from fitsheet.data.sources.cells import from_frame
 from fitsheet.describe.estimates import inverse_method
 from fitsheet.errors import InputError
+from fitsheet.results.base import Inference
+from fitsheet.results.fit import Estimate
 from fitsheet.stats.diagnostics.diagnose import diagnose
 from fitsheet.stats.estimation.solvers import fit_model
+from fitsheet.stats.groups.equality import DEGREES_PER_ROOT_GROUP, welch_test
 from fitsheet.stats.inference.contrasts import estimate_contrasts
 from fitsheet.stats.inference.effects import EffectEstimator
 from fitsheet.stats.inference.means import adjusted_means
@@ -37,6 +40,8 @@ LEVEL, SLOPE = 0.95, 2
 LEAST_COVERAGE = 0.92
 LEAST_COVERAGE_IF_YES = 0.9
 FAMILY_HEADINGS = {"gaussian": "Linear", "binomial": "Logistic", "poisson": "Poisson"}
+GROUP_COUNTS = (4, 10, 30, 120)
+GROUP_DFS = (2, 3, 5, 10, 30)
 
 
 def line(x, errors, **others):
@@ -399,6 +404,21 @@ def other(name, n, runs):
     return np.mean([OTHERS[name](rng, n) for _ in range(runs)])
 
 
+def false_differences(groups, df, runs):
+    """How often Welch's test rejects among equal groups, whose normal estimates each have `df`."""
+    rng = stream("equality", groups, df)
+    rejections = 0
+    for _ in range(runs):
+        values = rng.normal(size=groups)
+        errors = np.sqrt(rng.chisquare(df, groups) / df)
+        estimates = [
+            Estimate(estimate=value, inference={"classical": Inference(se=error, df=df)})
+            for value, error in zip(values, errors, strict=True)
+        ]
+        rejections += welch_test(estimates, "classical").p < 1 - LEVEL
+    return rejections / runs
+
+
 def _family_cell(name, n, runs):
     found = generalised(name, n, runs)
     count = f"; {found['count'].mean():.0%}" if found["count"].notna().all() else ""
@@ -520,6 +540,20 @@ def _print_held_out(pool, folders, splits):
         )
 
 
+def _print_equality(runs):
+    """A rate is in parentheses if an overview would leave such groups out of the test."""
+    headings = [*(f"{df} df" for df in GROUP_DFS), "The fewest whole df allowed"]
+    print(f"\n| {runs:,} runs a cell | {' | '.join(headings)} |\n|---{'|---' * len(headings)}|")
+    for groups in GROUP_COUNTS:
+        fewest_df = int(np.ceil(DEGREES_PER_ROOT_GROUP * np.sqrt(groups)))
+        cells = []
+        for df in GROUP_DFS:
+            rate = f"{false_differences(groups, df, runs):.1%}"
+            cells.append(rate if df >= fewest_df else f"({rate})")
+        cells.append(f"{false_differences(groups, fewest_df, runs):.1%} at {fewest_df} df")
+        print(f"| {groups} groups | {' | '.join(cells)} |", flush=True)
+
+
 def _print_table(pool, cell, names, columns, runs):
     cells = {name: [pool.submit(cell, name, column, runs) for column in columns] for name in names}
     headings = [FAMILY_HEADINGS.get(column) or f"{column:,} rows" for column in columns]
@@ -550,6 +584,7 @@ def main():
         _print_held_out(
             pool, [folder for folder in options.folders if (folder / "index.csv").exists()], many // 10
         )
+    _print_equality(20 * many)
 
 
 if __name__ == "__main__":
