@@ -254,3 +254,19 @@ def test_a_report_of_an_earlier_release(diff, release):
 )
 def test_bad_input_is_named(diff, new, place, problem):
     assert re.fullmatch(rf"error: \S*{place}: .*{problem}.*\n", diff(line(0.5), new, status=2))
+
+
+def test_a_group_whose_results_were_not_written_is_not_taken_for_gone(diff):
+    groups = {"groups.json": {"groups": [{"label": "North", "folder": "North", "n": 40, "problem": None}]}}
+    assert "with json among the formats" in diff(groups | {"North/results.json": line(1)}, groups, status=2)
+
+
+def test_a_row_that_lowers_the_mark_is_named_by_its_line(tmp_path, diff):
+    def from_file(x):
+        rows = "".join(f"{a},{b}\n" for a, b in zip(x, 0.5 * X + NOISE, strict=True))
+        write(tmp_path, {"d.csv": f"x,y\n{rows}"})
+        return json.loads(fitsheet.fit(tmp_path / "d.csv", "y ~ x", cluster="none").model_dump_json())
+
+    clean, mistyped = from_file(X), from_file(np.where(X == 7, 7000, X))
+    assert "Check line 9 of the data file." in diff(clean, mistyped)
+    assert "Check line" not in diff(mistyped, clean)

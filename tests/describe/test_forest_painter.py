@@ -57,3 +57,9 @@ def test_many_rows_share_one_axis_over_panels_that_fit_a_page():
     assert len({(axes.get_xlim(), tuple(axes.bbox.intervalx.round(6))) for axes in panels}) == 1
     assert max(axes.figure.bbox.height for axes in panels) < 500
     assert [dot for axes in panels for dot in marks(axes)[0]] == list(range(70))
+
+
+def test_narrow_intervals_do_not_push_an_estimate_off_the_axis():
+    narrow = [ForestRow(name, 1.01, 1.0, 1.02, "") for name in "abc"]
+    [axes] = axes_of([*narrow, ForestRow("drug", 0.3, 0.1, 0.9, "")])
+    assert marks(axes)[0][-1] == pytest.approx(math.log10(0.3))

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import data_file, words
+from projects import BIRDS
 
 import fitsheet
 from fitsheet import InputError, model_table
@@ -290,3 +291,38 @@ def test_blanks_leave_the_foot_and_hide_the_estimates(build):
     for number in ("2.89", "1.38", "6.06"):
         assert number in key
         assert number not in student
+
+
+def test_per_does_not_count_units_of_a_column_that_is_logged():
+    with pytest.raises(InputError, match=r"wt enters the model as log\(wt\)"):
+        model_table(cars("mpg ~ log(wt)"), per={"wt": 2})
+    assert "log(wt), per 2" in rows_of(model_table(cars("mpg ~ log(wt)"), per={"log(wt)": 2}))
+
+
+def test_a_ratio_is_not_given_for_a_unit_that_its_column_does_not_span():
+    births = pd.read_csv(data_file("birthwt.csv"))
+    result = fitsheet.fit(births.assign(lwt=births.lwt / 200), LOW, family="binomial", cluster="none")
+    assert "lwt (per 0.1)" in rows_of(model_table(result))
+
+
+def test_students_are_told_what_stands_under_an_estimate(build):
+    page = words(
+        (
+            build("{% question %}{{ model_table(m, blank=true) }}{% endquestion %}") / "public/sheet.html"
+        ).read_text()
+    )
+    assert "Under each estimate is its standard error." in page
+
+
+def test_estimates_that_print_alike_keep_their_own_values_in_a_csv(build):
+    config = BIRDS.replace(
+        "documents:", "  most: {data: birds, formula: WingLength ~ Weight, where: Weight != 137}\ndocuments:"
+    )
+    template = '{{ model_table(models.birds, models.most, statistic=["se", "p"], digits=1, id="both") }}'
+    reports = build(template, {"config/config.yaml": config}, formats=("csv",))
+    table = pd.read_csv(reports / "private/sheet/tables/both.csv", index_col=0, encoding="utf-8-sig")
+    birds = pd.read_csv(data_file("birds.csv"))
+    slopes = [np.polyfit(rows.Weight, rows.WingLength, 1)[0] for rows in (birds, birds[birds.Weight != 137])]
+    assert slopes[0] != slopes[1]
+    assert table.filter(regex=r"\)$").iloc[0].astype(float).tolist() == pytest.approx(slopes)
+    assert "weight (g), p" in table.index

@@ -129,7 +129,7 @@ def test_clusters_that_enough_groups_show_are_used_by_all(compare):
     assert [results(group)["errors"]["reason"] for group in "ab"] == ["fixed_predictor", "other_groups"]
     assert {results(group)["leading"] for group in "ab"} == {"clustered"}
     assert "by subject. That is a guess" in page
-    assert not overview["groups_overlap"]
+    assert overview["shared_units"] is None
 
 
 def test_clusters_that_one_group_of_many_shows_lower_its_mark(compare):
@@ -144,7 +144,32 @@ def test_groups_that_share_clusters_are_not_tested(compare):
     data = lines({"a": 1, "b": 5})
     overview, page = compare(data.assign(site=np.arange(80) % 20), "y ~ x", cluster="site")
     assert overview["equality"] == [None]
-    assert "The groups share clusters" in page
+    assert "The same site is in several groups" in page
+
+
+def test_a_panel_that_is_split_by_time_is_not_tested_unless_declared_independent(compare):
+    data = lines({2020: 1, 2021: 5}).assign(patient=[f"p{row % 40}" for row in range(80)])
+    assert compare(data, "y ~ x")[0]["shared_units"] == "patient"
+    assert compare(data, "y ~ x", cluster="none")[0]["equality"][0]["groups"] == 2
+
+
+def test_the_groups_that_the_test_leaves_out_are_named(compare):
+    overview, page = compare(pd.concat([lines({"a": 1, "b": 1}), lines({"tiny": 9}, n=4)]), "y ~ x")
+    assert overview["equality"][0]["left_out"] == ["tiny"]
+    assert "The 2 groups that are large and sound enough to test do not clearly differ" in page
+    assert "Welch’s test leaves out tiny" in page
+
+
+def test_a_point_that_one_group_cannot_predict_at_costs_it_only_that_point(compare):
+    data = lines({"full": 1, "part": 2}, n=30).assign(arm=[*"abc" * 10, *"bc" * 15])
+    points = [{"x": 5, "arm": "a"}, {"x": 5, "arm": "b"}]
+    compare(data, "y ~ x + arm", predict=points)
+    assert [[point["at"]["arm"] for point in results(g)["predictions"]] for g in ("full", "part")] == [
+        ["a", "b"],
+        ["b"],
+    ]
+    with pytest.raises(InputError, match="arm has no level 'd'"):
+        compare(data, "y ~ x + arm", predict=[{"x": 5, "arm": "d"}])
 
 
 def test_every_group_gives_its_effect_for_the_same_step(compare):
@@ -233,6 +258,8 @@ def test_a_template_gets_the_overview(build):
     page = words((build(files=files) / "private/sheet.html").read_text())
     assert "1 has 4.49 from 96. 2 has 3.55 from 26. 3 has 6.97 from 67." in page
     assert "Figure 1. The difference in mean bwt for each increase of 1 in lwt, by race" in page
+    with pytest.raises(InputError, match="A model with `by` is not one column"):
+        build(files={"templates/sheet.md.j2": "{{ model_table([models.m]) }}"})
     with pytest.raises(InputError, match="There is no 'slope' here"):
         build(files={"templates/sheet.md.j2": "{{ models.m.slope }}"})
 
@@ -319,3 +346,11 @@ def test_a_report_replaces_its_own_groups_and_nothing_else(tmp_path):
         "south/results.json",
         "west/notes.txt",
     ]
+
+    output = fitsheet("report", "d.csv", "y ~ x", "--format", "pdf", cwd=tmp_path)
+    assert "Removed report/report.html, of an earlier report" in output
+    assert sorted(snapshot(tmp_path / "report")) == ["east/report.html", "report.pdf", "west/notes.txt"]
+    fitsheet("report", "d.csv", "y ~ x", "--format", "html,json", cwd=tmp_path)
+    assert (tmp_path / "report/report.pdf").exists()
+    fitsheet("report", "d.csv", "x ~ y", "--format", "html", cwd=tmp_path)
+    assert sorted(snapshot(tmp_path / "report")) == ["east/report.html", "report.html", "west/notes.txt"]

@@ -123,7 +123,7 @@ class Table:
 
     def __init__(self, table: ResultTable) -> None:
         self.caption = table.caption
-        self.note = table.note
+        self.note = f"{table.legend} {table.note}".strip()
         self._table = table
 
     def to_frame(self) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fitsheet import files
 from fitsheet.config.schema import Analysis, Levels
-from fitsheet.data.categories import alphabetically, in_order
+from fitsheet.data.categories import alphabetically, in_order, near_duplicates
 from fitsheet.data.selection import formula_for, meets_condition, refuse_suspected_codes
 from fitsheet.data.table import Table, label
 from fitsheet.data.table_rows import rows_of
@@ -39,6 +39,7 @@ class Grouped(NamedTuple):
 def find_groups(table: Table, analysis: Analysis, levels: Levels, by: str) -> Grouped:
     """Return the groups that the rows which meet the analysis's condition fall into."""
     with blaming("by"):
+        _refuse_doubtful_labels(table, by, levels)
         rows = rows_of(table, [by], levels)
     formula = _formula_within_groups(table, analysis.formula, by)
     wanted = rows.data[meets_condition(table, analysis.where, levels, as_text=())]
@@ -60,6 +61,18 @@ def find_groups(table: Table, analysis: Analysis, levels: Levels, by: str) -> Gr
             condition += f" & ({analysis.where})"
         groups.append(Group(label=text, folder=folder, condition=condition, rows=count))
     return Grouped(groups, formula, ungrouped=int(wanted[by].isna().sum()))
+
+
+def _refuse_doubtful_labels(table: Table, by: str, levels: Levels) -> None:
+    """The column's own message offers factor(), which only a formula can use."""
+    info = table.info(by)
+    alike = near_duplicates(info.levels) if info.problem and look_up(by, levels) is None else None
+    if alike:
+        raise InputError(
+            f"{by} holds both '{alike[1]}' and '{alike[0]}'. If they are one group, spell them alike. "
+            "If they are two, tell them apart in the file, or list the column's `levels` in a config.",
+            table.source.file,
+        )
 
 
 def _with_numbers_in_order(text: str) -> tuple[str, ...]:

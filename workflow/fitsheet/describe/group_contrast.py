@@ -4,10 +4,11 @@ from fitsheet import formatting as fmt
 from fitsheet.describe import phrases
 from fitsheet.describe.estimates import WithEnds, with_ends
 from fitsheet.describe.naming import COVARIANCES, Naming
-from fitsheet.describe.tables import ABSENT, Cell, ResultTable, p_cell
+from fitsheet.describe.tables import ABSENT, Cell, CompoundCell, NumberCell, ResultTable, p_cell
 from fitsheet.describe.tables.report import measure_texts, measure_title
 from fitsheet.describe.text.leading import column_decimals, comparison, leading_label, measure_name
 from fitsheet.describe.text.trust import TRUST_STATUS_NAMES
+from fitsheet.errors import listing
 from fitsheet.results.groups import GroupEstimate, GroupResult, Overview
 
 NOT_FITTED = "not fitted"
@@ -25,7 +26,7 @@ class GroupContrast:
         self._index = index
         self._leading = overview.errors.leading
         # What is compared is the same in every group's estimate.
-        self.effect = overview.estimates(index)[0].effect
+        self.effect = next(iter(overview.estimates(index).values())).effect
         self.label = leading_label(self.effect, naming) + (", on average" if self.effect.is_averaged else "")
         self.measure_title = measure_title(self.effect.measure, naming)
         # What an estimate is multiplied by when it is shown.
@@ -96,6 +97,8 @@ class GroupContrast:
         centre, interval = self.texts(group)
         # The reason for having no estimate goes in the column of words, which leaves the others to numbers.
         row: list[Cell] = [group.label, count_cell(group), centre if estimate else ABSENT, interval]
+        if group.label in self.values and self.factor == 1:
+            row[2:] = _with_values(centre, interval, self.values[group.label])
         if self.effect.changes:
             p = self.p_in(group)
             row.append(ABSENT if p is None else p_cell(p))
@@ -136,9 +139,29 @@ class GroupContrast:
         sentences = [
             "Each interval is for one group by itself. A group’s report gives the reason for its mark."
         ]
+        test = self.overview.equality[self._index]
+        if test and test.left_out:
+            sentences.append(
+                f"Welch’s test leaves out {listing(test.left_out, MOST_GROUPS_NAMED)}, since it needs "
+                "an estimate that is not marked “No”, and a standard error with enough degrees of freedom."
+            )
         if not all(map(self.estimate_in, self.overview.fitted)):
             sentences.append("A group has no estimate if its rows lack the values that are compared.")
         return " ".join(sentences)
+
+
+def _with_values(centre: str, interval: str, values: WithEnds) -> list[Cell]:
+    """The cells of an estimate and its interval, which keep their unrounded values."""
+    cells: list[Cell] = [NumberCell(centre, values.estimate), interval]
+    if interval != ABSENT and values.lower is not None and values.upper is not None:
+        lower, upper = interval.split(" to ")
+        ends: list[str | NumberCell] = [
+            NumberCell(lower, values.lower),
+            " to ",
+            NumberCell(upper, values.upper),
+        ]
+        cells[1] = CompoundCell(ends, ["Lower", "Upper"])
+    return cells
 
 
 def count_cell(group: GroupResult) -> str:

@@ -78,8 +78,11 @@ class GroupsCompared:
         if doubtful:
             groups = listing(doubtful, MOST_GROUPS_NAMED)
             sentences.append(f"The rows look related in {groups}, which these errors leave out.")
-        if self.overview.groups_overlap:
-            sentences.append("The groups share clusters, so no test says whether they differ.")
+        if self.overview.shared_units:
+            unit = self.naming.label(self.overview.shared_units)
+            sentences.append(
+                f"The same {unit} is in several groups, so no test says whether the groups differ."
+            )
         elif any(self.overview.equality):
             sentences.append("Welch’s test supposes that no subject is in two groups.")
         elif any(len(contrast.values) > 1 for contrast in self.contrasts):

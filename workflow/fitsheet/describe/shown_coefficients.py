@@ -203,22 +203,42 @@ def step_sizes(per: Any, namings: Sequence[Naming]) -> list[dict[str, float]]:
             for coefficient in named(name, naming):
                 if [level for _, level in coefficient.parts] != [None]:
                     raise InputError(f"{name} is not the slope of one number. Remove it from `per`.")
+                _refuse_transformed_column(name, coefficient)
                 of_model[coefficient.term] = float(size)
     return sizes
 
 
+def _refuse_transformed_column(name: str, coefficient: Coefficient) -> None:
+    """Beside log(x), "x per 2" could be read as a doubling, but would be two units of the logarithm."""
+    if _spelling(name) not in _spellings(coefficient):
+        term = coefficient.term
+        raise InputError(
+            f"{name} enters the model as {term}, so `per` cannot count units of it. "
+            f"To count units of {term}, name that. For the effect of a doubling, use log2() in the formula."
+        )
+
+
 def step_size(coefficient: Coefficient, naming: Naming, sizes: Mapping[str, float], is_ratio: bool) -> float:
-    """Return the units that a slope is given for: the author's, or else 1 if that can be printed."""
+    """Return the units that a slope is given for: the author's, or else 1 if that makes sense."""
     if coefficient.term in sizes:
         return sizes[coefficient.term]
-    effect = smaller_step(coefficient, naming) if is_ratio else None
-    return size_of_step(effect) if effect else 1
+    step = _step_of(coefficient, naming)
+    if not (is_ratio and step):
+        return 1
+    predictor = naming.predictors[step.predictor]
+    spans_under_a_unit = (predictor.maximum or 0) - (predictor.minimum or 0) < 1
+    return size_of_step(step) if spans_under_a_unit or smaller_step(coefficient, naming) else 1
 
 
 def smaller_step(coefficient: Coefficient, naming: Naming) -> Effect | None:
     """Return the effect to give in place of a slope whose ratio for one unit is too extreme to print."""
     if abs(coefficient.estimate) <= math.log(LARGEST_RATIO) or naming.fit.separation:
         return None
+    return _step_of(coefficient, naming)
+
+
+def _step_of(coefficient: Coefficient, naming: Naming) -> Effect | None:
+    """The effect by which the model's report gives a plain slope."""
     steps = (effect for effect in naming.fit.effects if effect.change == "step" and not effect.context)
     label = naming.term(coefficient)
     return next((effect for effect in steps if naming.label(effect.predictor) == label), None)

@@ -9,6 +9,7 @@ from fitsheet.config.project import Project
 from fitsheet.config.schema import Config
 from fitsheet.errors import FitsheetError
 from fitsheet.pipeline import pandoc, pango
+from fitsheet.pipeline.leftovers import Leftovers
 from fitsheet.pipeline.overwriting import refuse_to_overwrite
 from fitsheet.pipeline.planning.plan import Plan
 from fitsheet.pipeline.report_folder import ReportFolder
@@ -19,7 +20,7 @@ from fitsheet.results.report import Report
 
 # The file that each default format writes.
 FILES = {"html": "report.html", "pdf": "report.pdf", "json": "results.json"}
-FILES_OF_ANY_FORMAT = FILES | {"docx": "report.docx"}
+_FILES_OF_ANY_FORMAT = FILES | {"docx": "report.docx"}
 TABLES = "tables/"
 
 
@@ -53,11 +54,11 @@ def write_report(
     run.make([*targets, "results.json", *run.tables], strict)
 
     contents = {path: run.location(name).read_bytes() for name, path in targets.items()}
-    report_folder = ReportFolder(folder, run.tree_hash(), run.inputs)
-    paths = report_folder.write(contents, run.listed(TABLES) if run.tables else None)
-    return WrittenReport(
-        Report.load(run.location("results.json")), paths, run.warnings + report_folder.warnings
-    )
+    results = run.location("results.json")
+    leftovers = Leftovers(folder, run.inputs)
+    paths = run.write(folder, contents, run.listed(TABLES), run.tree(), results.read_bytes())
+    leftovers.remove_groups(kept=())
+    return WrittenReport(Report.load(results), paths, run.warnings + leftovers.warnings)
 
 
 class ReportRun:
@@ -74,7 +75,7 @@ class ReportRun:
         self.warnings: list[str] = []
         [(name, model)] = config.models.items()
         # The files that were asked for, and the folder of tables if that was.
-        self.names = [FILES_OF_ANY_FORMAT[format] for format in self._usable(formats) if format != "csv"]
+        self.names = [_FILES_OF_ANY_FORMAT[format] for format in self._usable(formats) if format != "csv"]
         if new_rows:
             self.names.append("predictions.csv")
         if model.residuals:
@@ -103,14 +104,31 @@ class ReportRun:
         return self.runner.locations[self.outputs[name].source]
 
     def listed(self, name: str) -> dict[str, bytes]:
-        """Return the contents of each file in a listing that has been made, by its name there."""
+        """Return the contents of each file in a listing by its name there, or nothing if it was not made."""
+        if self.outputs[name].source not in self.runner.locations:
+            return {}
         listing = files.read_json(self.location(name))
         return {file: (self.runner.folder / path).read_bytes() for file, path in listing.items()}
 
-    def tree_hash(self) -> str | None:
-        """Return the hash of the report's document tree, if that has been made."""
-        tree = self.runner.locations.get(self.outputs["report.html"].job.inputs["tree"])
-        return files.file_sha256(tree) if tree else None
+    def tree(self) -> Path | None:
+        """Return the report's document tree, if that has been made."""
+        return self.runner.locations.get(self.outputs["report.html"].job.inputs["tree"])
+
+    def write(
+        self,
+        folder: Path,
+        contents: Mapping[Path, bytes],
+        tables: Mapping[str, bytes],
+        tree: Path | None,
+        results: bytes | None,
+    ) -> list[Path]:
+        """Write one report's files and any tables, remove those of any other, and return the paths."""
+        report_folder = ReportFolder(folder, files.file_sha256(tree) if tree else None, self.inputs)
+        paths = report_folder.write(contents, tables if self.tables else None)
+        leftovers = Leftovers(folder, self.inputs)
+        leftovers.remove_other_reports(paths, tree, results)
+        self.warnings += report_folder.warnings + leftovers.warnings
+        return paths
 
     def _usable(self, formats: Collection[str]) -> list[str]:
         """Without Pango, a PDF is left out with a warning, unless it is all that was asked for."""

@@ -64,8 +64,8 @@ class Split(Result):
     # How many rows have no value of `by`.
     ungrouped: int
     errors: CommonErrors
-    # Whether some cluster has rows in several groups, whose estimates are then not independent.
-    groups_overlap: bool
+    # A column of clusters or subjects that have rows in several groups, which are then not independent.
+    shared_units: str | None
     contrasts: list[CommonContrast]
     # By predictor, the size of the step that its effect is given for.
     steps: dict[str, float]
@@ -91,6 +91,8 @@ class GroupResult(Group):
     trust: Trust | None = None
     # A column by which its own rows look related, which the common errors do not allow for.
     set_aside: str | None = None
+    # Why it has no prediction at some of the points that were asked for, by the point's index.
+    unpredicted: dict[int, str] = {}
 
 
 class EqualityTest(Result):
@@ -102,6 +104,8 @@ class EqualityTest(Result):
     # None stands for infinity, where the statistic times `df1` is a chi-squared.
     df2: float | None
     p: float
+    # The labels of the groups that have an estimate which the test cannot use.
+    left_out: list[str] = []
 
 
 class Overview(Result):
@@ -113,7 +117,7 @@ class Overview(Result):
     level: float
     ungrouped: int
     errors: CommonErrors
-    groups_overlap: bool
+    shared_units: str | None
     groups: list[GroupResult]
     # One for each common contrast, or None where there is no test.
     equality: list[EqualityTest | None]
@@ -125,6 +129,6 @@ class Overview(Result):
         """The groups that have a report."""
         return [group for group in self.groups if not group.problem]
 
-    def estimates(self, contrast: int) -> list[GroupEstimate]:
-        """The estimates of one common contrast, from the groups that have one."""
-        return list(filter(None, (group.estimates[contrast] for group in self.fitted)))
+    def estimates(self, contrast: int) -> dict[str, GroupEstimate]:
+        """The estimates of one common contrast, by the labels of the groups that have one."""
+        return {group.label: estimate for group in self.fitted if (estimate := group.estimates[contrast])}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
@@ -14,6 +15,7 @@ _MAX_NAME_LENGTH = 60
 _WORDS_IN_A_NAME = 5
 # Other ranges, such as the ages of a group, are labels.
 _NAMES_AN_INTERVAL = re.compile(r"(?i:interval)|\d%|\b[CP]I\b")
+_P_VALUE = re.compile(r"^p (?:= |(?=[<>]))")
 _ENDS = ("lower", "upper")
 _EMPTY = PrintedCell("", [])
 Cells = list[PrintedCell]
@@ -67,13 +69,17 @@ def _csv(table: Table) -> bytes:
 
 
 def _rows(table: Table) -> Iterator[Cells]:
-    """A row of brackets with no name, as in a table of models, is named after the row that it belongs to."""
+    """In a table of models, a row of brackets or p-values is named after the row that it belongs to."""
     above = ""
     for row in table.rows:
         name, *cells = map(PrintedCell.of, row)
         above = name.text or above
         filled = [cell for cell in cells if cell.text]
-        if name.text or not (above and filled and all(cell.is_bracketed for cell in filled)):
+        is_beneath = above and filled and not name.text
+        if is_beneath and all(_P_VALUE.match(cell.text) for cell in filled):
+            bare = (replace(cell, text=_P_VALUE.sub("", cell.text)) for cell in cells)
+            yield [PrintedCell(f"{above}, p", []), *bare]
+        elif not (is_beneath and all(cell.is_bracketed for cell in filled)):
             yield [name, *cells]
         elif _are_intervals(cells):
             for side, end in enumerate(_ENDS):

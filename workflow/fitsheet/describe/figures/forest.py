@@ -190,8 +190,8 @@ def _span(row: ForestRow, is_ratio: bool) -> _Span | None:
 
 
 def _limits(spans: list[_Span], is_ratio: bool) -> tuple[float, float]:
-    """The ends of an axis that holds the line of no difference, and each interval that squashes no others."""
-    positions = [0.0, *(span.centre for span in spans if span.width == 0)]
+    """The ends of an axis that holds no effect, the estimates, and each interval that squashes no others."""
+    positions = [0.0, *(span.centre for span in spans if span.width < math.inf)]
     intervals = sorted((span for span in spans if span.width > 0), key=lambda span: span.width)
     bounded = [span for span in intervals if span.width < math.inf]
     too_wide = intervals[len(bounded) :]

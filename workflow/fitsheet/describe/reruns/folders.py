@@ -41,6 +41,10 @@ def find_runs(root: Path, skip_damaged: bool = False) -> dict[str, Found]:
                     found[name] = Found(model, path, Unfitted(problem=group["problem"]))
                 else:
                     groups[path.parent / group["folder"]] = (model, name)
+    missing = [folder / RESULTS for folder in groups if not (folder / RESULTS).exists()]
+    if missing and not skip_damaged:
+        problem = "This group's results are missing. Write its report again, with json among the formats."
+        raise InputError(problem, str(missing[0]))
     for path in sorted(root.rglob(RESULTS)):
         model = _model_name(path.parent, root)
         model, name = groups.get(path.parent, (model, model))

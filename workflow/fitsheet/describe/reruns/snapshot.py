@@ -78,6 +78,8 @@ class Snapshot(Result):
     level: float
     covariance: CovarianceName
     mark: Literal["yes", "caution", "no"]
+    # The lines of the file whose rows lower that mark, by their influence.
+    suspect_lines: list[int] = []
     leading: list[Quoted]
     # Up to 0.2.0 no effect led, so any of these may be the one that leads in a later run.
     others: list[Quoted]
@@ -114,6 +116,7 @@ def take_snapshot(results: Record) -> Snapshot:
         level=results["level"],
         covariance=covariance,
         mark=trust["status"],
+        suspect_lines=_influential_lines(results) if "influence" in trust.get("because", ()) else [],
         leading=leading,
         others=others,
         coefficients={
@@ -129,6 +132,11 @@ def take_snapshot(results: Record) -> Snapshot:
             if len(effect["contrast"]) == 1
         ],
     )
+
+
+def _influential_lines(results: Record) -> list[int]:
+    verdict = results["verdicts"]["influence"]
+    return verdict.get("lines") or ([verdict["line"]] if verdict.get("line") else [])
 
 
 def _settings(results: Record) -> dict[str, str]:

@@ -54,6 +54,10 @@ def counts(comparison: Comparison) -> str:
 def sentences(movement: Movement) -> list[str]:
     """Say what happened to a model, beyond a change in its numbers. The most serious comes first."""
     said = [sentence for event in sorted(movement.events) for sentence in _sentences_on(event, movement)]
+    new = _fitted(movement.new)
+    if new and new.suspect_lines and Event.WORSE_MARK in movement.events:
+        noun = "line" if len(new.suspect_lines) == 1 else "lines"
+        said.append(f"Check {noun} {listing(new.suspect_lines, MOST_TERMS_NAMED)} of the data file.")
     for pair in movement.pairs:
         if pair.restated_from and pair.new:
             said.append(

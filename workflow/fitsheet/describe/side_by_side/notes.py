@@ -32,8 +32,8 @@ class Remark(NamedTuple):
 
 
 def note(columns: Sequence[Column], rows: Sequence[Row], options: Options) -> str:
-    """Return the sentences below the table."""
-    sentences = [_key(columns, options), _stars(options), *_marks(columns, rows)]
+    """Return the sentences that follow the legend."""
+    sentences = [_stars(options), *_marks(columns, rows), *_two_kinds_of_clustering(columns)]
     for remarks_on in (
         _effect_mark,
         _left_out,
@@ -59,7 +59,8 @@ def _where(names: Collection[str], columns: Sequence[Column]) -> str:
     return f" in {fmt.series(names)}" if len(names) < len(columns) else ""
 
 
-def _key(columns: Sequence[Column], options: Options) -> str:
+def legend(columns: Sequence[Column], options: Options) -> str:
+    """Say what stands under each estimate."""
     levels = {column.naming.level for column in columns}
     level = f"{levels.pop()} " if len(levels) == 1 else ""
     names = {"se": "standard error", "interval": f"{level}confidence interval", "p": "p-value"}
@@ -94,6 +95,17 @@ def _marks(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[str]:
             where = _where(names, columns).strip()
             clauses.append(f"{where}, {reason}" if where else reason)
         yield f"{sign}: {'; '.join(clauses)}."
+
+
+def _two_kinds_of_clustering(columns: Sequence[Column]) -> Iterator[str]:
+    clustered = [column for column in columns if column.covariance in ("clustered", "two_way")]
+    absorbed = [column.name for column in clustered if column.naming.fit.absorbed]
+    others = [column.name for column in clustered if not column.naming.fit.absorbed]
+    if absorbed and others:
+        yield (
+            f"Clustered errors are CR2 in {fmt.series(others)}, "
+            f"and have the corrections of R’s fixest in {fmt.series(absorbed)}."
+        )
 
 
 def _effect_mark(column: Column, rows: Sequence[Row]) -> Iterator[Remark]:

@@ -7,7 +7,7 @@ from fitsheet import formatting as fmt
 from fitsheet.describe.phrases import NO_LIMIT
 from fitsheet.describe.shown_coefficients import SIGNS, Shown, mark_of, measure_title, shown
 from fitsheet.describe.side_by_side.foot import foot_rows
-from fitsheet.describe.side_by_side.notes import note
+from fitsheet.describe.side_by_side.notes import legend, note
 from fitsheet.describe.side_by_side.options import Column, Options
 from fitsheet.describe.side_by_side.rows import matched_rows
 from fitsheet.describe.tables import ABSENT, Cell, CompoundCell, NumberCell, ResultTable, p_cell
@@ -44,6 +44,7 @@ def side_by_side(columns: Sequence[Column], options: Options) -> ResultTable:
         aligns_points=False,
         aliases=aliases + ["" for _ in foot],
         foot=len(foot),
+        legend=legend(columns, options),
     )
 
 

@@ -68,6 +68,8 @@ class ResultTable:
     aliases: list[str] = field(default_factory=list)
     # How many of the last rows describe their columns. They are never blank.
     foot: int = 0
+    # How to read the table. It goes before the note, and students always see it.
+    legend: str = ""
 
 
 def end_cells(interval: Interval | None, decimals: int) -> list[str]:

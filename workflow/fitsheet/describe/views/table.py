@@ -44,11 +44,12 @@ def set_table(results: ResultTable, blank: Any, tolerance: Tolerance, blanks: Bl
             # The author chose to show it, though it equals a blank.
             cells[row][column] = [Given(printed)]
     hides_note = chosen and not blanks.builder.is_key
+    note = results.legend if hides_note else f"{results.legend} {results.note}".strip()
     return Table(
         [],
         [_printed(title) for title in results.header],
         cells,
-        [] if hides_note else _printed(results.note),
+        _printed(note),
         groups=results.groups,
         wide=results.wide,
         aligns_points=results.aligns_points,
@@ -60,7 +61,17 @@ def _printed(cell: Cell) -> Content:
     if isinstance(cell, CompoundCell):
         return [node for part in cell.parts for node in _printed(part)]
     text = cell if isinstance(cell, str) else cell.text
-    return [Value.of(text)] if text else []
+    if not text:
+        return []
+    printed = Value.of(text)
+    if isinstance(cell, NumberCell):
+        # Where two cells print alike, the text alone cannot tell which value is behind each.
+        digits = fmt.first_digits(text)
+        candidates = printed.exact.get(digits, [])
+        value = abs(float(cell.value))
+        if len(candidates) > 1 and value in candidates and not fmt.is_round(value):
+            printed.sources = {digits: [value]}
+    return [printed]
 
 
 def _result_positions(results: ResultTable) -> list[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """The steps that fit a model with `by`: they settle what the groups share, analyse each, and compare them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,9 +17,12 @@ from fitsheet.stats.diagnostics.diagnose import diagnose
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.estimation.solvers import fit_model
 from fitsheet.stats.groups.common_contrasts import contrasts_of, estimate_in_group, steps_of
-from fitsheet.stats.groups.common_errors import common_errors, own_errors, share_clusters, with_common_errors
+from fitsheet.stats.groups.common_errors import common_errors, own_errors, shared_units, with_common_errors
 from fitsheet.stats.groups.equality import equality_test
+from fitsheet.stats.inference.model import FittedModel
 from fitsheet.stats.plots.plot_data import plot_data
+from fitsheet.stats.prediction.chosen_points import read_point
+from fitsheet.stats.prediction.predict import predict
 from fitsheet.stats.requirements import check_requirements
 from fitsheet.stats.suggestions.related_rows import with_dependence
 from fitsheet.stats.suggestions.transformations import search_alternatives
@@ -54,7 +58,7 @@ def split(inputs: Files, outputs: Files, settings: ByGroup) -> None:
         groups=groups,
         ungrouped=ungrouped,
         errors=errors,
-        groups_overlap=share_clusters([model.fit.design.frame for model in models], errors),
+        shared_units=shared_units([model.fit.design.frame for model in models], errors),
         contrasts=contrasts_of(reference),
         steps=steps_of(reference),
     ).save(outputs["split"])
@@ -75,7 +79,7 @@ def overview(inputs: Files, outputs: Files, settings: ByGroup) -> list[str]:
     saved = files_by_group(path for role, path in inputs.items() if role != "split")
     groups = [GroupResult.load(saved[group.folder]["row"]) for group in split.groups]
     result = Overview(
-        **{key: getattr(split, key) for key in ("by", "formula", "ungrouped", "errors", "groups_overlap")},
+        **{key: getattr(split, key) for key in ("by", "formula", "ungrouped", "errors", "shared_units")},
         subset=settings.model.analysis.where,
         level=settings.model.analysis.level,
         groups=groups,
@@ -83,7 +87,7 @@ def overview(inputs: Files, outputs: Files, settings: ByGroup) -> list[str]:
     )
     if not result.fitted:
         raise _none_fitted(split.by, split.groups, InputError(groups[0].problem or ""))
-    if not split.groups_overlap:
+    if not split.shared_units:
         result.equality = [
             equality_test(result.estimates(contrast), split.errors.leading)
             for contrast in range(len(split.contrasts))
@@ -95,9 +99,20 @@ def overview(inputs: Files, outputs: Files, settings: ByGroup) -> list[str]:
     # Wording takes its names for columns and levels from one fit.
     fullest = max(result.fitted, key=lambda group: (sum(map(bool, group.estimates)), group.n))
     FitResult.load(saved[fullest.folder]["fit"]).save(outputs["fit"])
-    return [
-        f"{_named(split.by, group)} could not be fitted. {group.problem}" for group in groups if group.problem
-    ]
+    return list(_warnings(result))
+
+
+def _warnings(overview: Overview) -> Iterator[str]:
+    """A point that no group can predict at is a fault in the settings."""
+    for index, problem in overview.fitted[0].unpredicted.items():
+        if all(index in group.unpredicted for group in overview.fitted):
+            raise InputError(problem, setting="predict")
+    for group in overview.groups:
+        name = _named(overview.by, group)
+        if group.problem:
+            yield f"{name} could not be fitted. {group.problem}"
+        for index, problem in group.unpredicted.items():
+            yield f"{name} has no prediction at point {index + 1} of `predict` (--at). {problem}"
 
 
 class _Analyst:
@@ -133,7 +148,10 @@ class _Analyst:
         settings = model_of_group(self.settings.model, split.formula, group)
         fit = _fit(self._table, settings, split.steps)
         model = with_common_errors(fit, split.errors)
-        summary = summarise(model, settings.analysis)
+        points = settings.analysis.predict
+        unpredicted = _unpredictable(model, points)
+        usable = [point for index, point in enumerate(points) if index not in unpredicted]
+        summary = summarise(model, settings.analysis.model_copy(update={"predict": usable}))
         diagnostics = diagnose(model, summary.level, summary.band_level, summary.leading_effects)
         check_requirements(fit, summary, diagnostics, self.settings.conditions)
 
@@ -154,7 +172,19 @@ class _Analyst:
             p=summary.effect_tests[0].by(diagnostics.leading).p if summary.effect_tests else None,
             trust=diagnostics.trust["effect"],
             set_aside=set_aside.column if set_aside else None,
+            unpredicted=unpredicted,
         )
+
+
+def _unpredictable(model: FittedModel, points: list[dict[str, str]]) -> dict[int, str]:
+    """Why a group cannot predict at some of the points, such as one with a level that it lacks."""
+    problems = {}
+    for index, point in enumerate(points):
+        try:
+            predict(model, [read_point(model.fit.design, point)], levels=[])
+        except InputError as error:
+            problems[index] = error.message
+    return problems
 
 
 def _table(inputs: Files, settings: ByGroup) -> Table:

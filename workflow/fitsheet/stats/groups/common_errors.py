@@ -14,8 +14,9 @@ from fitsheet.stats.diagnostics.assessment import assess
 from fitsheet.stats.estimation.fit import Fit
 from fitsheet.stats.inference.correlation import ErrorCorrelation
 from fitsheet.stats.inference.model import FittedModel
+from fitsheet.stats.suggestions.column_roles import NAMES_A_UNIT
 from fitsheet.stats.suggestions.related_rows import find_dependence
-from fitsheet.stats.suggestions.units import units_of
+from fitsheet.stats.suggestions.units import MOST_UNITS_PER_ROW, units_of
 
 # Among many groups a few will look related by chance, so a guess needs this share of them.
 LEAST_SHARE_FOR_A_GUESS = 0.2
@@ -63,15 +64,25 @@ def with_common_errors(fit: Fit, common: CommonErrors) -> FittedModel:
     return model
 
 
-def share_clusters(frames: Sequence[ModelFrame], common: CommonErrors) -> bool:
-    """Whether some cluster has rows in more than one of the groups."""
+def shared_units(frames: Sequence[ModelFrame], common: CommonErrors) -> str | None:
+    """A column of clusters or of subjects, if there is one, that has some label in more than one group."""
     is_clustered = common.related and common.related.kind == "clustered"
-    columns = common.related.columns if common.related and is_clustered else frames[0].clusters
-    for name in columns:
+    clusters = common.related.columns if common.related and is_clustered else frames[0].clusters
+    for name in [*clusters, *_subject_columns(max(frames, key=len))]:
         labels = pd.concat([_column(frame, name).dropna().drop_duplicates() for frame in frames])
         if labels.duplicated().any():
-            return True
-    return False
+            return name
+    return None
+
+
+def _subject_columns(frame: ModelFrame) -> list[str]:
+    """A panel that is split by time has each subject once in a group, where no clusters can show."""
+    unused = frame.unused()
+    return [
+        name
+        for name in sorted(unused)
+        if NAMES_A_UNIT.search(name) and unused[name].nunique() > MOST_UNITS_PER_ROW * len(frame)
+    ]
 
 
 def _related(correlation: ErrorCorrelation) -> RelatedRows:

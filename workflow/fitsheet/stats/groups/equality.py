@@ -1,6 +1,6 @@
 """Whether an effect differs between groups. That it is clear in one and not in another does not show it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import special
@@ -14,16 +14,19 @@ from fitsheet.results.groups import EqualityTest, GroupEstimate
 DEGREES_PER_ROOT_GROUP = 2
 
 
-def equality_test(estimates: Sequence[GroupEstimate], covariance: CovarianceName) -> EqualityTest | None:
-    """Test one contrast for equality, among the groups whose standard errors can bear that."""
+def equality_test(estimates: Mapping[str, GroupEstimate], covariance: CovarianceName) -> EqualityTest | None:
+    """Test one contrast for equality, among the groups whose errors can bear that. They are by label."""
     fewest_df = DEGREES_PER_ROOT_GROUP * np.sqrt(len(estimates))
-    reliable = [estimate.effect.linear for estimate in estimates if estimate.trust.status != "no"]
-    usable = [
-        estimate
-        for estimate in reliable
-        if estimate.by(covariance).se and (estimate.by(covariance).df or np.inf) >= fewest_df
-    ]
-    return welch_test(usable, covariance) if len(usable) > 1 else None
+    usable = {}
+    for label, estimate in estimates.items():
+        inference = estimate.effect.linear.by(covariance)
+        if estimate.trust.status != "no" and inference.se and (inference.df or np.inf) >= fewest_df:
+            usable[label] = estimate.effect.linear
+    if len(usable) < 2:
+        return None
+    test = welch_test(list(usable.values()), covariance)
+    test.left_out = [label for label in estimates if label not in usable]
+    return test
 
 
 def welch_test(estimates: Sequence[Estimate], covariance: CovarianceName) -> EqualityTest:
