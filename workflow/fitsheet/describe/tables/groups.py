@@ -61,7 +61,7 @@ def groupings_of_the_effect(naming: Naming) -> list[Grouping]:
 
 
 def pairs(naming: Naming, leading: CovarianceName, chosen: list[Grouping] | None = None) -> ResultTable:
-    """Tabulate the difference or ratio of each pair of groups, by Tukey's method."""
+    """Tabulate the difference or ratio of each pair of groups, adjusted for their number."""
     groupings = [grouping for grouping in chosen or groups.groupings(naming) if grouping.pairs]
     if not groupings:
         raise InputError("There are too many groups to list their pairs. Merge some, or remove this table.")
@@ -91,9 +91,11 @@ def pairs(naming: Naming, leading: CovarianceName, chosen: list[Grouping] | None
             subject = subject.replace(
                 f"({naming.model_unit})", f"({phrases.difference_unit(naming.model_unit)})"
             )
+    # Tukey's method supposes one variance for all the groups, which HC2 does not.
+    method = "Bonferroni" if leading == "hc2" else "Tukey"
     caption = (
         f"{measure}s in {subject} between groups. The {COVARIANCES[leading].in_caption}{naming.level} "
-        "intervals and p-values hold for all of a category’s pairs together, by Tukey’s method."
+        f"intervals and p-values hold for all of a category’s pairs together, by {method}’s method."
     )
     note = ""
     if len(gaps) > MOST_ROWS:
