@@ -5,7 +5,8 @@ The schema converts the text, so NO stays a word and 1.10 keeps its zero.
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -21,10 +22,18 @@ _ESCAPE_IN_A_WORD = re.compile(r"[\t\n]\w")
 # The end of `Week #3`, which YAML takes for a comment.
 _NUMBER_AS_COMMENT = re.compile(r" +#\d\S*")
 _LONGEST_QUOTED_COMMENT = 40
+# What may come after a closing quotation mark: the end of the line, a comment, or the next part of a list.
+_AFTER_CLOSING_QUOTE = re.compile(r"[ \t]*[\r\n\0,\]}]|[ \t]+#")
 _MERGE_KEY = "<<"
 
 # The path to a setting, such as ("comparisons", "cars", 0).
 Key = tuple[str | int, ...]
+
+
+class _Quote(NamedTuple):
+    character: str
+    first_line: int
+    last_line: int
 
 
 class YamlText:
@@ -38,7 +47,7 @@ class YamlText:
             root = yaml.compose(content, yaml.BaseLoader)
             value = self._convert(root, ()) if root else None
         except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from None
+            raise self._unclosed_quote(content, error) or self._syntax_error(error) from None
         except yaml.YAMLError:
             raise InputError("This is not UTF-8 text. Save the file as UTF-8.", name) from None
         except RecursionError:
@@ -69,6 +78,17 @@ class YamlText:
                 return index
             value = value[part]
         return len(key)
+
+    def _unclosed_quote(self, content: bytes, error: yaml.MarkedYAMLError) -> InputError | None:
+        """An unclosed quote runs on to the next quotation mark, and YAML fails only on what follows that."""
+        quote = _first_runaway_quote(content)
+        if not quote or not error.problem_mark or error.problem_mark.line + 1 < quote.first_line:
+            return None
+        problem = (
+            f"This is not valid YAML: the quotation mark {quote.character} is not closed on this line, "
+            f"so its text runs on to line {quote.last_line}. Close it."
+        )
+        return InputError(problem, f"{self.name}, line {quote.first_line}")
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         mark = error.problem_mark
@@ -137,6 +157,19 @@ class YamlText:
             meant = node.value + comment[0].rstrip("\0")  # PyYAML ends its buffer with a null.
             problem = f"YAML reads '{meant}' as '{node.value}' and a comment. Put the text in quotes."
             raise InputError(problem, self.place(*key))
+
+
+def _first_runaway_quote(content: bytes) -> _Quote | None:
+    """The first quoted text that spans lines and ends in the middle of some other text."""
+    with suppress(yaml.YAMLError):
+        for token in yaml.scan(content, yaml.BaseLoader):
+            if not isinstance(token, yaml.ScalarToken) or token.style not in ("'", '"'):
+                continue
+            start: Any = token.start_mark
+            end: Any = token.end_mark
+            if end.line > start.line and not _AFTER_CLOSING_QUOTE.match(end.buffer, end.pointer):
+                return _Quote(token.style, start.line + 1, end.line + 1)
+    return None
 
 
 def place_among(sources: Sequence[YamlText], key: Key) -> str | None:
