@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 from helpers import snapshot, words
+from projects import BIRDS
 
 
 def sections(page):
@@ -81,3 +82,27 @@ def test_a_sheet_and_its_key_are_saved_under_different_names(course):
         ("sheets", "exam-A-sheet.pdf"),
         ("keys", "exam-A-key.pdf"),
     ]
+
+
+def test_a_title_shows_its_maths_as_maths(build):
+    index = (build("# Reading *the $R^2$* of <a> fit\n\nText.") / "public/index.html").read_text()
+    [row] = re.findall(r"<li><span>(Reading.*?)<small>", index)
+    assert "<msup>" in row
+    assert words(row) == "Reading the R2 of <a> fit"
+
+
+def test_the_private_index_marks_what_a_partial_build_left_behind(build, tmp_path):
+    notes = {
+        "config/config.yaml": BIRDS + "  notes: {template: notes.md.j2}\n",
+        "templates/notes.md.j2": "Notes.",
+    }
+    question = "{% question %}Why?{% answer %}Because of the wind.{% endanswer %}{% endquestion %}"
+    reports = build(question, notes, only=("sheet", "notes"))
+    before = snapshot(reports)
+
+    build(question.replace("Why", "How"), only=("notes",))
+    [links] = sections(reports / "private/index.html")["Answer keys"].values()
+    assert links == {"Web page (out of date)": "sheet-key.html"}
+    assert (reports / "public/index.html").read_bytes() == before["public/index.html"]
+
+    assert snapshot(build(question, only=("notes",))) == before

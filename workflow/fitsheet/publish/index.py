@@ -1,15 +1,17 @@
 """Write the index page of reports/public/ or reports/private/."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from fitsheet import files
 from fitsheet import formatting as fmt
-from fitsheet.document.tree import Document, Footnote, Question, Text, find, plain
+from fitsheet.document.tree import Content, Document, Footnote, Maths, Question, Text, find, plain
 from fitsheet.writers.page import Theme
-from fitsheet.writers.web import web_page
+from fitsheet.writers.web import WebWriter, web_page
 
 # The text of a link: by a file's suffix, by the folder of a student's file, and by the name of a class's.
 _FORMATS = {".html": "Web page", ".pdf": "PDF", ".docx": "Word", ".R": "R script", ".py": "Python script"}
@@ -60,24 +62,66 @@ class _Listing(NamedTuple):
         return self.section not in _SECTIONS
 
 
-def about(document: Document) -> dict[str, str]:
+def about(document: Document) -> dict[str, Any]:
     """Return what an index says of a document, as fields for its entry in the manifest."""
     n_questions = len(list(find(document.body, Question)))
-    return {
+    fields: dict[str, Any] = {
         "title": plain(document.title, without=(Footnote,)),
         "kind": fmt.count(n_questions, "question") if n_questions else "",
     }
+    parts = list(_title_parts(document.title))
+    if any("tex" in part for part in parts):
+        fields["title_parts"] = parts
+    return fields
 
 
-def index_page(folder: str, outputs: Mapping[str, Mapping[str, str]], theme: Theme) -> str:
-    """Return the index of "public" or "private", made from that folder's entries in the manifest alone."""
-    sections = _sections(folder, outputs)
+def _title_parts(title: Content) -> Iterator[dict[str, str]]:
+    """A title as text and formulas. Its links, emphasis and footnotes have no place in a list of files."""
+    for node in title:
+        if isinstance(node, Footnote):
+            continue
+        if isinstance(node, Maths):
+            yield {"tex": node.tex}
+        elif isinstance(node, Text):
+            yield {"text": node.text}
+        elif hasattr(node, "body"):
+            yield from _title_parts(node.body)
+        else:
+            yield {"text": plain([node]) or " "}
+
+
+def _title_nodes(parts: list[dict[str, str]]) -> Content:
+    return [
+        Maths(part["tex"], display=False, body=[], source=part["tex"])
+        if "tex" in part
+        else Text(part["text"])
+        for part in parts
+    ]
+
+
+def index_page(
+    folder: str, outputs: Mapping[str, Mapping[str, Any]], theme: Theme, out_of_date: Collection[str] = ()
+) -> str:
+    """Return the index of "public" or "private", made from that folder's entries in the manifest alone.
+
+    The link to each path that is `out_of_date` says so.
+    """
+    sections = _sections(folder, outputs, out_of_date)
     document = Document([Text(_TITLES[folder])], [], id=files.digest(sections)[:8])
-    is_private = folder == "private"
-    return web_page(document, theme, body=lambda writer: writer.components.index(sections, is_private))
+
+    def body(writer: WebWriter) -> Markup:
+        for rows in sections.values():
+            for row in rows:
+                parts = row.get("title_parts")
+                row["html"] = writer.write(_title_nodes(parts)) if parts else row["title"]
+        return writer.components.index(sections, folder == "private")
+
+    return web_page(document, theme, body=body)
 
 
-def _sections(folder: str, outputs: Mapping[str, Mapping[str, str]]) -> dict[str, list[dict[str, Any]]]:
+def _sections(
+    folder: str, outputs: Mapping[str, Mapping[str, Any]], out_of_date: Collection[str]
+) -> dict[str, list[dict[str, Any]]]:
     """The rows of each section that has any, as the component `index` takes them."""
     sections: dict[str, dict[str, dict[str, Any]]] = {name: {} for name in _SECTIONS}
     slides = {path for path, entry in outputs.items() if entry.get("job", "").startswith("slides_")}
@@ -89,7 +133,7 @@ def _sections(folder: str, outputs: Mapping[str, Mapping[str, str]]) -> dict[str
         listing = _listing(relative, folder, path in slides)
         rows = sections.setdefault(listing.section, {})
         row = rows.setdefault(listing.row, {"title": listing.row, "about": "", "links": []})
-        row["links"].append(_link(relative, listing))
+        row["links"].append(_link(relative, listing, path in out_of_date))
         if entry.get("student"):
             row["title"] = entry["student"]
             row["about"] = listing.row
@@ -97,6 +141,7 @@ def _sections(folder: str, outputs: Mapping[str, Mapping[str, str]]) -> dict[str
             continue  # The row has the title of the notes.
         elif entry.get("title") and not listing.is_personal:
             row["title"] = entry["title"]
+            row["title_parts"] = entry.get("title_parts")
             row["about"] = " · ".join(filter(None, [listing.row, entry.get("kind")]))
     return {name: list(rows.values()) for name, rows in sections.items() if rows}
 
@@ -146,10 +191,14 @@ def _listing(path: PurePosixPath, folder: str, is_slides: bool) -> _Listing:
     return _Listing(handouts, path.stem, text)
 
 
-def _link(path: PurePosixPath, listing: _Listing) -> dict[str, str]:
+def _link(path: PurePosixPath, listing: _Listing, is_out_of_date: bool) -> dict[str, str]:
+    href = quote(str(path))
+    if is_out_of_date:
+        # It opens and is not saved, since the preview has a notice in its place.
+        return {"text": f"{listing.text} (out of date)", "href": href, "download": ""}
     saved_as = ""
     if listing.is_personal and listing.text != "Data":
         # A sheet and its key have one name, and must not when they are saved.
         kind = listing.text.split()[0].lower()
         saved_as = f"{path.parts[0]}-{listing.row}-{kind}{path.suffix}"
-    return {"text": listing.text, "href": quote(str(path)), "download": saved_as}
+    return {"text": listing.text, "href": href, "download": saved_as}

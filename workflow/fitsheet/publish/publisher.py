@@ -66,9 +66,11 @@ def publish(
     _note_shared_data(
         offered, {path: entry for path, entry in outputs.items() if entry["job"] not in stale_jobs}
     )
+    out_of_date = {path for path, entry in outputs.items() if entry["job"] in stale_jobs}
     indexes = {
-        f"{folder}/index.html": index_page(folder, outputs, theme).encode()
-        for folder in ("public", "private")
+        # Students need not know that a handout is being revised.
+        "public/index.html": index_page("public", outputs, theme).encode(),
+        "private/index.html": index_page("private", outputs, theme, out_of_date).encode(),
     }
     outputs |= {path: {"sha256": files.sha256(page), "job": "index"} for path, page in indexes.items()}
     new_manifest = {
