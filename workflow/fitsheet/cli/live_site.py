@@ -22,6 +22,7 @@ def build_site(plan: Plan, runner: Runner) -> Site:
     planned = planned_outputs(plan, last_build)
     current = current_outputs(plan, last_build)
     published = {path: entry for path, entry in last_build["outputs"].items() if path in planned}
+    out_of_date = published.keys() - current
 
     pages = _web_pages(plan)
     runner.run(plan, [page.job for page in pages.values()])
@@ -33,10 +34,12 @@ def build_site(plan: Plan, runner: Runner) -> Site:
         entries = dict(published)
         for path, tree in trees.items():
             entries[path] = about(Document.read(tree)) | {"job": pages[path].job.name}
-        return index_page(folder, entries, read_theme(plan.documents.pages.html))
+        theme = read_theme(plan.documents.pages.html)
+        return index_page(folder, entries, theme, out_of_date - pages.keys())
 
     entries_with_warnings = {path: published[path] for path in current & published.keys()}
     entries_with_warnings |= {path: {"warnings": runner.warnings(page.job)} for path, page in pages.items()}
+    listed_as_out_of_date = set(last_build.get("out_of_date", []))
     return Site(
         pages={path: runner.locations[page.source].read_text("utf-8") for path, page in pages.items()},
         index=index,
@@ -45,6 +48,10 @@ def build_site(plan: Plan, runner: Runner) -> Site:
         optional=[path for path, output in planned.items() if output.format in OPTIONAL_FORMATS],
         current=current,
         warnings=[*manifest.warnings(entries_with_warnings), *plan.notices],
+        is_index_current=all(
+            (entry["job"] in listed_as_out_of_date) == (path in out_of_date)
+            for path, entry in published.items()
+        ),
     )
 
 

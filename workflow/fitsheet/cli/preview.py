@@ -8,12 +8,13 @@ from functools import partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from fitsheet import files
 from fitsheet.errors import InputError
 from fitsheet.publish.manifest import MANIFEST, REPORTS
+from fitsheet.publish.publication import folder_of
 from fitsheet.resources import TEMPLATES
 
 HOST = "127.0.0.1"
@@ -28,11 +29,34 @@ _NOTICE = (
     '<!doctype html><html lang="en"><meta charset="utf-8"><title>fitsheet</title>'
     '<body style="font-family:sans-serif"><main><h1>{}</h1><p>{}</p></main></body></html>'
 )
-_WAITING = _NOTICE.format("Not up to date yet", "This opens by itself once it has been built.")
-_NOT_WATCHED = _NOTICE.format(
-    "Not up to date",
-    "Watching builds no class sets, banks or marks, and no Word files or CSV tables. "
-    "Run <code>fitsheet build</code>.",
+
+
+class Page(NamedTuple):
+    """Some HTML to serve. A notice has the status of an error, so that nothing saves it as the file."""
+
+    html: str
+    status: HTTPStatus = HTTPStatus.OK
+
+
+_WAITING = Page(
+    _NOTICE.format("Not up to date yet", "This opens by itself once it has been built."),
+    HTTPStatus.SERVICE_UNAVAILABLE,
+)
+_NOT_WATCHED = Page(
+    _NOTICE.format(
+        "Not up to date",
+        "Watching builds no class sets, banks or marks, and no Word files or CSV tables. "
+        "Run <code>fitsheet build</code>.",
+    ),
+    HTTPStatus.SERVICE_UNAVAILABLE,
+)
+_UNKNOWN = Page(
+    _NOTICE.format(
+        "There is no such page",
+        'The config makes nothing at this address. See the <a href="/public/index.html">public</a> and '
+        '<a href="/private/index.html">private</a> files.',
+    ),
+    HTTPStatus.NOT_FOUND,
 )
 
 
@@ -42,7 +66,7 @@ class Site:
 
     # The HTML of each page, and a function from "public" or "private" to that of the folder's index.
     pages: Mapping[str, str] = field(default_factory=dict)
-    index: Callable[[str], str] = lambda folder: _WAITING
+    index: Callable[[str], str] = lambda folder: _WAITING.html
     # Every file that the config produces.
     planned: Collection[str] = ()
     # Those that watching builds.
@@ -52,11 +76,22 @@ class Site:
     # Those that are up to date in reports/.
     current: Collection[str] = ()
     warnings: Sequence[str] = ()
+    # Whether the index in reports/ is right about which files are out of date.
+    is_index_current: bool = True
 
     @property
     def is_published(self) -> bool:
         """Whether reports/ is up to date with everything that watching builds."""
-        return set(self.watched) <= set(self.current)
+        return self.is_index_current and set(self.watched) <= set(self.current)
+
+    def planned_as(self, path: str) -> str | None:
+        """Return the planned path that covers this one: itself, or a folder whose files are not known yet."""
+        if path in self.planned:
+            return path
+        folder = folder_of(path)
+        if folder in self.planned and folder not in self.current:
+            return folder
+        return None
 
 
 @dataclass(frozen=True)
@@ -64,7 +99,11 @@ class State:
     """The last good site, and what has happened since."""
 
     site: Site = Site()
+    # What keeps the pages, or reports/, from being brought up to date.
     error: str | None = None
+    # What else would stop `fitsheet build`, and whether the search for that is still going on.
+    build_errors: Sequence[str] = ()
+    is_checking: bool = False
     # Whether a save has yet to reach the site.
     is_behind: bool = False
     # Whether that has taken long enough to tell the user.
@@ -72,28 +111,34 @@ class State:
     # This goes up with each change, so that a page can ask for a later one.
     version: int = 0
 
-    def page(self, path: str) -> str | None:
-        """Return the HTML to serve at a path, or None if the file in reports/ should be served."""
+    def page(self, path: str) -> Page | None:
+        """Return the page to serve at a path, or None if the file in reports/ should be served."""
         site = self.site
         folder, _, name = path.partition("/")
         if folder in _FOLDERS and name in ("", "index.html"):
-            return site.index(folder)
+            return Page(site.index(folder))
         if path in site.pages:
-            return site.pages[path]
+            return Page(site.pages[path])
         if path in site.current and not (self.is_behind or self.error):
             return None
-        if path in site.planned and path not in site.watched:
-            return _NOT_WATCHED
-        return _WAITING
+        if not site.planned:  # No save has been free of errors yet.
+            return _WAITING
+        planned_path = site.planned_as(path)
+        if not planned_path:
+            return _UNKNOWN
+        return _WAITING if planned_path in site.watched else _NOT_WATCHED
 
     def status(self, path: str) -> dict[str, object]:
         """Return what templates/watch.js needs to show messages, and to tell when its page has changed."""
+        page = self.page(path)
         return {
             "error": self.error,
+            "buildErrors": self.build_errors,
+            "checking": self.is_checking,
             "warnings": self.site.warnings,
             "busy": self.is_busy,
             "version": self.version,
-            "content": files.digest(self.page(path)),
+            "content": files.digest(page.html if page else None),
         }
 
 
@@ -163,7 +208,7 @@ class _Handler(SimpleHTTPRequestHandler):
             self._send_next_status(parse_qs(url.query))
         elif path == MANIFEST:
             super().do_GET()
-        elif path in state.site.planned or path in _FOLDERS or path.endswith(".html"):
+        elif state.site.planned_as(path) or path in _FOLDERS or path.endswith(".html"):
             self._send_page_or_file(state, path)
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
@@ -197,15 +242,15 @@ class _Handler(SimpleHTTPRequestHandler):
         self._send(json.dumps(self.preview.state.status(path)), "application/json")
 
     def _send_page_or_file(self, state: State, path: str) -> None:
-        html = state.page(path)
-        if html:
-            self._send(_with_live_reload(html, state.status(path)), "text/html")
+        page = state.page(path)
+        if page:
+            self._send(_with_live_reload(page.html, state.status(path)), "text/html", page.status)
         else:
             super().do_GET()
 
-    def _send(self, text: str, media_type: str) -> None:
+    def _send(self, text: str, media_type: str, status: HTTPStatus = HTTPStatus.OK) -> None:
         content = text.encode()
-        self.send_response(HTTPStatus.OK)
+        self.send_response(status)
         self.send_header("Content-Type", f"{media_type}; charset=utf-8")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()

@@ -1,5 +1,6 @@
-"""fitsheet watch: show each save in the browser at once, and run a real build when the typing pauses."""
+"""fitsheet watch: show each save at once, then check it as a build would, and publish when typing pauses."""
 
+import math
 import os
 import signal
 import subprocess
@@ -8,8 +9,9 @@ import threading
 import time
 import webbrowser
 from argparse import Namespace
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import watchfiles
@@ -18,6 +20,7 @@ from fitsheet.cli.child_build import build_command, explain_failure
 from fitsheet.cli.live_site import build_site
 from fitsheet.cli.preview import Preview, Site
 from fitsheet.cli.project import enter, load_plan
+from fitsheet.cli.rehearsal import OUTPUT_FOLDERS, Rehearsal
 from fitsheet.config.loading import CONFIG, require_config
 from fitsheet.errors import FitsheetError, explained
 from fitsheet.pipeline.hashes import Stamp, stamp
@@ -29,10 +32,13 @@ from fitsheet.resources import has_own_rules
 
 # In seconds.
 PAUSE_BEFORE_BUILDING = 1.5
+# Checks that take longer, as those of a large bank do, let the PDFs be built first.
+TIME_FOR_CHECKS_BEFORE_BUILDING = 4
 TIME_BEFORE_LOOKING_BUSY = 0.7
 TIME_FOR_LAST_SAVE_TO_ARRIVE = 0.3
 TIME_FOR_LAST_BUILD = 30
 REFRESH_POLL_INTERVAL = 0.2
+CHECK_POLL_INTERVAL = 0.01
 BUILD_POLL_INTERVAL = 0.01
 
 # In milliseconds. Changes are gathered into a batch until there is a gap, or the batch is at its longest.
@@ -40,7 +46,7 @@ GAP_THAT_ENDS_BATCH = 15
 LONGEST_BATCH = 200
 FILE_POLL_INTERVAL = 400
 
-_OUTPUT_FOLDERS = ("results", "reports", "archive")
+_PRIVATE_INDEX = "private/index.html"
 # This leaves out editors' swap files and the like.
 _is_worth_watching = watchfiles.DefaultFilter()
 
@@ -52,11 +58,13 @@ def run(options: Namespace) -> None:
     with (
         suppress(KeyboardInterrupt),
         tempfile.TemporaryDirectory(prefix="fitsheet-") as folder,
+        tempfile.TemporaryDirectory(prefix="fitsheet-") as stage,
         closing(Workers()) as workers,
+        closing(Rehearsal(Runner(workers, Path(folder)), Path(stage))) as rehearsal,
         closing(Preview(options.port)) as preview,
     ):
         workers.warm(STEPS_TO_HTML)
-        watcher = _Watcher(Runner(workers, Path(folder)), preview)
+        watcher = _Watcher(rehearsal, preview)
         threading.Thread(target=watcher.listen, daemon=True).start()
         watcher.refresh()
         print(f"Watching {options.project}. The pages are at {preview.address} (Ctrl-C stops).")
@@ -71,8 +79,9 @@ def run(options: Namespace) -> None:
 class _Watcher:
     """`listen` runs in a thread of its own and notes saves, which the main thread acts on."""
 
-    def __init__(self, runner: Runner, preview: Preview) -> None:
-        self.runner = runner
+    def __init__(self, rehearsal: Rehearsal, preview: Preview) -> None:
+        self.rehearsal = rehearsal
+        self.runner = rehearsal.runner
         self.preview = preview
         self.saved = threading.Event()
         # Whether the user's own rules may have work to do.
@@ -104,13 +113,17 @@ class _Watcher:
             self.preview.show(is_behind=True)
 
     def keep_building(self) -> None:
-        """Refresh the preview after each save, and publish to reports/ after each pause."""
+        """Refresh and check the preview after each save, and publish to reports/ after each pause."""
         while True:
-            has_paused = not self.saved.wait(PAUSE_BEFORE_BUILDING)
-            if has_paused:
-                if self._has_unpublished_pages():
+            if self._has_unpublished_pages():
+                shown_at = time.monotonic()
+                self._check(deadline=shown_at + TIME_FOR_CHECKS_BEFORE_BUILDING)
+                rest_of_pause = max(0, shown_at + PAUSE_BEFORE_BUILDING - time.monotonic())
+                has_paused = not self.saved.wait(rest_of_pause)
+                if has_paused:
                     self._build(*self._only_watched())
-                self.saved.wait()
+            self._check()
+            self.saved.wait()
             self.saved.clear()
             self.refresh()
 
@@ -139,9 +152,38 @@ class _Watcher:
             site = building.result()
         except (FitsheetError, OSError) as error:
             if not self.is_superseded:
-                self._show_error(str(explained(error) if isinstance(error, OSError) else error))
+                self._show_error(_message(error))
         else:
-            self.preview.show(site=site, error=None, is_busy=False, is_behind=self.saved.is_set())
+            is_behind = self.saved.is_set()
+            self.preview.show(site=site, error=None, is_busy=False, is_behind=is_behind, is_checking=True)
+
+    def _check(self, deadline: float = math.inf) -> None:
+        """Show the errors that a build would give beyond the pages, unless a save or the deadline comes."""
+
+        def must_give_way() -> bool:
+            return self.saved.is_set() or time.monotonic() > deadline
+
+        if not self.preview.state.is_checking or must_give_way():
+            return
+        with ThreadPoolExecutor(max_workers=1) as thread:
+            checking = thread.submit(self._build_errors)
+            with self._closing_workers_on_ctrl_c():
+                while wait([checking], timeout=CHECK_POLL_INTERVAL).not_done:
+                    if must_give_way():
+                        self.rehearsal.interrupt()
+        if must_give_way():
+            return
+        errors = checking.result()
+        for error in errors:
+            self._print_if_new(error)
+        self.preview.show(build_errors=errors, is_checking=False)
+
+    def _build_errors(self) -> list[str]:
+        try:
+            plan = load_plan()  # anew, since the preview's own has the jobs of the sample pages too
+        except (FitsheetError, OSError) as error:
+            return [_message(error)]
+        return self.rehearsal.errors(plan, self.preview.state.site.watched)
 
     def _poll(self) -> set[Path]:
         """The polled files that have changed since they were last looked at."""
@@ -178,18 +220,29 @@ class _Watcher:
 
     def _wait_for(self, building: Future[Site]) -> None:
         looks_busy_at = time.monotonic() + TIME_BEFORE_LOOKING_BUSY
-        try:
+        with self._closing_workers_on_ctrl_c():
             while wait([building], timeout=REFRESH_POLL_INTERVAL).not_done:
                 self.preview.show(is_busy=time.monotonic() > looks_busy_at)
                 if self.is_superseded:  # This is how a save ends a template that loops for ever.
                     self.runner.workers.interrupt()
+
+    @contextmanager
+    def _closing_workers_on_ctrl_c(self) -> Iterator[None]:
+        """Otherwise the thread that waits for them would keep the command from ending."""
+        try:
+            yield
         except KeyboardInterrupt:
             self.runner.workers.close()
+            self.rehearsal.close()
             raise
 
     def _show_error(self, message: str) -> None:
-        print(f"error: {message}")
-        self.preview.show(error=message, is_busy=False, is_behind=False)
+        self._print_if_new(message)
+        self.preview.show(error=message, build_errors=(), is_busy=False, is_behind=False, is_checking=False)
+
+    def _print_if_new(self, error: str) -> None:
+        if error not in self.preview.state.build_errors:
+            print(f"error: {error}")
 
     def _only_watched(self) -> list[str]:
         """The options that limit a build to the files that watching publishes."""
@@ -197,9 +250,13 @@ class _Watcher:
         if set(site.watched) == set(site.planned) - set(site.optional):
             return []
         # A partial build removes a page that has left the config only if it is asked for.
-        published = manifest.read_manifest()["outputs"].keys() - site.planned - set(manifest.LISTS)
+        last_outputs = manifest.read_manifest()["outputs"]
+        published = last_outputs.keys() - site.planned - set(manifest.LISTS)
         obsolete = sorted(path for path in published if not manifest.is_in_class_folder(path))
-        return [argument for path in (*site.watched, *obsolete) for argument in ("--only", path)]
+        paths = [*site.watched, *obsolete]
+        if not paths and _PRIVATE_INDEX in last_outputs:
+            paths = [_PRIVATE_INDEX]  # It has to say which of a class's files are out of date.
+        return [argument for path in paths for argument in ("--only", path)]
 
     def _build(self, *arguments: str) -> bool:
         """Run a real build, and return whether it succeeded. A save that supersedes it kills it."""
@@ -219,9 +276,13 @@ class _Watcher:
         return build.returncode == 0
 
 
+def _message(error: FitsheetError | OSError) -> str:
+    return str(explained(error) if isinstance(error, OSError) else error)
+
+
 def _is_input(change: watchfiles.Change, path: str) -> bool:
     parts = Path(os.path.relpath(path)).parts
-    if not parts or parts[0] in _OUTPUT_FOLDERS:
+    if not parts or parts[0] in OUTPUT_FOLDERS:
         return False
     is_hidden = any(part.startswith(".") for part in parts)
     return not is_hidden and _is_worth_watching(change, path)
