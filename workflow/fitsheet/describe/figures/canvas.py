@@ -28,10 +28,14 @@ EDGE = 3
 Y_TICK_SPACING = 28
 # Half panels share a left margin that suits most labels, so that their axes line up in a grid.
 HALF_PANEL_MARGIN = 46
-# The share of a panel's height that upright tick labels may take.
-UPRIGHT_LABEL_SHARE = 0.3
+# The share of a panel's height that tick labels may take. For longer ones, the panel grows.
+TICK_LABEL_SHARE = 0.3
+# How much taller long names can make a panel. A wide one that grew more would not fit on a slide.
+MOST_GROWTH = {"wide": 40, "half": 75, "quarter": 30}
 # With more entries than this, each of a legend's labels gets half the panel's width.
 MOST_WIDE_KEYS = 4
+# Of a title, and of an entry in a legend.
+MOST_LINES = 2
 _PATH_DIGITS_PAST_HUNDREDTHS = re.compile(r"(?<=\d\.\d\d)\d+(?= [-\d. ]*\n)")
 
 
@@ -98,7 +102,8 @@ class Canvas:
         self.font = FontProperties(size=SIZES[size].font_size)
         pickled, _ = _empty_figure(self.font)
         self.figure: Figure = pickle.loads(pickled)
-        self.figure.set_size_inches(self.width / POINTS_PER_INCH, self.height / POINTS_PER_INCH)
+        self._most_height = self.height + MOST_GROWTH[size]
+        self._grow(0)
         self.axes = self.figure.axes[0]
         self.axes.title.set_text(title)
         # Names for the positions 0, 1, 2 and so on, in place of numbers.
@@ -154,7 +159,8 @@ class Canvas:
         font = self.font
         line = line_height(font)
         top_margin = EDGE + line if axes.get_title() else line / 2
-        top = self.height - top_margin - self.headroom - self._add_legend()
+        legend_height = self._add_legend()
+        top = self.height - top_margin - self.headroom - legend_height
 
         # The bottom margin depends on the left one, so the y axis goes by the usual bottom margin.
         usual_height = top - (EDGE + 2 * line + TICK_ROOM)
@@ -168,6 +174,9 @@ class Canvas:
         x_ticks, x_tick_depth = self._choose_x_ticks(width, margin=left - y_label_end)
         x_label = wrap(self.x_label, font, width + 3 * GAP, 2)
         bottom = EDGE + extent(x_label, font).height + x_tick_depth + TICK_ROOM
+        top += self._grow(x_tick_depth - TICK_LABEL_SHARE * self.height)
+        title_overflow = self._wrap_title(width)
+        top += self._grow(title_overflow) - title_overflow
         if len(y_ticks) * line > top - bottom:
             y_ticks = self._choose_y_ticks(bins=2)
 
@@ -176,8 +185,23 @@ class Canvas:
         axes.set_xlabel(x_label, va="bottom")
         axes.set_ylabel(y_label, va="top")
         _fix_axis(axes.xaxis, x_ticks, label_x=left + width / 2, label_y=EDGE)
-        _fix_axis(axes.yaxis, y_ticks, label_x=EDGE, label_y=top - usual_height / 2)
+        # Long tick labels raise the middle of the axes, and a y label follows as far as its length allows.
+        highest_middle = min((top + bottom) / 2, top - extent(y_label, font).width / 2)
+        _fix_axis(axes.yaxis, y_ticks, label_x=EDGE, label_y=max(top - usual_height / 2, highest_middle))
         return Panel(self.figure, self.size, description, topic)
+
+    def _grow(self, extra: float) -> float:
+        """Make the panel taller by as much of `extra` as it may, and return how much it grew."""
+        growth = max(0, min(extra, self._most_height - self.height))
+        self.height += growth
+        self.figure.set_size_inches(self.width / POINTS_PER_INCH, self.height / POINTS_PER_INCH)
+        return growth
+
+    def _wrap_title(self, width: float) -> float:
+        """Wrap the title, which is centred over axes of this width, and return the height that this adds."""
+        title = wrap(self.axes.get_title(), self.font, width + 2 * self.right_margin, MOST_LINES)
+        self.axes.title.set_text(title)
+        return extent(title, self.font).height - line_height(self.font) if "\n" in title else 0
 
     def _choose_y_ticks(self, bins: int) -> Ticks:
         if self.y_ticks is not None:
@@ -190,9 +214,7 @@ class Canvas:
         are_upright = False
         if self.x_levels:
             self.axes.set_xlim(-0.5, len(self.x_levels) - 0.5)
-            ticks, are_upright = level_ticks(
-                self.x_levels, self.font, width, UPRIGHT_LABEL_SHARE * self.height
-            )
+            ticks, are_upright = level_ticks(self.x_levels, self.font, width)
         else:
             ticks = spaced_ticks(
                 self.axes.get_xlim(), self.x_ticks or self.timeline, self.font, width, margin
@@ -211,13 +233,20 @@ class Canvas:
         handle_width = 3.5 * font.get_size()
         entry_room = room / 2 if len(self._keys) > MOST_WIDE_KEYS else room
         title = wrap(self.legend_title, font, room, 1)
-        labels = [wrap(key, font, entry_room - handle_width, 1) for key in self._keys.values()]
+        labels = [wrap(key, font, entry_room - handle_width, MOST_LINES) for key in self._keys.values()]
         columns = _legend_columns([handle_width + extent(label, font).width for label in labels], room)
         # Left to find its own labels, a legend skips any that starts with an underscore.
         legend = self.figure.legend(list(self._keys), labels, loc="upper center", ncols=columns, prop=font)
         legend.set_title(title, font)
         rows = ceil(len(labels) / columns)
-        return extent(title, font).height + rows * extent(" ".join(labels), font).height
+        unwrapped = " ".join(labels).replace("\n", " ")
+        usual_height = extent(title, font).height + rows * extent(unwrapped, font).height
+        if not any("\n" in label for label in labels):
+            return usual_height
+        # Measuring a whole legend is slow, so only one with entries of several lines is measured.
+        height = legend.get_window_extent(Renderer(self.figure, io.StringIO())).height
+        self._grow(height - usual_height)
+        return height
 
 
 def _legend_columns(widths: list[float], room: float) -> int:

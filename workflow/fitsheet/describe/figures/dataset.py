@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import PolyCollection
+from matplotlib.font_manager import FontProperties
 
 from fitsheet import formatting as fmt
 from fitsheet.describe.figures.canvas import Canvas, Panel
-from fitsheet.describe.figures.intervals import AXIS_HEIGHT
-from fitsheet.describe.figures.lettering import wrap
+from fitsheet.describe.figures.intervals import AXIS_HEIGHT, LINES_ON_A_PAGE
+from fitsheet.describe.figures.lettering import extent, wrap
 from fitsheet.describe.figures.marks import draw_cloud
-from fitsheet.describe.figures.style import BLUE, INK, PALE_BLUE, PALETTE
+from fitsheet.describe.figures.style import BLUE, INK, PALE_BLUE, PALETTE, SIZES
 from fitsheet.describe.figures.ticks import Ticks, number_ticks
 from fitsheet.describe.tables.counts import CountTable
 from fitsheet.describe.variables import Variable
@@ -23,7 +24,7 @@ from fitsheet.timeline import Timeline
 MOST_BOXES = {"wide": 24, "half": 12}
 MOST_HISTOGRAMS = 12
 MOST_BARS = 40
-# More bars than this lie on their side, each in a row of this many points with room for its label.
+# More bars than this lie on their side, each in a row of at least this many points.
 MOST_UPRIGHT_BARS = 12
 ROW_HEIGHT = 12
 LABEL_SHARE = 0.4
@@ -146,10 +147,13 @@ def scatter(
 
 
 def _with_a_row_for_each(levels: list[str], size: str, x_label: str, longest: float) -> Canvas:
-    canvas = Canvas(size, x_label, height=AXIS_HEIGHT + ROW_HEIGHT * (len(levels) + 2))
+    font = FontProperties(size=SIZES[size].font_size)
+    most_lines = 2 if 2 * len(levels) <= LINES_ON_A_PAGE else 1
+    labels = [wrap(level, font, LABEL_SHARE * SIZES[size].width, most_lines) for level in levels]
+    row_height = max(ROW_HEIGHT, *(1 + extent(label, font).height for label in labels))
+    canvas = Canvas(size, x_label, height=AXIS_HEIGHT + row_height * len(levels) + 2 * ROW_HEIGHT)
     canvas.axes.set(xlim=(0, HEADROOM * longest), ylim=(len(levels) - 0.5, -0.5))
-    room = LABEL_SHARE * canvas.width
-    canvas.y_ticks = {row: wrap(level, canvas.font, room, 1) for row, level in enumerate(levels)}
+    canvas.y_ticks = dict(enumerate(labels))
     return canvas
 
 

@@ -12,7 +12,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import MaxNLocator
 
 from fitsheet import formatting as fmt
-from fitsheet.describe.figures.lettering import extent, line_height, wrap
+from fitsheet.describe.figures.lettering import extent, fits, line_height, longest_word, wrap
 from fitsheet.timeline import EPOCH, MONTHS_IN, Timeline
 
 # The label at each position.
@@ -33,6 +33,11 @@ _RATIO_TICKS: dict[float, tuple[float, ...]] = {
 }
 # An axis of ratios runs at most this many powers of ten on each side of 1.
 RATIO_POWERS = 6
+# The most lines in the name of a level, when it is horizontal and when it is upright.
+MOST_LEVEL_LINES = 4
+MOST_UPRIGHT_LINES = 3
+# The lengths that upright names may have. They get the least that shows them whole.
+UPRIGHT_LENGTHS = (45, 60, 80, 100)
 
 
 class LevelTicks(NamedTuple):
@@ -139,19 +144,29 @@ def spaced_ticks(
     return dict(items[middle : middle + 1])
 
 
-def level_ticks(levels: Sequence[str], font: FontProperties, width: float, depth: float) -> LevelTicks:
-    """Label an axis of categories. The labels stand upright, up to `depth` long, if a word would break."""
+def level_ticks(levels: Sequence[str], font: FontProperties, width: float) -> LevelTicks:
+    """Label an axis of categories. The names stand upright if that is the way to keep them whole."""
     slot = width / len(levels)
+    # A long word may use room that its neighbours leave.
+    rooms = [max(slot - 3, longest_word(level, font)) for level in levels]
+    are_apart = max(rooms) < slot + GAP and all(one + other < 2 * slot - 2 for one, other in pairwise(rooms))
+    if are_apart and all(fits(level, font, rooms[at], MOST_LEVEL_LINES) for at, level in enumerate(levels)):
+        return _horizontal(levels, font, rooms)
+
     line = line_height(font)
-    # A wide slot may break a word. In a narrow one, a word may use room that its neighbours leave.
-    rooms = [slot - 3 for _ in levels]
-    if slot <= 3.5 * line:
-        longest_words = [extent("\n".join(level.split()), font).width for level in levels]
-        rooms = [max(slot - 3, word) for word in longest_words]
-    if max(rooms) < slot + GAP and all(one + other < 2 * slot - 2 for one, other in pairwise(rooms)):
-        ticks: Ticks = {index: wrap(level, font, rooms[index], 3) for index, level in enumerate(levels)}
-        return LevelTicks(ticks, are_upright=False)
-    most_lines = 2 if slot > 2.1 * line else 1
-    shown = range(0, len(levels), ceil(line / slot))
-    ticks = {index: wrap(levels[index], font, depth, most_lines) for index in shown}
+    most_lines = max(1, min(MOST_UPRIGHT_LINES, floor(slot / (1.05 * line))))
+    shown = {index: levels[index] for index in range(0, len(levels), ceil(line / slot))}
+    for length in UPRIGHT_LENGTHS:
+        if all(fits(level, font, length, most_lines) for level in shown.values()):
+            break
+    else:
+        # Something must be broken or left out, so the names go whichever way holds more.
+        if slot * MOST_LEVEL_LINES > length * most_lines:
+            return _horizontal(levels, font, rooms if are_apart else [slot - 3] * len(levels))
+    ticks: Ticks = {index: wrap(level, font, length, most_lines) for index, level in shown.items()}
     return LevelTicks(ticks, are_upright=True)
+
+
+def _horizontal(levels: Sequence[str], font: FontProperties, rooms: Sequence[float]) -> LevelTicks:
+    ticks: Ticks = {at: wrap(level, font, rooms[at], MOST_LEVEL_LINES) for at, level in enumerate(levels)}
+    return LevelTicks(ticks, are_upright=False)
