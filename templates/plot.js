@@ -14,9 +14,12 @@ for (const box of document.querySelectorAll(".plot")) {
     return parent.appendChild(element);
   };
 
-  const help = "Hover or use the arrow keys to read a point. Drag to move; pinch, double-click, + and − zoom.";
-  const label = `${box.querySelector("img").alt} ${help}`;
-  box.replaceChildren();
+  const help = "Tap, hover or use the arrow keys to read a point. Drag to move; pinch, double-click, + and − zoom.";
+  // The picture stays, hidden, for printing.
+  const still = box.querySelector("img");
+  still.classList.add("still");
+  const label = `${still.alt} ${help}`;
+  box.replaceChildren(still);
   const svg = add(box, "svg", { tabindex: 0, role: "application", "aria-label": label });
   const readout = add(box, "output", {}, help);
   let view = home();

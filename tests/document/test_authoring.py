@@ -30,7 +30,7 @@ def test_questions_are_numbered_and_points_add_up(build):
         {% endquestion %}""")
     text = words(page(reports))
     assert (
-        "See Question 2b of 6.5 points. Question 1. First (2 points) One Question 2 (4.5 points) "
+        "See Question 2(b) of 6.5 points. Question 1. First (2 points) One Question 2 (4.5 points) "
         "2(a) (1.5 points) Two 2(b) Last (3 points) Three" in text
     )
     assert "Four" not in text

@@ -1,13 +1,12 @@
 """veraPDF on every PDF, and every page in Chromium and Firefox, with axe-core."""
 
 import os
-import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from browsers import launch_firefox
 from helpers import CHECKS, ROOT, data_file, fitsheet, launch_chromium, pdf_pages, run, write
 from playwright.sync_api import sync_playwright
-from selenium import webdriver
 
 pytestmark = pytest.mark.slow
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
@@ -105,10 +104,7 @@ def test_every_page_meets_wcag_and_fits_the_screen(outputs, page, width, scheme)
 @pytest.mark.parametrize("width", [1280, 390])
 def test_every_page_in_firefox(outputs, tmp_path, width):
     """Its window cannot be as narrow as a phone, so each page is shown in a frame."""
-    options = webdriver.FirefoxOptions()
-    options.add_argument("-headless")
-    options.binary_location = shutil.which("firefox-esr") or shutil.which("firefox")
-    with webdriver.Firefox(options, webdriver.FirefoxService(str(CHECKS / "bin/geckodriver"))) as firefox:
+    with launch_firefox() as firefox:
         for path in pages(outputs):
             frame = f'<iframe src="{path.as_uri()}" width="{width}" height="800" style="border:0"></iframe>'
             firefox.get((write(tmp_path, {"frame.html": frame}) / "frame.html").as_uri())

@@ -11,13 +11,14 @@ from fitsheet.document import latex, maths
 from fitsheet.document.builder import Builder
 from fitsheet.document.sources import Sources, locate
 from fitsheet.document.text import reveal
-from fitsheet.document.tree import Document, Footnote, Maths, Node, Solution, Text, Value
+from fitsheet.document.tree import Document, Footnote, Maths, Node, Reference, Solution, Text, Value
 from fitsheet.errors import InputError
 
 ANSWER_PREFIX = "A"
 # How many characters of a formula a message quotes.
 MAX_QUOTED = 200
 _MENTION = re.compile(r"\[\^([\w-]+)\](?!:)")
+_LABEL_OF_A_PART = re.compile(r"(Question \d+)([a-z])")
 
 
 class _Formula(NamedTuple):
@@ -63,6 +64,17 @@ def finish_formulas_and_notes(document: Document, builder: Builder, ran_every_bl
             _finish_formula(formula, builder)
         except InputError as error:
             raise _cannot_typeset(formula.node, error.message, builder.sources) from None
+
+
+def reference_wording(reference: Reference) -> str:
+    """Return a reference's words, with a part named as its own heading is: "Question 3(e)".
+
+    Its label stays "Question 3e", since links and the record of an issued paper go by that.
+    """
+    part = _LABEL_OF_A_PART.fullmatch(reference.label)
+    if part and not reference.is_to_heading:
+        return f"{part[1]}({part[2]})"
+    return reference.wording
 
 
 def _typed_mentions(sources: Sources) -> set[str]:

@@ -18,12 +18,13 @@ INVISIBLE_OPERATORS = "\u2061\u2062\u2063"
 VARIATION_SELECTORS = "\ufe00\ufe01"
 EM_LENGTH = re.compile(r"(-?[\d.]+)r?em")
 
-_RELATIONS = "=≈≤≥<>∼≠≡⇒⟹⇔⟺∝±∓"
+_RELATIONS = "=≈≤≥<>∼≠≡⇒⟹⇔⟺∝"
+_PLUS_OR_MINUS = "±∓"
 _SUMS = "+−"
 _PRODUCTS = "×⋅·"
 # The signs before which a long formula may break, in order of preference, and the space around each.
-_BREAKS = {_RELATIONS: "0.2778em", _SUMS: "0.2222em", _PRODUCTS: "0.2222em"}
-_WIDE_OPERATORS = _RELATIONS + _SUMS + _PRODUCTS + "∑∏"
+_BREAKS = {_RELATIONS: "0.2778em", _PLUS_OR_MINUS: "0.2222em", _SUMS: "0.2222em", _PRODUCTS: "0.2222em"}
+_WIDE_OPERATORS = _RELATIONS + _PLUS_OR_MINUS + _SUMS + _PRODUCTS + "∑∏"
 _SCRIPTS = ("msub", "msup", "msubsup")
 _UNDERLINE = "\u0332"
 _VECTOR_ARROW = "\u20d7"
@@ -83,13 +84,18 @@ def _rough_width(element: Element) -> float:
     return _CHARACTER_WIDTH * len(text) + sum(widths) + margins
 
 
-def break_into_pieces(root: Element, room: float) -> list[Element]:
-    """Cut a formula before its outermost signs, into formulas that fit `room` ems if they can."""
+def break_into_pieces(root: Element, room: float, line: float = 0) -> list[Element]:
+    """Cut a formula before its outermost signs, into formulas that fit `room` ems if they can.
+
+    An estimate and its margin of error read as one, so they are parted only if they overfill a whole `line`.
+    """
     runs = [list(_outermost_row(root))]
     for signs in _BREAKS:
         shorter_runs = []
         for run in runs:
-            is_too_wide = sum(map(_rough_width, run)) > room
+            has_margin = any(is_one_of(_sign(element), _PLUS_OR_MINUS) for element in run)
+            limit = max(room, line) if has_margin and signs != _RELATIONS else room
+            is_too_wide = sum(map(_rough_width, run)) > limit
             shorter_runs += _cut(run, signs) if is_too_wide else [run]
         runs = shorter_runs
     if len(runs) == 1:
@@ -145,10 +151,10 @@ def _cut(run: list[Element], signs: str) -> list[list[Element]]:
 
 
 @lru_cache(maxsize=2000)
-def for_browser(tex: str, display: bool, room: float) -> list[BrowserPiece]:
+def for_browser(tex: str, display: bool, room: float, line: float) -> list[BrowserPiece]:
     """Return a formula as pieces of MathML for a web page, each within `room` ems if it can be."""
     pieces = []
-    for piece in break_into_pieces(to_mathml(tex, display), room):
+    for piece in break_into_pieces(to_mathml(tex, display), room, line):
         for element in list(piece.iter()):
             _adapt_to_browsers(element)
         mathml = ElementTree.tostring(piece, encoding="unicode", short_empty_elements=False)

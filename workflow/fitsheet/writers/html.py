@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
+from fitsheet.document.numbering import reference_wording
 from fitsheet.document.sources import COMPONENTS, Sources
 from fitsheet.document.tree import find, plain
 from fitsheet.writers.marking_notes import (
@@ -125,7 +126,7 @@ class HtmlWriter(ABC):
         """Write a cross-reference as a link within the page."""
         if node.is_to_heading:
             return Markup('<a href="#{}">{}</a>').format(node.id, node.wording)
-        wording = node.wording.replace(" ", fmt.NO_BREAK)
+        wording = reference_wording(node).replace(" ", fmt.NO_BREAK)
         return Markup('<a href="#{}">{}</a>').format(anchor(node.label), wording)
 
     # Blocks
@@ -273,13 +274,17 @@ class HtmlWriter(ABC):
 
     def blank(self, node: tree.Blank) -> str:
         """Write a blank within a sentence or a table. A key shows the tolerance beside the answer."""
-        return self.gap(node, self._margin(node))
+        return self.placed_gap(node, self._margin(node))
 
     def _margin(self, node: tree.Blank) -> Markup:
         if self._table_blanks is not None:
             self._table_blanks[node.index] = node
         text = margin_text(node, with_other_ranges=self._table_blanks is None)
         return self.components.margin(text) if text else Markup()
+
+    def placed_gap(self, node: tree.Blank, margin: str = "") -> str:
+        """Write a gap with whatever this medium needs to set it within a line."""
+        return self.gap(node, margin)
 
     def gap(self, node: tree.Blank, margin: str = "") -> str:
         """Write the place where a blank is answered. In a key it holds the answer, and then `margin`."""
@@ -300,7 +305,7 @@ class HtmlWriter(ABC):
 
     def _gap_after(self, currency: str, blank: tree.Blank) -> Markup:
         """A key's minus sign goes before the currency's."""
-        gap = Markup(self.gap(blank))
+        gap = Markup(self.placed_gap(blank))
         if tree.plain(blank.answer).startswith(fmt.MINUS) and fmt.MINUS in gap:
             return gap.replace(fmt.MINUS, fmt.MINUS + currency, 1)
         return currency + gap

@@ -1,7 +1,7 @@
 """Write a document as a self-contained web page."""
 
 import base64
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from itertools import count
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from fitsheet import files
 from fitsheet.document import tree
 from fitsheet.document.sources import Sources
 from fitsheet.document.template_errors import located_errors
-from fitsheet.writers import formulas
+from fitsheet.writers import formulas, unbroken
 from fitsheet.writers.html import HtmlWriter, anchor
 from fitsheet.writers.page import Theme, font_rules, image_tag, page
 
@@ -22,6 +22,7 @@ INLINE_EMS = 12
 # A page needs both of these to get a table of contents.
 MIN_CONTENTS_ENTRIES = 4
 MIN_CONTENTS_CHARACTERS = 2500
+_SCROLLING = Markup('<div class="scroll" tabindex="0">{}</div>')
 # A title that holds any of these is listed as plain text, since an entry is a link and cannot hold another.
 _NOT_IN_CONTENTS = (
     tree.Reference,
@@ -52,17 +53,26 @@ class WebWriter(HtmlWriter):
         self.notes: list[tuple[str, Markup]] = []
         self._section_numbers = count(1)
 
+    def write(self, nodes: Iterable[tree.Node]) -> Markup:
+        """Return the HTML of some nodes, in which no line can break between a box and its punctuation."""
+        return unbroken.join_to_punctuation(super().write(nodes))
+
     def formula(self, node: tree.Maths) -> str:
         """Write MathML, in pieces between which the line may break."""
         room = DISPLAY_EMS if node.display else INLINE_EMS
         pieces = []
-        for mathml, width in formulas.for_browser(node.tex, node.display, room):
+        for mathml, width in formulas.for_browser(node.tex, node.display, room, DISPLAY_EMS):
             if width > DISPLAY_EMS and not node.display:
                 # It scrolls, as a displayed formula does already.
                 pieces.append(f'<span class="formula inline" tabindex="0">{mathml}</span>')
             else:
                 pieces.append(mathml)
-        return "<wbr>".join(pieces)
+        return "<wbr>".join(pieces if node.display else map(unbroken.box, pieces))
+
+    def placed_gap(self, node: tree.Blank, margin: str = "") -> str:
+        """Write a gap as a box. In a key it holds text, which wraps like any other."""
+        html = super().placed_gap(node, margin)
+        return html if node.answer else unbroken.box(html)
 
     def footnote(self, node: tree.Footnote) -> str:
         """Write a link to the note, which links back to its first mention."""
@@ -80,8 +90,13 @@ class WebWriter(HtmlWriter):
 
     def panels(self, node: tree.Figure) -> Markup:
         """Write the images of a figure, with the points of an interactive plot if it has one."""
-        images = super().panels(node)
+        images = Markup().join(map(self._readable_panel, node.panels))
         return self.components.interactive(node.plot, images) if node.plot else images
+
+    def _readable_panel(self, image: tree.Image) -> Markup:
+        """Shrunk to the width of a phone, a wide panel could not be read, so it scrolls as a table does."""
+        html = self.write([image])
+        return _SCROLLING.format(html) if image.size == "wide" else html
 
     def heading(self, node: tree.Heading) -> str:
         """Write a heading that can be linked to, and list it if it is of the highest level."""
