@@ -11,9 +11,9 @@ from fitsheet.writers import formulas
 from fitsheet.writers.web import DISPLAY_EMS, INLINE_EMS
 
 
-def unbroken(build, template, page="public/sheet.html"):
+def unbroken(build, template):
     """The text of each span that does not wrap, with # for its formula or blank."""
-    html = (build(template) / page).read_text().partition("<main>")[2]
+    html = (build(template) / "public/sheet.html").read_text().partition("<main>")[2]
     assert "<!--" not in html
     html = re.sub(r'<math.*?</math>|<span class="blank \w+"></span>', "#", html)
     return re.findall(r'<span class="unbroken">(.*?)</span>', html)
@@ -22,6 +22,11 @@ def unbroken(build, template, page="public/sheet.html"):
 def test_signs_stay_with_the_formula_or_blank_that_they_touch(build):
     template = r"Take $x$; then ($y$), and $z$ alone. R&D $a$ & $b$. It costs \${{ blank(31.5) }}."
     assert unbroken(build, template) == ["#;", "(#),", "#.", "$#."]
+
+
+def test_a_unit_stays_with_an_interval_but_no_word_with_a_formula(build):
+    template = '($x$) afterwards {{ interval("Limits", 12.25, 17.75, unit="cm") }}'
+    assert unbroken(build, template) == ["(#)", "(#,", "#) cm"]
 
 
 def test_a_long_formula_can_still_break_within(build):

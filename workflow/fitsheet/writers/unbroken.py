@@ -11,11 +11,14 @@ from markupsafe import Markup
 # No text can be taken for these, since its < is escaped.
 _START = "<!--box-->"
 _END = "<!--/box-->"
-# Only a few signs are kept, so that the whole still fits across a phone.
+# A sign, or an escaped quotation mark. A semicolon before a box may end an entity, so it is left out.
 _SIGNS = r"(?:&#3[49];|[^\w\s<>&;])"
+# Only a few signs are kept, so that the whole still fits across a phone.
 _BEFORE = rf"{_SIGNS}{{0,3}}"
-# A bracket that closes an interval keeps the unit that follows it.
-_AFTER = rf"\) [^\s<]{{1,12}}(?=\s|</)|(?:;|{_SIGNS}){{0,3}}"
+# The bracket that closes an interval keeps the unit that follows it. A formula may leave no room for a word.
+_NOT_AFTER_A_FORMULA = rf"(?<!</math>{_END})(?<!</math></span>{_END})"
+_BRACKET_AND_UNIT = rf"{_NOT_AFTER_A_FORMULA}\) [^\s<]{{1,12}}(?=\s|</)"
+_AFTER = rf"{_BRACKET_AND_UNIT}|(?:;|{_SIGNS}){{0,3}}"
 _BOX = re.compile(rf"(?s)(?P<before>{_BEFORE}){_START}(?P<box>.*?){_END}(?P<after>{_AFTER})")
 
 
