@@ -215,7 +215,7 @@ def test_a_student_works_each_set_from_its_file(page):
     page.get_by_role("button", name="New data").last.click()
     expect(page.get_by_text("Set 2 of 2")).to_be_focused()
     expect(page.locator(".plot circle")).to_have_count(8)
-    expect(page.locator("main img")).not_to_have_js_property("naturalWidth", 0)
+    expect(page.locator("main img:visible")).not_to_have_js_property("naturalWidth", 0)
     expect(slope).to_be_empty()
     slope.fill(f"{line.slope:.5f}")
     expect(check(page, 1)).to_contain_text("0 of 3 right, and 2 not answered.")
