@@ -46,7 +46,7 @@ test-slow: .venv/dev-installed .tools/student/installed .tools/checks/installed
 calibrate: .venv/installed
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/calibration.py $(SETS)
 
-pictures: .venv/dev-installed
+pictures: .venv/dev-installed .tools/checks/installed
 	$(BIN)/python tests/manual.py
 
 # What is timed is the wheel, installed as a user has it.

@@ -1,5 +1,6 @@
 """Follows a page of the manual as a reader would. Run as a script, it redraws some or all pages' pictures."""
 
+import os
 import re
 import shlex
 import sys
@@ -8,9 +9,10 @@ from pathlib import Path
 
 import pypdfium2
 import yaml
-from helpers import BIN, ROOT, run, snapshot, write
+from helpers import BIN, CHECKS, ROOT, run, snapshot, write
 from PIL import Image, ImageOps
 
+WITH_PANDOC = {"PATH": os.pathsep.join([os.environ["PATH"], str(CHECKS / "bin")])}
 PRIVATE = "my-course/reports/private"
 # The PDFs and pages that stand side by side in each picture.
 PICTURES = {
@@ -46,7 +48,8 @@ def follow(page, folder):
                     if arguments[0] == "init":
                         project = folder / arguments[1]
                     program = BIN / program if program == "fitsheet" else program
-                    printed += run(program, *arguments, cwd=folder, status=2 if name == "stops" else 0)
+                    status = 2 if name == "stops" else 0
+                    printed += run(program, *arguments, cwd=folder, status=status, env=WITH_PANDOC)
             case "python":
                 printed = run(sys.executable, "-c", text, cwd=folder)
             case "snakefile":

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 
 from fitsheet.document import tree
 from fitsheet.document.maths import portable_tex
+from fitsheet.document.numbering import reference_wording
 from fitsheet.document.sources import Sources
 from fitsheet.document.tasks import Task, is_for_writing, own_nodes, tasks, worked_answer
 from fitsheet.errors import InputError
@@ -150,7 +151,7 @@ class BankWriter(HtmlWriter):
 
     def reference(self, node: tree.Reference) -> str:
         """Write a cross-reference without a link."""
-        return escape(node.wording)
+        return escape(reference_wording(node))
 
     def columns(self, node: tree.Columns) -> str:
         """Write the columns one below another."""

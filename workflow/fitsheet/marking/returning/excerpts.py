@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from fitsheet.document.numbering import reference_wording
 from fitsheet.document.tree import Document, Footnote, Link, Node, Reference, Text, Value, find, plain
 
 T = TypeVar("T")
@@ -22,7 +23,7 @@ def excerpt(pieces: T, key: Document) -> T:
             case list():
                 return [copy(member) for member in item]
             case Reference():
-                return Text(item.wording)
+                return Text(reference_wording(item))
             case Link() if item.address.startswith("#"):
                 return Text(plain(item.body))
             case Footnote():

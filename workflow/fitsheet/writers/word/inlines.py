@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from fitsheet import formatting as fmt
 from fitsheet.document import tree
+from fitsheet.document.numbering import reference_wording
 from fitsheet.document.tree import find, plain
 from fitsheet.writers.html import anchor
 from fitsheet.writers.marking_notes import margin_text
@@ -109,7 +110,7 @@ class InlineWriter:
         """Write a cross-reference as a link within the document."""
         if node.is_to_heading:
             return [elements.link(f"#{bookmark_name(node.id)}", [words(node.wording)])]
-        wording = node.wording.replace(" ", fmt.NO_BREAK)
+        wording = reference_wording(node).replace(" ", fmt.NO_BREAK)
         return [elements.link(f"#{bookmark_name(node.label)}", [words(wording)])]
 
     def image(self, node: tree.Image) -> Elements:
